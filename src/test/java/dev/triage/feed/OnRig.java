@@ -64,6 +64,12 @@ abstract class OnRig {
     rig.awaitSettled("in", (int) (before.delivered() + before.deadLettered()) + bodies.length);
   }
 
+  void awaitPausedWith(String partner, int waiting) {
+    Rig.until(
+        "the pause of " + partner,
+        () -> rig.gate(partner).state().equals("paused") && rig.gate(partner).waiting() == waiting);
+  }
+
   List<Call> calls() {
     return rig.partner.calls();
   }

@@ -20,12 +20,12 @@ class PartnerTroubleTest extends OnRig {
     answer(401);
     start(TO_PARTNER, IDEMPOTENT, "retry: { attempts: 2, first-wait: 10ms }");
     rig.queues().send("in", "a");
-    awaitPausedWith(1);
+    awaitPausedWith("shop", 1);
     until(
         "the alert",
         () -> rig.triage().alerts().open().stream().anyMatch(a -> a.reason().equals("credential")));
     rig.restart();
-    awaitPausedWith(1);
+    awaitPausedWith("shop", 1);
     assertThat(calls()).hasSize(1);
     assertThat(rig.status("in").waiting().get(0).waitsFor()).isEqualTo("shop, which is paused");
 
@@ -34,12 +34,6 @@ class PartnerTroubleTest extends OnRig {
     rig.awaitSettled("in", 1);
     assertThat(calls()).hasSize(3);
     assertThat(rig.deadLetters("in")).isEmpty();
-  }
-
-  private void awaitPausedWith(int waiting) {
-    until(
-        "the pause",
-        () -> rig.gate("shop").state().equals("paused") && rig.gate("shop").waiting() == waiting);
   }
 
   @Test
@@ -56,7 +50,7 @@ class PartnerTroubleTest extends OnRig {
         "order: none");
     rig.queues().sendAll("in", 200, (session, i) -> session.createTextMessage("m" + i));
     rig.start();
-    awaitPausedWith(200);
+    awaitPausedWith("shop", 200);
     assertThat(calls()).hasSizeBetween(1, 4);
     assertThat(rig.gate("shop").why()).contains("revoked: Bearer ***");
 
@@ -91,7 +85,7 @@ class PartnerTroubleTest extends OnRig {
     assertThat(issued).hasValue(2);
 
     rig.queues().send("in", "never");
-    awaitPausedWith(1);
+    awaitPausedWith("shop", 1);
     assertThat(bodies()).filteredOn("never"::equals).hasSize(2);
     assertThat(issued).hasValue(3);
   }
@@ -102,7 +96,7 @@ class PartnerTroubleTest extends OnRig {
     start(TO_PARTNER, IDEMPOTENT, "order: strict");
     sendAndSettle("1", "2", "3", "4");
     rig.queues().send("in", "5");
-    awaitPausedWith(1);
+    awaitPausedWith("shop", 1);
     assertThat(rig.deadLetters("in"))
         .extracting(m -> m.getBody(String.class) + " " + m.getStringProperty("triageReason"))
         .containsExactly("1 forbidden", "3 forbidden", "4 forbidden");

@@ -237,6 +237,19 @@ public class PatternsTest extends OnRig {
   }
 
   @Test
+  void aRefusedSideCallPausesItsPartnerEvenIfTheRouteAsksForReplies() {
+    answer(401);
+    start("- wireTap: { uri: 'PARTNER/tap?throwExceptionOnFailure=false' }", IDEMPOTENT, QUICKLY);
+
+    sendAndSettle("a");
+    rig.awaitCalls(1);
+    until("the side call's end", () -> rig.gate("shop").inFlight() == 0);
+
+    assertThat(rig.gate("shop").state()).isEqualTo("paused");
+    assertThat(rig.status("in").delivered()).isEqualTo(1);
+  }
+
+  @Test
   void anErrorInAStepIsNoSuccess() throws Exception {
     start(
         "- process: { ref: \"#class:" + Overflowing.class.getName() + "\" }\n" + TO_PARTNER,

@@ -20,6 +20,8 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.KeyManagerFactory;
@@ -27,9 +29,6 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
-import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.openssl.PKCS8Generator;
@@ -51,6 +50,7 @@ class TlsTest {
   private Identity client;
   private ServerSocket server;
   private byte[] body = new byte[0];
+  private final List<Partners> loaded = new ArrayList<>();
 
   @BeforeEach
   void prepare() throws Exception {
@@ -64,6 +64,7 @@ class TlsTest {
 
   @AfterEach
   void stop() throws IOException {
+    loaded.forEach(Partners::close);
     server.close();
   }
 
@@ -71,9 +72,11 @@ class TlsTest {
     Files.writeString(routes.resolve(name), text);
   }
 
-  private Credentials credentials(String keys) throws IOException {
-    write("triage.yaml", "partners: {p: {url: https://p, " + keys + "}}");
-    return Credentials.of(Config.load(routes, Map.of()).partners().get(0), new Secrets());
+  private Partner partner(String keys) throws IOException {
+    write("triage.yaml", "partners: {p: {url: '" + url() + "', " + keys + "}}");
+    Partners partners = new Partners(Config.load(routes, Map.of()), new Secrets());
+    loaded.add(partners);
+    return partners.at(url());
   }
 
   /** Answers one request with the name on the client's certificate. */
@@ -96,7 +99,10 @@ class TlsTest {
             String name = needClient ? tls.getSession().getPeerPrincipal().getName() : "anyone";
             tls.getOutputStream()
                 .write(
-                    ("HTTP/1.1 200 OK\r\nContent-Length: " + name.length() + "\r\n\r\n" + name)
+                    ("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: "
+                            + name.length()
+                            + "\r\n\r\n"
+                            + name)
                         .getBytes(UTF_8));
             tls.getInputStream().transferTo(OutputStream.nullOutputStream());
           } catch (IOException e) {
@@ -106,21 +112,13 @@ class TlsTest {
         task -> new Thread(task).start());
   }
 
-  private String call(Credentials credentials, Identity as, boolean needClient, String protocol)
+  private String call(Partner partner, Identity as, boolean needClient, String protocol)
       throws Exception {
     CompletableFuture<Void> served = serve(as, needClient, protocol);
-    SSLContext tls = credentials.tls() == null ? SSLContext.getDefault() : credentials.tls();
-    try (var http =
-        HttpClients.custom()
-            .disableAutomaticRetries()
-            .setConnectionManager(
-                PatientSocket.connections()
-                    .setTlsSocketStrategy(new DefaultClientTlsStrategy(tls))
-                    .build())
-            .build()) {
+    try {
       HttpPost post = new HttpPost(url());
       post.setEntity(new ByteArrayEntity(body, null));
-      return http.execute(post, new BasicHttpClientResponseHandler());
+      return partner.http().send(post, new HttpLine.Trip(), true, false).text();
     } finally {
       served.exceptionally(refused -> null).join();
     }
@@ -131,8 +129,8 @@ class TlsTest {
   }
 
   private String callAsClient(String tlsKeys) throws Exception {
-    Credentials credentials = credentials("tls: {trust: ca.pem, " + tlsKeys + "}");
-    return call(credentials, issue(authority, "server", "EC", HERE, 1), true, "TLSv1.3");
+    Partner partner = partner("tls: {trust: ca.pem, " + tlsKeys + "}");
+    return call(partner, issue(authority, "server", "EC", HERE, 1), true, "TLSv1.3");
   }
 
   @Test
@@ -141,9 +139,8 @@ class TlsTest {
     write(
         "ca.pem",
         ("\uFEFF" + other + "\n# ours\n" + pem(authority.certificate())).replace("\n", "\r\n"));
-    Identity partner = issue(authority, "server", "EC", HERE, 1);
-    assertThat(call(credentials("tls: {trust: ca.pem}"), partner, false, "TLSv1.3"))
-        .isEqualTo("anyone");
+    Identity host = issue(authority, "server", "EC", HERE, 1);
+    assertThat(call(partner("tls: {trust: ca.pem}"), host, false, "TLSv1.3")).isEqualTo("anyone");
   }
 
   @ParameterizedTest
@@ -154,35 +151,35 @@ class TlsTest {
   })
   void aBadServerCertificateNeedsAPerson(String what, String keys, String address, int days)
       throws Exception {
-    Identity partner = issue(authority, "server", "EC", address, days);
-    Credentials credentials = credentials(keys);
-    Throwable failure = catchThrowable(() -> call(credentials, partner, false, "TLSv1.3"));
+    Identity host = issue(authority, "server", "EC", address, days);
+    Partner partner = partner(keys);
+    Throwable failure = catchThrowable(() -> call(partner, host, false, "TLSv1.3"));
     assertThat(Exceptions.describe(failure).kind()).as(what).isEqualTo(Kind.CERTIFICATE);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
   void aMissingOrExpiredClientCertificateNeedsAPerson(String protocol) throws Exception {
-    Identity partner = issue(authority, "server", "EC", HERE, 1);
+    Identity host = issue(authority, "server", "EC", HERE, 1);
     Identity expired = issue(authority, "triage", "EC", HERE, -1);
     write(
         "old.pem",
         pem(expired.certificate())
             + pem(new JcaPKCS8Generator(expired.keys().getPrivate(), null).generate()));
     for (String keys : new String[] {"", "certificate: old.pem"}) {
-      Credentials credentials = credentials("tls: {trust: ca.pem, " + keys + "}");
+      Partner partner = partner("tls: {trust: ca.pem, " + keys + "}");
       Thrown thrown =
-          Exceptions.describe(catchThrowable(() -> call(credentials, partner, true, protocol)));
+          Exceptions.describe(catchThrowable(() -> call(partner, host, true, protocol)));
       assertThat(thrown.kind()).as(thrown.message()).isEqualTo(Kind.CERTIFICATE);
     }
   }
 
   @Test
   void aRefusalThatComesWhileWeStillWriteIsHeard() throws Exception {
-    Credentials credentials = credentials("tls: {trust: ca.pem}");
-    Identity partner = issue(authority, "server", "EC", HERE, 1);
+    Partner partner = partner("tls: {trust: ca.pem}");
+    Identity host = issue(authority, "server", "EC", HERE, 1);
     body = new byte[8 << 20];
-    Throwable failure = catchThrowable(() -> call(credentials, partner, true, "TLSv1.3"));
+    Throwable failure = catchThrowable(() -> call(partner, host, true, "TLSv1.3"));
     assertThat(Exceptions.describe(failure).kind()).isEqualTo(Kind.CERTIFICATE);
   }
 
@@ -211,35 +208,35 @@ class TlsTest {
     assertThat(callAsClient("certificate: client.p12, password: sesame")).isEqualTo("CN=triage");
 
     for (String keys : new String[] {"client.p12, password: no", "client.pem, key: locked.key"}) {
-      assertThatThrownBy(() -> credentials("tls: {certificate: " + keys + "}"))
+      assertThatThrownBy(() -> partner("tls: {certificate: " + keys + "}"))
           .hasMessageContaining("password is missing or wrong");
     }
   }
 
   @Test
   void aRenewedCertificateIsUsedOnlyOnceBothFilesAreWritten() throws Exception {
-    Credentials credentials =
-        credentials("tls: {trust: ca.pem, certificate: client.pem, key: client.key}");
-    SSLContext before = credentials.tls();
+    Partner partner = partner("tls: {trust: ca.pem, certificate: client.pem, key: client.key}");
+    SSLContext before = partner.credentials().tls();
     Identity renewed = issue(authority, "renewed", "EC", HERE, 1);
-    String fingerprint = credentials.fingerprint();
+    String fingerprint = partner.credentials().fingerprint();
+    Identity host = issue(authority, "server", "EC", HERE, 1);
+    assertThat(call(partner, host, true, "TLSv1.3")).isEqualTo("CN=triage");
 
     write("client.pem", pem(renewed.certificate()));
-    assertThat(credentials.fingerprint()).isEqualTo(fingerprint);
-    assertThat(credentials.tls()).isSameAs(before);
+    assertThat(partner.credentials().fingerprint()).isEqualTo(fingerprint);
+    assertThat(partner.credentials().tls()).isSameAs(before);
 
     write("client.key", pem(new JcaPKCS8Generator(renewed.keys().getPrivate(), null).generate()));
-    credentials.fingerprint();
-    assertThat(call(credentials, issue(authority, "server", "EC", HERE, 1), true, "TLSv1.3"))
-        .isEqualTo("CN=renewed");
+    partner.credentials().fingerprint();
+    assertThat(call(partner, host, true, "TLSv1.3")).isEqualTo("CN=renewed");
   }
 
   @Test
   void aTokenEndpointWithAnUntrustedCertificateNeedsAPerson() throws Exception {
     CompletableFuture<Void> served = serve(Certificates.authority("stranger"), false, "TLSv1.3");
-    Credentials credentials =
-        credentials("auth: {oauth2: {token-url: '" + url() + "', client-id: a, client-secret: b}}");
-    assertThat(Exceptions.describe(catchThrowable(credentials::headers)).kind())
+    Partner partner =
+        partner("auth: {oauth2: {token-url: '" + url() + "', client-id: a, client-secret: b}}");
+    assertThat(Exceptions.describe(catchThrowable(partner.credentials()::headers)).kind())
         .isEqualTo(Kind.CERTIFICATE);
     assertThatThrownBy(served::join).hasRootCauseInstanceOf(IOException.class);
   }
@@ -255,7 +252,7 @@ class TlsTest {
   })
   void anUnusableFileIsRefusedAtLoad(String keys, String message) throws IOException {
     write("half.pem", pem(authority.certificate()).substring(0, 200));
-    assertThatThrownBy(() -> credentials("tls: {" + keys + "}"))
+    assertThatThrownBy(() -> partner("tls: {" + keys + "}"))
         .isInstanceOf(ConfigException.class)
         .hasMessageContainingAll("triage.yaml:1: ", message);
   }

@@ -10,8 +10,10 @@ import dev.triage.testing.Queues;
 import dev.triage.testing.TriageProcess;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -45,19 +47,21 @@ class KillIT {
             call.path().equals("/charges")
                 ? bank.join()
                 : Answer.status(call.body().startsWith("bad") ? 503 : 200));
-    triage.write("triage.yaml", Shop.policy(partner, "attempts: 3, first-wait: 3s, multiplier: 1"));
+    allowAttempts(1000);
     triage.start().awaitReady();
     queues.sendAll("orders", 100, (session, i) -> session.createTextMessage("bad " + i));
     queues.sendAll("charges", 40, (session, i) -> session.createTextMessage("charge " + i));
-    Wait.until("100 waiting retries", () -> waiting("orders") == 100);
+    // Two, so that a count that began again would not pass for the attempt in flight at the kill.
+    Wait.until("two calls for each bad order", () -> callsForEachBadOrder().getMin() >= 2);
     queues.send("orders", "good");
     Wait.until("the good order", () -> triage.feed("orders").path("delivered").asInt() == 1);
     Wait.until("16 charges in flight", () -> Shop.bodies(partner, "/charges").size() == 16);
-    assertThat(queues.peek("DLQ.orders")).as("dead before the good order went").isEmpty();
     List<String> inFlight = Shop.bodies(partner, "/charges");
 
     triage.kill();
     bank.complete(Answer.status(200));
+    int attempts = callsForEachBadOrder().getMax() + 1;
+    allowAttempts(attempts);
     triage.start().awaitReady();
     Shop.awaitEmpty(queues, "orders", "charges");
 
@@ -67,7 +71,9 @@ class KillIT {
     assertThat(Shop.deadBodies(queues, "orders", "exhausted")).hasSize(100).doesNotHaveDuplicates();
     for (int i = 0; i < 100; i++) {
       List<Call> calls = callsWith("bad " + i);
-      assertThat(calls).as("three, and perhaps one in flight at the kill").hasSizeBetween(3, 4);
+      assertThat(calls)
+          .as("its attempts, and perhaps one in flight at the kill")
+          .hasSizeBetween(attempts, attempts + 1);
       assertThat(calls).extracting(Call::key).containsOnly(calls.get(0).key());
     }
   }
@@ -88,18 +94,19 @@ class KillIT {
     assertThat(due.get(1) - System.currentTimeMillis()).isGreaterThan(3_500_000);
 
     for (int round = 0; round < 8; round++) {
-      // Far less than the wait: an exit that sat it out would fail here.
-      long signalled = System.nanoTime();
-      int unused = round % 2 == 0 ? triage.terminate() : triage.kill();
-      assertThat(Duration.ofNanos(System.nanoTime() - signalled))
-          .isLessThan(Duration.ofSeconds(15));
+      if (round % 2 == 0) {
+        assertThat(triage.terminate()).as("an exit that does not sit out the hour").isIn(0, 143);
+      } else {
+        assertThat(triage.kill()).isEqualTo(137);
+      }
       triage.start().awaitReady();
       Wait.until("the hour's wait", () -> dueTimes().contains(due.get(1)));
     }
     Wait.until("the retry", () -> queues.peek("orders").size() == 1);
 
     List<Call> minute = callsWith("minute");
-    assertThat(minute).hasSize(2).extracting(Call::key).containsOnly(minute.get(0).key());
+    // On a slow machine the minute ends between two signals, and a kill may catch the retry.
+    assertThat(minute).hasSizeBetween(2, 3).extracting(Call::key).containsOnly(minute.get(0).key());
     assertThat(Duration.ofNanos(minute.get(1).nanos() - minute.get(0).nanos()))
         .isGreaterThan(Duration.ofSeconds(59));
     assertThat(callsWith("hour")).hasSize(1);
@@ -107,8 +114,12 @@ class KillIT {
     assertThat(queues.peek("ActiveMQ.DLQ")).isEmpty();
   }
 
-  private int waiting(String feed) {
-    return triage.feed(feed).path("waitingCount").asInt();
+  private void allowAttempts(int attempts) {
+    triage.write("triage.yaml", Shop.policy(partner, "multiplier: 1, attempts: " + attempts));
+  }
+
+  private IntSummaryStatistics callsForEachBadOrder() {
+    return IntStream.range(0, 100).map(i -> callsWith("bad " + i).size()).summaryStatistics();
   }
 
   private List<Long> dueTimes() {

@@ -18,11 +18,7 @@ final class Recorder {
   private int confirmed;
 
   int now() {
-    return at(System.nanoTime());
-  }
-
-  int at(long nanos) {
-    return (int) ((nanos - start) / 1_000_000);
+    return (int) ((System.nanoTime() - start) / 1_000_000);
   }
 
   synchronized void sent(Sent message) {

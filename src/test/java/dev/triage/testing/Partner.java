@@ -20,7 +20,6 @@ public final class Partner implements AutoCloseable {
   private final Listener listener = new Listener(this::serve);
   private final List<Call> calls = new ArrayList<>();
   private final AtomicInteger atOnce = new AtomicInteger();
-  private final AtomicInteger mostAtOnce = new AtomicInteger();
   private final boolean recording;
   private volatile Function<Call, Answer> answers = call -> Answer.status(200);
 
@@ -60,10 +59,6 @@ public final class Partner implements AutoCloseable {
     return atOnce.get();
   }
 
-  public int mostAtOnce() {
-    return mostAtOnce.get();
-  }
-
   /** Cuts open connections, interrupts blocked answers, and refuses new connections. */
   public void stop() {
     listener.close();
@@ -87,7 +82,7 @@ public final class Partner implements AutoCloseable {
       connection.receiveRequestEntity(request);
       Call call = arrived(request);
       Answer answer;
-      mostAtOnce.accumulateAndGet(atOnce.incrementAndGet(), Math::max);
+      atOnce.incrementAndGet();
       try {
         answer = answers.apply(call);
       } finally {

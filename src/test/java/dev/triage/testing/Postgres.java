@@ -98,11 +98,6 @@ public final class Postgres implements AutoCloseable {
     }
   }
 
-  /** The folder that holds its tables. */
-  public Path data() {
-    return folder.resolve("db");
-  }
-
   public String log() {
     return Child.read(folder.resolve("postgres.log"));
   }

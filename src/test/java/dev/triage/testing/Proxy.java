@@ -39,12 +39,6 @@ public final class Proxy implements AutoCloseable {
     listener.close();
   }
 
-  /** Listens again on the same port. */
-  public void restart() {
-    listener.close();
-    listener.open();
-  }
-
   @Override
   public void close() {
     stop();

@@ -16,9 +16,7 @@ public final class AttemptStore {
 
   public void save(String queue, String messageId, String step, String progress) {
     long now = System.currentTimeMillis();
-    ledger.write(
-        db ->
-            db.execute(
+    ledger.update(
                 "INSERT INTO attempts (queue, message_id, step, progress, updated_at)"
                     + " VALUES (?, ?, ?, ?, ?) ON CONFLICT (queue, message_id, step)"
                     + " DO UPDATE SET progress = excluded.progress, updated_at = excluded.updated_at",
@@ -26,7 +24,7 @@ public final class AttemptStore {
                 messageId,
                 step,
                 progress,
-                now));
+                now);
   }
 
   /** A message's progress, by step. */

@@ -50,43 +50,24 @@ public final class CallStore {
   /** Writes the row unless its key has one. Returns the row that stands. */
   public Row claim(Row row) {
     long until = System.currentTimeMillis() + KEPT_UNSETTLED.toMillis();
-    return ledger.compute(
-        db -> {
-          int added =
-              update(
-                  db,
-                  "INSERT INTO calls"
-                      + " (call_key, letter_id, step, fingerprint, replays, claim, keep_until)"
-                      + " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                  row.key(),
-                  row.letterId(),
-                  row.step(),
-                  row.fingerprint(),
-                  row.replays(),
-                  row.claim(),
-                  until);
-          return added == 1 ? row : find(db, row.key()).orElseThrow();
-        });
-  }
-
-  /** Plain JDBC, because all unsafe calls wait in line for these, and Jdbi is slower. */
-  private static int update(Handle db, String sql, Object... values) {
-    try (PreparedStatement statement = db.getConnection().prepareStatement(sql)) {
-      for (int i = 0; i < values.length; i++) {
-        statement.setObject(i + 1, values[i]);
-      }
-      return statement.executeUpdate();
-    } catch (SQLException e) {
-      throw new UnableToExecuteStatementException(e, null);
-    }
+    int added =
+        ledger.update(
+            "INSERT INTO calls (call_key, letter_id, step, fingerprint, replays, claim, keep_until)"
+                + " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            row.key(),
+            row.letterId(),
+            row.step(),
+            row.fingerprint(),
+            row.replays(),
+            row.claim(),
+            until);
+    // The row that was in the way may have been released since.
+    return added == 1 ? row : find(row.key()).orElseGet(() -> claim(row));
   }
 
   public Optional<Row> find(String key) {
-    return ledger.read(db -> find(db, key));
-  }
-
-  private static Optional<Row> find(Handle db, String key) {
-    return db.select("SELECT * FROM calls WHERE call_key = ?", key).map(CallStore::read).findOne();
+    return ledger.read(
+        db -> db.select("SELECT * FROM calls WHERE call_key = ?", key).map(CallStore::read).findOne());
   }
 
   private static Row read(ResultSet row, StatementContext context) throws SQLException {
@@ -101,22 +82,13 @@ public final class CallStore {
   }
 
   public void finish(Row row, String reply) {
-    ledger.write(
-        db ->
-            update(
-                db,
-                "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?",
-                reply,
-                row.key(),
-                row.claim()));
+    ledger.update(
+        "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?", reply, row.key(), row.claim());
   }
 
   /** Frees the key of a call that the partner did not act on. */
   public void release(Row row) {
-    ledger.write(
-        db ->
-            db.execute(
-                "DELETE FROM calls WHERE call_key = ? AND claim = ?", row.key(), row.claim()));
+    ledger.update("DELETE FROM calls WHERE call_key = ? AND claim = ?", row.key(), row.claim());
   }
 
   /** A message's rows, without their replies. */

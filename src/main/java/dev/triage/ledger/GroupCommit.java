@@ -24,12 +24,16 @@ final class GroupCommit {
     this.jdbi = jdbi;
   }
 
-  <T> T commit(Function<Handle, T> sql) {
+  <T> T commit(Function<Transaction, T> sql) {
     Change<T> change = new Change<>(sql);
     if (joinAsFirst(change)) {
+      List<Change<?>> group;
       synchronized (committing) {
-        commitAll(takeGroup());
+        group = takeGroup();
+        commitAll(group);
       }
+      // Only now, or the next group would wait for the processor behind all who are woken.
+      group.forEach(Change::publish);
     }
     try {
       return change.done.join();
@@ -52,8 +56,11 @@ final class GroupCommit {
   private void commitAll(List<Change<?>> group) {
     long began = System.nanoTime();
     try {
-      jdbi.useTransaction(db -> group.forEach(change -> change.apply(db)));
-      group.forEach(Change::publish);
+      jdbi.useTransaction(
+          db -> {
+            Transaction shared = new Transaction(db);
+            group.forEach(change -> change.apply(shared));
+          });
     } catch (RuntimeException | Error e) {
       // One bad change must not fail its neighbours. But if the database is away or locked, trying
       // each alone would only make all of them wait out the same timeout in turn.
@@ -68,17 +75,18 @@ final class GroupCommit {
 
   private static final class Change<T> {
     final CompletableFuture<T> done = new CompletableFuture<>();
-    private final Function<Handle, T> sql;
+    private final Function<Transaction, T> sql;
     private @Nullable T result;
 
-    Change(Function<Handle, T> sql) {
+    Change(Function<Transaction, T> sql) {
       this.sql = sql;
     }
 
-    void apply(Handle db) {
-      result = Objects.requireNonNull(sql.apply(db));
+    void apply(Transaction shared) {
+      result = Objects.requireNonNull(sql.apply(shared));
     }
 
+    /** Does nothing to a change that has failed. */
     void publish() {
       done.complete(result);
     }

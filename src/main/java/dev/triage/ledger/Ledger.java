@@ -106,7 +106,7 @@ public final class Ledger implements AutoCloseable {
    * for it, so keep it short.
    */
   public void write(Consumer<Handle> change) {
-    commits.commit(
+    compute(
         db -> {
           change.accept(db);
           return true;
@@ -115,7 +115,12 @@ public final class Ledger implements AutoCloseable {
 
   /** As {@link #write}, for a change that has a result. */
   public <T> T compute(Function<Handle, T> change) {
-    return commits.commit(change);
+    return commits.commit(shared -> change.apply(shared.db));
+  }
+
+  /** As {@link #write}, for one statement that a call waits for. Returns how many rows changed. */
+  int update(String sql, Object... values) {
+    return commits.commit(shared -> shared.update(sql, values));
   }
 
   /** Text as both databases can store it: PostgreSQL refuses the NUL character. */

@@ -1,0 +1,36 @@
+package dev.triage.ledger;
+
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
+
+/** What the changes of one group share: the handle, and the statements prepared on it. */
+final class Transaction {
+  final Handle db;
+  private final Map<String, PreparedStatement> prepared = new HashMap<>();
+
+  Transaction(Handle db) {
+    this.db = db;
+  }
+
+  /** Plain JDBC, because calls wait in line for these, and Jdbi prepares a statement each time. */
+  int update(String sql, Object... values) {
+    try {
+      PreparedStatement statement = prepared.get(sql);
+      if (statement == null) {
+        statement = db.getConnection().prepareStatement(sql);
+        db.addCleanable(statement::close);
+        prepared.put(sql, statement);
+      }
+      for (int i = 0; i < values.length; i++) {
+        statement.setObject(i + 1, values[i]);
+      }
+      return statement.executeUpdate();
+    } catch (SQLException e) {
+      throw new UnableToExecuteStatementException(e, null);
+    }
+  }
+}

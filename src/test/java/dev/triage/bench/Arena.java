@@ -20,10 +20,18 @@ final class Arena implements AutoCloseable {
   /**
    * One run. CPU is in microseconds for each message.
    *
+   * @param rate healthy messages a second
+   * @param callRate all calls a second, over the same time
    * @param otherCpu the broker's and the partner's
    * @param millis sorted times from send to partner; empty unless the run was paced
    */
-  record Result(double rate, double cpu, double otherCpu, double megabytes, List<Double> millis) {}
+  record Result(
+      double rate,
+      double callRate,
+      double cpu,
+      double otherCpu,
+      double megabytes,
+      List<Double> millis) {}
 
   private final Partner partner = Partner.startUnrecorded();
   private final Map<Rival, ProcessHandle> processes = new EnumMap<>(Rival.class);
@@ -150,6 +158,7 @@ final class Arena implements AutoCloseable {
       long end = batch.healthy().mapToLong(batch::acceptedAt).max().orElseThrow();
       return new Result(
           batch.healthy().count() * 1e9 / (end - start),
+          batch.callsByLastHealthy() * 1e9 / (end - start),
           (Usage.cpuMicros(process) - cpu) / batch.count(),
           (otherCpu() - otherCpu) / batch.count(),
           Usage.peakMegabytes(process),

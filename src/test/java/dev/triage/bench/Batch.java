@@ -9,6 +9,7 @@ import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
@@ -36,6 +37,8 @@ final class Batch {
   private final AtomicIntegerArray failures;
   private final AtomicLongArray acceptedAt;
   private final CountDownLatch missing;
+  private final AtomicInteger calls = new AtomicInteger();
+  private final AtomicInteger callsByLastHealthy = new AtomicInteger();
 
   Batch(Shape shape) {
     this.shape = shape;
@@ -58,6 +61,10 @@ final class Batch {
       return Answer.status(400);
     }
     int n = Integer.parseInt(new String(call.bytes(), HEAD.length(), 9, US_ASCII)) - NINE_DIGITS;
+    int nth = calls.incrementAndGet();
+    if (healthy(n)) {
+      callsByLastHealthy.accumulateAndGet(nth, Math::max);
+    }
     if (shape.replyMillis > 0) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(shape.replyMillis));
     }
@@ -80,6 +87,11 @@ final class Batch {
 
   long acceptedAt(int n) {
     return acceptedAt.get(n);
+  }
+
+  /** Failed calls and retries included. */
+  int callsByLastHealthy() {
+    return callsByLastHealthy.get();
   }
 
   int count() {

@@ -19,7 +19,7 @@ import java.util.function.ToDoubleFunction;
 final class Comparison {
   private record Entry(String name, Rival rival, String queue, Shape shape) {}
 
-  private static final int WARM_UP = 100_000;
+  private static final int WARM_UP_SECONDS = 40;
   private static final int PER_SECOND = 500;
   private static final String SPREAD = "stock Camel, " + StockCamel.CONNECTIONS + " connections";
 
@@ -92,26 +92,38 @@ final class Comparison {
     for (Entry entry : entries(workload)) {
       ofEntry.put(entry, new ArrayList<>());
       if (arena.enter(entry.rival)) {
-        System.err.println("Warming up " + entry.rival.id());
-        arena.drain(entry.rival, entry.rival.id(), Shape.plain(bench.scaled(WARM_UP)));
+        warmUp(arena, entry.rival);
       }
-      // These take paths that the first warm-up did not. Stock Camel's sleeps need no warming.
-      if (entry.shape.flaky() ? entry.rival == TRIAGE : !entry.queue.equals(entry.rival.id())) {
-        arena.drain(entry.rival, entry.queue, entry.shape);
+      // A new workload takes paths that are not compiled yet. Stock Camel's sleeps need no warming.
+      if (!entry.shape.flaky() || entry.rival == TRIAGE) {
+        runOnce(arena, workload, entry);
       }
     }
     for (int run = 1; run <= bench.runs; run++) {
       for (Entry entry : ofEntry.keySet()) {
-        Result result =
-            workload == Workload.LATENCY
-                ? arena.pace(entry.rival, entry.queue, entry.shape, PER_SECOND)
-                : arena.drain(entry.rival, entry.queue, entry.shape);
+        Result result = runOnce(arena, workload, entry);
         ofEntry.get(entry).add(result);
         System.err.printf(
             "%s, run %d, %s: %.0f/s%n", name(workload), run, entry.name, result.rate());
       }
     }
     results.put(workload, ofEntry);
+  }
+
+  /** By time, because the compiler gets its share of two busy cores by time and not by messages. */
+  private void warmUp(Arena arena, Rival rival) throws Exception {
+    Shape shape = Shape.plain(bench.scaled(50_000));
+    for (double seconds = 0; seconds < WARM_UP_SECONDS * bench.scale; ) {
+      double rate = arena.drain(rival, rival.id(), shape).rate();
+      System.err.printf("Warming up %s: %.0f/s%n", rival.id(), rate);
+      seconds += shape.count() / rate;
+    }
+  }
+
+  private static Result runOnce(Arena arena, Workload workload, Entry entry) throws Exception {
+    return workload == Workload.LATENCY
+        ? arena.pace(entry.rival, entry.queue, entry.shape, PER_SECOND)
+        : arena.drain(entry.rival, entry.queue, entry.shape);
   }
 
   private void printRates() {
@@ -125,6 +137,7 @@ final class Comparison {
         "Healthy a second",
         "Range",
         "First row ÷ this",
+        "Calls a second",
         "CPU µs each",
         "Broker and partner µs",
         "Peak MB");
@@ -140,7 +153,7 @@ final class Comparison {
   private static void printRate(Workload workload, Entry entry, List<Result> runs, double first) {
     var rates = runs.stream().mapToDouble(Result::rate).summaryStatistics();
     Table.row(
-        "%s | %s | %,d | %,.0f | %,.0f–%,.0f | %.2f | %,.0f | %,.0f | %.0f",
+        "%s | %s | %,d | %,.0f | %,.0f–%,.0f | %.2f | %,.0f | %,.0f | %,.0f | %.0f",
         name(workload),
         entry.name,
         entry.shape.count(),
@@ -148,6 +161,7 @@ final class Comparison {
         rates.getMin(),
         rates.getMax(),
         first / median(runs, Result::rate),
+        median(runs, Result::callRate),
         median(runs, Result::cpu),
         median(runs, Result::otherCpu),
         runs.get(runs.size() - 1).megabytes());
@@ -161,6 +175,7 @@ final class Comparison {
         "Queue to partner at " + PER_SECOND + " a second",
         "p50 ms",
         "p99 ms",
+        "Its range",
         "Most ms",
         "CPU µs each");
     results
@@ -168,10 +183,12 @@ final class Comparison {
         .forEach(
             (entry, runs) ->
                 Table.row(
-                    "%s | %.2f | %.2f | %.1f | %,.0f",
+                    "%s | %.2f | %.2f | %.2f–%.2f | %.1f | %,.0f",
                     entry.name,
                     median(runs, run -> percentile(run, 0.5)),
                     median(runs, run -> percentile(run, 0.99)),
+                    runs.stream().mapToDouble(run -> percentile(run, 0.99)).min().orElseThrow(),
+                    runs.stream().mapToDouble(run -> percentile(run, 0.99)).max().orElseThrow(),
                     median(runs, run -> percentile(run, 1)),
                     median(runs, Result::cpu)));
   }

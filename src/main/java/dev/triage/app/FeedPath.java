@@ -5,6 +5,7 @@ import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
 import dev.triage.feed.FeedSupport;
+import dev.triage.feed.Step;
 import dev.triage.partner.HttpTarget;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Partners;
@@ -27,6 +28,10 @@ import org.apache.camel.model.language.ConstantExpression;
  * guarantee, and lists the calls.
  */
 final class FeedPath {
+  private static final String LOOK_ALIKE =
+      "only its order tells this step from another with the same address, so adding or removing one"
+          + " would swap the idempotency keys of waiting messages. Give each an `id`.";
+
   final Set<RouteDefinition> routes = new LinkedHashSet<>();
   final List<FeedOutline.Call> calls = new ArrayList<>();
   final Set<String> notes = new LinkedHashSet<>();
@@ -61,7 +66,7 @@ final class FeedPath {
   }
 
   private void visitAll(NamedNode parent, boolean repeated) {
-    for (NamedNode child : FeedSupport.childrenOf(parent)) {
+    for (NamedNode child : Step.childrenOf(parent)) {
       if (child instanceof ProcessorDefinition<?> step) {
         visit(step, repeated);
       } else {
@@ -81,9 +86,14 @@ final class FeedPath {
     if (kind.equals("wireTap") || kind.equals("onCompletion")) {
       return;
     }
-    String uri = FeedSupport.uriOf(step);
+    String uri = Step.uriOf(step);
     if (uri != null) {
+      int before = calls.size();
       send(sources.resolve(uri, step), place, repeated);
+      if (Step.alike(step).count() > 1
+          && calls.stream().skip(before).anyMatch(FeedPath::needsKey)) {
+        notes.add(at(place, LOOK_ALIKE));
+      }
     } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
       notes.add(at(place, kind + " picks its endpoints at run time, so they are not listed."));
       followAll("", true);
@@ -95,6 +105,10 @@ final class FeedPath {
       methodHeader = String.valueOf(constant.getExpression()).toUpperCase(Locale.ROOT);
     }
     visitAll(step, repeated || kind.equals("split") || kind.equals("loop"));
+  }
+
+  private static boolean needsKey(FeedOutline.Call call) {
+    return call.isSafeToRepeat() && Set.of("POST", "PATCH").contains(call.method());
   }
 
   private void send(String uri, Place place, boolean repeated) {

@@ -9,6 +9,7 @@ import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
 import dev.triage.feed.FeedPlan;
 import dev.triage.feed.FeedSupport;
+import dev.triage.feed.Step;
 import dev.triage.partner.Partners;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.camel.AsyncProcessor;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.CamelContext;
@@ -116,7 +116,7 @@ final class FeedPlanner {
   }
 
   /** Once Camel has started. */
-  List<FeedOutline> outlines(Set<String> steps) {
+  List<FeedOutline> outlines(Map<String, Step> steps) {
     Map<String, AsyncProcessor> fallbacks = new HashMap<>();
     for (PartnerConfig partner : config.partners()) {
       if (partner.fallback() != null) {
@@ -137,7 +137,7 @@ final class FeedPlanner {
   }
 
   private FeedOutline outline(
-      FeedSource feed, Map<String, AsyncProcessor> fallbacks, Set<String> steps) {
+      FeedSource feed, Map<String, AsyncProcessor> fallbacks, Map<String, Step> steps) {
     FeedConfig settings = config.feed(feed.name());
     Route route =
         Objects.requireNonNull(

@@ -62,7 +62,9 @@ final class Attempts implements AsyncCallback {
   public void done(boolean doneSync) {
     Exception thrown = exchange.getException();
     Fault fault = thrown == null ? null : run.faultOf(thrown);
-    if (thrown == null || run.isCut() || fault instanceof Fault.Final) {
+    // A call that was in flight when its run was cut has still spent an attempt.
+    boolean moot = run.isCut() && !(fault instanceof Fault.Judged);
+    if (thrown == null || moot || fault instanceof Fault.Final) {
       callback.done(false);
     } else if (fault instanceof Fault.Excused) {
       undo(thrown);

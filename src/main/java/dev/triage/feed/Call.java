@@ -130,11 +130,15 @@ final class Call {
     Leg.Outcome noCredential = leg.authorise(partner);
     if (noCredential != null) {
       new Sending(this, permit, null).judge(noCredential);
-    } else if (safe) {
+    } else if (safe && !mustClaimPlace()) {
       new Sending(this, permit, null).send();
     } else {
-      claim(permit, UnsafeCalls.rowFor(leg));
+      claim(permit, UnsafeCalls.rowFor(leg, safe));
     }
+  }
+
+  private boolean mustClaimPlace() {
+    return leg.trail().lookedUp && leg.needsKey() && !run.rerun.hasPassed(leg.trail().ledgerPath());
   }
 
   private void claim(Gate.Permit permit, Row row) {
@@ -147,7 +151,11 @@ final class Call {
     }
     UnsafeCalls.Ruling ruling = null;
     try {
-      ruling = run.engine.ledgerOutage().isStalling() ? null : calls.claim(row, run, leg.trail());
+      run.held.hasCallRows = true;
+      if (!run.engine.ledgerOutage().isStalling()) {
+        ruling =
+            safe ? calls.claimPlace(row, run, leg.trail()) : calls.claim(row, run, leg.trail());
+      }
     } catch (LedgerException e) {
       run.engine.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
     } finally {
@@ -156,7 +164,10 @@ final class Call {
         permit.release();
       }
     }
-    if (ruling instanceof UnsafeCalls.Go) {
+    if (ruling instanceof UnsafeCalls.Go && safe) {
+      calls.unreserve(row);
+      new Sending(this, permit, null).send();
+    } else if (ruling instanceof UnsafeCalls.Go) {
       new Sending(this, permit, row).send();
     } else if (ruling instanceof UnsafeCalls.Recorded recorded) {
       recorded.answer().applyTo(exchange.getMessage(), cargo.headers);
@@ -203,6 +214,9 @@ final class Call {
   }
 
   void succeeded() {
+    if (safe) {
+      run.hasLookedUp = true;
+    }
     callback.done(false);
   }
 

@@ -54,21 +54,21 @@ final class CallKeys {
 
   /** The key that the partner sees. */
   String forPartner(String path) {
-    return key(path, marks.getOrDefault(path, FIRST).generation());
+    return key(path, path, marks.getOrDefault(path, FIRST).generation());
   }
 
   /**
    * The key of an unsafe call's row. It never changes, so that a replay with a new key still finds
    * the charge that a copy of its message has made meanwhile.
    */
-  String forLedger(String path) {
-    return key(path, 0);
+  String forLedger(String path, String ledgerPath) {
+    return key(path, ledgerPath, 0);
   }
 
-  private String key(String path, int generation) {
+  private String key(String path, String name, int generation) {
     String own = origin.forced() && fate(path) == Fate.CLASHED ? origin.id() : "";
     String hex =
-        Hashes.hex(String.join("\n", origin.queue(), path, generation + own, origin.baseKey()));
+        Hashes.hex(String.join("\n", origin.queue(), name, generation + own, origin.baseKey()));
     // The shape of a version 4 UUID, which is all that some partners accept.
     return hex.substring(0, 8)
         + "-"
@@ -103,7 +103,9 @@ final class CallKeys {
     Ending ending = step.ending();
     Reason reason = ending == null ? null : ending.reason();
     if (reason == Reason.OUTCOME_UNKNOWN) {
-      return new Mark(before.generation(), Fate.UNKNOWN);
+      // The key of a place that another part has had would only get that part's reply.
+      boolean taken = ending != null && ending.why().equals(UnsafeCalls.MOVED);
+      return new Mark(before.generation() + (taken ? 1 : 0), Fate.UNKNOWN);
     }
     if (ending != null && ending.why().equals(UnsafeCalls.CLASH)) {
       return new Mark(before.generation(), Fate.CLASHED);

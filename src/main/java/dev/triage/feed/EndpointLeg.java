@@ -68,6 +68,11 @@ final class EndpointLeg implements Leg {
   }
 
   @Override
+  public boolean needsKey() {
+    return use == Headers.PASSED_ON;
+  }
+
+  @Override
   public void compose(Partner partner, String key) {
     Cargo cargo = trail.journey.cargo();
     Map<String, Object> headers = new CaseInsensitiveMap();

@@ -9,7 +9,6 @@ import dev.triage.partner.Partners;
 import dev.triage.policy.Retry;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.camel.AsyncProcessor;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Expression;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from the route's camel-jms endpoint
  * @param fallbacks by partner name
- * @param steps the ids of all steps of all routes of this version
+ * @param steps all steps of all routes of this version, by ledger id
  */
 public record FeedPlan(
     String name,
@@ -33,7 +32,7 @@ public record FeedPlan(
     Config config,
     Partners partners,
     Map<String, AsyncProcessor> fallbacks,
-    Set<String> steps,
+    Map<String, Step> steps,
     Secrets secrets) {
 
   public FeedConfig settings() {

@@ -4,6 +4,7 @@ import dev.triage.partner.HttpTarget;
 import dev.triage.policy.Reason;
 import jakarta.jms.ConnectionFactory;
 import java.util.ArrayList;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -62,7 +63,7 @@ public final class FeedSupport {
     ProcessorReifier.registerReifier(ToDynamicDefinition.class, EncodingToD::new);
   }
 
-  private final Set<String> steps = ConcurrentHashMap.newKeySet();
+  private final Map<String, Step> steps = new ConcurrentHashMap<>();
 
   public FeedSupport(CamelContext context, ConnectionFactory broker) {
     context.addComponent("http", new FeedHttpComponent());
@@ -83,8 +84,8 @@ public final class FeedSupport {
     route.setErrorHandlerFactory(TriageErrorHandler.factory());
   }
 
-  /** The ids of the steps of all routes, complete once the context has started. */
-  public Set<String> steps() {
+  /** The steps of all routes by ledger id, complete once the context has started. */
+  public Map<String, Step> steps() {
     return steps;
   }
 
@@ -98,15 +99,6 @@ public final class FeedSupport {
 
   public static boolean isInMemory(String uri) {
     return IN_MEMORY.contains(schemeOf(uri));
-  }
-
-  /** A step's endpoint as written, or null if it names none. */
-  public static @Nullable String uriOf(ProcessorDefinition<?> step) {
-    return Step.uriOf(step);
-  }
-
-  public static Set<NamedNode> childrenOf(NamedNode node) {
-    return Step.childrenOf(node);
   }
 
   /** An HTTP endpoint's URL and options, with its expressions left as they are. */
@@ -151,7 +143,7 @@ public final class FeedSupport {
       return target;
     }
     Step step = Step.of(definition);
-    steps.add(step.id());
+    steps.put(step.ledgerId(), step);
     Processor marked = new StepMarker(step, target);
     return step.unwatched() ? new Retrying(marked, step.tried()) : marked;
   }

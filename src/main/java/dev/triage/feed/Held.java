@@ -49,6 +49,7 @@ final class Held {
   volatile Intake.Keys keys = Intake.Keys.NONE;
   volatile boolean recalled;
   volatile boolean ranBefore;
+  volatile boolean hasCallRows;
 
   /** Set from outside the route: the next run ends the message this way. */
   volatile @Nullable Ending verdict;
@@ -65,6 +66,10 @@ final class Held {
     this.origin = origin;
     this.bytes = bytes;
     this.past = past;
+  }
+
+  boolean isFirstRun() {
+    return past == Past.NONE && !ranBefore;
   }
 
   Progress progress(String path) {

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.apache.camel.component.http.HttpEndpoint;
 import org.apache.camel.http.base.HttpHelper;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An attempt over HTTP. Until it is accepted, it leaves the exchange as it found it. */
 final class HttpLeg implements Leg {
+  private static final Pattern TEXT =
+      Pattern.compile("(?i)text/|[^;]*[/+-](json|ndjson|xml|yaml|csv|javascript|urlencoded)\\s*;");
+
   private final Exchange exchange;
   private final Trail trail;
   private final HttpEndpoint options;
@@ -57,6 +61,11 @@ final class HttpLeg implements Leg {
   @Override
   public String method() {
     return address.method();
+  }
+
+  @Override
+  public boolean needsKey() {
+    return method().equals("POST") || method().equals("PATCH");
   }
 
   @Override
@@ -162,13 +171,14 @@ final class HttpLeg implements Leg {
 
   /**
    * Camel would note another charset on the exchange, where it corrupts the next request. Decoding
-   * here leaves nothing behind.
+   * here leaves nothing behind. Some servers name a charset for a PDF or an image too.
    */
   private static Object bodyOf(HttpReply reply) {
     if (reply.isCutOff()) {
       return new CutOffReply();
     }
     return reply.charset().equals(StandardCharsets.UTF_8)
+            || !TEXT.matcher(reply.headers().getOrDefault("Content-Type", "")).lookingAt()
         ? reply.body()
         : new String(reply.body(), reply.charset());
   }

@@ -36,7 +36,7 @@ final class Leftovers {
     if (!settled.progress.isEmpty()) {
       batches.getLast().withAttempts().add(settled.origin.messageId());
     }
-    if (!settled.progress.isEmpty() || !settled.charged.isEmpty()) {
+    if (!settled.progress.isEmpty() || settled.hasCallRows) {
       batches.getLast().withCalls().add(settled.origin.id());
     }
   }

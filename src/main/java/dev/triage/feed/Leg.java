@@ -27,6 +27,9 @@ interface Leg {
   /** Empty if the endpoint is not HTTP. */
   String method();
 
+  /** Whether only its idempotency key keeps a repeat of it harmless. */
+  boolean needsKey();
+
   /** Makes the request from the exchange. */
   void compose(Partner partner, String key) throws IOException;
 

@@ -1,9 +1,8 @@
 package dev.triage.feed;
 
 import dev.triage.ledger.CallStore.Row;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,76 +12,88 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Notices when a run strays from the way that its message went before: after an edit, or because a
- * lookup or a load balancer came out differently. An unsafe call that looks new may then be one
- * that was made already, under another key.
+ * lookup or a load balancer came out differently. A call that looks new may then be one that was
+ * made already, under another key.
  */
 final class Rerun {
   static final String OTHER_PARTS =
-      "The message splits into other parts than when it last ran, so there is no telling by its"
-          + " place whether this part's call was made.";
-
-  private static final String PART = "/";
+      "The message has other parts or recipients than when it last ran, so there is no telling by"
+          + " its place whether this one's call was made.";
+  private static final String EDITED =
+      "The message made a call at a step that has since been edited, and this may be the same call."
+          + " A step with an `id` can be edited freely.";
+  private static final String OTHER_WAY =
+      "The message made a call on another way through its route, and this may be the same call.";
 
   private final Set<String> passed = new HashSet<>(0);
   private @Nullable List<Row> earlier;
 
-  /** The run has made the call at this path, or found it made. */
+  /** The run has made the call at this ledger path, or found it made. */
   synchronized void passed(String path) {
     passed.add(path);
   }
 
+  synchronized boolean hasPassed(String path) {
+    return passed.contains(path);
+  }
+
   /** Why a call with no row may not be new; null if nothing says so. */
-  synchronized @Nullable String doubt(Row mine, Trail trail, Supplier<List<Row>> rowsOfMessage) {
-    if (earlier == null) {
-      earlier = rowsOfMessage.get();
-    }
-    Set<String> steps = trail.journey.cargo().plan.steps();
-    for (Row row : earlier) {
-      if (passed.contains(row.step()) || row.step().equals(mine.step())) {
-        continue;
-      }
-      List<String> ids = idsOf(row.step());
-      if (!ids.stream().allMatch(id -> id.startsWith(Step.IMPLIED) || steps.contains(id))) {
-        return "The message made a call at a step that has since been edited, and this may be the"
-            + " same call. A step with an `id` can be edited freely.";
-      }
-      if (!partOf(mine).isEmpty()
-          && partOf(mine).equals(partOf(row))
-          && ids.equals(idsOf(mine.step()))) {
+  synchronized @Nullable String doubt(
+      Row mine, Map<String, Step> steps, Supplier<List<Row>> rowsOfMessage) {
+    for (Row row : notPassed(mine, rowsOfMessage)) {
+      if (!idsOf(row.step()).stream()
+          .allMatch(id -> id.startsWith(Step.IMPLIED) || steps.containsKey(id))) {
+        return EDITED;
+      } else if (isSamePart(row, mine)) {
         return OTHER_PARTS;
-      }
-      // Parts and branches go on past one that fails, and an onException runs only after a failure.
-      boolean mayComeLater =
-          trail.branched || row.step().contains(":") || row.step().contains(Step.HANDLING);
-      if (!mayComeLater) {
-        return "The message made a call on another way through its route, and this may be the same"
-            + " call.";
+      } else if (!mayComeLater(row.step(), mine.step(), steps)) {
+        return OTHER_WAY;
       }
     }
     return null;
   }
 
-  private static List<String> idsOf(String path) {
-    return Arrays.stream(path.split("/")).map(segment -> segment.split("[.:]", 2)[0]).toList();
+  /** Whether this call's part stood in another place before. */
+  synchronized boolean hasMoved(Row mine, Supplier<List<Row>> rowsOfMessage) {
+    return notPassed(mine, rowsOfMessage).stream().anyMatch(row -> isSamePart(row, mine));
   }
 
-  /** What ends the fingerprint of a call in a split: a hash of the part. Empty outside one. */
-  static String partOf(Trail trail) {
-    Object part = trail.part();
-    if (part == null) {
-      return "";
+  private List<Row> notPassed(Row mine, Supplier<List<Row>> rowsOfMessage) {
+    if (earlier == null) {
+      earlier = new ArrayList<>(rowsOfMessage.get());
     }
-    boolean data = part instanceof Map || part instanceof Collection;
-    String text =
-        data
-            ? Json.write(part)
-            : part instanceof CharSequence || part instanceof Number ? part.toString() : "";
-    byte[] bytes = part instanceof byte[] raw ? raw : text.getBytes(StandardCharsets.UTF_8);
-    return bytes.length == 0 ? "" : PART + Hashes.hex(bytes).substring(0, 16);
+    earlier.removeIf(row -> passed.contains(row.step()));
+    return earlier.stream().filter(row -> !row.step().equals(mine.step())).toList();
   }
 
-  static String partOf(Row row) {
-    int at = row.fingerprint().indexOf(PART);
-    return at < 0 ? "" : row.fingerprint().substring(at);
+  private static boolean isSamePart(Row row, Row mine) {
+    return !Parts.of(mine).isEmpty()
+        && Parts.of(mine).equals(Parts.of(row))
+        && idsOf(row.step()).equals(idsOf(mine.step()));
+  }
+
+  /** Parts and branches go on past one that fails, and an onException runs only after a failure. */
+  private static boolean mayComeLater(String path, String mine, Map<String, Step> steps) {
+    if (path.contains(Step.HANDLING)) {
+      return true;
+    }
+    String[] theirs = path.split("/");
+    String[] ours = mine.split("/");
+    int fork = Arrays.mismatch(theirs, ours);
+    if (fork >= Math.min(theirs.length, ours.length)) {
+      return false;
+    }
+    Step their = steps.get(idOf(theirs[fork]));
+    Step our = steps.get(idOf(ours[fork]));
+    return theirs[fork].split(":", 2)[0].equals(ours[fork].split(":", 2)[0])
+        || (their != null && our != null && their.isBeside(our));
+  }
+
+  private static List<String> idsOf(String path) {
+    return Arrays.stream(path.split("/")).map(Rerun::idOf).toList();
+  }
+
+  private static String idOf(String segment) {
+    return segment.split("[.:]", 2)[0];
   }
 }

@@ -23,6 +23,10 @@ final class Run {
   final Engine engine;
   final Held held;
   final Rerun rerun = new Rerun();
+
+  /** Whether it has had a reply that a rerun would ask for again. */
+  volatile boolean hasLookedUp;
+
   private final Pace pace;
   private final AtomicBoolean moved = new AtomicBoolean();
   private final Consumer<Throwable> onCrash;

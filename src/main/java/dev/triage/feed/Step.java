@@ -1,7 +1,9 @@
 package dev.triage.feed;
 
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -27,17 +29,20 @@ import org.jspecify.annotations.Nullable;
  * One step of a route, as the engine needs to know it.
  *
  * @param id stays the same through edits elsewhere in the route, since idempotency keys hang on it
+ * @param ledgerId the id, and for one of several calls that are known only by their order, a mark
+ *     that changes with that order. So none of them takes another's row after an edit.
  * @param tried whether it stands in a doTry, where the route wants its failure at once
- * @param branched whether it stands in a multicast
+ * @param branches its branch in each multicast around it, by the multicast's id
  * @param unwatched whether Camel leaves it without an error handler
  * @param headersSet the headers that it sets by name
  */
-record Step(
+public record Step(
     String id,
+    String ledgerId,
     String label,
     Kind kind,
     boolean tried,
-    boolean branched,
+    Map<String, Integer> branches,
     boolean unwatched,
     List<String> headersSet) {
 
@@ -60,16 +65,19 @@ record Step(
   /** Marks the ids of the steps of an onException. */
   static final String HANDLING = "!";
 
+  /** What stands around a route's own steps. */
+  static final Step ROUTE = new Step("", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
+
   static Step implied(String name, String label) {
     String id = IMPLIED + Hashes.hex(name).substring(0, 12);
-    return new Step(id, label, Kind.CALL, false, false, false, List.of());
+    return new Step(id, id, label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
   static Step of(ProcessorDefinition<?> node) {
     boolean tried = false;
     boolean unwatched = false;
     boolean afterwards = false;
-    boolean branched = false;
+    Map<String, Integer> branches = new HashMap<>();
     boolean handling = false;
     NamedNode child = node;
     for (NamedNode parent = node.getParent(); parent != null; parent = parent.getParent()) {
@@ -77,13 +85,24 @@ record Step(
       tried |= parent instanceof TryDefinition && !rescue;
       unwatched |= parent instanceof TryDefinition || parent instanceof OnExceptionDefinition;
       afterwards |= parent instanceof OnCompletionDefinition;
-      branched |= parent instanceof MulticastDefinition;
+      if (parent instanceof MulticastDefinition multicast) {
+        branches.put(idOf(multicast), multicast.getOutputs().indexOf(child));
+      }
       handling |= parent instanceof OnExceptionDefinition;
       child = parent;
     }
     Kind kind = afterwards ? Kind.DETACHED : kindOf(node);
     String id = (handling ? HANDLING : "") + idOf(node);
-    return new Step(id, labelOf(node), kind, tried, branched, unwatched, headersSetBy(node));
+    return new Step(
+        id, id + markOf(node), labelOf(node), kind, tried, branches, unwatched, headersSetBy(node));
+  }
+
+  /** Whether the two stand in different branches of one multicast. */
+  boolean isBeside(Step other) {
+    return branches.entrySet().stream()
+        .anyMatch(
+            own ->
+                !other.branches.getOrDefault(own.getKey(), own.getValue()).equals(own.getValue()));
   }
 
   private static Kind kindOf(ProcessorDefinition<?> node) {
@@ -101,19 +120,27 @@ record Step(
   /** The author's id; else what the step does, and how many like it come before it in its route. */
   private static String idOf(ProcessorDefinition<?> node) {
     RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
-    String name = nameOf(node);
-    long before =
-        route == null || node.hasCustomIdAssigned()
-            ? 0
-            : descendantsOf(route)
-                .takeWhile(other -> other != node)
-                .filter(
-                    other ->
-                        other instanceof ProcessorDefinition<?> step && nameOf(step).equals(name))
-                .count();
+    long before = alike(node).takeWhile(other -> other != node).count();
     String from = route == null ? "" : withoutOptions(route.getInput().getEndpointUri());
     String subRoute = from.startsWith("direct:") ? from.replace("//", "") : "";
-    return Hashes.hex(subRoute + "\n" + name + "\n" + before).substring(0, 12);
+    return Hashes.hex(subRoute + "\n" + nameOf(node) + "\n" + before).substring(0, 12);
+  }
+
+  private static String markOf(ProcessorDefinition<?> node) {
+    long alike = alike(node).count();
+    String uri = uriOf(node);
+    return uri == null || alike < 2 ? "" : "+" + Hashes.hex(alike + uri).substring(0, 6);
+  }
+
+  /** The steps of its route, itself included, that only their order tells from it. */
+  public static Stream<NamedNode> alike(ProcessorDefinition<?> node) {
+    RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
+    String name = nameOf(node);
+    return route == null || node.hasCustomIdAssigned()
+        ? Stream.of(node)
+        : descendantsOf(route)
+            .filter(
+                other -> other instanceof ProcessorDefinition<?> step && nameOf(step).equals(name));
   }
 
   private static Stream<NamedNode> descendantsOf(NamedNode node) {
@@ -122,7 +149,7 @@ record Step(
   }
 
   /** Camel's own list leaves out a doCatch or doFinally that is written as a key of its doTry. */
-  static Set<NamedNode> childrenOf(NamedNode node) {
+  public static Set<NamedNode> childrenOf(NamedNode node) {
     Set<NamedNode> children = new LinkedHashSet<>(node.getChildren());
     if (node instanceof TryDefinition doTry) {
       children.addAll(doTry.getCatchClauses());
@@ -148,7 +175,7 @@ record Step(
   }
 
   /** The endpoint as written, placeholders and all. */
-  static @Nullable String uriOf(ProcessorDefinition<?> node) {
+  public static @Nullable String uriOf(ProcessorDefinition<?> node) {
     if (node instanceof SendDefinition<?> send) {
       return send.getEndpointUri();
     } else if (node instanceof ToDynamicDefinition dynamic) {

@@ -2,6 +2,7 @@ package dev.triage.feed;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
@@ -35,38 +36,32 @@ final class Trail implements SafeCopyProperty {
   /** Whether a doTry further out stands ready to catch a failure. */
   final boolean caught;
 
-  /** Whether it is in one of several branches that go on past each other's failures. */
-  final boolean branched;
+  /** Whether it is in a part of a list that a reply may have made, and so may differ on a rerun. */
+  final boolean lookedUp;
 
   private final @Nullable Trail outer;
-  private final String segment;
-  private final String label;
+  private final Step step;
+  private final int times;
   private final int index;
   private @Nullable Map<String, Integer> completed;
   private @Nullable Exchange enteredBy;
   private @Nullable Object part;
+  private @Nullable String partMark;
 
   private Trail(
-      Journey journey,
-      @Nullable Trail outer,
-      Step.Kind kind,
-      String segment,
-      String label,
-      int index,
-      boolean caught,
-      boolean branched) {
+      Journey journey, @Nullable Trail outer, Step step, int times, int index, boolean lookedUp) {
     this.journey = journey;
     this.outer = outer;
-    this.kind = kind;
-    this.segment = segment;
-    this.label = label;
+    this.step = step;
+    this.kind = step.kind();
+    this.times = times;
     this.index = index;
-    this.caught = caught;
-    this.branched = branched;
+    this.caught = step.tried() || (outer != null && outer.caught);
+    this.lookedUp = lookedUp;
   }
 
   static Trail start(Journey journey) {
-    return new Trail(journey, null, Step.Kind.PLAIN, "", "", -1, false, false);
+    return new Trail(journey, null, Step.ROUTE, 0, -1, false);
   }
 
   /** The exchange's trail, which takes note of a split part or a loop round that has just begun. */
@@ -83,8 +78,13 @@ final class Trail implements SafeCopyProperty {
         && mayBegin
         && exchange.getProperty(counter) instanceof Integer now
         && now != index) {
-      Trail begun = new Trail(journey, outer, kind, segment, label, now, caught, branched);
-      begun.part = kind == Step.Kind.SPLIT ? exchange.getMessage().getBody() : null;
+      Trail begun = new Trail(journey, outer, step, times, now, lookedUp);
+      begun.part =
+          switch (kind) {
+            case SPLIT -> exchange.getMessage().getBody();
+            case RECIPIENTS -> exchange.getProperty(ExchangePropertyKey.RECIPIENT_LIST_ENDPOINT);
+            default -> null;
+          };
       return begun.putOn(exchange);
     }
     return this;
@@ -113,21 +113,14 @@ final class Trail implements SafeCopyProperty {
 
   /** The trail within a step. A step that is reached again, as in an onException, is a new call. */
   Trail within(Step step) {
-    int times = timesCompleted(step);
     Journey within =
         step.kind() == Step.Kind.DETACHED
             ? new Journey(journey.cargo(), null, journey.untracked())
             : journey;
-    String name = times == 0 ? step.id() : step.id() + "." + times;
-    return new Trail(
-        within,
-        this,
-        step.kind(),
-        name,
-        step.label(),
-        -1,
-        caught || step.tried(),
-        branched || step.branched());
+    Run run = within.run();
+    boolean list = step.kind() == Step.Kind.SPLIT || step.kind() == Step.Kind.RECIPIENTS;
+    boolean afterReply = list && run != null && run.hasLookedUp;
+    return new Trail(within, this, step, timesCompleted(step), -1, lookedUp || afterReply);
   }
 
   private synchronized int timesCompleted(Step step) {
@@ -142,12 +135,24 @@ final class Trail implements SafeCopyProperty {
   }
 
   Site site() {
-    return new Site(path(), journey.cargo().plan.secrets().mask(label + parts()));
+    return new Site(path(), journey.cargo().plan.secrets().mask(step.label() + parts()));
   }
 
+  /** Names a call to its partner, and in its attempts. */
   String path() {
-    String own = index < 0 ? segment : segment + ":" + index;
-    return outer == null || outer.outer == null ? own : outer.path() + "/" + own;
+    return path(Step::id);
+  }
+
+  /** Names a call in the ledger's rows. */
+  String ledgerPath() {
+    return path(Step::ledgerId);
+  }
+
+  private String path(Function<Step, String> id) {
+    String own = id.apply(step);
+    own = times == 0 ? own : own + "." + times;
+    own = index < 0 ? own : own + ":" + index;
+    return outer == null || outer.outer == null ? own : outer.path(id) + "/" + own;
   }
 
   private String parts() {
@@ -155,13 +160,16 @@ final class Trail implements SafeCopyProperty {
     return outer == null ? own : outer.parts() + own;
   }
 
-  /** The body with which the innermost split's part began; null outside a split. */
-  @Nullable Object part() {
-    return kind == Step.Kind.SPLIT || outer == null ? part : outer.part();
+  /** The marks of the split parts and recipients that it is in, outermost first. */
+  synchronized String partMarks(Exchange exchange) {
+    if (partMark == null) {
+      partMark = Parts.markOf(part, exchange);
+    }
+    return outer == null ? partMark : outer.partMarks(exchange) + partMark;
   }
 
-  boolean isWithin(Step step) {
-    return segment.startsWith(step.id()) || (outer != null && outer.isWithin(step));
+  boolean isWithin(Step other) {
+    return step.id().equals(other.id()) || (outer != null && outer.isWithin(other));
   }
 
   @Override

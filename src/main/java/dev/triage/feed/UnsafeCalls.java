@@ -9,7 +9,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a call that is not safe to repeat may be made. When in doubt, it may not. */
+/**
+ * Decides whether a call may be made that is not safe to repeat, or is safe only while its key
+ * stays with its part. When in doubt, it may not.
+ */
 final class UnsafeCalls {
   static final String CLASH =
       "A different message has already made this call under the same Idempotency-Key, so it was"
@@ -18,9 +21,12 @@ final class UnsafeCalls {
   private static final String UNRECORDED =
       "This call was started before, and its result was never recorded.";
 
+  private static final String CONFIRM =
+      " Ask the partner whether it acted, and confirm the replay only if it did not.";
   private static final String ASK =
-      " Ask the partner whether it acted, and confirm the replay only if it did not. If the partner"
-          + " honours Idempotency-Key, give it `idempotent: true` in triage.yaml.";
+      CONFIRM
+          + " If the partner honours Idempotency-Key, give it `idempotent: true` in triage.yaml.";
+  static final String MOVED = Rerun.OTHER_PARTS + CONFIRM;
 
   /** What the ledger says of a call. */
   sealed interface Ruling {}
@@ -40,15 +46,16 @@ final class UnsafeCalls {
     this.store = store;
   }
 
-  static Row rowFor(Leg leg) {
-    Cargo cargo = leg.trail().journey.cargo();
-    String path = leg.trail().path();
+  static Row rowFor(Leg leg, boolean safe) {
+    Trail trail = leg.trail();
+    Cargo cargo = trail.journey.cargo();
+    String path = trail.ledgerPath();
     return new Row(
-        cargo.keys.forLedger(path),
+        safe ? cargo.keys.forPartner(trail.path()) : cargo.keys.forLedger(trail.path(), path),
         cargo.origin.id(),
         path,
         Hashes.hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32)
-            + Rerun.partOf(leg.trail()),
+            + trail.partMarks(leg.exchange()),
         cargo.origin.replays(),
         Long.toHexString(ThreadLocalRandom.current().nextLong()),
         null);
@@ -64,8 +71,7 @@ final class UnsafeCalls {
   }
 
   Ruling claim(Row mine, Run run, Trail trail) {
-    Cargo cargo = trail.journey.cargo();
-    boolean confirmed = cargo.origin.confirmed() && cargo.keys.fate(mine.step()) == Fate.UNKNOWN;
+    boolean confirmed = isConfirmed(trail);
     String doubt = doubt(mine, run, trail, confirmed);
     Row standing = doubt == null ? store.claim(mine) : store.find(mine.key()).orElse(null);
     if (standing == null) {
@@ -77,7 +83,7 @@ final class UnsafeCalls {
         && !standing.fingerprint().equals(mine.fingerprint())) {
       return new Barred(Reason.REJECTED, CLASH);
     }
-    boolean samePart = Rerun.partOf(standing).equals(Rerun.partOf(mine));
+    boolean samePart = !Parts.differ(standing, mine);
     if (standing.reply() != null && samePart) {
       run.rerun.passed(mine.step());
       return new Recorded(Answer.load(standing.reply()));
@@ -88,9 +94,35 @@ final class UnsafeCalls {
     return new Barred(Reason.OUTCOME_UNKNOWN, (samePart ? UNRECORDED : Rerun.OTHER_PARTS) + ASK);
   }
 
+  /**
+   * For a safe call in a part of a looked-up list. Its key goes by the part's place, so the row
+   * notes which part had the key. It gets no reply, and never stops the same part's call.
+   */
+  Ruling claimPlace(Row mine, Run run, Trail trail) {
+    boolean doubt =
+        !isConfirmed(trail)
+            && (fateAt(trail) == Fate.UNKNOWN
+                || (!run.held.isFirstRun()
+                    && run.rerun.hasMoved(mine, () -> store.of(mine.letterId()))));
+    Row standing = doubt ? store.find(mine.key()).orElse(null) : store.claim(mine);
+    if (standing == null || Parts.differ(standing, mine)) {
+      return new Barred(Reason.OUTCOME_UNKNOWN, MOVED);
+    }
+    run.rerun.passed(mine.step());
+    return new Go();
+  }
+
+  private static Fate fateAt(Trail trail) {
+    return trail.journey.cargo().keys.fate(trail.path());
+  }
+
+  private static boolean isConfirmed(Trail trail) {
+    return trail.journey.cargo().origin.confirmed() && fateAt(trail) == Fate.UNKNOWN;
+  }
+
   /** Why the call may have been made although the ledger has no row under its key. */
   private @Nullable String doubt(Row mine, Run run, Trail trail, boolean confirmed) {
-    Fate fate = trail.journey.cargo().keys.fate(mine.step());
+    Fate fate = fateAt(trail);
     Held held = run.held;
     if (held.past == Held.Past.UNKNOWN) {
       return "The message was redelivered, and its last consumer did not use this ledger.";
@@ -101,8 +133,10 @@ final class UnsafeCalls {
     } else if (fate == Fate.UNKNOWN) {
       return UNRECORDED;
     }
-    boolean firstRun = held.past == Held.Past.NONE && !held.ranBefore;
-    return firstRun ? null : run.rerun.doubt(mine, trail, () -> store.of(mine.letterId()));
+    return held.isFirstRun()
+        ? null
+        : run.rerun.doubt(
+            mine, trail.journey.cargo().plan.steps(), () -> store.of(mine.letterId()));
   }
 
   void finish(Row row, String reply) {

@@ -17,14 +17,14 @@ public final class AttemptStore {
   public void save(String queue, String messageId, String step, String progress) {
     long now = System.currentTimeMillis();
     ledger.update(
-                "INSERT INTO attempts (queue, message_id, step, progress, updated_at)"
-                    + " VALUES (?, ?, ?, ?, ?) ON CONFLICT (queue, message_id, step)"
-                    + " DO UPDATE SET progress = excluded.progress, updated_at = excluded.updated_at",
-                queue,
-                messageId,
-                step,
-                progress,
-                now);
+        "INSERT INTO attempts (queue, message_id, step, progress, updated_at)"
+            + " VALUES (?, ?, ?, ?, ?) ON CONFLICT (queue, message_id, step)"
+            + " DO UPDATE SET progress = excluded.progress, updated_at = excluded.updated_at",
+        queue,
+        messageId,
+        step,
+        progress,
+        now);
   }
 
   /** A message's progress, by step. */

@@ -1,16 +1,13 @@
 package dev.triage.ledger;
 
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jdbi.v3.core.statement.StatementContext;
-import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
 import org.jspecify.annotations.Nullable;
 
 /** The record of calls that are not safe to repeat. Whoever holds a key's row may make its call. */
@@ -67,7 +64,10 @@ public final class CallStore {
 
   public Optional<Row> find(String key) {
     return ledger.read(
-        db -> db.select("SELECT * FROM calls WHERE call_key = ?", key).map(CallStore::read).findOne());
+        db ->
+            db.select("SELECT * FROM calls WHERE call_key = ?", key)
+                .map(CallStore::read)
+                .findOne());
   }
 
   private static Row read(ResultSet row, StatementContext context) throws SQLException {
@@ -83,7 +83,10 @@ public final class CallStore {
 
   public void finish(Row row, String reply) {
     ledger.update(
-        "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?", reply, row.key(), row.claim());
+        "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?",
+        reply,
+        row.key(),
+        row.claim());
   }
 
   /** Frees the key of a call that the partner did not act on. */

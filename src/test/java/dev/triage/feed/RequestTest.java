@@ -123,6 +123,19 @@ class RequestTest extends OnRig {
   }
 
   @Test
+  void aBinaryReplyThatNamesACharsetIsPassedOnUnchanged() {
+    byte[] pdf = {'%', (byte) 0xE2, (byte) 0xE3};
+    rig.partner.answer(
+        call ->
+            Answer.status(200)
+                .header("Content-Type", "application/pdf;charset=ISO-8859-1")
+                .body(pdf));
+    start("- to: PARTNER/invoice\n- to: PARTNER/archive", IDEMPOTENT, QUICKLY);
+    sendAndSettle("a");
+    assertThat(calls().get(1).bytes()).isEqualTo(pdf);
+  }
+
+  @Test
   void aValueInAUrlStaysOneSegmentAndKeepsTheMethodAndBody() throws Exception {
     start(
         "- toD: PARTNER/items/${body}/price?note=${urlEncode(${body})}&httpMethod=PUT",

@@ -77,8 +77,11 @@ final class Sending {
 
   /** Other calls' successes allow further renewals, which one refused message must not use up. */
   private boolean renewedOnce() {
-    String attempt = call.path + " " + run.held.progress(call.path).attempts();
-    return run.held.renewed.add(attempt) && leg.renewCredential(call.partner);
+    return run.held.renewed.add(attempt()) && leg.renewCredential(call.partner);
+  }
+
+  private String attempt() {
+    return call.path + " " + run.held.progress(call.path).attempts();
   }
 
   private Verdict classify(Failure failure, boolean arrived) {
@@ -133,6 +136,7 @@ final class Sending {
     // The gate closes before the permit is given back, or the next call would slip through.
     if (judged.decision() instanceof Decision.Pause pause) {
       String why = call.cargo.mask(pause.why()) + " (" + Words.cut(evidence.error(), 200) + ")";
+      run.held.renewed.remove(attempt()); // A pause spends no attempt, but its end is a new start.
       run.engine.gates().refused(call.partner, why, status);
       permit.release();
     } else if (verdict.bucket() == Bucket.TRANSIENT) {

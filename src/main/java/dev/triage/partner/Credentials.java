@@ -84,6 +84,14 @@ public final class Credentials {
     }
   }
 
+  /** The next call gets a new token, if tokens are fetched. Does not block. */
+  void forgetToken() {
+    Tokens fetched = tokens;
+    if (fetched != null) {
+      fetched.forget();
+    }
+  }
+
   /** Null for the JVM's default. A new object only when the files have changed. */
   public @Nullable SSLContext tls() {
     return tls;

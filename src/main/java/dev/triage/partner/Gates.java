@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +26,7 @@ public final class Gates {
   private final Audit audit;
   private final Scheduler clock;
   private final IntConsumer onCapacity;
+  private @Nullable Partners inUse;
 
   /** {@code onCapacity} hears how many calls all the gates together can let through at once. */
   public Gates(Pauses pauses, Audit audit, Scheduler clock, IntConsumer onCapacity) {
@@ -56,12 +58,23 @@ public final class Gates {
   }
 
   private synchronized void applyPauses() {
-    gates.forEach((name, gate) -> gate.setPause(pauses.find(Pauses.ofPartner(name))));
+    gates.forEach(this::applyPause);
+  }
+
+  private void applyPause(String name, Gate gate) {
+    Pause pause = pauses.find(Pauses.ofPartner(name));
+    Partner partner = inUse == null ? null : inUse.named(name);
+    if (pause == null && gate.isPaused() && partner != null) {
+      // What a person has mended at the partner may show only in a token issued since.
+      partner.credentials().forgetToken();
+    }
+    gate.setPause(pause);
   }
 
   /** Takes on newly loaded settings. No call may be under way. */
   public synchronized void adopt(Partners partners) {
     Set<String> names = partners.known().stream().map(Partner::name).collect(Collectors.toSet());
+    inUse = partners;
     gates.keySet().retainAll(names);
     partners.known().forEach(this::open);
   }

@@ -6,6 +6,7 @@ import dev.triage.config.Secrets;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The partners of one version of the settings: the listed ones, and any other that is called. */
 public final class Partners implements AutoCloseable {
@@ -32,6 +33,11 @@ public final class Partners implements AutoCloseable {
           Credentials credentials = Credentials.of(settings, secrets);
           return new Partner(settings, credentials, new HttpLine(settings, credentials, deadlines));
         });
+  }
+
+  /** Null if it is neither listed nor has been called. */
+  @Nullable Partner named(String name) {
+    return known.get(name);
   }
 
   public Collection<Partner> known() {

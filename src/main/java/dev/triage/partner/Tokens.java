@@ -82,9 +82,7 @@ final class Tokens {
     Cached now = cached;
     boolean current = now != null && refused.equals(now.headers.get(HEADER));
     if (current) {
-      // Also when giving up, so that the first call after a resume has a new token.
-      cached = null;
-      fetching = null;
+      forget();
     }
     if (renewedFrom == null) {
       renewedFrom = refused;
@@ -92,6 +90,12 @@ final class Tokens {
     }
     // A straggler shares the renewal, unless that brought the same token again.
     return refused.equals(renewedFrom) && !current;
+  }
+
+  /** The next caller fetches a new token. */
+  synchronized void forget() {
+    cached = null;
+    fetching = null;
   }
 
   void accepted() {

@@ -130,7 +130,7 @@ final class Delivery {
     Exchange exchange = Intake.exchange(plan, held.message, held.origin);
     Cargo loaded = new Cargo(plan, held.origin, keys.entity(), exchange);
     cargo = loaded;
-    Trail.start(new Trail.Journey(loaded, run, new SideCalls(engine))).putOn(exchange);
+    Trail.start(new Trail.Journey(loaded, run, holding.sideCalls.callerFor(held))).putOn(exchange);
     return exchange;
   }
 

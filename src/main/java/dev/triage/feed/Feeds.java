@@ -16,12 +16,14 @@ import dev.triage.partner.Pauses;
 import dev.triage.policy.Reason;
 import jakarta.jms.ConnectionFactory;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +35,12 @@ public final class Feeds implements AutoCloseable {
 
   /** A busy feed is full much of the time. It needs a person only if nothing leaves it. */
   private static final long STUCK = TimeUnit.SECONDS.toNanos(10);
+
+  /** How long the side calls of a route that is replaced or removed may yet take. */
+  private static final long GRACE_AT_EDIT = TimeUnit.SECONDS.toNanos(10);
+
+  /** Less, since a container is often killed 10 s after it is told to stop. */
+  private static final long GRACE_AT_STOP = TimeUnit.SECONDS.toNanos(5);
 
   private final Engine engine;
   private volatile @Nullable Partners adopted;
@@ -109,6 +117,16 @@ public final class Feeds implements AutoCloseable {
     for (Feed feed : after.values()) {
       feed.awaitFirstTry(deadline);
     }
+    windUpSideCalls(before.values(), plan -> !plan.partners().equals(partners), GRACE_AT_EDIT);
+  }
+
+  private static void windUpSideCalls(
+      Collection<Feed> feeds, Predicate<FeedPlan> versions, long graceNanos)
+      throws InterruptedException {
+    long deadline = System.nanoTime() + graceNanos;
+    for (Feed feed : feeds) {
+      feed.holding.sideCalls.windUp(versions, deadline);
+    }
   }
 
   private void watchCredentials(Partners partners) {
@@ -181,6 +199,9 @@ public final class Feeds implements AutoCloseable {
     } else if (feed.isStandby()) {
       state = "standby";
       why = feed.standbyReason(plan);
+    } else if (feed.holding.sideCalls.areTooMany()) {
+      state = "full";
+      why = "Its side calls wait for their partner, and it receives no more until some are made.";
     } else if (feed.holding.isFull()) {
       state = "full";
       why = "It holds all it may, and receives no more until some are settled.";
@@ -260,6 +281,7 @@ public final class Feeds implements AutoCloseable {
   public void close() {
     try {
       close(List.copyOf(byQueue.values()));
+      windUpSideCalls(byQueue.values(), plan -> true, GRACE_AT_STOP);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

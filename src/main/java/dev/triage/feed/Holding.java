@@ -45,6 +45,7 @@ final class Holding {
   final Pace pace = new Pace();
   final Outage burials;
   final Leftovers leftovers;
+  final SideCalls sideCalls;
   private final Engine engine;
   private final Set<Held> all = new LinkedHashSet<>();
   private final Map<String, Deque<Held>> lanes = new HashMap<>();
@@ -60,6 +61,7 @@ final class Holding {
     this.engine = engine;
     this.plan = plan;
     this.leftovers = new Leftovers(engine.ledger(), plan.queue());
+    this.sideCalls = new SideCalls(engine);
     this.burials = new Outage("the dead-letter queue of " + plan.queue(), engine.workers());
   }
 
@@ -155,6 +157,7 @@ final class Holding {
   synchronized boolean isFull() {
     return all.size() >= MOST_MESSAGES
         || bytes >= MOST_BYTES
+        || sideCalls.areTooMany()
         || (!all.isEmpty() && engine.heldBytes().get() >= MOST_BYTES_IN_ALL);
   }
 
@@ -242,7 +245,9 @@ final class Holding {
   }
 
   synchronized Counts counts() {
-    return new Counts(all.size(), bytes, delivered, deadLettered, System.nanoTime() - lastSettled);
+    long now = System.nanoTime();
+    long idle = Math.min(now - lastSettled, now - sideCalls.lastEndedNanos());
+    return new Counts(all.size(), bytes, delivered, deadLettered, idle);
   }
 
   /** Oldest first. */

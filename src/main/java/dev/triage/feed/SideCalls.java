@@ -1,105 +1,70 @@
 package dev.triage.feed;
 
-import dev.triage.partner.Gate;
-import dev.triage.partner.Partner;
-import dev.triage.partner.Ticket;
-import dev.triage.policy.Bucket;
-import dev.triage.policy.Classifier;
-import dev.triage.policy.Failure;
-import dev.triage.policy.Reason;
-import dev.triage.policy.Verdict;
-import java.io.IOException;
-import java.time.Instant;
-import org.apache.camel.AsyncCallback;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /**
- * Makes the calls of a wireTap or an onCompletion. No message is held for them, so each is made
- * once, and dropped if its partner is paused or down.
+ * A feed's side calls that have begun and not ended. Their messages may be settled already, so the
+ * held limits do not count them. They have a limit of their own, at which the feed stops receiving.
  */
-record SideCalls(Engine engine) implements Trail.Caller {
-  private static final Logger LOG = LoggerFactory.getLogger(SideCalls.class);
+final class SideCalls {
+  /** Far fewer than the held messages, since a kill loses them. */
+  private static final int MOST = 1_000;
 
-  @Override
-  public void call(Leg leg, AsyncCallback callback) {
-    Partner partner = leg.trail().journey.cargo().plan.partners().at(leg.destination());
-    Gate gate = engine.gates().of(partner);
-    Ticket ticket =
-        new Ticket(Long.MAX_VALUE, true, false, true) {
-          @Override
-          protected void admitted(Gate.Permit permit) {
-            engine.workers().execute(() -> send(leg, partner, permit, callback));
-          }
+  private final Engine engine;
+  private final Set<SideCall> open = new HashSet<>();
+  private long bytes;
+  private volatile boolean tooMany;
+  private volatile long lastEnded = System.nanoTime();
 
-          @Override
-          protected void turnedAway() {
-            engine.workers().execute(() -> drop(leg, partner, "its circuit is open", callback));
-          }
-        };
-    if (gate.isPaused()) {
-      drop(leg, partner, "it is paused", callback);
-      return;
-    }
-    Gate.Permit permit = gate.enter(ticket);
-    if (permit != null) {
-      send(leg, partner, permit, callback);
+  SideCalls(Engine engine) {
+    this.engine = engine;
+  }
+
+  Trail.Caller callerFor(Held held) {
+    return (leg, callback) -> new SideCall(engine, this, held, leg, callback).begin();
+  }
+
+  synchronized void began(SideCall call) {
+    open.add(call);
+    count(call.bytes);
+  }
+
+  synchronized void ended(SideCall call) {
+    if (open.remove(call)) {
+      count(-call.bytes);
+      lastEnded = System.nanoTime();
+      notifyAll();
     }
   }
 
-  private void send(Leg leg, Partner partner, Gate.Permit permit, AsyncCallback callback) {
-    try {
-      leg.compose(partner, leg.trail().journey.cargo().keys.forPartner(leg.trail().path()));
-    } catch (IOException | RuntimeException e) {
-      permit.release();
-      drop(leg, partner, String.valueOf(e.getMessage()), callback);
-      return;
-    }
-    Leg.Outcome noCredential = leg.authorise(partner);
-    if (noCredential == null) {
-      leg.send(partner, true, outcome -> judge(leg, partner, permit, outcome, callback));
-    } else {
-      judge(leg, partner, permit, noCredential, callback);
-    }
+  private void count(long more) {
+    bytes += more;
+    engine.heldBytes().addAndGet(more);
+    tooMany = open.size() >= MOST || bytes >= Holding.MOST_BYTES;
   }
 
-  private void judge(
-      Leg leg, Partner partner, Gate.Permit permit, Leg.Outcome outcome, AsyncCallback callback) {
-    Failure failure = outcome.failure();
-    Verdict verdict =
-        failure == null
-            ? null
-            : Classifier.classify(partner.config().rules(), failure, false, Instant.now());
-    if (failure == null
-        || verdict == null
-        || verdict.delivered()
-        || (verdict.bucket() == Bucket.PERMANENT && leg.routeWantsReply())) {
-      permit.answered();
-      leg.accept();
-      callback.done(false);
-      return;
-    }
-    String error = Words.cut(leg.trail().journey.cargo().mask(Words.error(failure)), 200);
-    if (verdict.bucket() == Bucket.TRANSIENT) {
-      permit.failed(new Gate.Miss(error, verdict.namedWait(), false));
-    } else if (verdict.bucket() == Bucket.CREDENTIAL
-        && verdict.reason() != Reason.FORBIDDEN
-        && !permit.isOutdated()
-        && !leg.renewCredential(partner)) {
-      int status = failure.reply() == null ? 0 : failure.reply().status();
-      engine.gates().refused(partner, verdict.why() + " (" + error + ")", status);
-    }
-    permit.release();
-    drop(leg, partner, error, callback);
+  boolean areTooMany() {
+    return tooMany;
   }
 
-  private static void drop(Leg leg, Partner partner, String why, AsyncCallback callback) {
-    Cargo cargo = leg.trail().journey.cargo();
-    LOG.atWarn()
-        .addKeyValue("feed", cargo.plan.name())
-        .addKeyValue("correlationId", cargo.origin.correlationId())
-        .log("A side call to {} is given up, and its message goes on: {}", partner.name(), why);
-    leg.exchange().setRouteStop(true);
-    callback.done(false);
+  long lastEndedNanos() {
+    return lastEnded;
+  }
+
+  /** Lets the calls of some versions of the route go on until the deadline, and drops the rest. */
+  void windUp(Predicate<FeedPlan> versions, long deadlineNanos) throws InterruptedException {
+    Predicate<SideCall> chosen = call -> versions.test(call.plan());
+    List<SideCall> left;
+    synchronized (this) {
+      while (open.stream().anyMatch(chosen) && deadlineNanos - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+      }
+      left = open.stream().filter(chosen).toList();
+    }
+    left.forEach(SideCall::withdraw);
   }
 }

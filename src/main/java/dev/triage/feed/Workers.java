@@ -5,6 +5,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +27,15 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
           TimeUnit.MINUTES,
           new LinkedBlockingQueue<>(),
           daemons("triage-worker-"),
+          new ThreadPoolExecutor.DiscardPolicy());
+  private final ThreadPoolExecutor aside =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.MINUTES,
+          new SynchronousQueue<>(),
+          daemons("triage-side-call-"),
           new ThreadPoolExecutor.DiscardPolicy());
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
@@ -52,6 +62,14 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
     pool.execute(task);
   }
 
+  /**
+   * For a side call whose wait is over. Camel runs an onCompletion synchronously, so every worker
+   * may be waiting for one.
+   */
+  void executeAside(Runnable task) {
+    aside.execute(task);
+  }
+
   Future<?> afterMillis(long delay, Runnable task) {
     return timer.schedule(() -> execute(task), delay, TimeUnit.MILLISECONDS);
   }
@@ -71,5 +89,6 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
   public void close() {
     timer.shutdownNow();
     pool.shutdownNow();
+    aside.shutdownNow();
   }
 }

@@ -57,7 +57,7 @@ public final class Gate {
     if (waiting.size() == 0 && mayGo()) {
       return admit(ticket);
     }
-    if (ticket.impatient && circuit.isOpen() && pause == null) {
+    if (willNotWait(ticket)) {
       ticket.turnedAway();
     } else {
       waiting.add(ticket);
@@ -66,8 +66,13 @@ public final class Gate {
     return null;
   }
 
-  public synchronized void leave(Ticket ticket) {
-    waiting.remove(ticket);
+  private boolean willNotWait(Ticket ticket) {
+    return pause == null ? ticket.impatient && circuit.isOpen() : !ticket.outwaitsPause();
+  }
+
+  /** False if the ticket was not waiting, as when it has just been admitted. */
+  public synchronized boolean leave(Ticket ticket) {
+    return waiting.remove(ticket);
   }
 
   private void admitWaiting() {
@@ -132,6 +137,9 @@ public final class Gate {
       circuit.answered();
     }
     pause = changed;
+    if (changed != null) {
+      waiting.takeAll(this::willNotWait).forEach(Ticket::turnedAway);
+    }
     admitWaiting();
   }
 
@@ -198,7 +206,7 @@ public final class Gate {
         if (circuit.isOpen() && !wasOpen) {
           openedAt = System.currentTimeMillis();
           waiting.circuitOpened();
-          waiting.takeImpatient().forEach(Ticket::turnedAway);
+          waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
           LOG.warn("The circuit of {} is open: its calls wait, and probes go one by one.", name);
         }
         release();

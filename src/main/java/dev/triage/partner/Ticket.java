@@ -25,9 +25,14 @@ public abstract class Ticket {
     this.impatient = impatient;
   }
 
+  /** Whether it waits out a pause. If not, it is turned away. */
+  protected boolean outwaitsPause() {
+    return true;
+  }
+
   /** The wait is over. Called with the gate locked, so it must only hand over to another thread. */
   protected abstract void admitted(Gate.Permit permit);
 
-  /** The circuit is open and the ticket is impatient. Called like {@link #admitted}. */
+  /** It will not wait for the open circuit or the pause. Called like {@link #admitted}. */
   protected abstract void turnedAway();
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** The calls that wait at a gate, and whose turn it is. Its gate guards it against races. */
 final class WaitingRoom {
@@ -24,8 +25,8 @@ final class WaitingRoom {
     lineOf(ticket).add(ticket);
   }
 
-  void remove(Ticket ticket) {
-    lineOf(ticket).remove(ticket);
+  boolean remove(Ticket ticket) {
+    return lineOf(ticket).remove(ticket);
   }
 
   private NavigableSet<Ticket> lineOf(Ticket ticket) {
@@ -78,12 +79,12 @@ final class WaitingRoom {
     newestAtLastProbe = Long.MAX_VALUE;
   }
 
-  List<Ticket> takeImpatient() {
-    List<Ticket> impatient = new ArrayList<>();
+  List<Ticket> takeAll(Predicate<Ticket> which) {
+    List<Ticket> taken = new ArrayList<>();
     for (NavigableSet<Ticket> line : List.of(untried, retries, lastAttempts)) {
-      line.stream().filter(ticket -> ticket.impatient).forEach(impatient::add);
+      line.stream().filter(which).forEach(taken::add);
     }
-    impatient.forEach(this::remove);
-    return impatient;
+    taken.forEach(this::remove);
+    return taken;
   }
 }

@@ -1,0 +1,157 @@
+package dev.triage.feed;
+
+import dev.triage.partner.Gate;
+import dev.triage.partner.Partner;
+import dev.triage.partner.Ticket;
+import dev.triage.policy.Bucket;
+import dev.triage.policy.Classifier;
+import dev.triage.policy.Failure;
+import dev.triage.policy.Reason;
+import dev.triage.policy.Verdict;
+import java.io.IOException;
+import java.time.Instant;
+import org.apache.camel.AsyncCallback;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A call of a wireTap or an onCompletion. No message is held for it, so it is made once, and
+ * dropped if its partner is paused or down.
+ */
+final class SideCall extends Ticket {
+  private static final Logger LOG = LoggerFactory.getLogger(SideCall.class);
+  private static final String PAUSED = "it is paused";
+
+  /** Its message's size, which stands for its own. */
+  final long bytes;
+
+  private final Engine engine;
+  private final SideCalls all;
+  private final Leg leg;
+  private final AsyncCallback callback;
+  private final Cargo cargo;
+  private final Partner partner;
+  private final Gate gate;
+
+  /** It takes its message's place in line. At the back, a busy partner would stall its feed. */
+  SideCall(Engine engine, SideCalls all, Held held, Leg leg, AsyncCallback callback) {
+    super(held.arrival, true, false, true);
+    this.bytes = held.bytes;
+    this.engine = engine;
+    this.all = all;
+    this.leg = leg;
+    this.callback = callback;
+    this.cargo = leg.trail().journey.cargo();
+    this.partner = cargo.plan.partners().at(leg.destination());
+    this.gate = engine.gates().of(partner);
+  }
+
+  FeedPlan plan() {
+    return cargo.plan;
+  }
+
+  void begin() {
+    all.began(this);
+    Gate.Permit permit = gate.enter(this);
+    if (permit != null) {
+      enter(permit);
+    }
+  }
+
+  @Override
+  protected boolean outwaitsPause() {
+    return false;
+  }
+
+  @Override
+  protected void admitted(Gate.Permit permit) {
+    engine.workers().executeAside(() -> enter(permit));
+  }
+
+  @Override
+  protected void turnedAway() {
+    String why = gate.isPaused() ? PAUSED : "its circuit is open";
+    engine.workers().executeAside(() -> drop(why));
+  }
+
+  /** Drops it, unless it is in flight. */
+  void withdraw() {
+    if (gate.leave(this)) {
+      drop("its route stopped before its turn came");
+    }
+  }
+
+  private void enter(Gate.Permit permit) {
+    try {
+      send(permit);
+    } catch (RuntimeException | Error e) {
+      permit.release();
+      all.ended(this);
+      throw e;
+    }
+  }
+
+  private void send(Gate.Permit permit) {
+    if (gate.isPaused()) {
+      permit.release();
+      drop(PAUSED);
+      return;
+    }
+    try {
+      leg.compose(partner, cargo.keys.forPartner(leg.trail().path()));
+    } catch (IOException | RuntimeException e) {
+      permit.release();
+      drop(String.valueOf(e.getMessage()));
+      return;
+    }
+    Leg.Outcome noCredential = leg.authorise(partner);
+    if (noCredential == null) {
+      leg.send(partner, true, outcome -> judge(permit, outcome));
+    } else {
+      judge(permit, noCredential);
+    }
+  }
+
+  private void judge(Gate.Permit permit, Leg.Outcome outcome) {
+    Failure failure = outcome.failure();
+    Verdict verdict =
+        failure == null
+            ? null
+            : Classifier.classify(partner.config().rules(), failure, false, Instant.now());
+    if (failure == null
+        || verdict == null
+        || verdict.delivered()
+        || (verdict.bucket() == Bucket.PERMANENT && leg.routeWantsReply())) {
+      permit.answered();
+      leg.accept();
+      end();
+      return;
+    }
+    String error = Words.cut(cargo.mask(Words.error(failure)), 200);
+    if (verdict.bucket() == Bucket.TRANSIENT) {
+      permit.failed(new Gate.Miss(error, verdict.namedWait(), false));
+    } else if (verdict.bucket() == Bucket.CREDENTIAL
+        && verdict.reason() != Reason.FORBIDDEN
+        && !permit.isOutdated()
+        && !leg.renewCredential(partner)) {
+      int status = failure.reply() == null ? 0 : failure.reply().status();
+      engine.gates().refused(partner, verdict.why() + " (" + error + ")", status);
+    }
+    permit.release();
+    drop(error);
+  }
+
+  private void drop(String why) {
+    LOG.atWarn()
+        .addKeyValue("feed", cargo.plan.name())
+        .addKeyValue("correlationId", cargo.origin.correlationId())
+        .log("A side call to {} is given up, and its message goes on: {}", partner.name(), why);
+    leg.exchange().setRouteStop(true);
+    end();
+  }
+
+  private void end() {
+    all.ended(this);
+    callback.done(false);
+  }
+}

@@ -64,7 +64,7 @@ public final class Feeds implements AutoCloseable {
             new Outage("the ledger", workers),
             deadLetters,
             pauses,
-            new Gates(pauses, new Audit(ledger), workers, workers::allowForCalls),
+            new Gates(pauses, new Audit(ledger), workers, workers::countCalls),
             new Replies(sender),
             workers,
             tally,

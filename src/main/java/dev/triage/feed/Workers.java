@@ -1,6 +1,7 @@
 package dev.triage.feed;
 
 import dev.triage.partner.Scheduler;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -9,20 +10,31 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
- * The threads that run routes, and one timer for every wait. There is a thread for each call that
- * the gates can let through and some to spare, so that slow partners cannot take them all.
+ * The threads that run routes, and one timer for every wait. There is a thread for each call in
+ * flight and some to spare, so that slow partners cannot take them all.
  */
 final class Workers implements Executor, Scheduler, AutoCloseable {
   private static final int SPARE = 8;
   private static final int MOST = 2_000;
 
+  /** Steps that call no partner may block too, and no gate counts them. */
+  private static final int FEWEST = 24;
+
+  private static final Duration TRIM_EVERY = Duration.ofMinutes(1);
+
+  private final AtomicInteger calls = new AtomicInteger();
+
+  /** The most calls at once since the last trim. */
+  private volatile int peak;
+
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
-          MOST,
-          MOST,
+          FEWEST,
+          FEWEST,
           1,
           TimeUnit.MINUTES,
           new LinkedBlockingQueue<>(),
@@ -41,10 +53,11 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
       new ScheduledThreadPoolExecutor(
           1, daemons("triage-timer-"), new ThreadPoolExecutor.DiscardPolicy());
 
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
   Workers() {
-    allowForCalls(0);
-    timer.prestartCoreThread();
     timer.setRemoveOnCancelPolicy(true);
+    long gap = TRIM_EVERY.toSeconds();
+    timer.scheduleWithFixedDelay(this::trim, gap, gap, TimeUnit.SECONDS);
   }
 
   static ThreadFactory daemons(String prefix) {
@@ -53,8 +66,36 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
     return threads;
   }
 
-  void allowForCalls(int calls) {
-    pool.setCorePoolSize(Math.min(MOST, SPARE + calls));
+  /** Calls have begun or, if negative, ended. Only a new peak takes a lock. */
+  void countCalls(int more) {
+    if (calls.addAndGet(more) > peak) {
+      grow();
+    }
+  }
+
+  private synchronized void grow() {
+    peak = Math.max(peak, calls.get());
+    int size = sizeForPeak();
+    if (size > pool.getCorePoolSize()) {
+      pool.setMaximumPoolSize(size);
+      pool.setCorePoolSize(size);
+    }
+  }
+
+  /**
+   * Ends the threads that were not needed since the last trim. An idle timeout would not: they take
+   * tasks in turn, so a trickle keeps them all alive.
+   */
+  synchronized void trim() {
+    int size = sizeForPeak();
+    pool.setCorePoolSize(size);
+    pool.setMaximumPoolSize(size);
+    peak = 0;
+    grow();
+  }
+
+  private int sizeForPeak() {
+    return Math.max(FEWEST, Math.min(MOST, SPARE + peak));
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.triage.ledger.PauseStore.Pause;
 import java.time.Duration;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +32,7 @@ public final class Gate {
 
   private final String name;
   private final Scheduler clock;
+  private final IntConsumer onCalls;
   private final Circuit circuit = new Circuit();
   private final WaitingRoom waiting = new WaitingRoom();
   private Limits limits;
@@ -44,9 +46,11 @@ public final class Gate {
   private String lastError = "";
   private long openedAt;
 
-  public Gate(String name, Limits limits, Scheduler clock) {
+  /** {@code onCalls} hears 1 before each permit is given, and -1 when it is back. */
+  public Gate(String name, Limits limits, Scheduler clock, IntConsumer onCalls) {
     this.name = name;
     this.clock = clock;
+    this.onCalls = onCalls;
     this.limits = limits;
     this.allowed = limits.concurrency();
     this.nextByRate = clock.nanos();
@@ -107,6 +111,7 @@ public final class Gate {
 
   private Permit admit(Ticket ticket) {
     inFlight++;
+    onCalls.accept(1);
     if (limits.ratePerSecond() > 0) {
       nextByRate =
           Math.max(nextByRate, clock.nanos() - RATE_SLACK) + (long) (1e9 / limits.ratePerSecond());
@@ -145,10 +150,6 @@ public final class Gate {
 
   synchronized void credentialChanged() {
     credentialEpoch++;
-  }
-
-  synchronized int concurrency() {
-    return limits.concurrency();
   }
 
   public synchronized boolean isPaused() {
@@ -234,6 +235,7 @@ public final class Gate {
         if (!returned) {
           returned = true;
           inFlight--;
+          onCalls.accept(-1);
           admitWaiting();
         }
       }

@@ -25,15 +25,15 @@ public final class Gates {
   private final Pauses pauses;
   private final Audit audit;
   private final Scheduler clock;
-  private final IntConsumer onCapacity;
+  private final IntConsumer onCalls;
   private @Nullable Partners inUse;
 
-  /** {@code onCapacity} hears how many calls all the gates together can let through at once. */
-  public Gates(Pauses pauses, Audit audit, Scheduler clock, IntConsumer onCapacity) {
+  /** {@code onCalls} hears of each change in the number of calls that the gates let through. */
+  public Gates(Pauses pauses, Audit audit, Scheduler clock, IntConsumer onCalls) {
     this.pauses = pauses;
     this.audit = audit;
     this.clock = clock;
-    this.onCapacity = onCapacity;
+    this.onCalls = onCalls;
     pauses.onChange(this::applyPauses);
   }
 
@@ -48,12 +48,11 @@ public final class Gates {
         new Gate.Limits(config.concurrency(), config.ratePerSecond(), config.circuitAfter());
     Gate gate = gates.get(partner.name());
     if (gate == null) {
-      gate = new Gate(partner.name(), limits, clock);
+      gate = new Gate(partner.name(), limits, clock, onCalls);
       gate.setPause(pauses.find(Pauses.ofPartner(partner.name())));
       gates.put(partner.name(), gate);
     }
     gate.setLimits(limits);
-    onCapacity.accept(gates.values().stream().mapToInt(Gate::concurrency).sum());
     return gate;
   }
 

@@ -44,7 +44,8 @@ class GateTest {
           public void afterNanos(long delay, Runnable task) {
             alarms.add(new Alarm(now + delay, task));
           }
-        });
+        },
+        change -> {});
   }
 
   private void enter(long message, int attempt) {

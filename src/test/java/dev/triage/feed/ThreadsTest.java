@@ -1,0 +1,77 @@
+package dev.triage.feed;
+
+import static dev.triage.testing.Rig.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.triage.testing.Answer;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The workers are as many as the calls in flight need. */
+class ThreadsTest extends OnRig {
+  private final Set<Thread> strangers = Thread.getAllStackTraces().keySet();
+
+  private long workers() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("triage-worker"))
+        .filter(thread -> !strangers.contains(thread))
+        .count();
+  }
+
+  @Test
+  void partnersThatAreCalledOneAtATimeAddNoThreads() {
+    String partners =
+        IntStream.range(0, 20)
+            .mapToObj(i -> "  p%s: { url: PARTNER/%s/ }\n".formatted(i, i))
+            .collect(Collectors.joining());
+    rig.feed("in", "- toD: PARTNER/${body}/hook?httpMethod=PUT")
+        .settings("partners:\n" + partners + "feeds: { in: { order: strict } }")
+        .start();
+
+    rig.queues().sendAll("in", 100, (session, i) -> session.createTextMessage("" + i % 20));
+    rig.awaitSettled("in", 100);
+
+    assertThat(calls()).hasSize(100);
+    assertThat(workers()).isLessThanOrEqualTo(24);
+  }
+
+  @Test
+  void theThreadsOfABurstEndAfterAQuietSpell() {
+    try (Workers pool = new Workers()) {
+      pool.countCalls(100);
+      IntStream.range(0, 100).forEach(i -> pool.execute(() -> {}));
+      pool.trim();
+      assertThat(workers()).isEqualTo(100);
+
+      pool.countCalls(-100);
+      pool.trim();
+      pool.trim();
+
+      until("the threads to end", () -> workers() <= 24);
+    }
+  }
+
+  @Test
+  void aSlowPartnerHasAThreadForEachCallAndOtherFeedsGoOn() {
+    CompletableFuture<Answer> release = new CompletableFuture<>();
+    rig.partner.answer(call -> call.path().equals("/orders") ? release.join() : Answer.status(200));
+    rig.feed("in", TO_PARTNER)
+        .feed("other", "- to: PARTNER/other")
+        .settings("partners: { shop: { url: PARTNER/orders, concurrency: 60 } }")
+        .start();
+    try {
+      rig.queues().sendAll("in", 100, (session, i) -> session.createTextMessage("m"));
+      until("every call in flight", () -> rig.partner.atOnce() == 60);
+
+      rig.queues().send("other", "b");
+      rig.awaitSettled("other", 1);
+
+      assertThat(rig.status("in").delivered()).isZero();
+    } finally {
+      release.complete(Answer.status(200));
+    }
+  }
+}

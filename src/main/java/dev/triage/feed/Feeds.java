@@ -43,7 +43,6 @@ public final class Feeds implements AutoCloseable {
   private static final long GRACE_AT_STOP = TimeUnit.SECONDS.toNanos(5);
 
   private final Engine engine;
-  private volatile @Nullable Partners adopted;
   private volatile Map<String, Feed> byQueue = Map.of();
 
   /** {@code sender} is what replies are sent with. */
@@ -95,8 +94,7 @@ public final class Feeds implements AutoCloseable {
     }
 
     engine.gates().adopt(partners);
-    adopted = partners;
-    watchCredentials(partners);
+    watchCredentials();
     Map<String, Feed> after = new LinkedHashMap<>();
     for (FeedPlan plan : plans) {
       Feed feed =
@@ -129,9 +127,9 @@ public final class Feeds implements AutoCloseable {
     }
   }
 
-  private void watchCredentials(Partners partners) {
+  private void watchCredentials() {
     try {
-      engine.gates().watchCredentials(partners);
+      engine.gates().watchCredentials();
     } catch (LedgerException e) {
       LOG.debug("A pause that a new credential ends lasts until the ledger is back.", e);
     }
@@ -167,10 +165,7 @@ public final class Feeds implements AutoCloseable {
 
   /** Once a second. Throws LedgerException if the ledger is away. */
   public void tick() {
-    Partners inUse = adopted;
-    if (inUse != null) {
-      engine.gates().watchCredentials(inUse);
-    }
+    engine.gates().watchCredentials();
     byQueue.values().forEach(Feed::tick);
   }
 

@@ -137,7 +137,7 @@ final class Sending {
     if (judged.decision() instanceof Decision.Pause pause) {
       String why = call.cargo.mask(pause.why()) + " (" + Words.cut(evidence.error(), 200) + ")";
       run.held.renewed.remove(attempt()); // A pause spends no attempt, but its end is a new start.
-      run.engine.gates().refused(call.partner, why, status);
+      run.engine.gates().refused(call.partner, permit, why, status);
       permit.release();
     } else if (verdict.bucket() == Bucket.TRANSIENT) {
       permit.failed(new Gate.Miss(Words.cut(evidence.error(), 200), verdict.namedWait(), unknown));

@@ -135,7 +135,7 @@ final class SideCall extends Ticket {
         && !permit.isOutdated()
         && !leg.renewCredential(partner)) {
       int status = failure.reply() == null ? 0 : failure.reply().status();
-      engine.gates().refused(partner, verdict.why() + " (" + error + ")", status);
+      engine.gates().refused(partner, permit, verdict.why() + " (" + error + ")", status);
     }
     permit.release();
     drop(error);

@@ -13,17 +13,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Every partner's gate, by name. Gates outlast an edit of the routes. */
 public final class Gates {
-  private static final Logger LOG = LoggerFactory.getLogger(Gates.class);
-
   private final Map<String, Gate> gates = new ConcurrentHashMap<>();
-  private final Map<String, String> fingerprints = new ConcurrentHashMap<>();
   private final Pauses pauses;
-  private final Audit audit;
+  private final CredentialWatch credentials;
   private final Scheduler clock;
   private final IntConsumer onCalls;
   private @Nullable Partners inUse;
@@ -31,9 +26,9 @@ public final class Gates {
   /** {@code onCalls} hears of each change in the number of calls that the gates let through. */
   public Gates(Pauses pauses, Audit audit, Scheduler clock, IntConsumer onCalls) {
     this.pauses = pauses;
-    this.audit = audit;
     this.clock = clock;
     this.onCalls = onCalls;
+    this.credentials = new CredentialWatch(pauses, audit, this::credentialChanged);
     pauses.onChange(this::applyPauses);
   }
 
@@ -56,6 +51,10 @@ public final class Gates {
     return gate;
   }
 
+  private void credentialChanged(Partner partner) {
+    of(partner).credentialChanged();
+  }
+
   private synchronized void applyPauses() {
     gates.forEach(this::applyPause);
   }
@@ -71,44 +70,25 @@ public final class Gates {
   }
 
   /** Takes on newly loaded settings. No call may be under way. */
-  public synchronized void adopt(Partners partners) {
+  public void adopt(Partners partners) {
     Set<String> names = partners.known().stream().map(Partner::name).collect(Collectors.toSet());
-    inUse = partners;
-    gates.keySet().retainAll(names);
-    partners.known().forEach(this::open);
+    synchronized (this) {
+      inUse = partners;
+      gates.keySet().retainAll(names);
+      partners.known().forEach(this::open);
+    }
+    // Outside the lock: the watch calls Pauses, which calls back here with its own lock held.
+    credentials.adopt(partners);
   }
 
-  /** Pauses a partner that refused our credential. */
-  public void refused(Partner partner, String why, int status) {
-    String credential = fingerprints.getOrDefault(partner.name(), "");
-    if (pauses.begin(Pauses.ofPartner(partner.name()), why, status, credential)) {
-      LOG.warn("{} is paused, and its messages wait: {}", partner.name(), why);
-    }
+  /** Pauses a partner that refused a call's credential, unless that has been mended since. */
+  public void refused(Partner partner, Gate.Permit permit, String why, int status) {
+    credentials.refused(partner, permit, why, status);
   }
 
-  /**
-   * Ends the pause of each partner whose credential has changed since it was refused. Only a change
-   * seen here counts, or one across a restart: an instance whose files merely differ from another's
-   * must not keep ending that one's pause.
-   */
-  public void watchCredentials(Partners partners) {
-    for (Partner partner : partners.known()) {
-      String now = partner.credentials().fingerprint();
-      if (now.equals(fingerprints.get(partner.name()))) {
-        continue;
-      }
-      String name = Pauses.ofPartner(partner.name());
-      if (fingerprints.containsKey(partner.name())) {
-        of(partner).credentialChanged();
-      }
-      Pause pause = pauses.find(name);
-      String refused = pause == null ? null : pause.credential();
-      if (refused != null && !refused.isEmpty() && !refused.equals(now) && pauses.end(name)) {
-        LOG.info("The credential of {} has changed, so its pause ends.", partner.name());
-        audit.add(new Audit.Actor("triage", "Its credential changed."), "resume", name);
-      }
-      fingerprints.put(partner.name(), now);
-    }
+  /** Ends the pauses whose credentials have changed. Throws LedgerException if it cannot. */
+  public void watchCredentials() {
+    credentials.look();
   }
 
   public List<PartnerStatus> status() {

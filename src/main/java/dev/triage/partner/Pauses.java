@@ -51,20 +51,30 @@ public final class Pauses {
 
   /** False if the name was paused already. The credential is null if a person pauses. */
   public boolean begin(String name, String why, int status, @Nullable String credential) {
-    synchronized (this) {
-      if (open.containsKey(name)) {
-        return false;
-      }
-      unsaved.put(name, new Pause(name, System.currentTimeMillis(), null, why, status, credential));
-      publish();
+    boolean began = hold(name, why, status, credential);
+    if (began) {
+      save(name);
     }
+    return began;
+  }
+
+  /** The first half of {@link #begin}, which does not wait for the ledger. */
+  synchronized boolean hold(String name, String why, int status, @Nullable String credential) {
+    if (open.containsKey(name)) {
+      return false;
+    }
+    unsaved.put(name, new Pause(name, System.currentTimeMillis(), null, why, status, credential));
+    publish();
+    return true;
+  }
+
+  void save(String name) {
     try {
       refresh();
     } catch (LedgerException e) {
       LOG.warn(
           "The pause of {} holds, and is saved when the ledger is back: {}", name, e.getMessage());
     }
-    return true;
   }
 
   /** False if the name was not paused. */

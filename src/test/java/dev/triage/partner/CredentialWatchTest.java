@@ -1,0 +1,132 @@
+package dev.triage.partner;
+
+import static dev.triage.testing.Rig.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.triage.config.Config;
+import dev.triage.config.Secrets;
+import dev.triage.ledger.Audit;
+import dev.triage.ledger.Ledger;
+import dev.triage.ledger.PauseStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A credential changes at an awkward moment. */
+class CredentialWatchTest {
+  @TempDir Path folder;
+  private Ledger ledger;
+  private Gates gates;
+
+  @BeforeEach
+  void open() {
+    ledger = Ledger.open(Ledger.urlIn(folder));
+    Scheduler stopped =
+        new Scheduler() {
+          @Override
+          public long nanos() {
+            return 0;
+          }
+
+          @Override
+          public void afterNanos(long delay, Runnable task) {
+            throw new AssertionError("No call has to wait");
+          }
+        };
+    gates = new Gates(new Pauses(new PauseStore(ledger)), new Audit(ledger), stopped, calls -> {});
+  }
+
+  @AfterEach
+  void close() {
+    ledger.close();
+  }
+
+  private Partners settings(String auth) throws IOException {
+    Files.writeString(
+        folder.resolve("triage.yaml"),
+        "partners: {shop: {url: http://shop, auth: {" + auth + "}}}");
+    return new Partners(Config.load(folder, Map.of()), new Secrets());
+  }
+
+  private Partner adopt(String auth) throws IOException {
+    Partners partners = settings(auth);
+    gates.adopt(partners);
+    return partners.named("shop");
+  }
+
+  private Gate.Permit permit(Partner partner) {
+    return gates
+        .of(partner)
+        .enter(
+            new Ticket(0, true, false, false) {
+              @Override
+              protected void admitted(Gate.Permit permit) {
+                throw new AssertionError("No call has to wait");
+              }
+
+              @Override
+              protected void turnedAway() {
+                throw new AssertionError("The circuit is closed");
+              }
+            });
+  }
+
+  private boolean isPausedAfterALook(Partner partner) {
+    gates.watchCredentials();
+    return gates.of(partner).isPaused();
+  }
+
+  @Test
+  void aRefusalOfTheOldSecretDoesNotPauseTheNewOne() throws IOException {
+    Path file = Files.writeString(folder.resolve("token"), "old-token");
+    Partner shop = adopt("bearer-file: token");
+    Gate.Permit early = permit(shop);
+    Files.writeString(file, "new-token");
+    gates.watchCredentials();
+
+    gates.refused(shop, early, "401", 401);
+    assertThat(isPausedAfterALook(shop)).isFalse();
+
+    gates.refused(shop, permit(shop), "401", 401);
+    assertThat(isPausedAfterALook(shop)).isTrue();
+  }
+
+  @Test
+  void aCallOfReplacedSettingsPausesOnlyIfItsCredentialIsStillInUse() throws IOException {
+    Partner first = adopt("bearer: old-token");
+    Partner second = adopt("bearer: new-token");
+    Partner third = adopt("bearer: new-token");
+
+    gates.refused(first, permit(first), "401", 401);
+    assertThat(isPausedAfterALook(third)).isFalse();
+
+    gates.refused(second, permit(second), "401", 401);
+    assertThat(isPausedAfterALook(third)).isTrue();
+  }
+
+  @Test
+  void aLookThatBeganBeforeAnEditDoesNotEndThePauseOfTheNewCredential() throws Exception {
+    Partner before = adopt("bearer: old-token");
+    Partners edited = settings("bearer: new-token");
+    Thread look = new Thread(gates::watchCredentials);
+    Thread edit = new Thread(() -> gates.adopt(edited));
+    synchronized (before.credentials()) {
+      look.start();
+      until("the look to reach the old credential", () -> look.getState() == Thread.State.BLOCKED);
+      edit.start();
+      until("the edit to end or wait", () -> edit.getState() != Thread.State.RUNNABLE);
+    }
+    look.join();
+    edit.join();
+
+    Partner shop = edited.named("shop");
+    gates.refused(shop, permit(shop), "401", 401);
+
+    assertThat(isPausedAfterALook(shop)).isTrue();
+  }
+}

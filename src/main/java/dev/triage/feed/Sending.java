@@ -3,13 +3,11 @@ package dev.triage.feed;
 import dev.triage.ledger.CallStore.Row;
 import dev.triage.partner.Gate;
 import dev.triage.policy.Bucket;
-import dev.triage.policy.Classifier;
 import dev.triage.policy.Decision;
 import dev.triage.policy.Failure;
 import dev.triage.policy.Reason;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +25,7 @@ final class Sending {
   private final Gate.Permit permit;
   private final @Nullable Row row;
   private final long began = System.currentTimeMillis();
-  private final long beganNanos = System.nanoTime();
+  private final Hearing hearing;
 
   /** The row is that of an unsafe call, claimed and reserved. */
   Sending(Call call, Gate.Permit permit, @Nullable Row row) {
@@ -36,6 +34,7 @@ final class Sending {
     this.run = call.run;
     this.permit = permit;
     this.row = row;
+    this.hearing = new Hearing(run.engine, call.cargo, call.partner, permit);
   }
 
   void send() {
@@ -51,10 +50,7 @@ final class Sending {
     Failure failure = outcome.failure();
     Verdict verdict = failure == null ? null : classify(failure, outcome.arrived());
     Bucket bucket = verdict == null ? null : verdict.bucket();
-    run.engine
-        .tally()
-        .called(
-            call.cargo.plan.name(), call.partner.name(), bucket, System.nanoTime() - beganNanos);
+    hearing.count(verdict);
     if (failure == null || verdict == null || verdict.delivered()) {
       delivered();
     } else if (bucket == Bucket.PERMANENT && leg.routeTakesItForSuccess()) {
@@ -91,12 +87,7 @@ final class Sending {
             && (run.held.message.isRedelivered()
                 || run.held.progress(call.path).unknownOutcome()
                 || call.cargo.keys.fate(call.path) != CallKeys.Fate.OPEN);
-    Verdict verdict =
-        Classifier.classify(call.partner.config().rules(), failure, unknownBefore, Instant.now());
-    return arrived
-        ? verdict
-        : new Verdict(
-            verdict.bucket(), verdict.why(), false, verdict.reason(), verdict.namedWait());
+    return hearing.classify(failure, arrived, unknownBefore);
   }
 
   private void delivered() {
@@ -127,25 +118,16 @@ final class Sending {
     int status = reply == null ? 0 : reply.status();
     String error = Words.cut(call.cargo.mask(Words.error(failure)), 1_000);
     Ending.Evidence evidence = new Ending.Evidence(call.partner.name(), "", error, status, "", "");
-    int forbidden = verdict.reason() == Reason.FORBIDDEN ? permit.forbidden() : 0;
+    int forbidden = hearing.countForbidden(verdict);
     Fault.Judged judged =
         new Judge(run, call.cargo, leg.trail().site(), call.partner)
             .attempt(verdict, evidence, began, call.safe, forbidden);
     boolean unknown = !call.safe && verdict.mayHaveActed();
 
-    // The gate closes before the permit is given back, or the next call would slip through.
-    if (judged.decision() instanceof Decision.Pause pause) {
-      String why = call.cargo.mask(pause.why()) + " (" + Words.cut(evidence.error(), 200) + ")";
+    if (judged.decision() instanceof Decision.Pause) {
       run.held.renewed.remove(attempt()); // A pause spends no attempt, but its end is a new start.
-      run.engine.gates().refused(call.partner, permit, why, status);
-      permit.release();
-    } else if (verdict.bucket() == Bucket.TRANSIENT) {
-      permit.failed(new Gate.Miss(Words.cut(evidence.error(), 200), verdict.namedWait(), unknown));
-    } else if (forbidden > 0) {
-      permit.release();
-    } else {
-      permit.answered();
     }
+    hearing.failed(verdict, judged.decision(), error, status, unknown);
 
     Fault.Judged fault =
         cutShort(judged)

@@ -3,13 +3,14 @@ package dev.triage.feed;
 import dev.triage.partner.Gate;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Ticket;
+import dev.triage.policy.Attempt;
 import dev.triage.policy.Bucket;
-import dev.triage.policy.Classifier;
+import dev.triage.policy.Decision;
 import dev.triage.policy.Failure;
-import dev.triage.policy.Reason;
+import dev.triage.policy.Policy;
 import dev.triage.policy.Verdict;
 import java.io.IOException;
-import java.time.Instant;
+import java.time.Duration;
 import org.apache.camel.AsyncCallback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -101,23 +102,22 @@ final class SideCall extends Ticket {
       leg.compose(partner, cargo.keys.forPartner(leg.trail().path()));
     } catch (IOException | RuntimeException e) {
       permit.release();
-      drop(String.valueOf(e.getMessage()));
+      drop(cargo.mask(String.valueOf(e.getMessage())));
       return;
     }
     Leg.Outcome noCredential = leg.authorise(partner);
+    Hearing hearing = new Hearing(engine, cargo, partner, permit);
     if (noCredential == null) {
-      leg.send(partner, true, outcome -> judge(permit, outcome));
+      leg.send(partner, true, outcome -> judge(permit, hearing, outcome));
     } else {
-      judge(permit, noCredential);
+      judge(permit, hearing, noCredential);
     }
   }
 
-  private void judge(Gate.Permit permit, Leg.Outcome outcome) {
+  private void judge(Gate.Permit permit, Hearing hearing, Leg.Outcome outcome) {
     Failure failure = outcome.failure();
-    Verdict verdict =
-        failure == null
-            ? null
-            : Classifier.classify(partner.config().rules(), failure, false, Instant.now());
+    Verdict verdict = failure == null ? null : hearing.classify(failure, outcome.arrived(), false);
+    hearing.count(verdict);
     if (failure == null
         || verdict == null
         || verdict.delivered()
@@ -128,16 +128,15 @@ final class SideCall extends Ticket {
       return;
     }
     String error = Words.cut(cargo.mask(Words.error(failure)), 200);
-    if (verdict.bucket() == Bucket.TRANSIENT) {
-      permit.failed(new Gate.Miss(error, verdict.namedWait(), false));
-    } else if (verdict.bucket() == Bucket.CREDENTIAL
-        && verdict.reason() != Reason.FORBIDDEN
-        && !permit.isOutdated()
-        && !leg.renewCredential(partner)) {
+    if (verdict.bucket() == Bucket.CREDENTIAL
+        && (permit.isOutdated() || leg.renewCredential(partner))) {
+      permit.release();
+    } else {
+      Attempt only = new Attempt(1, Duration.ZERO, true, hearing.countForbidden(verdict));
+      Decision decision = Policy.decide(cargo.plan.retry(partner), verdict, only, 0);
       int status = failure.reply() == null ? 0 : failure.reply().status();
-      engine.gates().refused(partner, permit, verdict.why() + " (" + error + ")", status);
+      hearing.failed(verdict, decision, error, status, false);
     }
-    permit.release();
     drop(error);
   }
 

@@ -3,9 +3,6 @@ package dev.triage.partner;
 import dev.triage.config.PartnerConfig;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -15,16 +12,12 @@ import org.apache.hc.client5.http.impl.DefaultClientConnectionReuseStrategy;
 import org.apache.hc.client5.http.impl.DefaultRedirectStrategy;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
-import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.io.Closer;
@@ -45,9 +38,6 @@ public final class HttpLine {
       return connected;
     }
   }
-
-  private static final Http1Config HEADER_LIMITS =
-      Http1Config.custom().setMaxHeaderCount(200).setMaxLineLength(32 * 1024).build();
 
   private final PartnerConfig partner;
   private final Credentials credentials;
@@ -70,7 +60,8 @@ public final class HttpLine {
     try {
       response = client(safe).executeOpen(null, request, trip);
       boolean whole = wholeErrors || response.getCode() / 100 == 2;
-      HttpReply reply = read(response, whole ? HttpReply.SIZE_LIMIT : HttpReply.TEXT_LIMIT);
+      HttpReply reply =
+          HttpReply.read(response, whole ? HttpReply.SIZE_LIMIT : HttpReply.TEXT_LIMIT);
       if (reply.isCutOff()) {
         request.cancel(); // Closing alone would read the rest, to keep the connection.
       }
@@ -89,24 +80,6 @@ public final class HttpLine {
       Closer.closeQuietly(response);
       deadlines.forget(request);
     }
-  }
-
-  private static HttpReply read(ClassicHttpResponse response, int limit) throws IOException {
-    Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (Header header : response.getHeaders()) {
-      headers.merge(header.getName(), header.getValue(), (first, next) -> first + ", " + next);
-    }
-    HttpEntity entity = response.getEntity();
-    byte[] body = new byte[0];
-    boolean more = false;
-    if (entity != null) {
-      long stated = entity.getContentLength();
-      var content = entity.getContent();
-      body = content.readNBytes(stated < 0 ? limit : (int) Math.min(stated, limit));
-      more = content.read() != -1;
-    }
-    String phrase = Objects.requireNonNullElse(response.getReasonPhrase(), "");
-    return new HttpReply(response.getCode(), phrase, headers, body, more);
   }
 
   private synchronized CloseableHttpClient client(boolean safe) {
@@ -146,8 +119,6 @@ public final class HttpLine {
         .setConnectionManager(
             PatientSocket.connections()
                 .setTlsSocketStrategy(tlsStrategy())
-                .setConnectionFactory(
-                    ManagedHttpClientConnectionFactory.builder().http1Config(HEADER_LIMITS).build())
                 .setDefaultConnectionConfig(connections)
                 .setMaxConnPerRoute(partner.concurrency())
                 .setMaxConnTotal(partner.concurrency())

@@ -8,9 +8,11 @@ import java.net.SocketException;
 import org.apache.hc.client5.http.DnsResolver;
 import org.apache.hc.client5.http.SchemePortResolver;
 import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.io.HttpClientConnectionOperator;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.config.Http1Config;
 
 /**
  * Hears out a peer that has hung up while we were still writing.
@@ -21,21 +23,27 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
  * connection.
  */
 final class PatientSocket extends Socket {
+  private static final Http1Config HEADER_LIMITS =
+      Http1Config.custom().setMaxHeaderCount(200).setMaxLineLength(32 * 1024).build();
+
   private PatientSocket() {}
 
-  /** A builder whose connections use these sockets. Give it a TLS strategy. */
+  /** A builder whose connections use these sockets, and limit headers. Give it a TLS strategy. */
   static PoolingHttpClientConnectionManagerBuilder connections() {
-    return new PoolingHttpClientConnectionManagerBuilder() {
-      @Override
-      protected HttpClientConnectionOperator createConnectionOperator(
-          SchemePortResolver ports, DnsResolver dns, TlsSocketStrategy tls) {
-        return new DefaultHttpClientConnectionOperator(
-            socks -> socks == null ? new PatientSocket() : new Socket(socks),
-            ports,
-            dns,
-            scheme -> "https".equalsIgnoreCase(scheme) ? tls : null);
-      }
-    };
+    var builder =
+        new PoolingHttpClientConnectionManagerBuilder() {
+          @Override
+          protected HttpClientConnectionOperator createConnectionOperator(
+              SchemePortResolver ports, DnsResolver dns, TlsSocketStrategy tls) {
+            return new DefaultHttpClientConnectionOperator(
+                socks -> socks == null ? new PatientSocket() : new Socket(socks),
+                ports,
+                dns,
+                scheme -> "https".equalsIgnoreCase(scheme) ? tls : null);
+          }
+        };
+    return builder.setConnectionFactory(
+        ManagedHttpClientConnectionFactory.builder().http1Config(HEADER_LIMITS).build());
   }
 
   @Override

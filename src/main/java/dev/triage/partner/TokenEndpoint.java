@@ -1,7 +1,6 @@
 package dev.triage.partner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,10 +18,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.entity.UrlEncodedFormEntity;
@@ -31,7 +27,6 @@ import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.ssl.ClientTlsStrategyBuilder;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.NameValuePair;
 import org.apache.hc.core5.http.message.BasicNameValuePair;
 import org.jspecify.annotations.Nullable;
@@ -80,28 +75,18 @@ final class TokenEndpoint {
 
   private Reply post(@Nullable SSLContext tls) throws TokenException {
     HttpPost request = request();
-    CompletableFuture<Boolean> deadline =
-        new CompletableFuture<Boolean>().completeOnTimeout(true, timeout.toMillis(), MILLISECONDS);
-    CompletableFuture<Void> cutOff = deadline.thenRun(request::cancel);
-    try (CloseableHttpClient client = client(tls)) {
+    try (Deadlines deadlines = new Deadlines();
+        CloseableHttpClient client = client(tls)) {
+      deadlines.watch(request, timeout);
       ClassicHttpResponse response = client.executeOpen(null, request, null);
-      Map<String, String> headers = new HashMap<>();
-      for (Header header : response.getHeaders()) {
-        headers.put(header.getName(), header.getValue());
-      }
-      byte[] body =
-          response.getEntity() == null
-              ? new byte[0]
-              : response.getEntity().getContent().readNBytes(Reply.BODY_LIMIT);
+      Reply reply = HttpReply.read(response, HttpReply.TEXT_LIMIT).forPolicy();
       // Closing the response would read an endless one to its end.
       request.cancel();
-      return new Reply(response.getCode(), headers, new String(body, UTF_8));
+      return reply;
     } catch (IOException | IllegalStateException e) {
-      throw cutOff.isDone() || deadline.isDone()
+      throw request.isCancelled()
           ? failure(false, "gave no answer within " + Durations.text(timeout), null)
           : failure(false, "could not be reached", e);
-    } finally {
-      deadline.cancel(false);
     }
   }
 

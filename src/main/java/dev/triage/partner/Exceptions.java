@@ -180,7 +180,7 @@ public final class Exceptions {
     return names;
   }
 
-  /** By name, so that judging a failure loads no library that the routes do not use. */
+  /** Recognises an exception that is of one of these types, or extends one. */
   private static Function<Throwable, @Nullable Kind> named(Kind kind, String... types) {
     Set<String> names = Set.of(types);
     return link -> typesOf(link).stream().anyMatch(names::contains) ? kind : null;

@@ -25,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,9 +33,6 @@ import org.slf4j.LoggerFactory;
 /** All the feeds of a running instance. A feed belongs to its queue, and outlasts route edits. */
 public final class Feeds implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Feeds.class);
-
-  /** A busy feed is full much of the time. It needs a person only if nothing leaves it. */
-  private static final long STUCK = TimeUnit.SECONDS.toNanos(10);
 
   /** How long the side calls of a route that is replaced or removed may yet take. */
   private static final long GRACE_AT_EDIT = TimeUnit.SECONDS.toNanos(10);
@@ -176,88 +174,16 @@ public final class Feeds implements AutoCloseable {
 
   public List<FeedStatus> status(@Nullable String search, int limit) {
     List<PartnerStatus> partners = engine.gates().status();
-    return byQueue.values().stream().map(feed -> status(feed, partners, search, limit)).toList();
-  }
-
-  private FeedStatus status(
-      Feed feed, List<PartnerStatus> partners, @Nullable String search, int limit) {
-    FeedPlan plan = feed.holding.plan();
-    Pause pause = pauseOf(feed);
-    String state = "running";
-    String why = null;
-    if (feed.problem() != null) {
-      state = "disconnected";
-      why = feed.problem();
-    } else if (pause != null) {
-      state = "paused";
-      why = pause.why();
-    } else if (feed.isStandby()) {
-      state = "standby";
-      why = feed.standbyReason(plan);
-    } else if (feed.holding.sideCalls.areTooMany()) {
-      state = "full";
-      why = "Its side calls wait for their partner, and it receives no more until some are made.";
-    } else if (feed.holding.isFull()) {
-      state = "full";
-      why = "It holds all it may, and receives no more until some are settled.";
-    }
-    Holding.Counts counts = feed.holding.counts();
-    Waits waits = new Waits(feed.holding.see(), partners, search, limit);
-    return new FeedStatus(
-        plan.name(),
-        plan.queue(),
-        plan.settings().order().toString(),
-        state,
-        why == null ? null : plan.secrets().mask(why),
-        counts.held(),
-        counts.bytes(),
-        counts.delivered(),
-        counts.deadLettered(),
-        waits.count(),
-        waits.shown());
+    return reports().map(report -> report.status(partners, search, limit)).toList();
   }
 
   /** While the broker or the ledger is away, that explains the rest and is the one concern. */
   public List<Concern> concerns(boolean explained) {
-    List<Concern> concerns = new ArrayList<>();
-    for (Feed feed : byQueue.values()) {
-      String name = feed.name();
-      Holding.Counts counts = feed.holding.counts();
-      Pause pause = pauseOf(feed);
-      String burials = feed.holding.burials.problem();
-      if (pause != null) {
-        String reason = pause.credential() == null ? Concern.PAUSED : Concern.CREDENTIAL;
-        String text =
-            "%s Its messages wait on their queue. To go on, run `triage resume %s`."
-                .formatted(pause.why(), name);
-        concerns.add(new Concern(name, "", reason, 0, counts.held(), text, pause.beganAt()));
-      } else if (feed.holding.isFull() && counts.idleNanos() > STUCK) {
-        String text =
-            "Its queue waits behind the messages it holds. `triage status` says what they wait for.";
-        concerns.add(concern(name, Concern.FEED_FULL, counts.held(), text));
-      }
-      if (!explained && burials != null) {
-        String text =
-            "Feed %s cannot write to %s: %s. The messages stay on their queue, and are dead-lettered when it can.";
-        concerns.add(
-            concern(
-                name,
-                Concern.CANNOT_SETTLE,
-                feed.holding.burials.waiting(),
-                text.formatted(name, feed.holding.plan().deadLetterQueue(), burials)));
-      }
-      if (!explained && feed.hasBeenOffItsQueue()) {
-        String text =
-            "Feed %s cannot receive: %s. Its messages stay on their queue, and it keeps trying.";
-        concerns.add(
-            concern(name, Concern.CANNOT_CONSUME, 0, text.formatted(name, feed.problem())));
-      }
-    }
-    return concerns;
+    return reports().flatMap(report -> report.concerns(explained).stream()).toList();
   }
 
-  private static Concern concern(String feed, String reason, long count, String text) {
-    return new Concern(feed, "", reason, 0, count, text);
+  private Stream<FeedReport> reports() {
+    return byQueue.values().stream().map(feed -> new FeedReport(feed, pauseOf(feed)));
   }
 
   private static void close(List<Feed> feeds) throws InterruptedException {

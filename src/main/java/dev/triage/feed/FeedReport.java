@@ -1,0 +1,89 @@
+package dev.triage.feed;
+
+import dev.triage.alert.Concern;
+import dev.triage.ledger.PauseStore.Pause;
+import dev.triage.partner.PartnerStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** How a feed is doing, in words for its status and its alerts. */
+record FeedReport(Feed feed, @Nullable Pause pause) {
+  /** A busy feed is full much of the time. It needs a person only if nothing leaves it. */
+  private static final long STUCK = TimeUnit.SECONDS.toNanos(10);
+
+  FeedStatus status(List<PartnerStatus> partners, @Nullable String search, int limit) {
+    FeedPlan plan = feed.holding.plan();
+    String state = "running";
+    String why = null;
+    if (feed.problem() != null) {
+      state = "disconnected";
+      why = feed.problem();
+    } else if (pause != null) {
+      state = "paused";
+      why = pause.why();
+    } else if (feed.isStandby()) {
+      state = "standby";
+      why = feed.standbyReason(plan);
+    } else if (feed.holding.sideCalls.areTooMany()) {
+      state = "full";
+      why = "Its side calls wait for their partner, and it receives no more until some are made.";
+    } else if (feed.holding.isFull()) {
+      state = "full";
+      why = "It holds all it may, and receives no more until some are settled.";
+    }
+    Holding.Counts counts = feed.holding.counts();
+    Waits waits = new Waits(feed.holding.see(), partners, search, limit);
+    return new FeedStatus(
+        plan.name(),
+        plan.queue(),
+        plan.settings().order().toString(),
+        state,
+        why == null ? null : plan.secrets().mask(why),
+        counts.held(),
+        counts.bytes(),
+        counts.delivered(),
+        counts.deadLettered(),
+        waits.count(),
+        waits.shown());
+  }
+
+  /** {@code explained} leaves out what follows from the broker or the ledger being away. */
+  List<Concern> concerns(boolean explained) {
+    List<Concern> concerns = new ArrayList<>();
+    String name = feed.name();
+    Holding.Counts counts = feed.holding.counts();
+    String burials = feed.holding.burials.problem();
+    if (pause != null) {
+      String reason = pause.credential() == null ? Concern.PAUSED : Concern.CREDENTIAL;
+      String text =
+          "%s Its messages wait on their queue. To go on, run `triage resume %s`."
+              .formatted(pause.why(), name);
+      concerns.add(new Concern(name, "", reason, 0, counts.held(), text, pause.beganAt()));
+    } else if (feed.holding.isFull() && counts.idleNanos() > STUCK) {
+      String text =
+          "Its queue waits behind the messages it holds. `triage status` says what they wait for.";
+      concerns.add(concern(Concern.FEED_FULL, counts.held(), text));
+    }
+    if (!explained && burials != null) {
+      String text =
+          "Feed %s cannot write to %s: %s. The messages stay on their queue, and are dead-lettered when it can.";
+      concerns.add(
+          concern(
+              Concern.CANNOT_SETTLE,
+              feed.holding.burials.waiting(),
+              text.formatted(name, feed.holding.plan().deadLetterQueue(), burials)));
+    }
+    if (!explained && feed.hasBeenOffItsQueue()) {
+      String text =
+          "Feed %s cannot receive: %s. Its messages stay on their queue, and it keeps trying.";
+      concerns.add(concern(Concern.CANNOT_CONSUME, 0, text.formatted(name, feed.problem())));
+    }
+    return concerns;
+  }
+
+  private Concern concern(String reason, long count, String text) {
+    return new Concern(feed.name(), "", reason, 0, count, text);
+  }
+}

@@ -202,7 +202,8 @@ final class Feed {
 
   /** How long a call in flight may yet take. */
   Duration patience() {
-    return holding.plan().partners().known().stream()
+    return holding.plans().stream()
+        .flatMap(plan -> plan.partners().known().stream())
         .map(partner -> partner.config().timeout())
         .max(Duration::compareTo)
         .orElse(Duration.ofSeconds(30))

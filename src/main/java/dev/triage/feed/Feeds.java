@@ -20,11 +20,9 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -73,33 +71,29 @@ public final class Feeds implements AutoCloseable {
     return engine.gates();
   }
 
-  /** Swaps in a version of the routes. When it returns, no message is left in the one before. */
+  /**
+   * Swaps in a version of the routes. When it returns, no message is left in the one before. Until
+   * then both run, and share the gates: a message whose call is in flight keeps its turn, and
+   * starts again in the new version when that call has ended.
+   */
   public void adopt(List<FeedPlan> plans, Partners partners) throws InterruptedException {
-    Set<String> queues = plans.stream().map(FeedPlan::queue).collect(Collectors.toSet());
     Map<String, Feed> before = byQueue;
-    List<Feed> dropped = new ArrayList<>();
-    before.forEach(
-        (queue, feed) -> {
-          feed.holding.stop(Holding.Stop.RELOADING);
-          if (!queues.contains(queue)) {
-            dropped.add(feed);
-          }
-        });
-    close(dropped);
-    long began = System.nanoTime();
-    for (Feed feed : before.values()) {
-      feed.holding.awaitStill(began + feed.patience().toNanos());
-    }
-
+    before.values().forEach(feed -> feed.holding.stop(Holding.Stop.RELOADING));
     engine.gates().adopt(partners);
     watchCredentials();
     Map<String, Feed> after = new LinkedHashMap<>();
     for (FeedPlan plan : plans) {
-      Feed feed =
-          before.containsKey(plan.queue()) ? before.get(plan.queue()) : new Feed(engine, plan);
-      feed.holding.adopt(plan);
+      Feed feed = before.get(plan.queue());
+      if (feed == null) {
+        feed = new Feed(engine, plan);
+      } else {
+        feed.holding.adopt(plan);
+      }
       after.put(plan.queue(), feed);
     }
+    List<Feed> dropped = new ArrayList<>(before.values());
+    dropped.removeAll(after.values());
+    dropped.forEach(Feed::beginClosing);
     byQueue = after;
     applyPauses();
     after.forEach(
@@ -109,11 +103,17 @@ public final class Feeds implements AutoCloseable {
             feed.start();
           }
         });
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
+
+    long began = System.nanoTime();
     for (Feed feed : after.values()) {
-      feed.awaitFirstTry(deadline);
+      feed.holding.retire(began + feed.patience().toNanos());
     }
+    close(dropped);
     windUpSideCalls(before.values(), plan -> !plan.partners().equals(partners), GRACE_AT_EDIT);
+    engine.gates().keepOnly(partners);
+    for (Feed feed : after.values()) {
+      feed.awaitFirstTry(began + TimeUnit.SECONDS.toNanos(5));
+    }
   }
 
   private static void windUpSideCalls(

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,8 @@ final class Holding {
   enum Stop {
     PAUSED,
     RELOADING,
+    /** An edit has changed the keys, and deliveries under the old ones have yet to end. */
+    REKEYING,
     UNLINKING,
     CLOSING
   }
@@ -51,6 +54,11 @@ final class Holding {
   private final Map<String, Deque<Held>> lanes = new HashMap<>();
   private final Set<Stop> stops = EnumSet.noneOf(Stop.class);
   private volatile FeedPlan plan;
+
+  /** The version before an edit, and its deliveries that have yet to end. */
+  private @Nullable FeedPlan outgoing;
+
+  private final Set<Delivery> lingering = new HashSet<>();
   private int underWay;
   private long bytes;
   private long delivered;
@@ -67,6 +75,11 @@ final class Holding {
 
   FeedPlan plan() {
     return plan;
+  }
+
+  /** The versions whose calls may be in flight. */
+  synchronized List<FeedPlan> plans() {
+    return outgoing == null ? List.of(plan) : List.of(plan, outgoing);
   }
 
   @SuppressWarnings("ReferenceEquality") // Whether the plan was swapped while the key was read.
@@ -121,14 +134,20 @@ final class Holding {
     if (!all.contains(held)) {
       return; // It outstayed its link.
     }
+    boolean lastToLinger = lingering.remove(held.delivery) && lingering.isEmpty();
     held.delivery = null;
-    if (--underWay == 0) {
+    if (--underWay == 0 || lastToLinger) {
       notifyAll();
     }
     if (end == Delivery.End.ABANDONED) {
       startIfDue(held);
-      return;
+    } else {
+      settled(held, end);
     }
+    rekeyIfDue();
+  }
+
+  private void settled(Held held, Delivery.End end) {
     if (isFull()) {
       notifyAll();
     }
@@ -202,24 +221,42 @@ final class Holding {
     return underWay;
   }
 
-  /** Takes on an edited route. The messages keep their order, under its keys. */
+  /** After a stop, takes on an edited route. {@link #retire} must follow. */
   synchronized void adopt(FeedPlan edited) {
-    for (Held held : all) {
-      if (held.delivery != null) {
-        held.delivery.giveUp(); // Its Camel is about to stop, which would look like a failure.
-      }
+    all.stream().map(held -> held.delivery).filter(Objects::nonNull).forEach(lingering::add);
+    if (edited.settings().order() != plan.settings().order()
+        || !Objects.equals(edited.settings().key(), plan.settings().key())) {
+      stops.add(Stop.REKEYING);
     }
-    boolean sameKeys =
-        edited.settings().order() == plan.settings().order()
-            && Objects.equals(edited.settings().key(), plan.settings().key());
+    outgoing = plan;
     plan = edited;
-    if (!sameKeys) {
+    rekeyIfDue();
+  }
+
+  /**
+   * The messages keep their order, under the new keys. That waits for the calls in flight, since a
+   * new lane could put another message ahead of one of them.
+   */
+  private void rekeyIfDue() {
+    if (underWay == 0 && stops.contains(Stop.REKEYING)) {
       lanes.clear();
       for (Held held : all) {
-        held.keys = Intake.keys(edited, held.message, held.origin);
+        held.keys = Intake.keys(plan, held.message, held.origin);
         joinLane(held);
       }
+      proceed(Stop.REKEYING);
     }
+  }
+
+  /** Waits for the deliveries of the version before, and gives up those that outlast the wait. */
+  synchronized void retire(long deadlineNanos) throws InterruptedException {
+    while (!lingering.isEmpty() && deadlineNanos - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+    }
+    // Their Camel is about to stop, which would look like a failure.
+    List.copyOf(lingering).forEach(Delivery::giveUp);
+    lingering.clear();
+    outgoing = null;
   }
 
   /** Lets go of everything: the link has ended, and the broker has the messages back. */
@@ -228,6 +265,8 @@ final class Holding {
     lanes.clear();
     count(-bytes);
     underWay = 0;
+    lingering.clear();
+    rekeyIfDue();
     notifyAll();
   }
 

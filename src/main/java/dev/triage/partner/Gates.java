@@ -8,10 +8,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Every partner's gate, by name. Gates outlast an edit of the routes. */
@@ -69,16 +68,29 @@ public final class Gates {
     gate.setPause(pause);
   }
 
-  /** Takes on newly loaded settings. No call may be under way. */
+  /** Takes on newly loaded settings. Calls that are in flight count against the new limits. */
   public void adopt(Partners partners) {
-    Set<String> names = partners.known().stream().map(Partner::name).collect(Collectors.toSet());
     synchronized (this) {
       inUse = partners;
-      gates.keySet().retainAll(names);
       partners.known().forEach(this::open);
     }
     // Outside the lock: the watch calls Pauses, which calls back here with its own lock held.
     credentials.adopt(partners);
+  }
+
+  /** Forgets the other partners, once the calls of earlier settings have ended. */
+  public synchronized void keepOnly(Partners partners) {
+    for (String name : List.copyOf(gates.keySet())) {
+      if (partners.named(name) == null) {
+        Gate gate = Objects.requireNonNull(gates.remove(name));
+        // A first call to an unlisted host may have taken the gate just before it went.
+        if (partners.named(name) != null) {
+          gates.put(name, gate);
+        }
+      }
+    }
+    // An unlisted partner may have come by a gate with the limits of a listed one before it.
+    partners.known().forEach(this::open);
   }
 
   /** Pauses a partner that refused a call's credential, unless that has been mended since. */

@@ -1,13 +1,13 @@
-# Error codes from the DynamoDB Developer Guide ("Error Handling") and the standard retry mode of
-# AWS's Python SDK. A code comes in a JSON __type or code, an XML <Code>, or x-amzn-ErrorType.
-- status: [4xx, 503]
-  body: '(?:"(?:__type|[Cc]ode)"\s*:\s*"(?:[^"]*#)?|<Code>)(?:Throttling|(?:EC2|Request)?Throttled|TooManyRequests|ProvisionedThroughputExceeded|(?:Request|Bandwidth)?LimitExceeded|SlowDown)(?:Exception)?["<]'
+# Error codes from the DynamoDB Developer Guide ("Error Handling") and the retry logic of AWS's
+# Python and C++ SDKs. A code comes in a JSON __type or code, an XML <Code>, or x-amzn-ErrorType.
+- status: [4xx, 503, 509]
+  body: '(?:"(?:__type|[Cc]ode)"\s*:\s*"(?:[^"]*#)?|<Code>)(?:Throttling|(?:EC2|Request)?Throttled|TooManyRequests|ProvisionedThroughputExceeded|(?:Request|Bandwidth)LimitExceeded|LimitExceededException|SlowDown)(?:Exception)?["<]'
   then: transient
   acted: false
   why: AWS is throttling us.
-- status: [4xx, 503]
+- status: [4xx, 503, 509]
   header:
-    x-amzn-ErrorType: '(?:^|#)(?:Throttling|(?:EC2|Request)?Throttled|TooManyRequests|ProvisionedThroughputExceeded|(?:Request|Bandwidth)?LimitExceeded|SlowDown)(?:Exception)?\b'
+    x-amzn-ErrorType: '(?:^|#)(?:Throttling|(?:EC2|Request)?Throttled|TooManyRequests|ProvisionedThroughputExceeded|(?:Request|Bandwidth)LimitExceeded|LimitExceededException|SlowDown)(?:Exception)?\b'
   then: transient
   acted: false
   why: AWS is throttling us.

@@ -1,19 +1,22 @@
-# From "Troubleshooting the REST API" at docs.github.com. A spent primary limit and Retry-After
-# need no rule. The GraphQL API reports its errors inside a 200.
+# From "Troubleshooting the REST API" and "Rate limits and query limits for the GraphQL API" at
+# docs.github.com, and GitHub's Octokit libraries. The GraphQL API reports its errors inside a 200.
+# `wait` applies when a reply names none. Only a preset can set it.
 - status: [403, 429]
   body: '(?i)secondary rate limit|abuse detection|API rate limit (?:already )?exceeded'
   then: transient
+  wait: 1m
   why: GitHub is rate limiting us.
 - status: 200
-  body: '"errors"\s*:\s*\[\s*\{[^{}]*"type"\s*:\s*"RATE_LIMIT(?:ED)?"'
+  body: '"errors"\s*:\s*\[\s*\{[^{}]*(?:"type"\s*:\s*"RATE_LIMIT(?:ED)?"|secondary rate limit)'
   then: transient
-  why: GitHub's GraphQL rate limit is used up.
+  wait: 1m
+  why: GitHub is rate limiting our GraphQL requests.
 - status: 200
   body: '"errors"\s*:\s*\[\s*\{[^{}]*"type"\s*:\s*"INSUFFICIENT_SCOPES"'
   then: credential
   why: Our GitHub token lacks a scope.
 - status: 403
-  body: 'Maximum number of login attempts exceeded|account was suspended|installation has been suspended|SAML enforcement'
+  body: 'Maximum number of login attempts exceeded|account was suspended|installation has been suspended|suspended your access|SAML enforcement'
   then: credential
   why: GitHub has blocked our token or account.
 - status: 200

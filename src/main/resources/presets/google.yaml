@@ -1,4 +1,5 @@
-# Reasons from the Drive API's guide "Resolve errors", and the statuses of google.rpc.Code.
+# Reasons from the Drive API's guide "Resolve errors" and google.api.ErrorReason, and the statuses
+# of google.rpc.Code.
 - status: [403, 429]
   body: '"reason"\s*:\s*"(?:(?:user|sharing)?[Rr]ateLimitExceeded|dailyLimitExceeded|quotaExceeded|concurrentLimitExceeded|RATE_LIMIT_EXCEEDED)"|"status"\s*:\s*"RESOURCE_EXHAUSTED"'
   then: transient

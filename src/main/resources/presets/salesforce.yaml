@@ -1,19 +1,21 @@
-# From the REST API Developer Guide, "Status Codes and Error Responses". That row locks also come
-# wrapped in a trigger's error is known from client libraries, not from the guide.
+# From the REST API Developer Guide, "Status Codes and Error Responses", and the SOAP API's list of
+# exception codes. Two things are known only from clients: row locks also come wrapped in a trigger's
+# error, and API_CURRENTLY_DISABLED, documented as a passing fault, also answers a user who has no
+# API access.
 - status: 403
   body: REQUEST_LIMIT_EXCEEDED
   then: transient
   why: The Salesforce org has used up its API requests for now.
 - status: [4xx, 500]
-  body: 'UNABLE_TO_LOCK_ROW|"errorCode"\s*:\s*"SERVER_UNAVAILABLE"'
-  then: transient
-  acted: false
-  why: Salesforce could not lock the record, or is unavailable for now.
-- status: [4xx, 500]
-  body: '"errorCode"\s*:\s*"(?:INVALID_SESSION_ID|INVALID_AUTH_HEADER|API_DISABLED_FOR_ORG|API_CURRENTLY_DISABLED|INVALID_OPERATION_WITH_EXPIRED_PASSWORD|ORG_LOCKED)"'
+  body: '"errorCode"\s*:\s*"(?:INVALID_SESSION_ID|INVALID_AUTH_HEADER|API_DISABLED_FOR_ORG|INVALID_OPERATION_WITH_EXPIRED_PASSWORD|ORG_LOCKED)"|"API is disabled for this [Uu]ser'
   then: credential
   acted: false
   why: Salesforce refuses our session, or the API is switched off for this user or org.
+- status: [4xx, 500]
+  body: 'UNABLE_TO_LOCK_ROW|"errorCode"\s*:\s*"(?:SERVER_UNAVAILABLE|API_CURRENTLY_DISABLED)"'
+  then: transient
+  acted: false
+  why: Salesforce could not lock the record, or is unavailable for now.
 - status: 2xx
   body: '"hasErrors"\s*:\s*true|"success"\s*:\s*false|"httpStatusCode"\s*:\s*[45]\d\d'
   then: permanent

@@ -1,4 +1,5 @@
-# From "Advanced error handling" at docs.stripe.com, and the retry logic of Stripe's Node library.
+# From "Errors" and "Advanced error handling" at docs.stripe.com, the retry logic of Stripe's Node
+# library, and the error codes in its Go library.
 - status: 5xx
   header: { Stripe-Should-Retry: ^false$ }
   then: permanent

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** The bundled rules that {@code like} names. They are written as a user's own would be. */
+/** The bundled rules that {@code like} names. */
 final class Presets {
   static final List<String> NAMES =
       List.of("aws", "github", "google", "salesforce", "shopify", "slack", "soap", "stripe");
@@ -22,7 +22,8 @@ final class Presets {
     String file = "presets/" + name + ".yaml";
     try (InputStream in = requireNonNull(Presets.class.getResourceAsStream("/" + file), file)) {
       String text = new String(in.readAllBytes(), UTF_8);
-      return RuleReader.readAll(requireNonNull(new Document(Path.of(file), Map.of()).parse(text)));
+      return RuleReader.readPreset(
+          requireNonNull(new Document(Path.of(file), Map.of()).parse(text)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

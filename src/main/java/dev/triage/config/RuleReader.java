@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Reads {@code rules}. Patterns are RE2, whose time is linear in a reply that we do not control.
@@ -22,16 +23,23 @@ final class RuleReader {
   /** Time is also linear in the size of the compiled pattern, which counted repeats multiply. */
   private static final int LARGEST_PROGRAM = 2000;
 
+  private static final List<String> KEYS =
+      List.of("status", "method", "path", "header", "body", "exception", "then", "acted", "why");
+
   private RuleReader() {}
 
   static List<Rule> readAll(Setting rules) {
-    return rules.items().stream().map(RuleReader::read).toList();
+    return rules.items().stream().map(rule -> read(rule, KEYS)).toList();
   }
 
-  private static Rule read(Setting setting) {
-    Section rule =
-        setting.section(
-            "status", "method", "path", "header", "body", "exception", "then", "acted", "why");
+  /** A preset's rule may also give the {@code wait} that its vendor asks for and does not send. */
+  static List<Rule> readPreset(Setting rules) {
+    List<String> keys = Stream.concat(KEYS.stream(), Stream.of("wait")).toList();
+    return rules.items().stream().map(rule -> read(rule, keys)).toList();
+  }
+
+  private static Rule read(Setting setting, List<String> keys) {
+    Section rule = new Section(setting, keys);
     List<Condition> when = new ArrayList<>();
     rule.get("status").ifPresent(it -> when.add(anyOf(Part.STATUS, it, RuleReader::status)));
     rule.get("method")
@@ -56,6 +64,7 @@ final class RuleReader {
         when,
         then.equals("delivered") ? null : Bucket.valueOf(then.toUpperCase(Locale.ROOT)),
         rule.get("acted").map(Setting::flag).orElse(null),
+        rule.get("wait").map(Setting::duration).orElse(null),
         rule.require("why", "Add a sentence for whoever is on call: it is shown when it decides.")
             .text());
   }

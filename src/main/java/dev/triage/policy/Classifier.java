@@ -67,7 +67,7 @@ public final class Classifier {
         rule.why(),
         rule.acted() == null ? acted : rule.acted(),
         Reason.REJECTED,
-        wait);
+        wait == null ? rule.assumedWait() : wait);
   }
 
   private static @Nullable Duration namedWait(Bucket bucket, Reply reply, Instant now) {

@@ -1,5 +1,6 @@
 package dev.triage.policy;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param when the conditions, all of which must hold
  * @param then null for "delivered"
  * @param acted whether the partner may have acted, or null to judge that as without a rule
+ * @param assumedWait stands in for a wait that the reply does not name
  */
 public record Rule(
-    List<Condition> when, @Nullable Bucket then, @Nullable Boolean acted, String why) {
+    List<Condition> when,
+    @Nullable Bucket then,
+    @Nullable Boolean acted,
+    @Nullable Duration assumedWait,
+    String why) {
 
   public Rule {
     when = List.copyOf(when);

@@ -121,6 +121,9 @@ class RulesTest {
           aws        | 400 | | <Error><Code>Throttling</Code></Error> | TRANSIENT | false
           aws        | 400 | | <Error><Code>ExpiredToken</Code></Error> | CREDENTIAL | false
           aws        | 400 | | {"__type":"a#ValidationException","message":"ThrottlingException"} | PERMANENT | false
+          aws        | 400 | | {"__type":"LimitExceededException"} | TRANSIENT | false
+          aws        | 409 | | <Error><Code>LimitExceeded</Code></Error> | PERMANENT | false
+          aws        | 509 | | <Error><Code>BandwidthLimitExceeded</Code></Error> | TRANSIENT | false
           aws        | 200 | | <Error><Code>InternalError</Code></Error> | TRANSIENT | true
           aws        | 200 | | {"UnprocessedItems":{"orders":[]}} | TRANSIENT | true
           aws        | 200 | | {"UnprocessedItems":{}} | | true
@@ -140,6 +143,8 @@ class RulesTest {
           google     | 499 | | {"error":{"status":"CANCELLED"}} | TRANSIENT | true
           salesforce | 500 | | [{"errorCode":"UNABLE_TO_LOCK_ROW"}] | TRANSIENT | false
           salesforce | 400 | | [{"errorCode":"API_DISABLED_FOR_ORG"}] | CREDENTIAL | false
+          salesforce | 403 | | [{"errorCode":"API_CURRENTLY_DISABLED"}] | TRANSIENT | false
+          salesforce | 403 | | [{"message":"API is disabled for this User","errorCode":"API_CURRENTLY_DISABLED"}] | CREDENTIAL | false
           salesforce | 200 | | [{"success":true},{"success":false}] | PERMANENT | true
           salesforce | 201 | | {"id":"1","success":true,"errors":[]} | | true
           shopify    | 200 | | {"errors":[{"extensions":{"code":"INTERNAL_SERVER_ERROR"}}]} | TRANSIENT | true

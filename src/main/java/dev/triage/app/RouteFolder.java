@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,12 @@ record RouteFolder(
 
   private static final int DEPTH = 4;
   private static final int MOST_FILES = 2_000;
+
+  /** A list whose first item, after any comments, is an entry of Camel's YAML DSL. */
+  private static final Pattern CAMEL =
+      Pattern.compile(
+          "(?:\\s++|#.*+|---)*+-\\s++(?:from(?=(?s:.*)\\buri:)|route(?:Template|Configuration)?"
+              + "|templatedRoute|beans|errorHandler|onException|onCompletion):\\s*?[\\n{#]");
 
   static RouteFolder read(Path folder) {
     return read(folder, new ArrayList<>());
@@ -56,8 +63,8 @@ record RouteFolder(
     for (Path file : files) {
       String name = String.valueOf(file.getFileName());
       boolean settings = Config.isConfigFile(file) && folder.equals(file.getParent());
-      boolean named = mentions.contains(name) && !name.matches("(?i).*\\.camel\\.ya?ml");
       String text = texts.get(file);
+      boolean named = mentions.contains(name) && !isSurelyRoutes(file, text);
       if (settings || named) {
         others.put(file, text != null ? text.hashCode() : hashOf(file));
       } else if (text != null && isYaml(file)) {
@@ -67,6 +74,12 @@ record RouteFolder(
       }
     }
     return new RouteFolder(routes, texts.get(folder.resolve(PROPERTIES)), others);
+  }
+
+  /** A log line or a longer name may hold a route file's name, and must not switch it off. */
+  private static boolean isSurelyRoutes(Path file, @Nullable String text) {
+    return file.toString().matches("(?is).*\\.camel\\.ya?ml")
+        || (text != null && isYaml(file) && CAMEL.matcher(text).lookingAt());
   }
 
   private static int hashOf(Path file) {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RoutesTest {
   private static final String CALL = "- to: http://shop.example/orders\n";
@@ -158,6 +159,33 @@ class RoutesTest {
           .satisfiesExactly(
               note -> assertThat(note).contains("d.camel.yaml.txt", "not loaded"),
               note -> assertThat(note).contains("off.camel.yaml", "only comments"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "- log: done # as in orders.yaml",
+        "- setBody: { constant: back-orders.yaml }",
+        "- log: see orders.yaml"
+      })
+  void aRouteFileIsLoadedThoughAnotherFileHoldsItsName(String step) throws IOException {
+    write("orders.yaml", "# Ours.\n---\n" + Rig.route("jms:orders", CALL).replace("\n", "\r\n"));
+    write("other.camel.yaml", Rig.route("jms:other", step));
+    try (Routes routes = load()) {
+      assertThat(routes.feeds())
+          .extracting(feed -> feed.plan().name())
+          .containsExactly("orders", "other");
+    }
+  }
+
+  @Test
+  void aYamlFileThatARouteNamesIsNotTakenForRoutes() throws IOException {
+    write("data/prices.yaml", "- from:\n    city: Leeds\n  price: 3\n");
+    write("in.camel.yaml", Rig.route("jms:in", "- setBody: { constant: 'see data/prices.yaml' }"));
+    try (Routes routes = load()) {
+      assertThat(routes.feeds()).hasSize(1);
+      assertThat(routes.notes()).isEmpty();
     }
   }
 

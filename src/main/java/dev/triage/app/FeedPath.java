@@ -10,6 +10,7 @@ import dev.triage.partner.HttpTarget;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Partners;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -17,11 +18,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.camel.NamedNode;
+import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.model.SetHeaderDefinition;
 import org.apache.camel.model.ThrottleDefinition;
-import org.apache.camel.model.language.ConstantExpression;
 
 /**
  * Follows a feed's route through every sub-route that it can reach. It refuses what would break a
@@ -40,7 +40,8 @@ final class FeedPath {
   private final Map<String, RouteDefinition> subRoutes;
   private final Partners partners;
   private final Secrets secrets;
-  private String methodHeader = "POST";
+  private final Set<List<Object>> listed = new HashSet<>();
+  private final MethodHeader methodHeader = new MethodHeader();
 
   /** {@code subRoutes} are the routes from {@code direct:}, by name. */
   FeedPath(
@@ -61,17 +62,19 @@ final class FeedPath {
   void follow(RouteDefinition route, boolean repeated) {
     if (routes.add(route)) {
       Refusals.check(route, sources);
-      visitAll(route, repeated);
     }
+    methodHeader.through(route, () -> visitAll(route, repeated));
   }
 
   private void visitAll(NamedNode parent, boolean repeated) {
-    for (NamedNode child : Step.childrenOf(parent)) {
-      if (child instanceof ProcessorDefinition<?> step) {
-        visit(step, repeated);
-      } else {
-        visitAll(child, repeated);
-      }
+    Step.childrenOf(parent).forEach(child -> visitNode(child, repeated));
+  }
+
+  private void visitNode(NamedNode node, boolean repeated) {
+    if (node instanceof ProcessorDefinition<?> step) {
+      visit(step, repeated);
+    } else {
+      visitAll(node, repeated);
     }
   }
 
@@ -99,12 +102,25 @@ final class FeedPath {
       followAll("", true);
     } else if (step instanceof ThrottleDefinition throttle && throttle.getAsyncDelayed() == null) {
       throttle.setAsyncDelayed("true"); // Otherwise it waits on the threads that all feeds share.
-    } else if (step instanceof SetHeaderDefinition header
-        && "CamelHttpMethod".equalsIgnoreCase(header.getName())
-        && header.getExpression() instanceof ConstantExpression constant) {
-      methodHeader = String.valueOf(constant.getExpression()).toUpperCase(Locale.ROOT);
     }
-    visitAll(step, repeated || kind.equals("split") || kind.equals("loop"));
+    methodHeader.pass(step);
+    visitInside(step, repeated || kind.equals("split") || kind.equals("loop"));
+  }
+
+  private void visitInside(ProcessorDefinition<?> step, boolean repeated) {
+    switch (step.getShortName()) {
+      case "choice", "multicast", "loadBalance" -> {
+        List<Runnable> branches = new ArrayList<>();
+        Step.childrenOf(step).forEach(it -> branches.add(() -> visitNode(it, repeated)));
+        if (step instanceof ChoiceDefinition choice && choice.getOtherwise() == null) {
+          branches.add(() -> {});
+        }
+        methodHeader.eitherOf(branches);
+      }
+      case "filter", "doCatch" -> methodHeader.perhaps(() -> visitAll(step, repeated));
+      case "split", "onException" -> methodHeader.aside(() -> visitAll(step, repeated));
+      default -> visitAll(step, repeated);
+    }
   }
 
   private static boolean needsKey(FeedOutline.Call call) {
@@ -143,38 +159,46 @@ final class FeedPath {
     subRoutes.forEach(
         (name, route) -> {
           if (name.startsWith(prefix)) {
-            follow(route, repeated);
+            methodHeader.perhaps(() -> follow(route, repeated));
           }
         });
   }
 
   private void call(String uri, Place place, boolean repeated) {
     secrets.learnUri(uri.replaceAll("\\$\\{[^&]*", ""));
-    String method = "";
+    Set<String> methods = Set.of("");
     String address = uri;
     if (HttpTarget.isHttp(uri)) {
       HttpTarget target = httpTarget(uri, place);
-      method = target.options().getOrDefault("httpMethod", methodHeader).toUpperCase(Locale.ROOT);
+      String option = target.options().get("httpMethod");
+      methods = option == null ? methodHeader.possible() : Set.of(option.toUpperCase(Locale.ROOT));
       address = target.url();
     }
     Partner partner = partners.at(address.split("\\$\\{", 2)[0]);
-    FeedOutline.Call call =
-        new FeedOutline.Call(method, secrets.mask(address), partner, repeated, place);
     boolean first =
         calls.stream().noneMatch(other -> other.partner().name().equals(partner.name()));
-    calls.add(call);
-    if (!call.isSafeToRepeat() && partner.config().idempotent() == null) {
-      notes.add(
-          at(
-              place,
-              ("%s gets a %s and has not declared `idempotent`, so a call of unknown outcome is"
-                      + " dead-lettered, not retried. In triage.yaml, give it `idempotent: true` if"
-                      + " it honours Idempotency-Key, or else `idempotent: false`.")
-                  .formatted(partner.name(), method)));
+    for (String method : methods) {
+      list(new FeedOutline.Call(method, secrets.mask(address), partner, repeated, place));
     }
     String fallback = partner.config().fallback();
     if (first && fallback != null) {
-      send(fallback, Objects.requireNonNullElse(partner.config().place(), place), repeated);
+      Place named = Objects.requireNonNullElse(partner.config().place(), place);
+      methodHeader.perhaps(() -> send(fallback, named, repeated));
+    }
+  }
+
+  private void list(FeedOutline.Call call) {
+    if (listed.add(List.of(call.place(), call.method(), call.uri()))) {
+      calls.add(call);
+    }
+    if (!call.isSafeToRepeat() && call.partner().config().idempotent() == null) {
+      notes.add(
+          at(
+              call.place(),
+              ("%s gets a %s and has not declared `idempotent`, so a call of unknown outcome is"
+                      + " dead-lettered, not retried. In triage.yaml, give it `idempotent: true` if"
+                      + " it honours Idempotency-Key, or else `idempotent: false`.")
+                  .formatted(call.partner().name(), call.method())));
     }
   }
 
@@ -193,6 +217,6 @@ final class FeedPath {
   }
 
   static String at(Place place, String text) {
-    return String.valueOf(place.error(text).getMessage());
+    return place + ": " + text;
   }
 }

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -186,6 +187,44 @@ class RoutesTest {
     try (Routes routes = load()) {
       assertThat(routes.feeds()).hasSize(1);
       assertThat(routes.notes()).isEmpty();
+    }
+  }
+
+  /** GET and PUT stand for a step that sets that method, CALL for a call, SUB for a sub-route. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          GET, CALL, CALL                                                                    | GET GET
+          { choice: { when: [{ IF, steps: [GET, CALL] }], otherwise: { steps: [CALL] } } }   | GET POST
+          PUT, { choice: { when: [{ IF, steps: [GET, CALL] }, { IF, steps: [CALL] }] } }     | GET PUT
+          { choice: { when: [{ IF, steps: [GET] }, { IF, steps: [CALL] }] } }, CALL          | POST GET POST
+          PUT, { choice: { when: [{ IF, steps: [CALL] }] } }, CALL                           | PUT PUT
+          { choice: { when: [{ IF, steps: [GET] }], otherwise: { steps: [GET] } } }, CALL    | GET
+          { filter: { IF, steps: [GET, CALL] } }, CALL                                       | GET GET POST
+          PUT, { split: { tokenize: x, steps: [GET, CALL] } }, CALL                          | GET PUT
+          { multicast: { steps: [{ pipeline: { steps: [GET, CALL] } }, CALL] } }             | GET POST
+          { setHeaders: { headers: [{ name: CamelHttpMethod, constant: PATCH }] } }, CALL    | PATCH
+          GET, SUB, PUT, SUB, GET, SUB                                                       | GET PUT
+          GET, CALL, { removeHeader: CamelHttpMethod }, CALL                                 | GET POST
+          GET, { removeHeaders: { pattern: 'Camel*' } }, CALL                                | POST
+          GET, { removeHeaders: { pattern: '*', excludePattern: 'CamelHttp*' } }, CALL       | GET
+          GET, { setHeader: { name: CamelHttpMethod, simple: '${header.verb}' } }, CALL      | POST
+          """)
+  void aCallIsListedWithEachMethodThatCanReachIt(String steps, String methods) throws IOException {
+    String yaml =
+        steps
+            .replaceAll("GET|PUT", "{ setHeader: { name: CamelHttpMethod, constant: $0 } }")
+            .replace("CALL", "\n    { to: 'http://shop.example/orders' }")
+            .replace("SUB", "{ to: 'direct:sub' }")
+            .replace("IF", "simple: '${body}'");
+    write("in.camel.yaml", "- from: { uri: 'jms:in', steps: [" + yaml + "] }");
+    write("sub.camel.yaml", Rig.route("direct:sub", CALL + "- to: direct:sub"));
+    try (Routes routes = load()) {
+      assertThat(routes.feed("in").calls())
+          .extracting(FeedOutline.Call::method)
+          .containsExactly(methods.split(" ", -1));
     }
   }
 

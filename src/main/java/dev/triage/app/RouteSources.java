@@ -19,6 +19,7 @@ import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Leads from Camel's model and Camel's exceptions back to a file and a line. */
 record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
@@ -136,13 +137,10 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
   }
 
   private static String innermost(Throwable thrown) {
-    Throwable cause = thrown.getCause();
-    if (cause != null) {
-      return innermost(cause);
-    }
-    return thrown instanceof ClassNotFoundException || thrown.getMessage() == null
-        ? thrown.toString()
-        : thrown.getMessage();
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(thrown);
+    return cause instanceof ClassNotFoundException || cause.getMessage() == null
+        ? cause.toString()
+        : cause.getMessage();
   }
 
   private static String sentence(String text) {

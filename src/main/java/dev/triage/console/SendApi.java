@@ -2,15 +2,20 @@ package dev.triage.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.triage.app.Triage;
 import dev.triage.broker.Broker;
+import dev.triage.ledger.Audit;
+import dev.triage.ledger.LedgerException;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -34,8 +39,35 @@ public final class SendApi {
 
   private SendApi() {}
 
+  static Object send(Triage triage, Request request) throws IOException {
+    Audit.Actor actor = request.actor();
+    Batch batch = request.body(Batch.class);
+    int sent = commit(triage.broker(), batch);
+    String what = sent + (sent == 1 ? " message to " : " messages to ") + batch.queue();
+    String warning = null;
+    if (triage.status(null, 0).feeds().stream().noneMatch(f -> f.queue().equals(batch.queue()))) {
+      warning =
+          "No feed of this instance reads "
+              + batch.queue()
+              + ". `triage status` lists the queues that do have one.";
+    }
+    try {
+      triage.audit().add(actor, "send", what);
+    } catch (LedgerException e) {
+      // They are sent, and an error would have the person send them again.
+      warning =
+          "The send is not on the audit trail. "
+              + triage.secrets().mask(String.valueOf(e.getMessage()));
+    }
+    Map<String, @Nullable Object> result = new LinkedHashMap<>();
+    result.put("sent", sent);
+    result.put("message", "Sent " + what + ".");
+    result.put("warning", warning);
+    return result;
+  }
+
   /** Returns how many were sent, once the broker has them all on disk. */
-  static int send(Broker broker, Batch batch) {
+  private static int commit(Broker broker, Batch batch) {
     String queue = queueName(batch.queue());
     List<@Nullable Body> bodies = batch.messages();
     if (bodies == null || bodies.isEmpty()) {

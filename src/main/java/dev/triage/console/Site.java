@@ -1,11 +1,8 @@
 package dev.triage.console;
 
 import dev.triage.app.Triage;
-import dev.triage.ledger.Audit;
-import dev.triage.ledger.LedgerException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +19,14 @@ final class Site {
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
-  private final Triage triage;
   private final Access access;
 
-  private Site(Triage triage, Access access) {
-    this.triage = triage;
+  private Site(Access access) {
     this.access = access;
   }
 
   static Router of(Triage triage, Access access, boolean openMetrics) {
-    Site site = new Site(triage, access);
+    Site site = new Site(access);
     StatusApi status = new StatusApi(triage);
     Router router = new Router(access::admits, triage.secrets()::mask);
 
@@ -61,7 +56,7 @@ final class Site {
     router.post(
         "/api/skip",
         request -> said(triage.skip(given("id", request.body(Held.class).id()), request.actor())));
-    router.post("/api/send", site::send);
+    router.post("/api/send", request -> SendApi.send(triage, request));
     new LettersApi(triage.deadLetters()).addTo(router);
     return router;
   }
@@ -92,33 +87,6 @@ final class Site {
       throw new ApiException(403, "Only the token can make a code, or a session would never end.");
     }
     return Map.of("code", access.newCode());
-  }
-
-  private Object send(Request request) throws IOException {
-    Audit.Actor actor = request.actor();
-    SendApi.Batch batch = request.body(SendApi.Batch.class);
-    int sent = SendApi.send(triage.broker(), batch);
-    String what = sent + (sent == 1 ? " message to " : " messages to ") + batch.queue();
-    String warning = null;
-    if (triage.status(null, 0).feeds().stream().noneMatch(f -> f.queue().equals(batch.queue()))) {
-      warning =
-          "No feed of this instance reads "
-              + batch.queue()
-              + ". `triage status` lists the queues that do have one.";
-    }
-    try {
-      triage.audit().add(actor, "send", what);
-    } catch (LedgerException e) {
-      // They are sent, and an error would have the person send them again.
-      warning =
-          "The send is not on the audit trail. "
-              + triage.secrets().mask(String.valueOf(e.getMessage()));
-    }
-    Map<String, @Nullable Object> result = new LinkedHashMap<>();
-    result.put("sent", sent);
-    result.put("message", "Sent " + what + ".");
-    result.put("warning", warning);
-    return result;
   }
 
   private static String name(Request request) throws IOException {

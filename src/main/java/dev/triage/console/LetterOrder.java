@@ -1,0 +1,155 @@
+package dev.triage.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.triage.config.Quantities;
+import dev.triage.deadletter.Recovery.Options;
+import dev.triage.deadletter.Selection;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which dead letters a caller means, and how to replay them, as the JSON of a POST gives it. A
+ * value that will not do is an IllegalArgumentException.
+ */
+record LetterOrder(
+    @Nullable List<@Nullable String> ids,
+    boolean all,
+    @Nullable String feed,
+    @Nullable String bucket,
+    @Nullable String reason,
+    @Nullable String group,
+    @Nullable String since,
+    @Nullable String until,
+    @Nullable String search,
+    @Nullable Integer limit,
+    @Nullable String rate,
+    boolean force,
+    boolean confirmUnknown,
+    @JsonProperty("wait") @Nullable String patience,
+    @Nullable String body,
+    @Nullable String bodyBase64) {
+  private static final Duration SETTLE = Duration.ofSeconds(30);
+  private static final Set<String> QUERY =
+      Set.of(
+          "id", "feed", "bucket", "reason", "group", "since", "until", "search", "limit", "offset",
+          "size");
+
+  /** The selection in the query of a GET. */
+  static Selection selectionIn(Request request) {
+    for (String name : request.queryNames()) {
+      if (!QUERY.contains(name)) {
+        throw new IllegalArgumentException("Unknown parameter '" + name + "'.");
+      }
+    }
+    Function<String, String> text = name -> Objects.requireNonNullElse(request.query(name), "");
+    return new Selection(
+        request.queries("id"),
+        text.apply("feed"),
+        text.apply("bucket"),
+        text.apply("reason"),
+        text.apply("group"),
+        time("since", request.query("since")),
+        time("until", request.query("until")),
+        text.apply("search"),
+        request.query("limit") == null
+            ? 0
+            : checked(request.number("limit", 0, Integer.MAX_VALUE)));
+  }
+
+  Selection selection() {
+    Selection selection =
+        new Selection(
+            ids == null ? List.of() : ids.stream().map(String::valueOf).toList(),
+            Objects.requireNonNullElse(feed, ""),
+            Objects.requireNonNullElse(bucket, ""),
+            Objects.requireNonNullElse(reason, ""),
+            Objects.requireNonNullElse(group, ""),
+            time("since", since),
+            time("until", until),
+            Objects.requireNonNullElse(search, ""),
+            limit == null ? 0 : checked(limit));
+    if (!selection.isNarrowed() && !all) {
+      throw new IllegalArgumentException(
+          "Say which letters: ids, --feed, --bucket, --reason, --group, --since, --search, --limit"
+              + " or --all.");
+    }
+    return selection;
+  }
+
+  private static int checked(int limit) {
+    if (limit < 1) {
+      throw new IllegalArgumentException("The limit must be 1 or more.");
+    }
+    return limit;
+  }
+
+  /** So long ago, a date in UTC, a time with its offset, or milliseconds since 1970. */
+  private static long time(String name, @Nullable String given) {
+    String text = given == null ? "" : given.strip().toUpperCase(Locale.ROOT);
+    if (text.isEmpty() || text.matches("[0-9]{12,15}")) {
+      return text.isEmpty() ? 0 : Long.parseLong(text);
+    }
+    try {
+      Duration ago = Quantities.duration(text);
+      Instant at;
+      if (ago != null) {
+        at = Instant.now().minus(ago);
+      } else if (text.length() == 10) {
+        at = LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
+      } else {
+        at = OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+      }
+      return Math.max(1, at.toEpochMilli());
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new IllegalArgumentException(
+          "'%s' will not do for %s. Write 2h, 2026-03-01 (UTC) or 2026-03-01T03:00+01:00."
+              .formatted(given, name),
+          e);
+    }
+  }
+
+  Options options() {
+    if (body != null && bodyBase64 != null) {
+      throw new IllegalArgumentException("Give body or bodyBase64, not both.");
+    }
+    byte[] bytes = body == null ? null : body.getBytes(UTF_8);
+    if (bodyBase64 != null) {
+      bytes = Base64.getDecoder().decode(bodyBase64);
+    }
+    return new Options(perSecond(rate), force, confirmUnknown, bytes);
+  }
+
+  private static double perSecond(@Nullable String rate) {
+    if (rate == null) {
+      return 0;
+    }
+    Double perSecond = Quantities.perSecond(rate.strip().matches("[0-9.]+") ? rate + "/s" : rate);
+    if (perSecond == null || perSecond < 1.0 / 86_400) {
+      throw new IllegalArgumentException(
+          "'" + rate + "' is not a rate. Write 50/s or 600/min, or 50 for so many a second.");
+    }
+    return perSecond;
+  }
+
+  Duration settle() {
+    Duration settle = patience == null ? SETTLE : Quantities.duration(patience);
+    if (settle == null || settle.isNegative() || settle.compareTo(Duration.ofDays(1)) > 0) {
+      throw new IllegalArgumentException(
+          "'" + patience + "' is not a time to wait. Write 30s or 5m, up to 24h.");
+    }
+    return settle;
+  }
+}

@@ -9,7 +9,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "audit",
-    description = "Who replayed, edited, discarded, skipped, paused or resumed what, newest first.")
+    description =
+        "Who sent, replayed, edited, discarded, skipped, paused or resumed what, newest first.")
 final class AuditCommand implements Callable<Integer> {
   @Option(names = "--limit", paramLabel = "N", description = "How many entries. Default: 50.")
   int limit = 50;

@@ -14,7 +14,6 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "contract",
     description = "Print a feed's delivery terms as Markdown, for the partner's team.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ContractCommand implements Runnable {
   @Mixin RoutesOption folder;
 

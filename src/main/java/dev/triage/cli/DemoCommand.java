@@ -1,5 +1,6 @@
 package dev.triage.cli;
 
+import dev.triage.app.Closer;
 import dev.triage.app.Logging;
 import dev.triage.app.Triage;
 import dev.triage.config.Secrets;
@@ -16,8 +17,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",
-    description = "Run the sample routes against a sample partner that fails in every way.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+    description = "Run the sample routes against a sample partner that fails in every way.",
+    footer = {"", "Each option is also a variable, such as TRIAGE_LISTEN."})
 final class DemoCommand implements Callable<Integer> {
   @Mixin RoutesOption routes;
 
@@ -27,22 +28,20 @@ final class DemoCommand implements Callable<Integer> {
       description = "The demo's own data, which each demo starts afresh. Default: data/demo.")
   Path data = Path.of("data", "demo");
 
-  @Option(
-      names = "--listen",
-      paramLabel = "HOST:PORT",
-      description = "The console and API. Default: 127.0.0.1:8080.")
-  String listen = "127.0.0.1:8080";
+  @Mixin ListenOption listen;
 
   // Not 61616, where real senders would hand their messages to the sample partner.
   @Option(
       names = "--broker-port",
       paramLabel = "PORT",
+      converter = Port.class,
       description = "The broker's OpenWire port. Default: any free one.")
   int brokerPort;
 
   @Option(
       names = "--stomp-port",
       paramLabel = "PORT",
+      converter = Port.class,
       description = "Its STOMP port. Default: any free one.")
   int stompPort;
 
@@ -50,14 +49,16 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Secrets secrets = new Secrets();
     Logging.setUp(false, secrets);
-    try (ConsoleServer server = ConsoleServer.bind(listen);
-        Demo demo = new Demo(routes.folder, data);
-        Triage triage = Triage.start(demo.options(brokerPort, stompPort), secrets)) {
-      server.serve(triage, data, false);
+    try (Closer running = new Closer()) {
+      ConsoleServer server = running.add(listen.bind());
+      Demo demo = running.add(new Demo(routes.folder, data));
+      Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
+      server.serve(triage, data, false, routes.terminal().env("TRIAGE_TOKEN"));
       Thread tour = new Thread(() -> play(demo, triage), "triage-demo");
       tour.setDaemon(true);
       tour.start();
-      RunCommand.untilStopped(tour::interrupt, triage, server, demo);
+      running.add(tour::interrupt);
+      RunCommand.untilStopped(running);
     }
     return 0;
   }

@@ -7,7 +7,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "groups", description = "Dead letters by cause, the largest group first.")
+@Command(
+    name = "groups",
+    description = "Dead letters by cause, the largest group first.",
+    footer = {"", "Here --limit counts groups, of which at most 200 are shown."})
 final class DlqGroupsCommand implements Callable<Integer> {
   @Mixin DlqSelection selection = new DlqSelection();
 

@@ -12,7 +12,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "list", description = "Dead letters in their original order, 50 at a time.")
+@Command(
+    name = "list",
+    description = "Dead letters in their original order: the first 50, or --all.")
 final class DlqListCommand implements Callable<Integer> {
   private static final int PAGE = 50;
   private static final int LARGEST_PAGE = 1000;

@@ -46,7 +46,7 @@ final class DlqSelection {
   @Option(
       names = "--search",
       paramLabel = "TEXT",
-      description = "With this in the correlation id, key, error, reply or start of the body.")
+      description = "With this in the id, correlation id, key, error, reply or start of the body.")
   @Nullable String search;
 
   @Option(names = "--limit", paramLabel = "N", description = "Only the first N, in original order.")

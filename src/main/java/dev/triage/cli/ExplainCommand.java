@@ -10,7 +10,6 @@ import dev.triage.policy.Outlook;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,26 +17,18 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "explain", description = "Say what a partner's reply would cause, and why.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ExplainCommand implements Runnable {
-  @Spec CommandSpec spec;
-
-  @Option(
-      names = "--routes",
-      paramLabel = "DIR",
-      description = "The routes folder (default: routes).")
-  Path routes = Path.of("routes");
+  @Mixin RoutesOption routes;
 
   @Option(
       names = "--partner",
       paramLabel = "NAME",
       required = true,
-      description = "A partner's name in triage.yaml, or the URL of a call.")
+      description = "A partner's name in triage.yaml, or the host or URL of a call.")
   String partner;
 
   @Option(names = "--status", paramLabel = "N", required = true, description = "The HTTP status.")
@@ -49,10 +40,16 @@ final class ExplainCommand implements Runnable {
   @Option(names = "--body", paramLabel = "TEXT", description = "The reply's body.")
   String body = "";
 
-  @Option(names = "--method", description = "The call's method (default: POST).")
+  @Option(
+      names = "--method",
+      paramLabel = "METHOD",
+      description = "The call's method. Default: POST.")
   String method = "POST";
 
-  @Option(names = "--path", description = "The call's path, for rules that look at it.")
+  @Option(
+      names = "--path",
+      paramLabel = "PATH",
+      description = "The call's path, for rules that look at it.")
   String path = "";
 
   @Option(names = "--json", description = "Print JSON.")
@@ -63,8 +60,8 @@ final class ExplainCommand implements Runnable {
     if (status < 100 || status > 999) {
       throw CommandException.usage("--status is " + status + ". Give one such as 429.");
     }
-    Terminal terminal = Terminal.of(spec);
-    PartnerConfig config = partner(Config.load(routes, terminal.env()));
+    Terminal terminal = routes.terminal();
+    PartnerConfig config = partner(Config.load(routes.folder, terminal.env()));
     String verb = method.toUpperCase(Locale.ROOT);
     Failure failure = new Failure(verb, path(config), new Reply(status, headers(), body), null);
     Verdict verdict = Classifier.classify(config.rules(), failure, false, Instant.now());
@@ -101,7 +98,7 @@ final class ExplainCommand implements Runnable {
         "There is no partner `%s` in %s.%s Give a URL%s."
             .formatted(
                 partner,
-                routes,
+                routes.folder,
                 Spelling.didYouMean(partner, names),
                 names.isEmpty() ? "" : ", or one of: " + String.join(", ", names)));
   }

@@ -13,19 +13,18 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(name = "lab", description = "Compare the four orders on one stream of price updates.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class LabCommand implements Callable<Integer> {
   private static final int MOST = 20_000;
 
   @Spec CommandSpec spec;
 
-  @Option(names = "--updates", paramLabel = "N", description = "Price updates (default: 400).")
+  @Option(names = "--updates", paramLabel = "N", description = "Price updates. Default: 400.")
   int updates = 400;
 
-  @Option(names = "--products", paramLabel = "N", description = "Products (default: 40).")
+  @Option(names = "--products", paramLabel = "N", description = "Products. Default: 40.")
   int products = 40;
 
-  @Option(names = "--seed", paramLabel = "N", description = "Picks the stream (default: 1).")
+  @Option(names = "--seed", paramLabel = "N", description = "Picks the stream. Default: 1.")
   long seed = 1;
 
   @Option(names = "--json", description = "Print JSON.")

@@ -1,5 +1,6 @@
 package dev.triage.cli;
 
+import dev.triage.app.Closer;
 import dev.triage.app.Logging;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
@@ -26,7 +27,8 @@ import picocli.CommandLine.Option;
       "",
       "Each option is also a variable, such as TRIAGE_BROKER. The broker's login comes from",
       "TRIAGE_BROKER_USER with TRIAGE_BROKER_PASSWORD or TRIAGE_BROKER_PASSWORD_FILE, and trust for",
-      "ssl:// from TRIAGE_BROKER_TRUST_STORE with TRIAGE_BROKER_TRUST_STORE_PASSWORD."
+      "ssl:// from TRIAGE_BROKER_TRUST_STORE with TRIAGE_BROKER_TRUST_STORE_PASSWORD. TRIAGE_TOKEN",
+      "sets the API's token, which is otherwise made once and kept in the data folder."
     })
 final class RunCommand implements Callable<Integer> {
   enum LogFormat {
@@ -55,28 +57,33 @@ final class RunCommand implements Callable<Integer> {
           "jdbc:postgresql://... for several instances. Default: SQLite in the data folder.")
   @Nullable String ledger;
 
-  @Option(
-      names = "--listen",
-      paramLabel = "HOST:PORT",
-      description = "The console, API, metrics and health paths. Default: 127.0.0.1:8080.")
-  String listen = "127.0.0.1:8080";
+  @Mixin ListenOption listen;
 
   @Option(
       names = "--broker-port",
       paramLabel = "PORT",
+      converter = Port.class,
       description = "The embedded broker's OpenWire port, on loopback. Default: 61616.")
   int brokerPort = 61616;
 
   @Option(
       names = "--stomp-port",
       paramLabel = "PORT",
+      converter = Port.class,
       description = "The embedded broker's STOMP port, on loopback. Default: 61613.")
   int stompPort = 61613;
 
-  @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json.")
+  @Option(
+      names = "--log-format",
+      paramLabel = "FORMAT",
+      description = "text or json. Default: text.")
   LogFormat logFormat = LogFormat.TEXT;
 
-  @Option(names = "--open-metrics", description = "Serve /metrics without the token.")
+  // Without the fallback picocli sets a flag to the opposite of its default, which is the variable.
+  @Option(
+      names = "--open-metrics",
+      fallbackValue = "true",
+      description = "Serve /metrics without the token.")
   boolean openMetrics;
 
   @Override
@@ -84,29 +91,24 @@ final class RunCommand implements Callable<Integer> {
     RunOptions options = options();
     Secrets secrets = new Secrets();
     Logging.setUp(logFormat == LogFormat.JSON, secrets);
-    try (ConsoleServer server = ConsoleServer.bind(listen);
-        Triage triage = Triage.start(options, secrets)) {
-      server.serve(triage, data, openMetrics);
-      untilStopped(triage, server);
+    try (Closer running = new Closer()) {
+      ConsoleServer server = running.add(listen.bind());
+      Triage triage = running.add(Triage.start(options, secrets));
+      server.serve(triage, data, openMetrics, routes.terminal().env("TRIAGE_TOKEN"));
+      untilStopped(running);
     }
     return 0;
   }
 
-  /** Waits for SIGTERM or Ctrl-C. The JVM then exits once these are closed, in their order. */
-  static void untilStopped(AutoCloseable... running) throws InterruptedException {
+  /** Waits for SIGTERM or Ctrl-C. The JVM then exits once what runs is closed. */
+  static void untilStopped(Closer running) throws InterruptedException {
     CountDownLatch stopped = new CountDownLatch(1);
     Runnable stop =
         () -> {
           var log = LoggerFactory.getLogger(RunCommand.class);
           log.info(
               "Stopping. Calls in flight finish, and all other messages stay on their queues.");
-          for (AutoCloseable part : running) {
-            try {
-              part.close();
-            } catch (Exception e) {
-              log.warn("Stopping goes on after a failure: {}", e.toString());
-            }
-          }
+          running.close();
           log.info("Stopped.");
           stopped.countDown();
         };
@@ -132,9 +134,6 @@ final class RunCommand implements Callable<Integer> {
     if (ledger != null && !ledger.matches("jdbc:(sqlite|postgresql):.+")) {
       throw CommandException.usage(
           "--ledger takes jdbc:postgresql://HOST/DATABASE?user=NAME&password=... or jdbc:sqlite:FILE.");
-    }
-    if (Math.min(brokerPort, stompPort) < 0 || Math.max(brokerPort, stompPort) > 65_535) {
-      throw CommandException.usage("A port is a number from 0 to 65535.");
     }
     return new RunOptions(
         routes.folder, data, broker, access, ledger, brokerPort, stompPort, terminal.env());

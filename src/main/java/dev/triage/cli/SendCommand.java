@@ -48,7 +48,8 @@ final class SendCommand implements Callable<Integer> {
   @Option(
       names = "--header",
       paramLabel = "K=V",
-      description = "A property for every message, or JMSXGroupID, JMSCorrelationID or JMSReplyTo.")
+      description =
+          "A property for every message, or JMSXGroupID, JMSCorrelationID, JMSType or JMSReplyTo.")
   List<String> headers = new ArrayList<>();
 
   @Option(names = "--note", paramLabel = "TEXT", description = "For the audit trail.")

@@ -47,6 +47,7 @@ public final class ConsoleServer implements AutoCloseable {
    * Takes the port, and answers "live, not ready" until it is given something to serve.
    *
    * @param listen HOST:PORT, or a port alone for loopback; port 0 is any free one
+   * @throws IllegalArgumentException if it is neither
    */
   public static ConsoleServer bind(String listen) throws IOException {
     URI address = parse(listen.strip());
@@ -67,7 +68,7 @@ public final class ConsoleServer implements AutoCloseable {
     return console;
   }
 
-  private static URI parse(String listen) throws IOException {
+  private static URI parse(String listen) {
     String full = listen.replaceFirst("^:?(?=[0-9]+$)", "127.0.0.1:");
     try {
       URI address = URI.create("http://" + full);
@@ -77,7 +78,7 @@ public final class ConsoleServer implements AutoCloseable {
     } catch (IllegalArgumentException e) {
       // Reported below, like any other address that cannot work.
     }
-    throw new IOException(
+    throw new IllegalArgumentException(
         "--listen takes HOST:PORT, such as 127.0.0.1:8080, not '" + listen + "'.");
   }
 
@@ -86,11 +87,6 @@ public final class ConsoleServer implements AutoCloseable {
     router.open("GET", "/health/live", request -> Reply.text(200, "live\n"));
     router.otherwise(new ApiException(503, "Triage is starting. Try again in a moment."));
     return router;
-  }
-
-  /** As the next, with the token from TRIAGE_TOKEN if that is set. */
-  public void serve(Triage triage, Path data, boolean openMetrics) throws IOException {
-    serve(triage, data, openMetrics, System.getenv("TRIAGE_TOKEN"));
   }
 
   /**

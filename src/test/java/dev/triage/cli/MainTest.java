@@ -7,6 +7,8 @@ import dev.triage.testing.Partner;
 import dev.triage.testing.Shell;
 import dev.triage.testing.TriageProcess.Result;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -14,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
 
 class MainTest {
   private final Shell shell = new Shell(Map.of());
@@ -48,6 +51,10 @@ class MainTest {
         "status --limit many | --limit",
         "pause | NAME",
         "status --url http://127.0.0.1:1 | TRIAGE_TOKEN",
+        "run --listen nowhere | HOST:PORT",
+        "demo --listen 127.0.0.1:70000 | HOST:PORT",
+        "run --stomp-port -1 | 0 to 65535",
+        "demo --routes nowhere --listen 0 --broker-port 70000 | 0 to 65535",
         "send orders --header nonsense | NAME=VALUE",
         "send orders --header name=J\uFFFDrg | LC_ALL",
       })
@@ -57,6 +64,27 @@ class MainTest {
     assertThat(result.exit()).isEqualTo(2);
     assertThat(result.err()).hasLineCount(1).contains(words);
     assertThat(result.out()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, run, true",
+    "true, run --open-metrics, true",
+    "false, run --open-metrics, true",
+    "true, run --open-metrics=false, false",
+    "'', run, false"
+  })
+  void aTypedFlagWinsOverItsVariable(String variable, String typed, boolean on) {
+    OutputStream nowhere = OutputStream.nullOutputStream();
+    Map<String, String> env = Map.of("TRIAGE_OPEN_METRICS", variable);
+    CommandLine parser =
+        Main.parser(
+            new Terminal(env, InputStream.nullInputStream(), nowhere, nowhere, false), "run");
+
+    parser.parseArgs(typed.split(" ", -1));
+
+    RunCommand run = parser.getSubcommands().get("run").getCommand();
+    assertThat(run.openMetrics).isEqualTo(on);
   }
 
   @Test

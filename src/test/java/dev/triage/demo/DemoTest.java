@@ -53,7 +53,7 @@ class DemoTest {
     try (ConsoleServer server = ConsoleServer.bind("127.0.0.1:0");
         Demo demo = new Demo(SAMPLES, data);
         Triage triage = Triage.start(demo.options(0, 0), new Secrets())) {
-      server.serve(triage, data, false);
+      server.serve(triage, data, false, null);
 
       demo.play(triage, said::add, Duration.ZERO);
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.alert.Printable;
 import java.io.BufferedReader;
+import java.io.Console;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -46,9 +47,15 @@ public final class Terminal {
     return new Terminal(System.getenv(), System.in, System.out, System.err, isTerminal());
   }
 
-  @SuppressWarnings("SystemConsoleNull") // Console.isTerminal() is not in Java 17.
+  /** Java 22 gives a pipe a console too, and adds the method that tells the two apart. */
+  @SuppressWarnings("SystemConsoleNull")
   private static boolean isTerminal() {
-    return System.console() != null;
+    Console console = System.console();
+    try {
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJava22) {
+      return true;
+    }
   }
 
   /** The terminal of the command that has this {@code @Spec} field. */

@@ -41,16 +41,16 @@ final class Call {
     this.leg = leg;
     this.run = run;
     this.callback = callback;
-    this.exchange = leg.exchange();
-    this.cargo = leg.trail().journey.cargo();
+    this.exchange = leg.exchange;
+    this.cargo = leg.trail.journey.cargo();
     this.partner = cargo.plan.partners().at(leg.destination());
     this.gate = run.engine.gates().of(partner);
-    this.path = leg.trail().path();
+    this.path = leg.trail.path();
     this.safe = partner.isSafeToRepeat(leg.method());
     this.impatient =
         partner.config().fallback() != null
             && cargo.plan.settings().reply()
-            && !leg.trail().isWithin(Attempts.FALLBACK);
+            && !leg.trail.isWithin(Attempts.FALLBACK);
   }
 
   void begin() {
@@ -107,7 +107,7 @@ final class Call {
   private void attempt(Gate.Permit permit) {
     run.moved();
     if (run.held.hasExpired()) {
-      run.held.verdict = Obituary.expired(leg.trail().site());
+      run.held.verdict = Obituary.expired(leg.trail.site());
     }
     if (run.mustStop() || run.held.verdict != null) {
       permit.release();
@@ -138,7 +138,7 @@ final class Call {
   }
 
   private boolean mustClaimPlace() {
-    return leg.trail().lookedUp && leg.needsKey() && !run.rerun.hasPassed(leg.trail().ledgerPath());
+    return leg.trail.lookedUp && leg.needsKey() && !run.rerun.hasPassed(leg.trail.ledgerPath());
   }
 
   private void claim(Gate.Permit permit, Row row) {
@@ -153,8 +153,7 @@ final class Call {
     try {
       run.held.hasCallRows = true;
       if (!run.engine.ledgerOutage().isStalling()) {
-        ruling =
-            safe ? calls.claimPlace(row, run, leg.trail()) : calls.claim(row, run, leg.trail());
+        ruling = safe ? calls.claimPlace(row, run, leg.trail) : calls.claim(row, run, leg.trail);
       }
     } catch (LedgerException e) {
       run.engine.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
@@ -189,7 +188,7 @@ final class Call {
   }
 
   private Ending ending(Bucket bucket, Reason reason, String why) {
-    return new Ending(leg.trail().site(), bucket, reason, why, evidence(why, 0, ""));
+    return new Ending(leg.trail.site(), bucket, reason, why, evidence(why, 0, ""));
   }
 
   Ending.Evidence evidence(String error, int status, String reply) {

@@ -18,7 +18,7 @@ import org.apache.camel.util.CaseInsensitiveMap;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt through any Camel producer other than HTTP: a queue, a database, a file, mail. */
-final class EndpointLeg implements Leg {
+final class EndpointLeg extends Leg {
   /** What an endpoint does with headers, and so which it is given. */
   enum Headers {
     /** It reads them as parameters and sends none: it gets all. */
@@ -29,8 +29,6 @@ final class EndpointLeg implements Leg {
     SENT
   }
 
-  private final Exchange exchange;
-  private final Trail trail;
   private final AsyncProducer producer;
   private final Headers use;
   private final Map<String, Object> headersBefore;
@@ -39,8 +37,7 @@ final class EndpointLeg implements Leg {
   private @Nullable Exception thrown;
 
   EndpointLeg(Exchange exchange, Trail trail, AsyncProducer producer, Headers use) {
-    this.exchange = exchange;
-    this.trail = trail;
+    super(exchange, trail);
     this.producer = producer;
     this.use = use;
     this.headersBefore = new CaseInsensitiveMap(exchange.getMessage().getHeaders());
@@ -48,32 +45,22 @@ final class EndpointLeg implements Leg {
   }
 
   @Override
-  public Exchange exchange() {
-    return exchange;
-  }
-
-  @Override
-  public Trail trail() {
-    return trail;
-  }
-
-  @Override
-  public String destination() {
+  String destination() {
     return producer.getEndpoint().getEndpointUri();
   }
 
   @Override
-  public String method() {
+  String method() {
     return "";
   }
 
   @Override
-  public boolean needsKey() {
+  boolean needsKey() {
     return use == Headers.PASSED_ON;
   }
 
   @Override
-  public void compose(Partner partner, String key) {
+  void compose(Partner partner, String key) {
     Cargo cargo = trail.journey.cargo();
     Map<String, Object> headers = new CaseInsensitiveMap();
     headersBefore.forEach(
@@ -99,12 +86,12 @@ final class EndpointLeg implements Leg {
   }
 
   @Override
-  public String fingerprint() {
+  String fingerprint() {
     return destination() + trail.journey.cargo().telling(outgoing);
   }
 
   @Override
-  public String describe(int limit) {
+  String describe(int limit) {
     StringBuilder text = new StringBuilder(destination() + "\n");
     if (use != Headers.READ) {
       new TreeMap<>(outgoing)
@@ -133,12 +120,12 @@ final class EndpointLeg implements Leg {
   }
 
   @Override
-  public @Nullable Outcome authorise(Partner partner) {
+  @Nullable Outcome authorise(Partner partner) {
     return null;
   }
 
   @Override
-  public void send(Partner partner, boolean safe, Consumer<Outcome> then) {
+  void send(Partner partner, boolean safe, Consumer<Outcome> then) {
     exchange.getMessage().setHeaders(new CaseInsensitiveMap(outgoing));
     try {
       producer.process(exchange, doneSync -> then.accept(outcome()));
@@ -159,17 +146,17 @@ final class EndpointLeg implements Leg {
   }
 
   @Override
-  public boolean renewCredential(Partner partner) {
+  boolean renewCredential(Partner partner) {
     return false;
   }
 
   @Override
-  public boolean routeWantsReply() {
+  boolean routeWantsReply() {
     return false;
   }
 
   @Override
-  public Answer accept() {
+  Answer accept() {
     Message message = exchange.getMessage();
     Map<String, Object> added = new LinkedHashMap<>();
     Map<String, Object> restored = new CaseInsensitiveMap(headersBefore);
@@ -198,7 +185,7 @@ final class EndpointLeg implements Leg {
   }
 
   @Override
-  public Exception exception() {
+  Exception exception() {
     return Objects.requireNonNull(thrown);
   }
 }

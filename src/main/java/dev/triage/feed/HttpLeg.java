@@ -21,12 +21,10 @@ import org.apache.hc.client5.http.config.RequestConfig;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt over HTTP. Until it is accepted, it leaves the exchange as it found it. */
-final class HttpLeg implements Leg {
+final class HttpLeg extends Leg {
   private static final Pattern TEXT =
       Pattern.compile("(?i)text/|[^;]*[/+-](json|ndjson|xml|yaml|csv|javascript|urlencoded)\\s*;");
 
-  private final Exchange exchange;
-  private final Trail trail;
   private final HttpEndpoint options;
   private final RequestConfig config;
   private final HttpAddress address;
@@ -36,55 +34,44 @@ final class HttpLeg implements Leg {
   private @Nullable Exception thrown;
 
   HttpLeg(Exchange exchange, Trail trail, HttpEndpoint options, RequestConfig config, String url) {
-    this.exchange = exchange;
-    this.trail = trail;
+    super(exchange, trail);
     this.options = options;
     this.config = config;
     this.address = HttpAddress.of(url, options, exchange.getMessage());
   }
 
   @Override
-  public Exchange exchange() {
-    return exchange;
-  }
-
-  @Override
-  public Trail trail() {
-    return trail;
-  }
-
-  @Override
-  public String destination() {
+  String destination() {
     return address.uri().toString();
   }
 
   @Override
-  public String method() {
+  String method() {
     return address.method();
   }
 
   @Override
-  public boolean needsKey() {
+  boolean needsKey() {
     return method().equals("POST") || method().equals("PATCH");
   }
 
   @Override
-  public void compose(Partner partner, String key) throws IOException {
+  void compose(Partner partner, String key) throws IOException {
     request = Request.of(address, options, exchange, trail.journey.cargo(), partner.config(), key);
   }
 
   @Override
-  public String fingerprint() {
+  String fingerprint() {
     return Objects.requireNonNull(request).fingerprint();
   }
 
   @Override
-  public String describe(int limit) {
+  String describe(int limit) {
     return request == null ? "" : request.describe(credential.keySet(), limit);
   }
 
   @Override
-  public @Nullable Outcome authorise(Partner partner) {
+  @Nullable Outcome authorise(Partner partner) {
     try {
       credential = partner.credentials().headers();
       return null;
@@ -94,7 +81,7 @@ final class HttpLeg implements Leg {
   }
 
   @Override
-  public void send(Partner partner, boolean safe, Consumer<Outcome> then) {
+  void send(Partner partner, boolean safe, Consumer<Outcome> then) {
     then.accept(send(partner, safe));
   }
 
@@ -126,7 +113,7 @@ final class HttpLeg implements Leg {
   }
 
   @Override
-  public boolean renewCredential(Partner partner) {
+  boolean renewCredential(Partner partner) {
     return reply != null
         && reply.status() == 401
         && partner.credentials().renewAfterRefusal(credential);
@@ -138,12 +125,12 @@ final class HttpLeg implements Leg {
   }
 
   @Override
-  public boolean routeWantsReply() {
+  boolean routeWantsReply() {
     return reply != null && (!options.isThrowExceptionOnFailure() || routeTakesItForSuccess());
   }
 
   @Override
-  public boolean routeTakesItForSuccess() {
+  boolean routeTakesItForSuccess() {
     if (reply == null || reply.status() / 100 == 2) {
       return false;
     }
@@ -152,7 +139,7 @@ final class HttpLeg implements Leg {
   }
 
   @Override
-  public Answer accept() {
+  Answer accept() {
     Map<String, Object> headers = new LinkedHashMap<>();
     Object body = null;
     if (reply != null) {
@@ -184,7 +171,7 @@ final class HttpLeg implements Leg {
   }
 
   @Override
-  public Exception exception() {
+  Exception exception() {
     if (reply == null) {
       return Objects.requireNonNull(thrown);
     }

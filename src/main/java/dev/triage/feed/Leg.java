@@ -8,7 +8,7 @@ import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at one endpoint: the part of a call that depends on its transport. */
-interface Leg {
+abstract class Leg {
   /**
    * What came of sending.
    *
@@ -17,48 +17,52 @@ interface Leg {
    */
   record Outcome(@Nullable Failure failure, boolean arrived) {}
 
-  Exchange exchange();
+  final Exchange exchange;
+  final Trail trail;
 
-  Trail trail();
+  Leg(Exchange exchange, Trail trail) {
+    this.exchange = exchange;
+    this.trail = trail;
+  }
 
   /** The URL or endpoint URI. */
-  String destination();
+  abstract String destination();
 
   /** Empty if the endpoint is not HTTP. */
-  String method();
+  abstract String method();
 
   /** Whether only its idempotency key keeps a repeat of it harmless. */
-  boolean needsKey();
+  abstract boolean needsKey();
 
   /** Makes the request from the exchange. */
-  void compose(Partner partner, String key) throws IOException;
+  abstract void compose(Partner partner, String key) throws IOException;
 
   /** Tells one composed request from another that shares its key. */
-  String fingerprint();
+  abstract String fingerprint();
 
   /** The composed request for a person to read, with no more than so much of its body. */
-  String describe(int limit);
+  abstract String describe(int limit);
 
   /** Gets the credential, which may take a call of its own. Null if that went well. */
-  @Nullable Outcome authorise(Partner partner);
+  abstract @Nullable Outcome authorise(Partner partner);
 
   /** Sends, once. */
-  void send(Partner partner, boolean safe, Consumer<Outcome> then);
+  abstract void send(Partner partner, boolean safe, Consumer<Outcome> then);
 
   /** Whether a refused credential has been replaced, so that another try is worth it. */
-  boolean renewCredential(Partner partner);
+  abstract boolean renewCredential(Partner partner);
 
   /** Whether the route has asked to be given this failure's reply instead of an exception. */
-  boolean routeWantsReply();
+  abstract boolean routeWantsReply();
 
   /** Whether the route has also said that this reply means the partner has acted. */
-  default boolean routeTakesItForSuccess() {
+  boolean routeTakesItForSuccess() {
     return false;
   }
 
   /** Leaves the reply on the exchange, and returns it. */
-  Answer accept();
+  abstract Answer accept();
 
   /** The exception that plain Camel would have left. */
-  Exception exception();
+  abstract Exception exception();
 }

@@ -120,7 +120,7 @@ final class Sending {
     Ending.Evidence evidence = new Ending.Evidence(call.partner.name(), "", error, status, "", "");
     int forbidden = hearing.countForbidden(verdict);
     Fault.Judged judged =
-        new Judge(run, call.cargo, leg.trail().site(), call.partner)
+        new Judge(run, call.cargo, leg.trail.site(), call.partner)
             .attempt(verdict, evidence, began, call.safe, forbidden);
     boolean unknown = !call.safe && verdict.mayHaveActed();
 

@@ -12,6 +12,7 @@ import dev.triage.policy.Verdict;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.camel.AsyncCallback;
+import org.apache.camel.ExchangePropertyKey;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +27,9 @@ final class SideCall extends Ticket {
   /** Its message's size, which stands for its own. */
   final long bytes;
 
+  /** Camel runs an onCompletion synchronously, so its worker waits with it. */
+  final boolean holdsWorker;
+
   private final Engine engine;
   private final SideCalls all;
   private final Leg leg;
@@ -38,11 +42,12 @@ final class SideCall extends Ticket {
   SideCall(Engine engine, SideCalls all, Held held, Leg leg, AsyncCallback callback) {
     super(held.arrival, true, false, true);
     this.bytes = held.bytes;
+    this.holdsWorker = leg.exchange.getProperty(ExchangePropertyKey.ON_COMPLETION) != null;
     this.engine = engine;
     this.all = all;
     this.leg = leg;
     this.callback = callback;
-    this.cargo = leg.trail().journey.cargo();
+    this.cargo = leg.trail.journey.cargo();
     this.partner = cargo.plan.partners().at(leg.destination());
     this.gate = engine.gates().of(partner);
   }
@@ -99,7 +104,7 @@ final class SideCall extends Ticket {
       return;
     }
     try {
-      leg.compose(partner, cargo.keys.forPartner(leg.trail().path()));
+      leg.compose(partner, cargo.keys.forPartner(leg.trail.path()));
     } catch (IOException | RuntimeException e) {
       permit.release();
       drop(cargo.mask(String.valueOf(e.getMessage())));
@@ -145,7 +150,7 @@ final class SideCall extends Ticket {
         .addKeyValue("feed", cargo.plan.name())
         .addKeyValue("correlationId", cargo.origin.correlationId())
         .log("A side call to {} is given up, and its message goes on: {}", partner.name(), why);
-    leg.exchange().setRouteStop(true);
+    leg.exchange.setRouteStop(true);
     end();
   }
 

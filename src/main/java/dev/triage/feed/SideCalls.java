@@ -31,11 +31,13 @@ final class SideCalls {
   synchronized void began(SideCall call) {
     open.add(call);
     count(call.bytes);
+    engine.workers().countCalls(call.holdsWorker ? 1 : 0);
   }
 
   synchronized void ended(SideCall call) {
     if (open.remove(call)) {
       count(-call.bytes);
+      engine.workers().countCalls(call.holdsWorker ? -1 : 0);
       lastEnded = System.nanoTime();
       notifyAll();
     }

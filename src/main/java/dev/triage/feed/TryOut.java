@@ -47,17 +47,17 @@ public record TryOut(@Nullable String key, List<String> requests, @Nullable Stri
   }
 
   private static void writeDown(Leg leg, String reply, List<String> requests, AsyncCallback done) {
-    Cargo cargo = leg.trail().journey.cargo();
+    Cargo cargo = leg.trail.journey.cargo();
     Partner partner = cargo.plan.partners().at(leg.destination());
     try {
-      leg.compose(partner, cargo.keys.forPartner(leg.trail().path()));
+      leg.compose(partner, cargo.keys.forPartner(leg.trail.path()));
       requests.add(cargo.mask(leg.describe(BODY_LIMIT)));
       if (!leg.method().isEmpty()) {
         new Answer(Map.of(Exchange.HTTP_RESPONSE_CODE, 200), false, reply)
-            .applyTo(leg.exchange().getMessage(), cargo.headers);
+            .applyTo(leg.exchange.getMessage(), cargo.headers);
       }
     } catch (IOException | RuntimeException e) {
-      leg.exchange().setException(e);
+      leg.exchange.setException(e);
     }
     done.done(false);
   }

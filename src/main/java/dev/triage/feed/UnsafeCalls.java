@@ -47,7 +47,7 @@ final class UnsafeCalls {
   }
 
   static Row rowFor(Leg leg, boolean safe) {
-    Trail trail = leg.trail();
+    Trail trail = leg.trail;
     Cargo cargo = trail.journey.cargo();
     String path = trail.ledgerPath();
     return new Row(
@@ -55,7 +55,7 @@ final class UnsafeCalls {
         cargo.origin.id(),
         path,
         Hashes.hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32)
-            + trail.partMarks(leg.exchange()),
+            + trail.partMarks(leg.exchange),
         cargo.origin.replays(),
         Long.toHexString(ThreadLocalRandom.current().nextLong()),
         null);

@@ -77,4 +77,22 @@ class SideCallBacklogTest extends OnRig {
 
     assertThat(rig.awaitCalls(100)).hasSize(100);
   }
+
+  @Test
+  void completionsThatWaitLeaveWorkersForOtherFeeds() {
+    rig.partner.answer(call -> release.join());
+    rig.feed("other", "- setBody: { constant: done }");
+    start(
+        "- onCompletion: { steps: [ { to: PARTNER/done } ] }\n- setBody: { constant: done }",
+        IDEMPOTENT + "\nconcurrency: 1",
+        "order: none");
+    send(50);
+    until("all completions to wait", () -> rig.gate("shop").waiting() == 49);
+
+    rig.queues().send("other", "a");
+    rig.awaitSettled("other", 1);
+
+    assertThat(rig.status("other").delivered()).isEqualTo(1);
+    letGo();
+  }
 }

@@ -61,12 +61,13 @@ final class ExplainCommand implements Runnable {
       throw CommandException.usage("--status is " + status + ". Give one such as 429.");
     }
     Terminal terminal = routes.terminal();
-    PartnerConfig config = partner(Config.load(routes.folder, terminal.env()));
+    Config settings = Config.load(routes.folder, terminal.env());
+    PartnerConfig config = partner(settings);
     String verb = method.toUpperCase(Locale.ROOT);
     Failure failure = new Failure(verb, path(config), new Reply(status, headers(), body), null);
     Verdict verdict = Classifier.classify(config.rules(), failure, false, Instant.now());
     String bucket = verdict.delivered() ? "delivered" : String.valueOf(verdict.bucket());
-    String action = Outlook.of(verdict, config.safeToRepeat(verb));
+    String action = Outlook.of(verdict, config.safeToRepeat(verb), settings.retryFor(config));
     if (!json) {
       terminal.line("bucket  " + bucket);
       terminal.line("why     " + verdict.why());

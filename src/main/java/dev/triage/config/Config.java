@@ -118,6 +118,11 @@ public final class Config {
 
   /** Key by key: the feed's value, else the partner's, else the default. */
   public Retry retryFor(FeedConfig feed, @Nullable PartnerConfig partner) {
-    return feed.retry().over(partner == null ? Retry.DEFAULT : partner.retry().over(Retry.DEFAULT));
+    return feed.retry().over(partner == null ? Retry.DEFAULT : retryFor(partner));
+  }
+
+  /** For a feed that sets no key of its own. */
+  public Retry retryFor(PartnerConfig partner) {
+    return partner.retry().over(Retry.DEFAULT);
   }
 }

@@ -2,23 +2,30 @@ package dev.triage.policy;
 
 import java.time.Duration;
 
-/** Says in a sentence what the policy does about a verdict while attempts and time remain. */
+/** Says in a sentence what the policy does about a verdict at a first attempt. */
 public final class Outlook {
   private static final Retry UNSPENT =
       new Retry(2, Duration.ZERO, 1, Duration.ZERO, Jitter.NONE, Duration.ofDays(1000));
 
   private Outlook() {}
 
+  /** While attempts and time remain. */
   public static String of(Verdict verdict, boolean safeToRepeat) {
+    return of(verdict, safeToRepeat, UNSPENT);
+  }
+
+  /** Under a partner's limits, which a feed's may replace. */
+  public static String of(Verdict verdict, boolean safeToRepeat, Retry retry) {
     if (verdict.delivered()) {
       return "Counts as delivered.";
     }
     Attempt first = new Attempt(1, Duration.ZERO, safeToRepeat, 1);
-    Decision decision = Policy.decide(UNSPENT, verdict, first, 0);
-    if (decision instanceof Decision.Again again) {
-      return again.delay().isZero()
+    Decision decision = Policy.decide(retry, verdict, first, 0);
+    if (decision instanceof Decision.Again) {
+      Duration named = verdict.namedWait();
+      return named == null || named.isZero()
           ? "Retried with backoff."
-          : "Retried after at least " + Durations.text(again.delay()) + ".";
+          : "Retried after at least " + Durations.text(named) + ".";
     }
     if (decision instanceof Decision.DeadLetter letter) {
       return "Dead-lettered at once as "
@@ -26,6 +33,9 @@ public final class Outlook {
           + switch (letter.reason()) {
             case FORBIDDEN -> "; " + Policy.FORBIDDEN_TO_PAUSE + " in a row pause the partner.";
             case OUTCOME_UNKNOWN -> ", since the call is not safe to repeat.";
+            case EXHAUSTED ->
+                ", unless its feed allows more than `attempts: %s` within `give-up-after: %s`."
+                    .formatted(retry.attempts(), Durations.text(retry.giveUpAfter()));
             default -> ".";
           };
     }

@@ -79,6 +79,16 @@ class ExplainCommandTest {
   }
 
   @Test
+  void aWaitPastGiveUpAfterIsNotCalledARetry() throws IOException {
+    List<String> twoDays =
+        List.of("--partner=shop", "--status=429", "--header=Retry-After: 172800");
+    explain("", twoDays);
+    assertThat(output.toString(UTF_8)).contains("exhausted", "give-up-after");
+    explain("retry: {give-up-after: 72h}", twoDays);
+    assertThat(output.toString(UTF_8)).contains("Retried after at least");
+  }
+
+  @Test
   void aUrlGivesBothThePartnerAndThePath() throws IOException {
     explain(
         "rules: [{status: 404, path: ^/carts/, then: delivered, why: Gone already.}]",

@@ -4,6 +4,7 @@ import jakarta.jms.JMSException;
 import java.net.UnknownHostException;
 import org.apache.activemq.ActiveMQConnection;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Knows whether the broker can be reached, by keeping one idle connection to it. */
 public final class BrokerWatch implements AutoCloseable {
@@ -37,12 +38,10 @@ public final class BrokerWatch implements AutoCloseable {
 
   /** The innermost cause. The outer ones repeat the URL with its options. */
   public static String describe(Throwable thrown) {
-    Throwable cause = thrown.getCause();
-    return cause != null
-        ? describe(cause)
-        : thrown instanceof UnknownHostException || thrown.getMessage() == null
-            ? thrown.toString()
-            : thrown.getMessage();
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(thrown);
+    return cause instanceof UnknownHostException || cause.getMessage() == null
+        ? cause.toString()
+        : cause.getMessage();
   }
 
   @Override

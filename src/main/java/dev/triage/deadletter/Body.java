@@ -24,6 +24,7 @@ import org.apache.activemq.command.ActiveMQObjectMessage;
 import org.apache.activemq.command.ActiveMQStreamMessage;
 import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.util.ByteSequence;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * A message's body, fit to show. Reading it changes nothing in the message, and no object is ever
@@ -95,7 +96,7 @@ public record Body(String type, long size, boolean binary, String text, boolean 
 
   /** The same for the same body, whether or not it is compressed or has been read. */
   static String fingerprint(ActiveMQMessage message) {
-    MessageDigest digest = Text.sha256();
+    MessageDigest digest = DigestUtils.getSha256Digest();
     ActiveMQMessage copy = stored(message);
     ByteSequence content = copy.getContent();
     if (content != null) {

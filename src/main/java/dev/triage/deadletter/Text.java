@@ -9,8 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Cutting, hashing and JSON. */
 final class Text {
@@ -43,20 +42,12 @@ final class Text {
 
   /** A name of up to 32 characters for these parts, with five bits of their hash in each. */
   static String name(int length, String... parts) {
-    byte[] hash = sha256().digest(String.join("\0", parts).getBytes(UTF_8));
+    byte[] hash = DigestUtils.sha256(String.join("\0", parts));
     StringBuilder name = new StringBuilder(length);
     for (int i = 0; i < length; i++) {
       name.append(ALPHABET.charAt(hash[i] & 31));
     }
     return name.toString();
-  }
-
-  static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   static String json(Object value) {

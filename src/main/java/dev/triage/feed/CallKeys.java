@@ -1,5 +1,7 @@
 package dev.triage.feed;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import dev.triage.deadletter.Origin;
 import dev.triage.policy.Reason;
 import java.util.Map;
@@ -68,7 +70,7 @@ final class CallKeys {
   private String key(String path, String name, int generation) {
     String own = origin.forced() && fate(path) == Fate.CLASHED ? origin.id() : "";
     String hex =
-        Hashes.hex(String.join("\n", origin.queue(), name, generation + own, origin.baseKey()));
+        sha256Hex(String.join("\n", origin.queue(), name, generation + own, origin.baseKey()));
     // The shape of a version 4 UUID, which is all that some partners accept.
     return hex.substring(0, 8)
         + "-"

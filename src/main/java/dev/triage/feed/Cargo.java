@@ -1,5 +1,7 @@
 package dev.triage.feed;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import dev.triage.config.Order;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
@@ -48,7 +50,7 @@ final class Cargo {
         && TRACEPARENT.matcher(sent).matches()) {
       return sent;
     }
-    String hash = Hashes.hex(origin.id());
+    String hash = sha256Hex(origin.id());
     return "00-" + hash.substring(0, 32) + "-" + hash.substring(32, 48) + "-01";
   }
 

@@ -1,5 +1,7 @@
 package dev.triage.feed;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import dev.triage.ledger.CallStore.Row;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,16 +27,16 @@ final class Parts {
   static String markOf(@Nullable Object part, Exchange exchange) {
     String hash;
     if (part instanceof byte[] bytes) {
-      hash = Hashes.hex(bytes);
+      hash = sha256Hex(bytes);
     } else if (part instanceof StreamCache cache) {
-      hash = Hashes.hex(bytesOf(cache));
+      hash = sha256Hex(bytesOf(cache));
     } else if (part == null || part instanceof InputStream || part instanceof Reader) {
       return "";
     } else if (part instanceof Node) {
       String xml = exchange.getContext().getTypeConverter().convertTo(String.class, part);
-      hash = Hashes.hex(Objects.requireNonNull(xml));
+      hash = sha256Hex(Objects.requireNonNull(xml));
     } else {
-      hash = Hashes.hex(textOf(part));
+      hash = sha256Hex(textOf(part));
     }
     return MARK + hash.substring(0, 16);
   }

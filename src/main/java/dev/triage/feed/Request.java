@@ -1,5 +1,7 @@
 package dev.triage.feed;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
@@ -189,7 +191,7 @@ final class Request {
   }
 
   String fingerprint() {
-    return address + cargo.telling(headers) + Hashes.hex(body == null ? new byte[0] : body);
+    return address + cargo.telling(headers) + sha256Hex(body == null ? new byte[0] : body);
   }
 
   HttpUriRequestBase toWire() {

@@ -1,5 +1,7 @@
 package dev.triage.feed;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,7 +71,7 @@ public record Step(
   static final Step ROUTE = new Step("", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
 
   static Step implied(String name, String label) {
-    String id = IMPLIED + Hashes.hex(name).substring(0, 12);
+    String id = IMPLIED + sha256Hex(name).substring(0, 12);
     return new Step(id, id, label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
@@ -123,13 +125,13 @@ public record Step(
     long before = alike(node).takeWhile(other -> other != node).count();
     String from = route == null ? "" : withoutOptions(route.getInput().getEndpointUri());
     String subRoute = from.startsWith("direct:") ? from.replace("//", "") : "";
-    return Hashes.hex(subRoute + "\n" + nameOf(node) + "\n" + before).substring(0, 12);
+    return sha256Hex(subRoute + "\n" + nameOf(node) + "\n" + before).substring(0, 12);
   }
 
   private static String markOf(ProcessorDefinition<?> node) {
     long alike = alike(node).count();
     String uri = uriOf(node);
-    return uri == null || alike < 2 ? "" : "+" + Hashes.hex(alike + uri).substring(0, 6);
+    return uri == null || alike < 2 ? "" : "+" + sha256Hex(alike + uri).substring(0, 6);
   }
 
   /** The steps of its route, itself included, that only their order tells from it. */

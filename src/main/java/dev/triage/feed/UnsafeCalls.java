@@ -1,5 +1,7 @@
 package dev.triage.feed;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import dev.triage.feed.CallKeys.Fate;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.CallStore.Row;
@@ -54,7 +56,7 @@ final class UnsafeCalls {
         safe ? cargo.keys.forPartner(trail.path()) : cargo.keys.forLedger(trail.path(), path),
         cargo.origin.id(),
         path,
-        Hashes.hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32)
+        sha256Hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32)
             + trail.partMarks(leg.exchange),
         cargo.origin.replays(),
         Long.toHexString(ThreadLocalRandom.current().nextLong()),

@@ -8,13 +8,12 @@ import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.config.Tls;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
 import javax.net.ssl.SSLContext;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -103,14 +102,9 @@ public final class Credentials {
    */
   public synchronized String fingerprint() {
     reread();
-    try {
-      MessageDigest hash = MessageDigest.getInstance("SHA-256");
-      hash.update((partner.name() + "\n" + identity() + "\n" + secret).getBytes(UTF_8));
-      hash.update(String.valueOf(tlsFiles == null ? "" : tlsFiles.content()).getBytes(UTF_8));
-      return HexFormat.of().formatHex(hash.digest(), 0, FINGERPRINT_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JDK has SHA-256", e);
-    }
+    String tls = String.valueOf(tlsFiles == null ? "" : tlsFiles.content());
+    byte[] hash = DigestUtils.sha256(partner.name() + "\n" + identity() + "\n" + secret + tls);
+    return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);
   }
 
   /** The rest of what a person may correct to end a pause. */

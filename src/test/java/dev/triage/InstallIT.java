@@ -37,6 +37,10 @@ class InstallIT {
     Child samples = run("check", triage, "check", "--routes", home.resolve("routes").toString());
     assertThat(samples.awaitExit()).as(samples.log()).isZero();
     assertThat(samples.log()).doesNotContain("warning");
+    try (Child demo = run("demo", triage, "demo", "--listen", "0")) {
+      demo.await("the demo", () -> Files.exists(folder.resolve("data/demo/url")));
+      assertThat(demo.terminate()).isEqualTo(143);
+    }
     assertThat(run("init", triage, "init", "routes").awaitExit()).isZero();
     Files.writeString(folder.resolve("order.json"), "{\"id\": 42}");
 

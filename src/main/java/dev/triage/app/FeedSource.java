@@ -64,6 +64,8 @@ record FeedSource(
   private static String fixFor(String option) {
     if (option.endsWith("oncurrentConsumers")) {
       return "Remove it, and give the partner a `concurrency` in triage.yaml.";
+    } else if (option.startsWith("destination")) {
+      return "Name the queue in the uri, as jms:queue:NAME, or write `uri: jms` alone.";
     } else if (option.startsWith("replyTo")) {
       return "Remove it, and give the feed `reply: true` in triage.yaml.";
     } else if (Set.of("connectionFactory", "username", "password", "brokerURL").contains(option)) {

@@ -113,7 +113,7 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
       return otherwise.error(
           "no component knows the endpoint "
               + endpoint.getUri()
-              + ". Check its scheme, or add the component's jar to the class path.");
+              + ". Check its scheme, or put the component's jars in lib/ beside the launcher.");
     }
     String problem = innermost(thrown);
     Matcher missing = MISSING.matcher(problem);

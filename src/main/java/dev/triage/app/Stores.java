@@ -32,10 +32,13 @@ record Stores(Broker broker, BrokerWatch watch, @Nullable EmbeddedBroker embedde
     try {
       return new Stores(broker, opened.add(new BrokerWatch(broker)), embedded, ledger);
     } catch (JMSSecurityException e) {
+      String refusal = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
+      String fix =
+          refusal.contains("not authorized")
+              ? "Grant the user that permission on the broker."
+              : "Check TRIAGE_BROKER_USER and TRIAGE_BROKER_PASSWORD.";
       throw new IOException(
-          "The broker at %s refuses the login: %s. Check TRIAGE_BROKER_USER and TRIAGE_BROKER_PASSWORD."
-              .formatted(broker, e.getMessage()),
-          e);
+          "The broker at %s refuses the login: %s. %s".formatted(broker, refusal, fix), e);
     } catch (JMSException e) {
       throw new IOException(
           "Cannot reach the broker at %s: %s. Check --broker, or leave it out for the embedded one."

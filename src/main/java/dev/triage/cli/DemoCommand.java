@@ -18,7 +18,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = "demo",
     description = "Run the sample routes against a sample partner that fails in every way.",
-    footer = {"", "Each option is also a variable, such as TRIAGE_LISTEN."})
+    footer = {
+      "",
+      "Without --routes it takes the sample routes beside the launcher. Each option is also a",
+      "variable, such as TRIAGE_LISTEN."
+    })
 final class DemoCommand implements Callable<Integer> {
   @Mixin RoutesOption routes;
 
@@ -51,7 +55,7 @@ final class DemoCommand implements Callable<Integer> {
     Logging.setUp(false, secrets);
     try (Closer running = new Closer()) {
       ConsoleServer server = running.add(listen.bind());
-      Demo demo = running.add(new Demo(routes.folder, data));
+      Demo demo = running.add(new Demo(samples(), data));
       Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
       server.serve(triage, data, false, routes.terminal().env("TRIAGE_TOKEN"));
       Thread tour = new Thread(() -> play(demo, triage), "triage-demo");
@@ -61,6 +65,15 @@ final class DemoCommand implements Callable<Integer> {
       RunCommand.untilStopped(running);
     }
     return 0;
+  }
+
+  /** The launcher says where it is, so that the demo runs from any folder. */
+  private Path samples() {
+    boolean named =
+        routes.spec.commandLine().getParseResult().hasMatchedOption("--routes")
+            || routes.terminal().env("TRIAGE_ROUTES") != null;
+    Path own = Path.of(System.getProperty("triage.home", "")).resolve(routes.folder);
+    return named || own.equals(routes.folder.toAbsolutePath()) ? routes.folder : own;
   }
 
   private void play(Demo demo, Triage triage) {

@@ -41,7 +41,10 @@ public final class Config {
    */
   public static Config load(Path routesDir, Map<String, String> env) {
     if (!Files.isDirectory(routesDir)) {
-      throw new ConfigException(routesDir, 0, "no such folder. Name the routes with --routes DIR.");
+      throw new ConfigException(
+          routesDir,
+          0,
+          "no such folder. Name the routes with --routes DIR, or start some with `triage init DIR`.");
     }
     List<Path> files;
     try (Stream<Path> all = Files.list(routesDir)) {

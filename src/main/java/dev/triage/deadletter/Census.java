@@ -5,6 +5,7 @@ import dev.triage.deadletter.DeadLetters.Backlog;
 import dev.triage.ledger.LetterSearch;
 import dev.triage.ledger.LetterSearch.Count;
 import dev.triage.ledger.LetterSearch.Stored;
+import dev.triage.policy.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,17 @@ final class Census {
     Stored newest = search.newest(count);
     String words = newest == null ? "" : Text.cut(Causes.words(Entry.in(newest).envelope()), 240);
     return (words.isEmpty() ? "" : "The latest: " + words.replaceFirst("\\.?$", ". "))
-        + "See `triage dlq groups`, mend the cause, then `triage dlq replay`.";
+        + "See `triage dlq groups`"
+        + nextStep(count.reason());
+  }
+
+  private static String nextStep(String reason) {
+    if (reason.equals(Reason.OUTCOME_UNKNOWN.toString())) {
+      return ", and ask the partner. Discard what it acted on, and replay the rest with"
+          + " --confirm-unknown.";
+    } else if (reason.equals(Reason.SUPERSEDED.toString())) {
+      return ", then discard them, or replay with --force to overwrite the newer data.";
+    }
+    return ", mend the cause, then `triage dlq replay`.";
   }
 }

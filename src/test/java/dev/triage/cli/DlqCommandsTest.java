@@ -218,6 +218,8 @@ class DlqCommandsTest {
     rig.feed("orders", "- to: PARTNER/bank/charges");
     start();
     String id = kill("pay", Answer.hangUp());
+    Rig.until(
+        "the alert's advice", () -> run("status --json").out().contains("and ask the partner"));
 
     assertThat(run("dlq replay --all --yes --force").out()).contains("--confirm-unknown");
     assertThat(served.shell().pipe("y\ny\n", "dlq", "replay", id).exit()).isEqualTo(1);

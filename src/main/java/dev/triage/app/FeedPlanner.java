@@ -116,14 +116,16 @@ final class FeedPlanner {
   }
 
   /** Once Camel has started. */
-  List<FeedOutline> outlines(Map<String, Step> steps) {
+  List<FeedOutline> outlines(FeedSupport support) {
     Map<String, AsyncProcessor> fallbacks = new HashMap<>();
     for (PartnerConfig partner : config.partners()) {
       if (partner.fallback() != null) {
         fallbacks.put(partner.name(), producer(partner.fallback(), partner));
       }
     }
-    return feeds.stream().map(feed -> outline(feed, fallbacks, steps)).toList();
+    return feeds.stream()
+        .map(feed -> outline(feed, fallbacks, support.steps(feed.route())))
+        .toList();
   }
 
   private AsyncProducer producer(String uri, PartnerConfig partner) {

@@ -105,7 +105,7 @@ public final class Routes implements AutoCloseable {
       plain.addAll(planner.plain);
       main.start();
       building = null;
-      feeds = planner.outlines(support.steps());
+      feeds = planner.outlines(support);
       CamelAlertSender.check(camel, config.alerts());
     } catch (RuntimeException | LinkageError e) {
       sources =
@@ -129,7 +129,8 @@ public final class Routes implements AutoCloseable {
             });
     if (files.routes().isEmpty()) {
       throw new Place(folder, 0)
-          .error("it has no route files. Add a NAME.camel.yaml, or run `triage init DIR`.");
+          .error(
+              "it has no route files. Add a NAME.camel.yaml, or run `triage init DIR`. Routes in XML or Java are not read.");
     }
     return all;
   }

@@ -13,6 +13,7 @@ import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelExchangeException;
 import org.apache.camel.Exchange;
 import org.apache.camel.http.base.HttpOperationFailedException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way of one attempt up to its partner: past its due time, through the gate and, if it is not
@@ -55,6 +56,10 @@ final class Call {
 
   void begin() {
     Progress progress = run.held.progress(path);
+    if (leg.trail.lookedUp && progress.part() != null && !progress.part().equals(part())) {
+      run.held.progress.remove(path);
+      progress = Progress.NONE;
+    }
     if (run.mustStop()) {
       abandoned();
     } else if (progress.ending() != null) {
@@ -66,6 +71,11 @@ final class Call {
     }
   }
 
+  /** What the call is for, if a rerun may find something else in its place. */
+  @Nullable String part() {
+    return leg.trail.lookedUp ? leg.trail.ledgerPath() + leg.trail.partMarks(exchange) : null;
+  }
+
   private void queue(int attempts) {
     boolean last = attempts + 1 >= cargo.plan.retry(partner).attempts();
     Run.Wait wait = run.waitFor(Waits.AT_GATE + partner.name(), null, this::abandoned);
@@ -73,7 +83,7 @@ final class Call {
         new Ticket(run.held.arrival, attempts == 0, last, impatient) {
           @Override
           protected void admitted(Gate.Permit permit) {
-            run.later(() -> enter(wait, permit));
+            run.engine.workers().executeAdmitted(() -> run.now(() -> enter(wait, permit)));
           }
 
           @Override
@@ -137,8 +147,13 @@ final class Call {
     }
   }
 
+  /** A key that the route sets does not go by place. */
   private boolean mustClaimPlace() {
-    return leg.trail.lookedUp && leg.needsKey() && !run.rerun.hasPassed(leg.trail.ledgerPath());
+    String header = "Idempotency-Key";
+    return leg.trail.lookedUp
+        && leg.needsKey()
+        && cargo.headers.ofRoute(header, exchange.getMessage().getHeader(header)) == null
+        && !run.rerun.hasPassed(leg.trail.ledgerPath());
   }
 
   private void claim(Gate.Permit permit, Row row) {
@@ -175,7 +190,10 @@ final class Call {
     } else if (ruling instanceof UnsafeCalls.Barred barred) {
       Bucket bucket = barred.reason() == Reason.REJECTED ? Bucket.PERMANENT : Bucket.TRANSIENT;
       Ending ending = ending(bucket, barred.reason(), barred.why());
-      run.held.progress.put(path, run.held.progress(path).ended(ending));
+      run.held.progress.put(path, run.held.progress(path).of(part()).ended(ending));
+      // What an earlier run achieved at this place was for another part.
+      run.held.accepted.remove(path);
+      run.held.charged.remove(path);
       notMade(ending);
     } else {
       // A write that failed may have been committed all the same.

@@ -90,8 +90,7 @@ final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpoint {
       super(FeedEndpoint.this);
       this.producer = producer;
       this.legs = transport.legsThrough(producer);
-      String uri = Step.withoutOptions(endpoint.getEndpointUri());
-      this.asRecipient = Step.implied(uri, "to " + uri);
+      this.asRecipient = Step.recipient(endpoint.getEndpointUri());
     }
 
     @Override

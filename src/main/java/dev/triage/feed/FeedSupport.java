@@ -4,9 +4,9 @@ import dev.triage.partner.HttpTarget;
 import dev.triage.policy.Reason;
 import jakarta.jms.ConnectionFactory;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -17,8 +17,10 @@ import org.apache.camel.Processor;
 import org.apache.camel.Route;
 import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.component.jms.JmsEndpoint;
+import org.apache.camel.component.jms.JmsEndpointUriFactory;
 import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
 import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.WireTapDefinition;
@@ -63,7 +65,7 @@ public final class FeedSupport {
     ProcessorReifier.registerReifier(ToDynamicDefinition.class, EncodingToD::new);
   }
 
-  private final Map<String, Step> steps = new ConcurrentHashMap<>();
+  private final Map<NamedNode, Step> steps = new HashMap<>();
 
   public FeedSupport(CamelContext context, ConnectionFactory broker) {
     context.addComponent("http", new FeedHttpComponent());
@@ -71,6 +73,8 @@ public final class FeedSupport {
     for (String scheme : QUEUE_SCHEMES) {
       context.addComponent(scheme, JmsComponent.jmsComponent(broker));
     }
+    // Without this, `uri: activemq` with a destinationName among its parameters names no queue.
+    context.getRegistry().bind("queueUris", new QueueUris());
     context.getCamelContextExtension().registerEndpointCallback(FeedSupport::guard);
     context
         .getCamelContextExtension()
@@ -84,9 +88,20 @@ public final class FeedSupport {
     route.setErrorHandlerFactory(TriageErrorHandler.factory());
   }
 
-  /** The steps of all routes by ledger id, complete once the context has started. */
-  public Map<String, Step> steps() {
-    return steps;
+  /**
+   * The steps of all routes by ledger id, once the context has started. Two feeds' steps may share
+   * an id, and then this route's own wins.
+   */
+  public synchronized Map<String, Step> steps(RouteDefinition own) {
+    Map<String, Step> byId = new HashMap<>();
+    steps.forEach(
+        (node, step) -> {
+          if (own.equals(ProcessorDefinitionHelper.getRoute(node))
+              || !byId.containsKey(step.ledgerId())) {
+            byId.put(step.ledgerId(), step);
+          }
+        });
+    return byId;
   }
 
   public static String schemeOf(String uri) {
@@ -138,14 +153,21 @@ public final class FeedSupport {
             });
   }
 
-  private Processor mark(NamedNode node, Processor target) {
+  private synchronized Processor mark(NamedNode node, Processor target) {
     if (!(node instanceof ProcessorDefinition<?> definition)) {
       return target;
     }
     Step step = Step.of(definition);
-    steps.put(step.ledgerId(), step);
+    steps.put(node, step);
     Processor marked = new StepMarker(step, target);
     return step.unwatched() ? new Retrying(marked, step.tried()) : marked;
+  }
+
+  private static final class QueueUris extends JmsEndpointUriFactory {
+    @Override
+    public boolean isEnabled(String scheme) {
+      return QUEUE_SCHEMES.contains(scheme);
+    }
   }
 
   private static final class EncodingToD extends ToDynamicReifier<ToDynamicDefinition> {

@@ -33,11 +33,16 @@ record Judge(Run run, Cargo cargo, Site site, @Nullable Partner partner) {
             ? Classifier.classify(List.of(), failure, false, Instant.now())
             : new Verdict(Bucket.PERMANENT, unfit.why(), false, unfit.reason, null);
     String error = cargo.mask(unfit == null ? Words.error(failure) : unfit.why());
-    return attempt(verdict, Ending.Evidence.of(error), System.currentTimeMillis(), true, 0);
+    return attempt(verdict, Ending.Evidence.of(error), System.currentTimeMillis(), true, 0, null);
   }
 
   Fault.Judged attempt(
-      Verdict verdict, Ending.Evidence evidence, long began, boolean safe, int forbiddenInARow) {
+      Verdict verdict,
+      Ending.Evidence evidence,
+      long began,
+      boolean safe,
+      int forbiddenInARow,
+      @Nullable String part) {
     long now = System.currentTimeMillis();
     Progress before = run.held.progress(site.path());
     Retry retry = cargo.plan.retry(partner);
@@ -61,7 +66,8 @@ record Judge(Run run, Cargo cargo, Site site, @Nullable Partner partner) {
             wait);
     // Before a redelivery, a safe call may have succeeded without leaving any record.
     boolean mayHaveActed = verdict.mayHaveActed() || (safe && run.held.message.isRedelivered());
-    Progress after = before.after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
+    Progress after =
+        before.of(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
     Ending ending = new Ending(site, bucket, verdict.reason(), cargo.mask(verdict.why()), evidence);
     if (decision instanceof Decision.DeadLetter dead) {
       ending = ending.because(dead.reason(), cargo.mask(dead.why()));

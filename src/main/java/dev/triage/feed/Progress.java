@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param allowed how many attempts the step may have
  * @param unknownOutcome whether the partner may have acted on any of them
  * @param ending set once there will be no more
+ * @param part which part of a looked-up list they were for
  */
 record Progress(
     int attempts,
@@ -21,8 +22,9 @@ record Progress(
     boolean unknownOutcome,
     String partner,
     List<Death.Try> history,
-    @Nullable Ending ending) {
-  static final Progress NONE = new Progress(0, 0, 0, 0, false, "", List.of(), null);
+    @Nullable Ending ending,
+    @Nullable String part) {
+  static final Progress NONE = new Progress(0, 0, 0, 0, false, "", List.of(), null, null);
 
   private static final int LONGEST_HISTORY = 100;
 
@@ -40,15 +42,22 @@ record Progress(
         unknownOutcome || mayHaveActed,
         partnerName,
         tries,
-        null);
+        null,
+        part);
+  }
+
+  Progress of(@Nullable String whose) {
+    return new Progress(
+        attempts, allowed, firstAt, dueAt, unknownOutcome, partner, history, ending, whose);
   }
 
   Progress ended(Ending how) {
-    return new Progress(attempts, allowed, firstAt, 0, unknownOutcome, partner, history, how);
+    return new Progress(attempts, allowed, firstAt, 0, unknownOutcome, partner, history, how, part);
   }
 
   Progress notDue() {
-    return new Progress(attempts, allowed, firstAt, 0, unknownOutcome, partner, history, null);
+    return new Progress(
+        attempts, allowed, firstAt, 0, unknownOutcome, partner, history, null, part);
   }
 
   @Nullable String lastError() {

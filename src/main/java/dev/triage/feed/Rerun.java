@@ -40,7 +40,10 @@ final class Rerun {
   /** Why a call with no row may not be new; null if nothing says so. */
   synchronized @Nullable String doubt(
       Row mine, Map<String, Step> steps, Supplier<List<Row>> rowsOfMessage) {
-    for (Row row : notPassed(mine, rowsOfMessage)) {
+    for (Row row : notPassed(rowsOfMessage)) {
+      if (UnsafeCalls.isPlace(row) || row.step().equals(mine.step())) {
+        continue;
+      }
       if (!idsOf(row.step()).stream()
           .allMatch(id -> id.startsWith(Step.IMPLIED) || steps.containsKey(id))) {
         return EDITED;
@@ -53,17 +56,22 @@ final class Rerun {
     return null;
   }
 
-  /** Whether this call's part stood in another place before. */
+  /** Whether this call's part stood in another place before, and not in this one. */
   synchronized boolean hasMoved(Row mine, Supplier<List<Row>> rowsOfMessage) {
-    return notPassed(mine, rowsOfMessage).stream().anyMatch(row -> isSamePart(row, mine));
+    List<String> places =
+        notPassed(rowsOfMessage).stream()
+            .filter(row -> isSamePart(row, mine))
+            .map(Row::step)
+            .toList();
+    return !places.isEmpty() && !places.contains(mine.step());
   }
 
-  private List<Row> notPassed(Row mine, Supplier<List<Row>> rowsOfMessage) {
+  private List<Row> notPassed(Supplier<List<Row>> rowsOfMessage) {
     if (earlier == null) {
       earlier = new ArrayList<>(rowsOfMessage.get());
     }
     earlier.removeIf(row -> passed.contains(row.step()));
-    return earlier.stream().filter(row -> !row.step().equals(mine.step())).toList();
+    return earlier;
   }
 
   private static boolean isSamePart(Row row, Row mine) {
@@ -72,7 +80,10 @@ final class Rerun {
         && idsOf(row.step()).equals(idsOf(mine.step()));
   }
 
-  /** Parts and branches go on past one that fails, and an onException runs only after a failure. */
+  /**
+   * Parts and branches go on past one that fails, as the rounds of a loop do not. An onException
+   * runs only after a failure.
+   */
   private static boolean mayComeLater(String path, String mine, Map<String, Step> steps) {
     if (path.contains(Step.HANDLING)) {
       return true;
@@ -85,8 +96,11 @@ final class Rerun {
     }
     Step their = steps.get(idOf(theirs[fork]));
     Step our = steps.get(idOf(ours[fork]));
-    return theirs[fork].split(":", 2)[0].equals(ours[fork].split(":", 2)[0])
-        || (their != null && our != null && their.isBeside(our));
+    if (their == null || our == null) {
+      return false;
+    }
+    boolean otherPart = theirs[fork].split(":", 2)[0].equals(ours[fork].split(":", 2)[0]);
+    return otherPart ? our.kind() != Step.Kind.LOOP : their.isBeside(our);
   }
 
   private static List<String> idsOf(String path) {

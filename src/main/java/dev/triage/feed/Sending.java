@@ -121,7 +121,7 @@ final class Sending {
     int forbidden = hearing.countForbidden(verdict);
     Fault.Judged judged =
         new Judge(run, call.cargo, leg.trail.site(), call.partner)
-            .attempt(verdict, evidence, began, call.safe, forbidden);
+            .attempt(verdict, evidence, began, call.safe, forbidden, call.part());
     boolean unknown = !call.safe && verdict.mayHaveActed();
 
     if (judged.decision() instanceof Decision.Pause) {

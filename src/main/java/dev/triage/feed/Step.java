@@ -67,12 +67,23 @@ public record Step(
   /** Marks the ids of the steps of an onException. */
   static final String HANDLING = "!";
 
+  private static final String MARK = "+";
+
   /** What stands around a route's own steps. */
   static final Step ROUTE = new Step("", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
 
   static Step implied(String name, String label) {
     String id = IMPLIED + sha256Hex(name).substring(0, 12);
     return new Step(id, id, label, Kind.CALL, false, Map.of(), false, List.of());
+  }
+
+  /** An endpoint that a recipient list or a routing slip has picked. */
+  static Step recipient(String uri) {
+    String address = withoutOptions(uri);
+    Step step = implied(address, "to " + address);
+    String mark = uri.equals(address) ? "" : MARK + sha256Hex(uri).substring(0, 6);
+    return new Step(
+        step.id, step.id + mark, step.label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
   static Step of(ProcessorDefinition<?> node) {
@@ -131,7 +142,7 @@ public record Step(
   private static String markOf(ProcessorDefinition<?> node) {
     long alike = alike(node).count();
     String uri = uriOf(node);
-    return uri == null || alike < 2 ? "" : "+" + sha256Hex(alike + uri).substring(0, 6);
+    return uri == null || alike < 2 ? "" : MARK + sha256Hex(alike + uri).substring(0, 6);
   }
 
   /** The steps of its route, itself included, that only their order tells from it. */

@@ -118,7 +118,11 @@ final class Trail implements SafeCopyProperty {
             ? new Journey(journey.cargo(), null, journey.untracked())
             : journey;
     Run run = within.run();
-    boolean list = step.kind() == Step.Kind.SPLIT || step.kind() == Step.Kind.RECIPIENTS;
+    boolean list =
+        switch (step.kind()) {
+          case SPLIT, RECIPIENTS, SLIP -> true;
+          default -> false;
+        };
     boolean afterReply = list && run != null && run.hasLookedUp;
     return new Trail(within, this, step, timesCompleted(step), -1, lookedUp || afterReply);
   }

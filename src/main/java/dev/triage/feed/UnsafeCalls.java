@@ -30,6 +30,9 @@ final class UnsafeCalls {
           + " If the partner honours Idempotency-Key, give it `idempotent: true` in triage.yaml.";
   static final String MOVED = Rerun.OTHER_PARTS + CONFIRM;
 
+  /** Begins the claim of a row that only notes which part had a key. A stored format. */
+  private static final String PLACE = "place-";
+
   /** What the ledger says of a call. */
   sealed interface Ruling {}
 
@@ -59,8 +62,12 @@ final class UnsafeCalls {
         sha256Hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32)
             + trail.partMarks(leg.exchange),
         cargo.origin.replays(),
-        Long.toHexString(ThreadLocalRandom.current().nextLong()),
+        (safe ? PLACE : "") + Long.toHexString(ThreadLocalRandom.current().nextLong()),
         null);
+  }
+
+  static boolean isPlace(Row row) {
+    return row.claim().startsWith(PLACE);
   }
 
   /** False while a copy of the message is making the call here. Its result is worth waiting for. */
@@ -93,7 +100,7 @@ final class UnsafeCalls {
       store.release(standing);
       return claim(mine, run, trail);
     }
-    return new Barred(Reason.OUTCOME_UNKNOWN, (samePart ? UNRECORDED : Rerun.OTHER_PARTS) + ASK);
+    return new Barred(Reason.OUTCOME_UNKNOWN, samePart ? UNRECORDED + ASK : MOVED);
   }
 
   /**
@@ -107,7 +114,7 @@ final class UnsafeCalls {
                 || (!run.held.isFirstRun()
                     && run.rerun.hasMoved(mine, () -> store.of(mine.letterId()))));
     Row standing = doubt ? store.find(mine.key()).orElse(null) : store.claim(mine);
-    if (standing == null || Parts.differ(standing, mine)) {
+    if (standing == null || Parts.differ(standing, mine) || !standing.step().equals(mine.step())) {
       return new Barred(Reason.OUTCOME_UNKNOWN, MOVED);
     }
     run.rerun.passed(mine.step());

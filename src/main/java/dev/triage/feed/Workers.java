@@ -103,6 +103,11 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
     pool.execute(task);
   }
 
+  /** For a call that has its permit. A full pool may be waiting for that very permit. */
+  void executeAdmitted(Runnable task) {
+    (SPARE + calls.get() > MOST ? aside : pool).execute(task);
+  }
+
   /**
    * For a side call whose wait is over. Camel runs an onCompletion synchronously, so every worker
    * may be waiting for one.

@@ -50,6 +50,7 @@ class RoutesTest {
 
   static Stream<Arguments> mistakes() {
     return Stream.of(
+        from("jms:queue?destinationName=in", "jms:queue:NAME"),
         step("- too: http://a.example", "too"),
         step("- to: { uri: 'http://a.example', patern: InOnly }", "patern"),
         step("- to: htp://a.example", "htp", "scheme"),
@@ -269,6 +270,26 @@ class RoutesTest {
           .singleElement()
           .asString()
           .contains("in.camel.yaml:5");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jms", "activemq"})
+  void aQueueNamedAmongTheParametersMakesAFeed(String scheme) throws IOException {
+    write(
+        "in.camel.yaml",
+        """
+        - from:
+            uri: %1$s
+            parameters: { destinationName: in }
+            steps:
+              - to: { uri: %1$s, parameters: { destinationType: queue, destinationName: out } }
+        """
+            .formatted(scheme));
+    try (Routes routes = load()) {
+      assertThat(routes.feed("in").calls())
+          .singleElement()
+          .satisfies(call -> assertThat(call.partner().name()).isEqualTo("jms"));
     }
   }
 

@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A message runs its route again, and the route or a lookup has changed meanwhile. */
 class RerunTest extends OnRig {
-  private static final String OFTEN = "retry: { attempts: 500, first-wait: 100ms, multiplier: 1 }";
+  private static final String OFTEN =
+      "order: none\nretry: { attempts: 500, first-wait: 100ms, multiplier: 1 }";
   private static final String RECEIPT = "- to: PARTNER/receipt?httpMethod=PUT\n";
   private static final String RESERVE = "- to: PARTNER/api?op=reserve\n";
   private static final String CHARGE = "- to: PARTNER/api?op=charge\n";
@@ -76,10 +77,11 @@ class RerunTest extends OnRig {
   }
 
   @Test
-  void aMulticastGoesOnWithTheBranchThatFailed() {
+  void aMulticastGoesOnWithTheBranchThatFailedThoughOtherFeedsHaveItsStep() {
     String steps =
         "- multicast: { parallelProcessing: true, steps: [ { to: PARTNER/a }, { to: PARTNER/b } ] }";
     rig.partner.answer(call -> Answer.status(call.path().equals("/a") ? 503 : 200));
+    rig.feed("ahead", "- to: PARTNER/a").feed("later", "- to: PARTNER/a");
     start(steps, UNSAFE, OFTEN);
     rig.queues().send("in", "m");
     until("both branches", () -> !callsTo("/a").isEmpty() && !callsTo("/b").isEmpty());
@@ -165,6 +167,119 @@ class RerunTest extends OnRig {
           .isZero();
       assertThat(bodies()).containsOnlyOnce("C");
       assertEachPartHasOneKeyOfItsOwn();
+    }
+  }
+
+  @Test
+  void aPartThatMovesDuringAPauseNeedsOneConfirmation() throws Exception {
+    rig.partner.answer(call -> Answer.status(call.body().equals("B") ? 503 : 200).body("A,B"));
+    write(PAY_EACH, IDEMPOTENT, OFTEN);
+    try (Served served = Served.start(rig)) {
+      rig.queues().send("in", "m");
+      rig.awaitCalls(3);
+      rig.triage().pause("in", Rig.TESTER);
+      until("the call to end", () -> rig.gate("shop").inFlight() == 0);
+      rig.partner.answer(call -> Answer.status(200).body("C"));
+      rig.triage().resume("in", Rig.TESTER);
+      rig.awaitSettled("in", 1);
+
+      assertThat(served.shell().run("dlq", "replay", "--all", "--yes", "--confirm-unknown").exit())
+          .isZero();
+      assertEachPartHasOneKeyOfItsOwn();
+    }
+  }
+
+  @Test
+  void theLetterNamesEveryCallThatAConfirmationWouldMake() throws Exception {
+    stopAt(" B", PAY_EACH, UNSAFE, "A,B");
+    runAgain("B,A");
+    assertThat(why()).contains("1 more in doubt", "part 2 (A)");
+  }
+
+  @Test
+  void aPartDoesNotInheritTheRejectionOfTheOneThatHadItsPlace() {
+    String steps =
+        "- onException: { exception: [ java.lang.Exception ], continued: { constant: true } }\n";
+    rig.partner.answer(
+        call ->
+            Answer.status(call.body().equals("A") ? 400 : call.body().equals("B") ? 503 : 200)
+                .body("A,B"));
+    write(PAY_EACH, UNSAFE, OFTEN)
+        .write("in.camel.yaml", steps + Rig.route("jms:queue:in", PAY_EACH))
+        .start();
+    rig.queues().send("in", "m");
+    rig.awaitCalls(3);
+    rig.stop();
+    int before = calls().size();
+    runAgain("B");
+    assertThat(bodies().subList(before, calls().size())).containsOnlyOnce("B");
+  }
+
+  @Test
+  void aLoopThatEndsInAnotherRoundDoesNotChargeAgain() throws Exception {
+    String steps =
+        """
+        - loop:
+            constant: 2
+            steps:
+              - filter:
+                  simple: "${exchangeProperty.CamelLoopIndex} == {{env:ROUND}}"
+                  steps: [ { to: PARTNER/charge } ]
+        """;
+    rig.env.put("ROUND", "1");
+    stopAt("/receipt", steps + RECEIPT, UNSAFE, "");
+    rig.env.put("ROUND", "0");
+    runAgain("");
+    assertThat(callsTo("/charge")).hasSize(1);
+    assertThat(why()).contains("another way");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 'A,B', 1", "false, B, 0", "true, 'A,B', 1", "true, B, 0"})
+  void aSlipsRecipientDoesNotTakeTheReplyOfAnother(
+      boolean idempotent, String again, int delivered) {
+    String steps =
+        "- to: PARTNER/list?httpMethod=GET\n- routingSlip: { simple: '${bodyAs(String)}' }";
+    stopAt("pay?who=B ", steps, "idempotent: " + idempotent, recipients("A,B"));
+    runAgain(recipients(again));
+    assertThat(rig.status("in").delivered()).isEqualTo(delivered);
+  }
+
+  @Test
+  void aListMayChangeWhereTheRouteSetsEachPartsKey() {
+    String steps =
+        PAY_EACH.replace("[ {", "[ { setHeader: { name: Idempotency-Key, simple: '${body}' } }, {");
+    stopAt(" B", steps, IDEMPOTENT, "A,B");
+    runAgain("B");
+    assertThat(rig.status("in").delivered()).isEqualTo(1);
+  }
+
+  @Test
+  void aShorterListOfSafeCallsCastsNoDoubtOnALaterCharge() {
+    rig.partner.answer(call -> Answer.status(call.path().equals("/bank") ? 503 : 200).body("A,B"));
+    write(PAY_EACH + "- to: PARTNER/bank", IDEMPOTENT, OFTEN)
+        .settings(
+            """
+            partners:
+              shop: { url: PARTNER/, idempotent: true }
+              bank: { url: PARTNER/bank, idempotent: false }
+            """)
+        .start();
+    rig.queues().send("in", "m");
+    rig.awaitCalls(4);
+    rig.stop();
+    runAgain("A");
+    assertThat(rig.status("in").delivered()).isEqualTo(1);
+  }
+
+  @Test
+  void equalPartsThatWereRejectedReplayPlainly() throws Exception {
+    rig.partner.answer(call -> Answer.status(call.body().equals("A") ? 400 : 200).body("A,A"));
+    write(PAY_EACH, IDEMPOTENT, OFTEN);
+    try (Served served = Served.start(rig)) {
+      sendAndSettle("m");
+      rig.partner.answer(call -> Answer.status(200).body("A,A"));
+      assertThat(served.shell().run("dlq", "replay", "--all", "--yes").exit()).isZero();
     }
   }
 

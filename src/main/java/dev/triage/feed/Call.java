@@ -191,9 +191,11 @@ final class Call {
       Bucket bucket = barred.reason() == Reason.REJECTED ? Bucket.PERMANENT : Bucket.TRANSIENT;
       Ending ending = ending(bucket, barred.reason(), barred.why());
       run.held.progress.put(path, run.held.progress(path).of(part()).ended(ending));
-      // What an earlier run achieved at this place was for another part.
-      run.held.accepted.remove(path);
-      run.held.charged.remove(path);
+      if (barred.why().equals(UnsafeCalls.MOVED)) {
+        // What an earlier run achieved at this place was for another part.
+        run.held.accepted.remove(path);
+        run.held.charged.remove(path);
+      }
       notMade(ending);
     } else {
       // A write that failed may have been committed all the same.

@@ -15,6 +15,12 @@ import java.util.function.Consumer;
 final class APersonHears implements Checker {
   private record Cause(String feed, String reason, int status) {}
 
+  /**
+   * An instance counts another's letters up to 2 s late, and looks each second. So a reminder may
+   * follow the replay that emptied its cause, and the next letter is rightly raised as new.
+   */
+  private static final int STALE_COUNT_MILLIS = 3_000;
+
   @Override
   public void check(History history, Consumer<String> breach) {
     for (Incident pause : history.incidents()) {
@@ -57,7 +63,8 @@ final class APersonHears implements Checker {
       // Half, because the earlier one may have been slow to arrive.
       if (last != null
           && alert.at() - last.at() < history.terms().remindAfter() / 2
-          && !history.any(APersonHears::mayRepeatAnAlert, last.at(), alert.at())) {
+          && !history.any(APersonHears::mayRepeatAnAlert, last.at(), alert.at())
+          && !history.any(Fault.REPLAY::equals, last.at() - STALE_COUNT_MILLIS, last.at())) {
         breach.accept("raised twice: " + last + " and " + alert);
       }
     }

@@ -254,6 +254,19 @@ class CheckersTest {
   }
 
   @Test
+  void aReplayExcusesOnlyTheAlertsThatFollowItClosely() {
+    int id = send(Feed.ORDERS);
+    call(id, REJECTED);
+    letters.add(new Letter(id, "rejected", 400, true, true));
+    alerts.add(new Alert(9_000, "orders", "order", "rejected", 400));
+    alerts.add(new Alert(9_100, "orders", "order", "rejected", 400));
+    incidents.add(new Incident(Fault.REPLAY, 4_000, 5_000, 0, null));
+    assertBreaks("G7: raised twice");
+    incidents.add(new Incident(Fault.REPLAY, 7_000, 8_000, 0, null));
+    assertHolds();
+  }
+
+  @Test
   void aTokenInALogIsALeak() {
     shown.put("the log", "refused Bearer ****");
     assertHolds();

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What one destination has been told about one cause, and what it is to be told next. Times are
  * milliseconds since 1970.
  *
- * @param concern as last seen
+ * @param concern as the latest alert gave it, or as last seen while that alert waits to be sent
  * @param last the latest alert, which was decided or has arrived at {@code toldAt}
  * @param seenAt when any instance last saw the concern
  * @param flapping it came back soon after it was called over
@@ -34,6 +34,9 @@ record Story(
   /** Long enough for a circuit to open again after a restart or a brief recovery. */
   static final long LOCAL_QUIET = 60_000;
 
+  /** A count this many times the one last told is not left until the next reminder. */
+  static final int GROWTH = 10;
+
   static Story begin(Concern concern, long now) {
     return new Story(concern, Kind.RAISED, now, Math.max(now, concern.since()), false, Owed.NOW);
   }
@@ -46,12 +49,17 @@ record Story(
       return new Story(current, Kind.RAISED, now, at, soon, Owed.NOW);
     } else if (owed == null && !current.local() && current.since() > seenAt) {
       return begin(current, now);
-    } else if (owed == null && now - toldAt >= remindAfter) {
+    } else if (owed == null && (now - toldAt >= remindAfter || hasGrown(current))) {
       return new Story(current, Kind.REMINDER, now, at, flapping, Owed.NOW);
     } else if (current.count() != concern.count() || Math.abs(at - seenAt) >= REFRESH) {
-      return new Story(current, last, toldAt, at, flapping, owed);
+      boolean unsent = owed != null && owed.claim() == null;
+      return new Story(unsent ? current : concern, last, toldAt, at, flapping, owed);
     }
     return this;
+  }
+
+  private boolean hasGrown(Concern current) {
+    return current.count() >= GROWTH * Math.max(1, concern.count());
   }
 
   /**

@@ -119,6 +119,44 @@ class AlertsTest {
   }
 
   @Test
+  void aCountTenTimesTheLastOneToldAlertsAgainThroughRestartsAndOnceForAllInstances() {
+    for (int count : List.of(24, 100, 239, 240, 1_000, 2_399, 5_000, 30, 49_999)) {
+      pass(2, 1, new Instance().sees(letters(count, 0)), new Instance().sees(letters(count, 0)));
+    }
+
+    assertThat(heard).extracting(Alert::count).containsExactly(24L, 240L, 5_000L);
+    assertThat(kinds()).containsExactly(RAISED, REMINDER, REMINDER);
+  }
+
+  @Test
+  void aCountThatStartsAtNothingAlertsAgainAtTen() {
+    Instance triage = new Instance();
+    for (int waiting : List.of(0, 1, 9, 10, 0, 10)) {
+      pass(1, 1, triage.sees(new Concern("", "warehouse", Concern.CIRCUIT_OPEN, 0, waiting, "")));
+    }
+
+    assertThat(heard).extracting(Alert::count).containsExactly(0L, 10L);
+  }
+
+  @Test
+  void growthDuringASlowSendIsToldAfterIt() {
+    CountDownLatch answer = new CountDownLatch(1);
+    Alerts.Sender slow =
+        (destination, alert) -> {
+          answer.await();
+          heard.add(alert);
+        };
+    Instance triage = new Instance(0, slow, HOOK);
+    triage.sees(letters(24, 0)).alerts.poll();
+    now += 2_000;
+    triage.sees(letters(5_000, 0)).alerts.poll();
+    answer.countDown();
+    pass(3, 1, triage);
+
+    assertThat(heard).extracting(Alert::count).containsExactly(24L, 5_000L);
+  }
+
+  @Test
   void eachCauseHasItsOwnAlert() {
     Concern other = new Concern("orders", "warehouse", "rejected", 404, 1, "no such sku");
     pass(3, 1, new Instance().sees(letters(1, 0), other, CIRCUIT));
@@ -142,7 +180,7 @@ class AlertsTest {
   void replayingTheOldestLettersIsNoNewAlert() {
     Instance triage = new Instance();
     long first = now;
-    pass(1, 1, triage.sees(letters(10, first)));
+    pass(1, 1, triage.sees(letters(1_000, first)));
     pass(5, 1, triage.sees(letters(4_000, first)));
     pass(5, 1, triage.sees(letters(2_000, first + 3_000)));
 

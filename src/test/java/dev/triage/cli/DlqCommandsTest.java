@@ -120,7 +120,9 @@ class DlqCommandsTest {
       assertThat(ok(replay + " --dry-run").out()).contains("Would replay 300 dead letters");
       assertThat(ok(replay + " --limit 10").out()).contains("Delivered: 10");
       assertQueueIsWhatIsListed(290);
-      assertThat(webhook.calls()).hasSize(1);
+      // The first alert may have come early in the pile's growth: at 1, then at 10 and 100.
+      assertThat(webhook.calls()).hasSizeLessThanOrEqualTo(3);
+      assertThat(webhook.calls()).filteredOn(call -> call.body().contains("raised")).hasSize(1);
       assertThat(ok(replay + " --rate 500/s --note mended").out()).contains("Delivered: 290");
 
       assertThat(rig.partner.calls().stream().skip(310).map(Call::body))

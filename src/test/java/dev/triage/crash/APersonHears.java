@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 
 /**
  * G7. Every pause raised an alert. Every dead letter is listed, and its cause was raised and then
- * raised again, but no more often than reminders are due.
+ * raised again, but no more often than reminders are due, unless its count has grown tenfold. In
+ * the end no cause has ten times the dead letters that its latest alerts gave.
  */
 final class APersonHears implements Checker {
   private record Cause(String feed, String reason, int status) {}
@@ -54,12 +55,14 @@ final class APersonHears implements Checker {
         history.alerts().stream()
             .filter(alert -> cause.equals(new Cause(alert.feed(), alert.reason(), alert.status())))
             .toList();
-    if (alerts.size() < 2) {
-      breach.accept((alerts.isEmpty() ? "no alert for " : "no reminder of ") + cause);
-    }
+    boolean reminded = false;
     Map<String, Alert> latest = new HashMap<>();
     for (Alert alert : alerts) {
       Alert last = latest.put(alert.partner(), alert);
+      if (last != null && isForGrowth(history, last, alert)) {
+        continue;
+      }
+      reminded |= last != null;
       // Half, because the earlier one may have been slow to arrive.
       if (last != null
           && alert.at() - last.at() < history.terms().remindAfter() / 2
@@ -68,6 +71,19 @@ final class APersonHears implements Checker {
         breach.accept("raised twice: " + last + " and " + alert);
       }
     }
+    long told = latest.values().stream().mapToLong(Alert::count).sum();
+    long open = history.letters().stream().filter(one -> cause(history, one).equals(cause)).count();
+    if (!reminded) {
+      breach.accept((alerts.isEmpty() ? "no alert for " : "no reminder of ") + cause);
+    } else if (open >= 10 * told) {
+      breach.accept("no alert for growth from " + told + " to " + open + " of " + cause);
+    }
+  }
+
+  /** Such an alert may come at any time, and does not show that reminders work. */
+  private static boolean isForGrowth(History history, Alert last, Alert alert) {
+    return alert.count() >= 10 * Math.max(1, last.count())
+        && alert.at() - last.at() < history.terms().remindAfter();
   }
 
   /** After a replay the cause may be new. Otherwise it is not known that the last was sent. */

@@ -230,7 +230,7 @@ class CheckersTest {
     incidents.add(new Incident(Fault.TOKEN_REVOKED, 0, 999, 0, Step.ORDER));
     call(send(Feed.ORDERS), UNAUTHORIZED, UNAUTHORIZED, ACCEPTED);
     assertBreaks("G7: no alert");
-    alerts.add(new Alert(now, "", "order", "credential", 401));
+    alerts.add(new Alert(now, "", "order", "credential", 401, 1));
     assertHolds();
     call(send(Feed.ORDERS), UNAUTHORIZED, ACCEPTED);
     assertBreaks("G6: 3 calls");
@@ -242,11 +242,11 @@ class CheckersTest {
     call(id, REJECTED);
     letters.add(new Letter(id, "rejected", 400, true, true));
     assertBreaks("G7: no alert");
-    alerts.add(new Alert(100, "orders", "order", "rejected", 400));
+    alerts.add(new Alert(100, "orders", "order", "rejected", 400, 1));
     assertBreaks("G7: no reminder");
-    alerts.add(new Alert(1100, "orders", "order", "rejected", 400));
+    alerts.add(new Alert(1100, "orders", "order", "rejected", 400, 1));
     assertHolds();
-    alerts.add(new Alert(1200, "orders", "order", "rejected", 400));
+    alerts.add(new Alert(1200, "orders", "order", "rejected", 400, 1));
     assertBreaks("G7: raised twice");
     alerts.remove(2);
     letters.set(0, new Letter(id, "rejected", 400, true, false));
@@ -254,12 +254,34 @@ class CheckersTest {
   }
 
   @Test
+  void tenfoldGrowthExcusesAnEarlyAlertButIsNoReminderAndMustBeTold() {
+    int id = send(Feed.ORDERS);
+    call(id, REJECTED);
+    letters.add(new Letter(id, "rejected", 400, true, true));
+    alerts.add(new Alert(100, "orders", "order", "rejected", 400, 2));
+    alerts.add(new Alert(200, "orders", "order", "rejected", 400, 20));
+    assertBreaks("G7: no reminder");
+    alerts.add(new Alert(1200, "orders", "order", "rejected", 400, 1));
+    assertHolds();
+    alerts.add(new Alert(1300, "orders", "order", "rejected", 400, 9));
+    assertBreaks("G7: raised twice");
+    alerts.remove(3);
+    while (letters.size() < 10) {
+      assertHolds();
+      int another = send(Feed.ORDERS);
+      call(another, REJECTED);
+      letters.add(new Letter(another, "rejected", 400, true, true));
+    }
+    assertBreaks("G7: no alert for growth");
+  }
+
+  @Test
   void aReplayExcusesOnlyTheAlertsThatFollowItClosely() {
     int id = send(Feed.ORDERS);
     call(id, REJECTED);
     letters.add(new Letter(id, "rejected", 400, true, true));
-    alerts.add(new Alert(9_000, "orders", "order", "rejected", 400));
-    alerts.add(new Alert(9_100, "orders", "order", "rejected", 400));
+    alerts.add(new Alert(9_000, "orders", "order", "rejected", 400, 1));
+    alerts.add(new Alert(9_100, "orders", "order", "rejected", 400, 1));
     incidents.add(new Incident(Fault.REPLAY, 4_000, 5_000, 0, null));
     assertBreaks("G7: raised twice");
     incidents.add(new Incident(Fault.REPLAY, 7_000, 8_000, 0, null));
@@ -302,7 +324,7 @@ class CheckersTest {
   private void deadLetter(int id, String reason) {
     letters.add(new Letter(id, reason, 0, true, true));
     for (int at : List.of(0, 1000)) {
-      alerts.add(new Alert(at, sent.get(id).feed().queue(), "", reason, 0));
+      alerts.add(new Alert(at, sent.get(id).feed().queue(), "", reason, 0, 1));
     }
   }
 

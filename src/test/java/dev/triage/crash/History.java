@@ -66,7 +66,7 @@ record History(
   record Letter(int id, String reason, int status, boolean intact, boolean listed) {}
 
   /** A first alert or a reminder. Notices that a cause is over are not kept. */
-  record Alert(int at, String feed, String partner, String reason, int status) {}
+  record Alert(int at, String feed, String partner, String reason, int status, long count) {}
 
   /** How many such faults were under way at some time between two moments. */
   long count(Predicate<Fault> kind, int start, int end) {

@@ -31,7 +31,8 @@ final class Webhook implements AutoCloseable {
                     alert.path("feed").asText(),
                     alert.path("partner").asText(),
                     alert.path("reason").asText(),
-                    alert.path("status").asInt()));
+                    alert.path("status").asInt(),
+                    alert.path("count").asLong()));
           }
           return Answer.status(200);
         });

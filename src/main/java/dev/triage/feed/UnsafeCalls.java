@@ -82,7 +82,7 @@ final class UnsafeCalls {
   Ruling claim(Row mine, Run run, Trail trail) {
     boolean confirmed = isConfirmed(trail);
     String doubt = doubt(mine, run, trail, confirmed);
-    Row standing = doubt == null ? store.claim(mine) : store.find(mine.key()).orElse(null);
+    Row standing = doubt == null ? store.claim(mine) : store.relyOn(mine).orElse(null);
     if (standing == null) {
       return new Barred(Reason.OUTCOME_UNKNOWN, doubt + ASK);
     } else if (standing.claim().equals(mine.claim())) {
@@ -113,7 +113,7 @@ final class UnsafeCalls {
             && (fateAt(trail) == Fate.UNKNOWN
                 || (!run.held.isFirstRun()
                     && run.rerun.hasMoved(mine, () -> store.of(mine.letterId()))));
-    Row standing = doubt ? store.find(mine.key()).orElse(null) : store.claim(mine);
+    Row standing = doubt ? store.relyOn(mine).orElse(null) : store.claim(mine);
     if (standing == null || Parts.differ(standing, mine) || !standing.step().equals(mine.step())) {
       return new Barred(Reason.OUTCOME_UNKNOWN, MOVED);
     }
@@ -134,7 +134,8 @@ final class UnsafeCalls {
     Fate fate = fateAt(trail);
     Held held = run.held;
     if (held.past == Held.Past.UNKNOWN) {
-      return "The message was redelivered, and its last consumer did not use this ledger.";
+      return "The message was redelivered, and its last consumer used another ledger, or this one"
+          + " has since gone back in time.";
     } else if (confirmed) {
       return null;
     } else if (fate == Fate.DONE) {

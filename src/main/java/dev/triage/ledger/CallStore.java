@@ -37,6 +37,9 @@ public final class CallStore {
 
   private static final Duration KEPT_ONCE_SETTLED = Duration.ofDays(1);
   private static final int PRUNED_AT_ONCE = 2_000;
+  private static final String EXPIRED =
+      "c.keep_until < :now AND NOT EXISTS (SELECT 1 FROM letters WHERE letters.id = c.letter_id"
+          + " AND letters.state NOT IN ('delivered', 'discarded'))";
 
   private final Ledger ledger;
 
@@ -59,7 +62,41 @@ public final class CallStore {
             row.claim(),
             until);
     // The row that was in the way may have been released since.
-    return added == 1 ? row : find(row.key()).orElseGet(() -> claim(row));
+    return added == 1 ? row : relyOn(row).orElseGet(() -> claim(row));
+  }
+
+  /**
+   * The row that stands under this one's key. If it is another message's, it now stays for as long
+   * as a row of this message would.
+   */
+  public Optional<Row> relyOn(Row mine) {
+    Optional<Row> standing = find(mine.key());
+    return standing.filter(row -> row.letterId().equals(mine.letterId()) || addReference(mine));
+  }
+
+  /** False if the row has gone meanwhile. */
+  private boolean addReference(Row mine) {
+    long now = System.currentTimeMillis();
+    long atLeast = now + KEPT_ONCE_SETTLED.toMillis();
+    return ledger.compute(
+        db -> {
+          db.execute(
+              "INSERT INTO call_references (call_key, letter_id, fingerprint, keep_until)"
+                  + " VALUES (?, ?, ?, ?) ON CONFLICT (call_key, letter_id) DO UPDATE"
+                  + " SET fingerprint = excluded.fingerprint, keep_until = excluded.keep_until",
+              mine.key(),
+              mine.letterId(),
+              mine.fingerprint(),
+              now + KEPT_UNSETTLED.toMillis());
+          // Another instance's pruning may be under way. It misses the reference, but not this.
+          return db.execute(
+                  "UPDATE calls SET keep_until = CASE WHEN keep_until < ? THEN ?"
+                      + " ELSE keep_until END WHERE call_key = ?",
+                  atLeast,
+                  atLeast,
+                  mine.key())
+              > 0;
+        });
   }
 
   public Optional<Row> find(String key) {
@@ -94,13 +131,17 @@ public final class CallStore {
     ledger.update("DELETE FROM calls WHERE call_key = ? AND claim = ?", row.key(), row.claim());
   }
 
-  /** A message's rows, without their replies. */
+  /** A message's rows and those that it has reused as a copy, without their replies. */
   public List<Row> of(String letterId) {
     return ledger.read(
         db ->
             db.select(
                     "SELECT call_key, letter_id, step, fingerprint, replays, claim, NULL AS reply"
-                        + " FROM calls WHERE letter_id = ?",
+                        + " FROM calls WHERE call_key IN ("
+                        + "SELECT call_key FROM calls WHERE letter_id = ? UNION"
+                        + " SELECT call_key FROM call_references JOIN calls"
+                        + " USING (call_key, fingerprint) WHERE call_references.letter_id = ?)",
+                    letterId,
                     letterId)
                 .map(CallStore::read)
                 .list());
@@ -111,27 +152,38 @@ public final class CallStore {
     long until = System.currentTimeMillis() + KEPT_ONCE_SETTLED.toMillis();
     ledger.write(
         db -> {
-          PreparedBatch batch =
-              db.prepareBatch("UPDATE calls SET keep_until = ? WHERE letter_id = ?");
-          letterIds.forEach(id -> batch.add(until, id));
-          batch.execute();
+          for (String table : List.of("calls", "call_references")) {
+            PreparedBatch batch =
+                db.prepareBatch("UPDATE " + table + " SET keep_until = ? WHERE letter_id = ?");
+            letterIds.forEach(id -> batch.add(until, id));
+            batch.execute();
+          }
         });
   }
 
-  /** Drops the rows whose time is up, but for those of dead letters. */
+  /** Drops the rows whose time is up, but for those that a dead letter or a reference needs. */
   public void prune(long now) {
+    deleteInBatches(
+        "DELETE FROM call_references WHERE (call_key, letter_id) IN ("
+            + "SELECT call_key, letter_id FROM call_references c WHERE "
+            + EXPIRED
+            + " LIMIT :limit)",
+        now);
+    deleteInBatches(
+        "DELETE FROM calls WHERE keep_until < :now AND call_key IN ("
+            + "SELECT call_key FROM calls c WHERE "
+            + EXPIRED
+            + " AND NOT EXISTS (SELECT 1 FROM call_references r WHERE r.call_key = c.call_key)"
+            + " LIMIT :limit)",
+        now);
+  }
+
+  private void deleteInBatches(String sql, long now) {
     int dropped;
     do {
       dropped =
           ledger.compute(
-              db ->
-                  db.execute(
-                      "DELETE FROM calls WHERE call_key IN (SELECT call_key FROM calls"
-                          + " WHERE keep_until < ? AND NOT EXISTS (SELECT 1 FROM letters"
-                          + " WHERE letters.id = calls.letter_id"
-                          + " AND letters.state NOT IN ('delivered', 'discarded')) LIMIT ?)",
-                      now,
-                      PRUNED_AT_ONCE));
+              db -> db.createUpdate(sql).bind("now", now).bind("limit", PRUNED_AT_ONCE).execute());
     } while (dropped == PRUNED_AT_ONCE);
   }
 }

@@ -1,0 +1,20 @@
+-- One script serves SQLite and PostgreSQL. Times are milliseconds since 1970.
+
+-- One row for each process that has opened the ledger, changed in each of its transactions. A row
+-- that is missing, or lower than it once was, shows that the ledger has gone back in time.
+CREATE TABLE writers (
+  id      TEXT PRIMARY KEY,
+  commits BIGINT NOT NULL,
+  changes BIGINT NOT NULL
+);
+
+-- The messages that have met another message's row in calls, and so keep that row from pruning.
+CREATE TABLE call_references (
+  call_key    TEXT NOT NULL,
+  letter_id   TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  keep_until  BIGINT NOT NULL,
+  PRIMARY KEY (call_key, letter_id)
+);
+CREATE INDEX call_references_by_age ON call_references (keep_until);
+CREATE INDEX call_references_by_letter ON call_references (letter_id);

@@ -1,0 +1,89 @@
+package dev.triage.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.triage.ledger.CallStore.Row;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CallStoreTest {
+  private static final Row ORIGINAL = row("original", "10 EUR");
+  private static final Row COPY = row("copy", "10 EUR");
+
+  @TempDir Path folder;
+  private Ledger ledger;
+  private CallStore calls;
+
+  String ledgerUrl() {
+    return Ledger.urlIn(folder);
+  }
+
+  @BeforeEach
+  void finishTheOriginalsCall() {
+    ledger = Ledger.open(ledgerUrl());
+    calls = new CallStore(ledger);
+    calls.claim(ORIGINAL);
+    calls.finish(ORIGINAL, "charge 77");
+  }
+
+  @AfterEach
+  void close() {
+    ledger.close();
+  }
+
+  @Test
+  void aRowStaysUntilADayAfterTheLastCopyIsSettled() {
+    calls.claim(COPY);
+    calls.settled(List.of("original"));
+    pruneAfterDays(2);
+    assertThat(calls.claim(COPY).reply()).isEqualTo("charge 77");
+
+    calls.settled(List.of("copy"));
+    pruneAfterDays(0);
+    assertThat(calls.find("key")).isPresent();
+    pruneAfterDays(2);
+    assertThat(calls.find("key")).isEmpty();
+  }
+
+  @Test
+  void aRowStaysWhileAMessageThatMetItIsADeadLetter() {
+    Letters letters = new Letters(ledger);
+    Letters.Life life = new Letters.Life("copy", 0);
+    calls.claim(COPY);
+    ledger.write(
+        db ->
+            db.execute(
+                "INSERT INTO letters (id, state, replays, queue, source, message_id, place,"
+                    + " standing, outcome_unknown, feed, partner, bucket, reason, status, cause,"
+                    + " dead_at, updated_at) VALUES ('copy', 'open', 0, 'DLQ.in', 'in', '', '',"
+                    + " 'latest', 0, 'in', '', '', '', 0, '', 0, 0)"));
+    calls.settled(List.of("original", "copy"));
+    pruneAfterDays(400);
+    assertThat(calls.find("key")).isPresent();
+
+    letters.left(List.of(life), Letters.DISCARDED);
+    pruneAfterDays(400);
+    assertThat(calls.find("key")).isEmpty();
+  }
+
+  @Test
+  void aCopyCountsTheReusedRowAmongItsOwnAndAnotherMessageDoesNot() {
+    calls.claim(COPY);
+    calls.claim(row("other", "99 EUR"));
+    assertThat(calls.of("copy")).extracting(Row::step).containsExactly("charge");
+    assertThat(calls.of("other")).isEmpty();
+  }
+
+  private void pruneAfterDays(int days) {
+    calls.prune(System.currentTimeMillis() + Duration.ofDays(days).toMillis());
+  }
+
+  private static Row row(String message, String fingerprint) {
+    return new Row("key", message, "charge", fingerprint, 0, "claim of " + message, null);
+  }
+}

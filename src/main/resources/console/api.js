@@ -4,13 +4,29 @@ const SESSION = 'triage.session';
 
 export const signedIn = () => localStorage.getItem(SESSION) !== null;
 
-export function signOut() {
+function forget(problem) {
   localStorage.removeItem(SESSION);
-  dispatchEvent(new Event('hashchange'));
+  dispatchEvent(new CustomEvent('signedout', {detail: problem}));
+}
+
+/** Resolves to a sentence if the session may still be good somewhere. */
+const revoke = () => call('session', {method: 'DELETE', keepalive: true}).then(() => undefined, ({status, message}) => {
+  if (status === 401) return undefined;
+  return status ? message : `${message} This browser has forgotten the session, but could not revoke it.`;
+});
+
+export async function signOut() {
+  const revoked = revoke();
+  forget();
+  const problem = await revoked;
+  if (problem && !signedIn()) forget(problem);
 }
 
 export async function signIn(secret) {
-  localStorage.setItem(SESSION, (await post('session', {secret})).session);
+  const {session} = await post('session', {secret});
+  // Nobody could sign out of the session that this one replaces.
+  if (signedIn()) revoke();
+  localStorage.setItem(SESSION, session);
 }
 
 /** A query string of the values that are not empty. */
@@ -38,6 +54,6 @@ async function call(path, request) {
   }
   const json = await answer.json().catch(() => null);
   if (answer.ok && json !== null) return json;
-  if (answer.status === 401 && path !== 'session' && session === localStorage.getItem(SESSION)) signOut();
-  throw new Error(json?.error ?? `Triage answered ${answer.status}.`);
+  if (answer.status === 401 && path !== 'session' && session === localStorage.getItem(SESSION)) forget();
+  throw Object.assign(new Error(json?.error ?? `Triage answered ${answer.status}.`), {status: answer.status});
 }

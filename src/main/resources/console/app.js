@@ -15,12 +15,12 @@ const byId = id => document.getElementById(id);
 
 let path;
 let page;
+let shownSignedIn;
 let status;
 let timer;
 let turn = 0;
 
-async function navigate() {
-  let problem;
+async function navigate(problem) {
   if (location.hash.startsWith('#code=')) {
     const code = location.hash.slice('#code='.length);
     history.replaceState(null, '', '#/');
@@ -28,9 +28,10 @@ async function navigate() {
   }
   const [, where, parameters] = location.hash.match(/^#?([^?]*)(.*)$/s);
   path = PAGES.has(where) ? where : '/';
-  page = signedIn()
+  shownSignedIn = signedIn();
+  page = shownSignedIn
     ? (PAGES.get(path) ?? overviewPage)(Object.fromEntries(new URLSearchParams(parameters)))
-    : signInPage(problem, navigate);
+    : signInPage(problem, () => navigate());
   document.querySelectorAll('dialog').forEach(dialog => dialog.close());
   document.querySelector('main').replaceChildren(page.element);
   scrollTo(0, 0);
@@ -38,10 +39,13 @@ async function navigate() {
 }
 
 async function refresh() {
+  // Another tab has signed in or out.
+  if (signedIn() !== shownSignedIn) return navigate();
   clearTimeout(timer);
   const mine = ++turn;
   if (!signedIn()) {
-    ['nav', 'session', 'offline', 'jobs'].forEach(id => update(byId(id)));
+    ['nav', 'session', 'offline', 'jobs', 'toast'].forEach(id => update(byId(id)));
+    status = undefined;
     document.title = 'Triage';
     return;
   }
@@ -75,7 +79,9 @@ function showFrame(live) {
   document.title = status?.alerts.length ? `(${status.alerts.length}) Triage` : 'Triage';
 }
 
-addEventListener('hashchange', navigate);
+addEventListener('hashchange', () => navigate());
+addEventListener('signedout', ({detail}) => navigate(detail));
+addEventListener('storage', refresh);
 addEventListener('refresh', refresh);
 document.addEventListener('visibilitychange', refresh);
 navigate();

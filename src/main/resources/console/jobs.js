@@ -1,5 +1,5 @@
 // Replays and discards that are running, and those whose end this page saw.
-import {get, post} from './api.js';
+import {get, post, signedIn} from './api.js';
 import {h, update} from './dom.js';
 import {button, number, tone} from './parts.js';
 
@@ -13,6 +13,7 @@ export function watch(job) {
 /** Returns whether any is running. */
 export async function refreshJobs() {
   const jobs = await get('dlq/jobs');
+  if (!signedIn()) return false;
   const running = jobs.filter(job => job.state === 'running');
   running.forEach(job => watched.add(job.id));
   update(document.getElementById('jobs'), jobs.filter(job => watched.has(job.id)).map(show));

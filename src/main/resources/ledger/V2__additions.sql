@@ -18,3 +18,20 @@ CREATE TABLE call_references (
 );
 CREATE INDEX call_references_by_age ON call_references (keep_until);
 CREATE INDEX call_references_by_letter ON call_references (letter_id);
+
+-- The console's sessions that have not been signed out. An id is the random part of a session, and
+-- is no credential without the signature, which takes the API's token.
+CREATE TABLE sessions (
+  id         TEXT PRIMARY KEY,
+  expires_at BIGINT NOT NULL
+);
+
+-- Where a queue's order keys last came from; empty while its feed is unordered. The standing of a
+-- dead letter holds only as long as this stays the same.
+CREATE TABLE key_schemes (
+  source TEXT PRIMARY KEY,
+  scheme TEXT NOT NULL
+);
+
+-- The id of the earlier dead letter of its key, if that is why its last replay returned untried.
+ALTER TABLE letters ADD COLUMN blocked_by TEXT;

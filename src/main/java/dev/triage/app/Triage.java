@@ -9,6 +9,7 @@ import dev.triage.feed.Feeds;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
 import dev.triage.ledger.PauseStore;
+import dev.triage.ledger.SessionStore;
 import dev.triage.partner.Pauses;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -168,6 +169,15 @@ public final class Triage implements AutoCloseable {
 
   public Audit audit() {
     return audit;
+  }
+
+  public SessionStore sessions() {
+    return new SessionStore(stores.ledger());
+  }
+
+  /** As of a second ago at most. */
+  public boolean ledgerIsAvailable() {
+    return upkeep.ledgerProblem() == null;
   }
 
   public Alerts alerts() {

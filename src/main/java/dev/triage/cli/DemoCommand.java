@@ -56,8 +56,9 @@ final class DemoCommand implements Callable<Integer> {
     try (Closer running = new Closer()) {
       ConsoleServer server = running.add(listen.bind());
       Demo demo = running.add(new Demo(samples(), data));
+      String token = RunCommand.checkedToken(routes.terminal(), data);
       Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
-      server.serve(triage, data, false, routes.terminal().env("TRIAGE_TOKEN"));
+      server.serve(triage, data, false, token);
       Thread tour = new Thread(() -> play(demo, triage), "triage-demo");
       tour.setDaemon(true);
       tour.start();

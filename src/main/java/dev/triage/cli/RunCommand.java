@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
       "Each option is also a variable, such as TRIAGE_BROKER. The broker's login comes from",
       "TRIAGE_BROKER_USER with TRIAGE_BROKER_PASSWORD or TRIAGE_BROKER_PASSWORD_FILE, and trust for",
       "ssl:// from TRIAGE_BROKER_TRUST_STORE with TRIAGE_BROKER_TRUST_STORE_PASSWORD. TRIAGE_TOKEN",
-      "sets the API's token, which is otherwise made once and kept in the data folder."
+      "sets the API's token, of 16 characters or more. Otherwise one is made and kept in the data folder."
     })
 final class RunCommand implements Callable<Integer> {
   enum LogFormat {
@@ -89,15 +89,27 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     RunOptions options = options();
+    String token = checkedToken(routes.terminal(), data);
     Secrets secrets = new Secrets();
     Logging.setUp(logFormat == LogFormat.JSON, secrets);
     try (Closer running = new Closer()) {
       ConsoleServer server = running.add(listen.bind());
       Triage triage = running.add(Triage.start(options, secrets));
-      server.serve(triage, data, openMetrics, routes.terminal().env("TRIAGE_TOKEN"));
+      server.serve(triage, data, openMetrics, token);
       untilStopped(running);
     }
     return 0;
+  }
+
+  /** TRIAGE_TOKEN, if it is set. Refuses it, or else the data folder's, if that will not do. */
+  static @Nullable String checkedToken(Terminal terminal, Path data) throws IOException {
+    String given = terminal.env("TRIAGE_TOKEN");
+    try {
+      ConsoleServer.checkToken(data, given);
+    } catch (IllegalArgumentException e) {
+      throw CommandException.usage(String.valueOf(e.getMessage()));
+    }
+    return given;
   }
 
   /** Waits for SIGTERM or Ctrl-C. The JVM then exits once what runs is closed. */

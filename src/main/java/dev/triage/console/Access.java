@@ -2,6 +2,7 @@ package dev.triage.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.triage.console.Sessions.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,13 +15,16 @@ import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who may use the API: whoever has the token, or a session that was got with it or with a one-time
- * code. A session is its end time, signed with the token, so it outlives a restart.
+ * code. A session is its end time and a random id, signed with the token, so that a new token ends
+ * it and a made-up one costs no look at the ledger.
  *
  * <p>There are no cookies. A browser sends those to every port of localhost, and with requests that
  * other sites cause. A session is kept in the page's own storage and sent as a header, which a page
@@ -30,32 +34,51 @@ final class Access {
   static final Duration CODE_LIFE = Duration.ofMinutes(15);
   static final Duration SESSION_LIFE = Duration.ofHours(12);
 
+  private static final int SHORTEST_TOKEN = 16;
+  private static final Pattern SESSION = Pattern.compile("([0-9]{1,18})\\.([\\w-]+)\\.[\\w-]+");
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final String token;
+  private final Sessions sessions;
   private final InstantSource clock;
   private final Map<String, Long> codes = new ConcurrentHashMap<>();
 
-  Access(String token, InstantSource clock) {
+  Access(String token, Sessions sessions, InstantSource clock) {
+    this.sessions = sessions;
     this.token = token;
     this.clock = clock;
   }
 
   /** The given token, else the data folder's, else a new one. It ends up in the folder. */
   static String keepToken(Path data, @Nullable String given) throws IOException {
+    String token = chooseToken(data, given);
+    writePrivately(data.resolve("token"), token);
+    return token;
+  }
+
+  /** Writes nothing. A token that will not do is an IllegalArgumentException. */
+  static String chooseToken(Path data, @Nullable String given) throws IOException {
+    if (given != null && !given.isBlank()) {
+      return checked(
+          given.strip(),
+          "TRIAGE_TOKEN",
+          "Set it to a random value, such as the output of `openssl rand -hex 32`.");
+    }
     Path file = data.resolve("token");
-    String token = given == null ? "" : given.strip();
-    if (token.isEmpty() && Files.exists(file)) {
-      token = Files.readString(file).strip();
-    }
-    if (token.isEmpty()) {
-      token = random(32);
-    }
+    String kept = Files.exists(file) ? Files.readString(file).strip() : "";
+    return kept.isEmpty()
+        ? random(32)
+        : checked(kept, "The token in " + file, "Delete that file, and Triage makes a new one.");
+  }
+
+  private static String checked(String token, String name, String fix) {
     if (!token.matches("[!-~]+")) {
-      throw new IOException(
-          "The token, from TRIAGE_TOKEN or " + file + ", may hold only visible ASCII characters.");
+      throw new IllegalArgumentException(name + " may hold only visible ASCII characters. " + fix);
+    } else if (token.length() < SHORTEST_TOKEN) {
+      throw new IllegalArgumentException(
+          "%s is short enough to guess: it needs at least %d characters. %s"
+              .formatted(name, SHORTEST_TOKEN, fix));
     }
-    writePrivately(file, token);
     return token;
   }
 
@@ -70,10 +93,27 @@ final class Access {
     if (isToken(bearer)) {
       return true;
     }
-    String until = bearer.split("\\.", 2)[0];
-    return until.matches("[0-9]{1,18}")
-        && same(bearer, session(Long.parseLong(until)))
-        && Long.parseLong(until) > clock.millis();
+    Session session = sessionIn(bearer);
+    return session != null && sessions.isOpen(session);
+  }
+
+  /** False if the ledger is unavailable, so that for now only this instance knows of it. */
+  boolean signOut(String bearer) {
+    Session session = sessionIn(bearer);
+    if (session == null) {
+      throw new IllegalArgumentException(
+          "Only a session can be signed out. The token lasts until you set another.");
+    }
+    return sessions.end(session);
+  }
+
+  private @Nullable Session sessionIn(String bearer) {
+    Matcher parts = SESSION.matcher(bearer);
+    if (!parts.matches()) {
+      return null;
+    }
+    Session session = new Session(parts.group(2), Long.parseLong(parts.group(1)));
+    return same(bearer, signed(session)) ? session : null;
   }
 
   boolean isToken(String bearer) {
@@ -90,16 +130,20 @@ final class Access {
   /** A session in exchange for the token or an unused code, or null. */
   @Nullable String signIn(String secret) {
     Long until = codes.remove(secret);
-    return isToken(secret) || (until != null && until > clock.millis())
-        ? session(clock.millis() + SESSION_LIFE.toMillis())
-        : null;
+    if (!isToken(secret) && (until == null || until <= clock.millis())) {
+      return null;
+    }
+    Session session = new Session(random(16), clock.millis() + SESSION_LIFE.toMillis());
+    sessions.open(session);
+    return signed(session);
   }
 
-  private String session(long until) {
+  private String signed(Session session) {
+    String claim = session.expiresAt() + "." + session.id();
     try {
       Mac mac = Mac.getInstance("HmacSHA256");
       mac.init(new SecretKeySpec(token.getBytes(UTF_8), "HmacSHA256"));
-      return until + "." + text(mac.doFinal(("session " + until).getBytes(UTF_8)));
+      return claim + "." + text(mac.doFinal(("session " + claim).getBytes(UTF_8)));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("Every JDK has HmacSHA256", e);
     }

@@ -7,8 +7,10 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -90,6 +92,15 @@ public final class ConsoleServer implements AutoCloseable {
   }
 
   /**
+   * Call before the instance starts, so that no message is touched by one that cannot be served.
+   *
+   * @throws IllegalArgumentException with the fix, if {@link #serve} would refuse the token
+   */
+  public static void checkToken(Path data, @Nullable String givenToken) throws IOException {
+    Access.chooseToken(data, givenToken);
+  }
+
+  /**
    * Serves the instance, leaves its token and address in the data folder for the commands, and logs
    * a link that signs in. The link holds a one-time code, since logs travel further than tokens
    * should.
@@ -99,7 +110,13 @@ public final class ConsoleServer implements AutoCloseable {
     String token = Access.keepToken(data, givenToken);
     triage.secrets().add(token);
     triage.alerts().link(url);
-    Access access = new Access(token, InstantSource.system());
+    Sessions sessions =
+        new Sessions(
+            triage.sessions(),
+            triage::ledgerIsAvailable,
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS),
+            InstantSource.system());
+    Access access = new Access(token, sessions, InstantSource.system());
     Router site = Site.of(triage, access, openMetrics);
     // Before it says "ready", so that whoever waits for that can use a command at once.
     addressFile = data.resolve("url");

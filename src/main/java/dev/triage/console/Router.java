@@ -20,6 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -87,6 +89,10 @@ public final class Router implements HttpHandler {
     routes.add(new Route("POST", segments(path), false, handler));
   }
 
+  void delete(String path, Handler handler) {
+    routes.add(new Route("DELETE", segments(path), false, handler));
+  }
+
   /** A path that needs no token. */
   void open(String method, String path, Handler handler) {
     routes.add(new Route(method, segments(path), true, handler));
@@ -130,7 +136,7 @@ public final class Router implements HttpHandler {
     String path = String.valueOf(exchange.getRequestURI().getRawPath());
     String method = isHead(exchange) ? "GET" : exchange.getRequestMethod();
     List<String> asked = segments(path);
-    String allowed = null;
+    Set<String> allowed = new TreeSet<>();
     for (Route route : routes) {
       Map<String, String> params = match(route.segments(), asked);
       if (params != null && route.method().equals(method)) {
@@ -141,12 +147,12 @@ public final class Router implements HttpHandler {
         }
         return route.handler().handle(request);
       } else if (params != null) {
-        allowed = route.method();
+        allowed.add(route.method());
       }
     }
-    if (allowed != null) {
-      exchange.getResponseHeaders().set("Allow", allowed);
-      throw new ApiException(405, "This path takes " + allowed + ".");
+    if (!allowed.isEmpty()) {
+      exchange.getResponseHeaders().set("Allow", String.join(", ", allowed));
+      throw new ApiException(405, "This path takes " + String.join(" or ", allowed) + ".");
     }
     throw unknownPath;
   }

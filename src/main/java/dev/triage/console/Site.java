@@ -45,6 +45,7 @@ final class Site {
 
     router.open("POST", "/api/session", site::signIn);
     router.get("/api/session", request -> Map.of("signedIn", true));
+    router.delete("/api/session", site::signOut);
     router.post("/api/codes", site::newCode);
 
     router.get("/api/status", status::status);
@@ -80,6 +81,16 @@ final class Site {
       throw new ApiException(401, "That is not this instance's token.");
     }
     return Map.of("session", session);
+  }
+
+  private Object signOut(Request request) {
+    if (!access.signOut(request.bearer())) {
+      throw new ApiException(
+          503,
+          "You are signed out of this instance. The ledger is unavailable, so the session ends"
+              + " everywhere only when it is back, and only if this instance is still running.");
+    }
+    return Map.of("signedIn", false);
   }
 
   private Object newCode(Request request) {

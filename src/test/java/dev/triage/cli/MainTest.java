@@ -88,6 +88,17 @@ class MainTest {
   }
 
   @Test
+  void aShortTokenStopsTheStartBeforeAnythingIsOpened(@TempDir Path folder) {
+    Result result =
+        new Shell(Map.of("TRIAGE_TOKEN", "hunter2"))
+            .run("run", "--routes", folder + "/none", "--data", folder + "/data", "--listen", "0");
+
+    assertThat(result.exit()).isEqualTo(2);
+    assertThat(result.err()).hasLineCount(1).contains("TRIAGE_TOKEN", "16", "openssl rand -hex 32");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
   void withNothingRunningItSaysWhereItLooked(@TempDir Path folder) {
     Result result = new Shell(Map.of("TRIAGE_DATA", folder + "/${x}")).run("status");
 

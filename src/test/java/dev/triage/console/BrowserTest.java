@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
+import org.openqa.selenium.WindowType;
 
 @Tag("system")
 class BrowserTest {
@@ -239,6 +240,36 @@ class BrowserTest {
     assertThat(found).isEqualTo(List.of("refused", "", 0L));
     assertThat(rig.triage().audit().latest(1)).isEmpty();
     assertThat(browser.errors()).anyMatch(error -> error.contains("CORS"));
+  }
+
+  @Test
+  void signingOutRevokesTheSessionAndClearsTheOtherTabs() throws Exception {
+    String replaced = session();
+    String first = browser.driver.getWindowHandle();
+    browser.clickBeside("warehouse", "Pause");
+    browser.sees("Pause the partner warehouse?");
+    browser.driver.switchTo().newWindow(WindowType.TAB).get(shell.run("console").out().strip());
+    browser.sees("Nothing needs a person");
+    String session = session();
+    assertThat(statusWith(session)).isZero();
+    until("the replaced session to end", () -> statusWith(replaced) != 0);
+
+    browser.click("Sign out");
+
+    until("the session to end", () -> statusWith(session) != 0);
+    browser.driver.switchTo().window(first);
+    browser.sees("Sign in");
+    assertThat(browser.driver.getPageSource()).doesNotContain("warehouse");
+  }
+
+  private String session() {
+    return (String) browser.driver.executeScript("return localStorage.getItem('triage.session')");
+  }
+
+  private int statusWith(String bearer) {
+    return new Shell(Map.of("TRIAGE_URL", served.server().url(), "TRIAGE_TOKEN", bearer))
+        .run("status")
+        .exit();
   }
 
   @Test

@@ -144,13 +144,30 @@ class SiteTest {
   }
 
   @Test
+  void signingOutEndsThatSessionAlone() throws Exception {
+    String signIn = "{\"secret\": \"" + token + "\"}";
+    String mine =
+        Router.json().readTree(call("POST /api/session", signIn).body()).at("/session").asText();
+    String theirs =
+        Router.json().readTree(call("POST /api/session", signIn).body()).at("/session").asText();
+
+    assertThat(as(mine, "DELETE /api/session").statusCode()).isEqualTo(200);
+
+    assertThat(as(mine, "GET /api/status").statusCode()).isEqualTo(401);
+    assertThat(as(theirs, "GET /api/status").statusCode()).isEqualTo(200);
+    assertThat(as(token, "DELETE /api/session").statusCode()).isEqualTo(400);
+    assertThat(as(token, "PUT /api/session").headers().firstValue("Allow"))
+        .hasValue("DELETE, GET, POST");
+  }
+
+  @Test
   void metricsCanBeOpenedWhileTheRestStaysShut(@TempDir Path data) throws Exception {
     try (ConsoleServer open = ConsoleServer.bind("0")) {
-      open.serve(served.rig().triage(), data, true, "given-token");
+      open.serve(served.rig().triage(), data, true, "a-token-that-is-given");
 
       assertThat(call("GET " + open.url() + "/metrics", "").statusCode()).isEqualTo(200);
       assertThat(call("GET " + open.url() + "/api/status", "").statusCode()).isEqualTo(401);
-      assertThat(as("given-token", "GET " + open.url() + "/api/status").statusCode())
+      assertThat(as("a-token-that-is-given", "GET " + open.url() + "/api/status").statusCode())
           .isEqualTo(200);
     } finally {
       served.rig().triage().alerts().link(served.server().url());

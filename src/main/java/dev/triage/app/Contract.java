@@ -148,7 +148,7 @@ public final class Contract {
       duties.add(
           "Answer within %s, and with 2xx only once the message is safe with you."
               .formatted(Durations.text(partner.timeout())));
-      duties.add("Answer 429 or 503 only if you did not act. We honour `Retry-After`.");
+      duties.add("Answer 429 only if you did not act. We honour `Retry-After`.");
       duties.add("Say what is wrong in the body of a 4xx. A person reads it.");
     }
     block("### What you must do");

@@ -5,6 +5,7 @@ import dev.triage.partner.HttpLine;
 import dev.triage.partner.HttpReply;
 import dev.triage.partner.Partner;
 import dev.triage.policy.Failure;
+import dev.triage.policy.LoginPage;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
@@ -87,8 +88,9 @@ final class HttpLeg extends Leg {
 
   private Outcome send(Partner partner, boolean safe) {
     HttpLine.Trip trip = new HttpLine.Trip();
+    HttpUriRequestBase wire;
     try {
-      HttpUriRequestBase wire = Objects.requireNonNull(request).toWire();
+      wire = Objects.requireNonNull(request).toWire();
       credential.forEach(wire::setHeader);
       wire.setConfig(config);
       reply = partner.http().send(wire, trip, safe, mayWantErrors());
@@ -98,9 +100,17 @@ final class HttpLeg extends Leg {
     if (reply.status() != 401) {
       partner.credentials().accepted();
     }
-    boolean plainSuccess = reply.status() / 100 == 2 && partner.config().rules().isEmpty();
-    return new Outcome(
-        plainSuccess ? null : new Failure(method(), path(), reply.forPolicy(), null), true);
+    if (reply.status() / 100 == 2
+        && partner.config().rules().isEmpty()
+        && !LoginPage.isHtml(reply.headers().get("Content-Type"))) {
+      return new Outcome(null, true);
+    }
+    boolean data = LoginPage.expectsData(header(wire, "Accept"), header(wire, "Content-Type"));
+    return new Outcome(new Failure(method(), path(), reply.forPolicy(), null, data), true);
+  }
+
+  private static @Nullable String header(HttpUriRequestBase wire, String name) {
+    return wire.containsHeader(name) ? wire.getFirstHeader(name).getValue() : null;
   }
 
   private Outcome failed(Exception e, boolean arrived) {

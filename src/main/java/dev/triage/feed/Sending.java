@@ -8,6 +8,7 @@ import dev.triage.policy.Failure;
 import dev.triage.policy.Reason;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +19,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Sending {
   private static final Logger LOG = LoggerFactory.getLogger(Sending.class);
+
+  /** A repeat of these must keep its key, or may find that there is nothing left to delete. */
+  private static final Set<String> NOTED = Set.of("POST", "PATCH", "DELETE");
 
   private final Call call;
   private final Leg leg;
@@ -85,6 +89,7 @@ final class Sending {
     boolean unknownBefore =
         call.safe
             && (run.held.message.isRedelivered()
+                || run.held.accepted.contains(call.path)
                 || run.held.progress(call.path).unknownOutcome()
                 || call.cargo.keys.fate(call.path) != CallKeys.Fate.OPEN);
     return hearing.classify(failure, arrived, unknownBefore);
@@ -99,7 +104,7 @@ final class Sending {
           .log("{} accepted attempt {}.", call.partner.name(), failedBefore + 1);
     }
     if (row == null) {
-      if (leg.method().equals("POST") || leg.method().equals("PATCH")) {
+      if (NOTED.contains(leg.method())) {
         run.held.accepted.add(call.path);
       }
       permit.answered();

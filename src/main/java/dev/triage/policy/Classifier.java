@@ -14,13 +14,25 @@ import org.jspecify.annotations.Nullable;
 public final class Classifier {
   private static final Verdict DELIVERED =
       new Verdict(null, "The partner accepted the call.", true, Reason.REJECTED, null);
+  private static final Verdict DELETED_BEFORE =
+      new Verdict(null, "It is gone, perhaps by our earlier attempt.", true, Reason.REJECTED, null);
+
+  /** Not proof of a refusal: a site may also carry out a call and then offer a login. */
+  private static final Verdict LOGIN_PAGE =
+      new Verdict(
+          CREDENTIAL,
+          "A login page came in place of the partner's reply. If this page means success, add a"
+              + " rule with `then: delivered`.",
+          true,
+          Reason.REJECTED,
+          null);
 
   private Classifier() {}
 
   /**
    * Judges how an attempt ended.
    *
-   * @param unknownBefore whether an earlier attempt of this call had an unknown outcome
+   * @param unknownBefore whether the partner may have acted on an earlier attempt of this call
    * @param now what a named wait is measured from when the reply has no {@code Date}
    */
   public static Verdict classify(
@@ -36,7 +48,11 @@ public final class Classifier {
     }
     Reply reply = requireNonNull(failure.reply());
     if (reply.successful()) {
-      return DELIVERED;
+      return failure.expectsData() && LoginPage.matches(reply) ? LOGIN_PAGE : DELIVERED;
+    }
+    boolean gone = reply.status() == 404 || reply.status() == 410;
+    if (gone && unknownBefore && failure.method().equals("DELETE")) {
+      return DELETED_BEFORE;
     }
     Reading reading = read(reply, unknownBefore);
     boolean plain403 = reply.status() == 403 && reading.bucket == CREDENTIAL;
@@ -59,7 +75,8 @@ public final class Classifier {
       acted = thrown.kind().verdict().mayHaveActed();
     } else {
       Reply reply = requireNonNull(failure.reply());
-      acted = mayHaveActed(reply);
+      boolean redirectToLogin = rule.then() == CREDENTIAL && reply.status() / 100 == 3;
+      acted = !redirectToLogin && mayHaveActed(reply);
       wait = namedWait(rule.then(), reply, now);
     }
     return new Verdict(
@@ -77,12 +94,14 @@ public final class Classifier {
   /** For a reply that is a failure: a 2xx gets here only when a rule has read a refusal in it. */
   private static boolean mayHaveActed(Reply reply) {
     return switch (reply.status()) {
-      // "See Other" is how a server points at the result of a POST that it has carried out.
-      case 303 -> true;
+      // 307 and 308 ask for the same request elsewhere. With any other redirect, a server may be
+      // pointing at the result of a POST that it has carried out.
+      case 300, 304, 307, 308 -> false;
+      // Envoy answers 408 also when the origin, which has the whole request, stays silent.
+      case 408 -> true;
       case 501, 505, 511, 526 -> false;
-      // Envoy answers 503 also when it lost the connection after passing the request on.
-      case 503 -> reply.body().contains("disconnect/reset before headers");
-      default -> reply.status() < 200 || reply.status() >= 500;
+      case 503 -> !ProxyPages.neverForwarded(reply);
+      default -> reply.status() / 100 != 2 && reply.status() / 100 != 4;
     };
   }
 
@@ -99,6 +118,9 @@ public final class Classifier {
     if (status == 409 && unknownBefore) {
       return new Reading(TRANSIENT, "our earlier attempt may still be running there.");
     }
+    if (ProxyPages.neverForwarded(reply)) {
+      return new Reading(TRANSIENT, "the partner's proxy did not forward the request.");
+    }
     if (status == 495 || status == 496 || (status == 400 && isNginxCertificatePage(reply))) {
       return new Reading(CREDENTIAL, "our client certificate is missing or refused.");
     }
@@ -107,7 +129,7 @@ public final class Classifier {
       case 403 -> new Reading(CREDENTIAL, "our credential is not allowed to do this.");
       case 407, 511 -> new Reading(CREDENTIAL, "a proxy on the way wants a login.");
       case 526 -> new Reading(CREDENTIAL, "the partner's proxy finds its certificate invalid.");
-      case 408 -> new Reading(TRANSIENT, "the request did not arrive in time.");
+      case 408 -> new Reading(TRANSIENT, "the partner or its proxy timed out.");
       case 421 -> new Reading(TRANSIENT, "the request reached the wrong server.");
       case 423 -> new Reading(TRANSIENT, "the record is locked for now.");
       case 425 -> new Reading(TRANSIENT, "the request came too early.");

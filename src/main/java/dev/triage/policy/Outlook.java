@@ -9,13 +9,17 @@ public final class Outlook {
 
   private Outlook() {}
 
-  /** While attempts and time remain. */
+  /** For the partner to read: while attempts and time remain. */
   public static String of(Verdict verdict, boolean safeToRepeat) {
-    return of(verdict, safeToRepeat, UNSPENT);
+    return of(verdict, safeToRepeat, UNSPENT, "");
   }
 
-  /** Under a partner's limits, which a feed's may replace. */
+  /** For an operator to read: under a partner's limits, which a feed's may replace. */
   public static String of(Verdict verdict, boolean safeToRepeat, Retry retry) {
+    return of(verdict, safeToRepeat, retry, " " + Policy.TO_AVOID_UNKNOWN);
+  }
+
+  private static String of(Verdict verdict, boolean safeToRepeat, Retry retry, String advice) {
     if (verdict.delivered()) {
       return "Counts as delivered.";
     }
@@ -32,7 +36,7 @@ public final class Outlook {
           + letter.reason()
           + switch (letter.reason()) {
             case FORBIDDEN -> "; " + Policy.FORBIDDEN_TO_PAUSE + " in a row pause the partner.";
-            case OUTCOME_UNKNOWN -> ", since the call is not safe to repeat.";
+            case OUTCOME_UNKNOWN -> ", since the call is not safe to repeat." + advice;
             case EXHAUSTED ->
                 ", unless its feed allows more than `attempts: %s` within `give-up-after: %s`."
                     .formatted(retry.attempts(), Durations.text(retry.giveUpAfter()));

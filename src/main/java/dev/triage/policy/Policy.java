@@ -10,6 +10,11 @@ public final class Policy {
   /** One 403 may concern one record. This many in a row concern the credential. */
   public static final int FORBIDDEN_TO_PAUSE = 3;
 
+  static final String TO_AVOID_UNKNOWN =
+      "To avoid this, give the partner `idempotent: true` in triage.yaml if it honours"
+          + " Idempotency-Key, or a rule with `acted: false` if this failure means that it did not"
+          + " act.";
+
   /** Jitter adds up to this share to a wait that the partner named. */
   private static final double SPREAD_ABOVE_NAMED_WAIT = 0.1;
 
@@ -30,8 +35,8 @@ public final class Policy {
           Reason.OUTCOME_UNKNOWN,
           verdict.why()
               + " The partner may have acted, and this call is not safe to repeat: ask them before"
-              + " you replay it. If they honour Idempotency-Key, add `idempotent: true` to this"
-              + " partner in triage.yaml.");
+              + " you replay it. "
+              + TO_AVOID_UNKNOWN);
     }
     return switch (bucket) {
       case TRANSIENT -> againOrExhausted(retry, verdict, attempt, draw);

@@ -79,6 +79,16 @@ class ExplainCommandTest {
   }
 
   @Test
+  void anUnknownOutcomeComesWithBothWaysOut() throws IOException {
+    List<String> unavailable = List.of("--partner=shop", "--status=503");
+    explain("", unavailable);
+    assertThat(output.toString(UTF_8))
+        .contains("outcome-unknown", "`idempotent: true`", "`acted: false`");
+    explain("rules: [{status: 503, then: transient, acted: false, why: Shed.}]", unavailable);
+    assertThat(output.toString(UTF_8)).contains("Retried with backoff");
+  }
+
+  @Test
   void aWaitPastGiveUpAfterIsNotCalledARetry() throws IOException {
     List<String> twoDays =
         List.of("--partner=shop", "--status=429", "--header=Retry-After: 172800");

@@ -4,15 +4,15 @@ package dev.triage.crash;
 enum Outcome {
   /** 200. */
   ACCEPTED,
-  /** 503: not acted on. */
+  /** 503, or for a charge a reply that proves it: not acted on. */
   DECLINED,
-  /** 503, with an hour in Retry-After. */
+  /** The same, with an hour in Retry-After. */
   PUT_OFF,
   /** 400. */
   REJECTED,
   /** 401. */
   UNAUTHORIZED,
-  /** Acted on, and never answered in full. */
+  /** Acted on, and never answered in full, or answered by a proxy with 503. */
   UNANSWERED,
   /** The body was not the one that the route should have sent. */
   GARBLED;

@@ -78,19 +78,31 @@ final class Partners implements AutoCloseable {
     String echo = "{\"error\":\"no " + id + " for " + call.header("Authorization") + "\"}";
     return switch (outcome) {
       case ACCEPTED -> Answer.status(200).body(receipt(id));
-      case DECLINED -> Answer.status(503).body(echo);
-      case PUT_OFF -> Answer.status(503).header("Retry-After", "3600").body(echo);
+      case DECLINED -> declined(step, ailment, echo);
+      case PUT_OFF -> declined(step, ailment, echo).header("Retry-After", "3600");
       case REJECTED, GARBLED -> Answer.status(400).body(echo);
       case UNAUTHORIZED -> Answer.status(401).body(echo);
       case UNANSWERED -> {
         if (ailment == Fault.PARTNER_HANGS) {
           Wait.millis(TIMEOUT.toMillis() * 10);
         }
+        if (ailment == null && Integer.bitCount(id) % 2 == 0) {
+          yield Answer.status(503).header("Retry-After", "0").body("Backend fetch failed");
+        }
         yield ailment == Fault.PARTNER_DRIPS
             ? Answer.drip(Duration.ofMillis(200))
             : Answer.hangUp();
       }
     };
+  }
+
+  private static Answer declined(Step step, Fault ailment, String echo) {
+    if (step != Step.CHARGE) {
+      return Answer.status(503).body(echo);
+    }
+    return ailment == null
+        ? Answer.status(429).body(echo)
+        : Answer.status(503).body("no healthy upstream");
   }
 
   private Outcome outcome(Call call, int id, Step step, Fault ailment) {

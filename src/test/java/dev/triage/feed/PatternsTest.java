@@ -43,7 +43,7 @@ public class PatternsTest extends OnRig {
             Answer.status(
                 call.body().equals("37")
                     ? 422
-                    : call.body().endsWith("00") && seen.add(call.body()) ? 503 : 200));
+                    : call.body().endsWith("00") && seen.add(call.body()) ? 429 : 200));
     start(
         """
         - split:

@@ -80,7 +80,7 @@ class RerunTest extends OnRig {
   void aMulticastGoesOnWithTheBranchThatFailedThoughOtherFeedsHaveItsStep() {
     String steps =
         "- multicast: { parallelProcessing: true, steps: [ { to: PARTNER/a }, { to: PARTNER/b } ] }";
-    rig.partner.answer(call -> Answer.status(call.path().equals("/a") ? 503 : 200));
+    rig.partner.answer(call -> Answer.status(call.path().equals("/a") ? 429 : 200));
     rig.feed("ahead", "- to: PARTNER/a").feed("later", "- to: PARTNER/a");
     start(steps, UNSAFE, OFTEN);
     rig.queues().send("in", "m");
@@ -202,7 +202,7 @@ class RerunTest extends OnRig {
         "- onException: { exception: [ java.lang.Exception ], continued: { constant: true } }\n";
     rig.partner.answer(
         call ->
-            Answer.status(call.body().equals("A") ? 400 : call.body().equals("B") ? 503 : 200)
+            Answer.status(call.body().equals("A") ? 400 : call.body().equals("B") ? 429 : 200)
                 .body("A,B"));
     write(PAY_EACH, UNSAFE, OFTEN)
         .write("in.camel.yaml", steps + Rig.route("jms:queue:in", PAY_EACH))
@@ -256,7 +256,7 @@ class RerunTest extends OnRig {
 
   @Test
   void aShorterListOfSafeCallsCastsNoDoubtOnALaterCharge() {
-    rig.partner.answer(call -> Answer.status(call.path().equals("/bank") ? 503 : 200).body("A,B"));
+    rig.partner.answer(call -> Answer.status(call.path().equals("/bank") ? 429 : 200).body("A,B"));
     write(PAY_EACH + "- to: PARTNER/bank", IDEMPOTENT, OFTEN)
         .settings(
             """
@@ -318,7 +318,7 @@ class RerunTest extends OnRig {
   private void stopAt(String words, String steps, String partnerKeys, String list) {
     rig.partner.answer(
         call ->
-            Answer.status((call.target() + " " + call.body()).contains(words) ? 503 : 200)
+            Answer.status((call.target() + " " + call.body()).contains(words) ? 429 : 200)
                 .body(list));
     start(steps, partnerKeys, OFTEN);
     rig.queues().send("in", "m");

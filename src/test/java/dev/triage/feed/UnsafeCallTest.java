@@ -45,7 +45,7 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void whatWasDeclinedOrNeverSentIsRetried() {
-    answer(429, 503, 200);
+    answer(429, 421, 200);
     rig.partner.stop();
     start(TO_PARTNER, UNSAFE, "retry: { attempts: 500, first-wait: 20ms, multiplier: 1 }");
     rig.queues().send("in", "a");
@@ -119,7 +119,7 @@ class UnsafeCallTest extends OnRig {
   @CsvSource({"'A,B', 1", "B, 0", "'B,A', 0"})
   void partsThatComeOutDifferentlyOnARerunAreNeitherSkippedNorChargedTwice(
       String unpaid, int delivered) {
-    rig.partner.answer(call -> Answer.status(call.body().equals("B") ? 503 : 200).body("A,B"));
+    rig.partner.answer(call -> Answer.status(call.body().equals("B") ? 429 : 200).body("A,B"));
     start(
         """
         - to: PARTNER/unpaid?httpMethod=GET

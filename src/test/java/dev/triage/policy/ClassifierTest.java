@@ -14,6 +14,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ClassifierTest {
   private static final Instant NOW = Instant.parse("2026-01-06T10:00:00Z");
+  private static final String ENVOY = "upstream connect error or disconnect/reset before headers. ";
+  private static final String NGINX =
+      """
+      <html>\r
+      <head><title>503 Service Temporarily Unavailable</title></head>\r
+      <body>\r
+      <center><h1>503 Service Temporarily Unavailable</h1></center>\r
+      """;
 
   private static Verdict classify(int status, String body, String... headers) {
     Map<String, String> byName = new HashMap<>();
@@ -27,10 +35,11 @@ class ClassifierTest {
 
   @ParameterizedTest
   @CsvSource({
-    "408 421 423 425 429 503, TRANSIENT,  false, REJECTED",
+    "421 423 425 429,         TRANSIENT,  false, REJECTED",
+    "408 503,                 TRANSIENT,  true,  REJECTED",
     "500 502 504 507 520 599, TRANSIENT,  true,  REJECTED",
-    "300 301 302 304 307 308, PERMANENT,  false, REJECTED",
-    "303,                     PERMANENT,  true,  REJECTED",
+    "300 304 307 308,         PERMANENT,  false, REJECTED",
+    "301 302 303 399,         PERMANENT,  true,  REJECTED",
     "400 402 404 409 413 422, PERMANENT,  false, REJECTED",
     "501 505,                 PERMANENT,  false, REJECTED",
     "401 407 495 496 511 526, CREDENTIAL, false, REJECTED",
@@ -60,10 +69,115 @@ class ClassifierTest {
     assertThat(classify(status, "", header).bucket()).isEqualTo(bucket);
   }
 
-  @Test
-  void envoyMayHavePassedTheRequestOnBeforeIts503() {
-    String body = "upstream connect error or disconnect/reset before headers. reset reason: x";
-    assertThat(classify(503, body).mayHaveActed()).isTrue();
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "no healthy upstream",
+        "unconditional drop overload",
+        ENVOY + "reset reason: overflow",
+        ENVOY + "reset reason: connection failure",
+        ENVOY + "reset reason: connection timeout",
+        ENVOY + "reset reason: local connection failure",
+        ENVOY + "reset reason: remote connection failure, transport failure reason: error: 111",
+        "no available server\n",
+        """
+        <html><body><h1>503 Service Unavailable</h1>
+        No server is available to handle this request.
+        </body></html>
+        """,
+        NGINX + "<hr><center>nginx</center>\r\n</body>\r\n</html>\r\n",
+        NGINX + "<hr><center>nginx/1.18.0 (Ubuntu)</center></body></html><!-- a padding -->"
+      })
+  void aProxysOwnRefusalProvesThatNobodyActedButOnlyWholeAndAsA503(String page) {
+    assertThat(classify(503, page))
+        .extracting(Verdict::bucket, Verdict::mayHaveActed)
+        .containsExactly(Bucket.TRANSIENT, false);
+    assertThat(classify(502, page).mayHaveActed()).isTrue();
+    assertThat(classify(504, page).mayHaveActed()).isTrue();
+    assertThat(classify(503, "{\"mailer said\":\"" + page + "\"}").mayHaveActed()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ENVOY + "reset reason: connection termination",
+        ENVOY + "reset reason: remote reset, transport failure reason: connection failure",
+        ENVOY + "retried and the latest reset reason: remote connection failure",
+        ENVOY + "retried and the latest reset reason: overflow",
+        "<html><head><title>503 Backend fetch failed</title></head></html>",
+        "first byte timeout",
+        "{\"error\":{\"code\":503,\"status\":\"UNAVAILABLE\"}}",
+        "<html><head><title>Timeout</title></head><body><h1>Timeout</h1></body></html>",
+        "Service Unavailable",
+        NGINX + "</body></html>"
+      })
+  void anyOther503ProvesNothingEvenWithRetryAfter(String page) {
+    assertThat(classify(503, page, "Retry-After: 5").mayHaveActed()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    // status, the rule's then and acted, may have acted
+    "503, TRANSIENT,       , true",
+    "503, TRANSIENT,  false, false",
+    "408, TRANSIENT,       , true",
+    "302, PERMANENT,       , true",
+    "302, CREDENTIAL,      , false",
+    "302, CREDENTIAL, true,  true"
+  })
+  void aRuleIsProofOnlyIfItSaysSoOrReadsARedirectAsALogin(
+      int status, Bucket then, Boolean acted, boolean mayHaveActed) {
+    List<Rule> rules = List.of(new Rule(List.of(), then, acted, null, "Why."));
+    Failure failure = new Failure("POST", "/", new Reply(status, Map.of(), ""), null);
+    assertThat(Classifier.classify(rules, failure, false, NOW).mayHaveActed())
+        .isEqualTo(mayHaveActed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "DELETE, 404, true,  true",
+    "DELETE, 410, true,  true",
+    "DELETE, 404, false, false",
+    "DELETE, 400, true,  false",
+    "PUT,    404, true,  false"
+  })
+  void aDeleteMayFindThatItsEarlierAttemptWorked(
+      String method, int status, boolean unknownBefore, boolean delivered) {
+    Failure failure = new Failure(method, "/", new Reply(status, Map.of(), ""), null);
+    assertThat(Classifier.classify(List.of(), failure, unknownBefore, NOW).delivered())
+        .isEqualTo(delivered);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          text/html             | <form><input name=pw type="password"></form>      | CREDENTIAL
+          Text/HTML; charset=x  | <FORM><INPUT TYPE=Password></FORM>                | CREDENTIAL
+          application/xhtml+xml | <form><input type="hidden" name="SAMLRequest"/>   | CREDENTIAL
+          text/html             | <form method=post action="/users/sign_in"></form> | CREDENTIAL
+          text/html             | <!DOCTYPE html><title>Sign in to Acme</title>     | CREDENTIAL
+          text/html             | <title>Thanks</title><a href="/login">Log in</a>  |
+          text/html             | <title>Blog index</title><form action=/blog-in>   |
+          text/html             | {"saved":"<input type=password>"}                 |
+          application/xml       | <saved><input type="password"/></saved>           |
+          """)
+  void aSuccessThatIsALoginPageIsNoDelivery(String type, String body, Bucket bucket) {
+    assertThat(classify(200, body, "Content-Type: " + type).bucket()).isEqualTo(bucket);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "application/json, , true",
+    ", application/json, true",
+    "*/*, text/xml, true",
+    "'text/html, application/xml', application/json, false",
+    ", application/x-www-form-urlencoded, false",
+    ", , false"
+  })
+  void aPageIsUnexpectedOnlyForARequestAboutData(String accept, String type, boolean data) {
+    assertThat(LoginPage.expectsData(accept, type)).isEqualTo(data);
   }
 
   @Test

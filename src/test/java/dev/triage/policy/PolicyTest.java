@@ -73,7 +73,7 @@ class PolicyTest {
           (DeadLetter)
               Policy.decide(FOUR, verdict, new Attempt(number, Duration.ZERO, false, 0), 0);
       assertThat(letter.reason()).isEqualTo(Reason.OUTCOME_UNKNOWN);
-      assertThat(letter.why()).contains("`idempotent: true`");
+      assertThat(letter.why()).contains("`idempotent: true`", "`acted: false`");
     }
   }
 

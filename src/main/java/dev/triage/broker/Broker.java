@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
@@ -36,10 +37,16 @@ public final class Broker {
   private static final int TIMEOUT_MILLIS = 10_000;
 
   private final BrokerAddress address;
+  private final Duration answerLimit;
   private final Access access;
 
   /** Connects to nothing yet. A URL that cannot work is an IllegalArgumentException. */
   public Broker(String url, Access access) {
+    this(url, access, AnswerLimit.DEFAULT);
+  }
+
+  Broker(String url, Access access, Duration answerLimit) {
+    this.answerLimit = answerLimit;
     this.address = BrokerAddress.parse(url);
     this.access = access;
   }
@@ -101,7 +108,8 @@ public final class Broker {
         new ActiveMQSslConnectionFactory(uri) {
           @Override
           protected Transport createTransport() throws JMSException {
-            return filter.apply(new HandshakeFailure(super.createTransport()));
+            return filter.apply(
+                new AnswerLimit(new HandshakeFailure(super.createTransport()), answerLimit));
           }
         };
     if (access.user() != null) {
@@ -130,9 +138,14 @@ public final class Broker {
     // A send that is not confirmed would let a refusal pass for success.
     factory.setUseAsyncSend(false);
     factory.setAlwaysSyncSend(true);
+    // While a link's socket is not read, an acknowledgement must not wait for an answer, and the
+    // broker's thread that takes it must not be writing a message.
+    factory.setSendAcksAsync(true);
+    factory.setDispatchAsync(true);
     factory.setAlwaysSessionAsync(false);
     factory.setWatchTopicAdvisories(false);
     factory.setSendTimeout(TIMEOUT_MILLIS);
+    factory.setRequestTimeout(0); // AnswerLimit sets the limit.
     factory.setConnectResponseTimeout(TIMEOUT_MILLIS);
     factory.setCloseTimeout(3_000);
     return factory;

@@ -34,7 +34,7 @@ public final class Link implements AutoCloseable {
   private Link(Broker broker, String queue, boolean leased) throws JMSException {
     this.queue = queue;
     this.leased = leased;
-    this.readAhead = new ReadAhead();
+    this.readAhead = new ReadAhead(queue);
     this.connection =
         broker.connect(
             leased ? "triage.feed." + queue : null,

@@ -1,7 +1,7 @@
 package dev.triage.deadletter;
 
+import dev.triage.broker.Browse;
 import jakarta.jms.JMSException;
-import jakarta.jms.Session;
 import java.net.Socket;
 import java.util.List;
 import java.util.TreeMap;
@@ -9,7 +9,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
@@ -120,20 +119,6 @@ final class Cursor {
 
   /** The broker's word for it, counting what any consumer holds. Silence would prove nothing. */
   static boolean isEmpty(ActiveMQConnection connection, String queue) throws JMSException {
-    connection.getPrefetchPolicy().setQueueBrowserPrefetch(1);
-    AtomicBoolean empty = new AtomicBoolean();
-    Watchdog.guard(
-        connection,
-        () -> {
-          try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
-            empty.set(
-                !session
-                    .createBrowser(new ActiveMQQueue(queue))
-                    .getEnumeration()
-                    .hasMoreElements());
-          }
-        });
-    // A browser also ends quietly when its connection does.
-    return empty.get() && connection.getFirstFailureError() == null;
+    return Browse.first(1, connection, queue, null).isEmpty();
   }
 }

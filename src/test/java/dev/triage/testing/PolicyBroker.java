@@ -1,0 +1,45 @@
+package dev.triage.testing;
+
+import java.util.function.Consumer;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.Queue;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.command.ActiveMQQueue;
+
+/** ActiveMQ in this process, without a store, under a policy and plug-ins that a test chooses. */
+public final class PolicyBroker implements AutoCloseable {
+  private final BrokerService service = new BrokerService();
+  private final String url;
+
+  /** The policy is for all queues. */
+  public PolicyBroker(Consumer<PolicyEntry> policy, BrokerPlugin... plugins) throws Exception {
+    PolicyEntry entry = new PolicyEntry();
+    policy.accept(entry);
+    PolicyMap policies = new PolicyMap();
+    policies.setDefaultEntry(entry);
+    service.setDestinationPolicy(policies);
+    service.setPersistent(false);
+    service.setUseJmx(false);
+    service.setUseShutdownHook(false);
+    service.setPlugins(plugins);
+    var connector = service.addConnector("tcp://127.0.0.1:0");
+    service.start();
+    url = "tcp://127.0.0.1:" + connector.getServer().getSocketAddress().getPort();
+  }
+
+  public String url() {
+    return url;
+  }
+
+  /** The broker's own side of a queue. */
+  public Queue queue(String name) throws Exception {
+    return (Queue) service.getDestination(new ActiveMQQueue(name));
+  }
+
+  @Override
+  public void close() throws Exception {
+    service.stop();
+  }
+}

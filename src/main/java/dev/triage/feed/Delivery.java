@@ -1,5 +1,6 @@
 package dev.triage.feed;
 
+import dev.triage.broker.BrokerWatch;
 import dev.triage.deadletter.Death;
 import dev.triage.policy.Reason;
 import jakarta.jms.JMSException;
@@ -119,7 +120,7 @@ final class Delivery {
       die(List.of(Ending.of(Site.INTAKE, e.reason, plan.secrets().mask(e.why()))));
       return;
     }
-    plan.route().process(exchange, doneSync -> routed(exchange));
+    plan.route().process(exchange, doneSync -> run.guarded(() -> routed(exchange)));
   }
 
   private Exchange intake() {
@@ -179,6 +180,7 @@ final class Delivery {
     Words.about(plan, held, LOG.atError()).setCause(thrown).log("A route broke off.");
     run.abandon();
     routed.set(true);
+    held.recalled = true; // Reading its record may be what failed.
     String why = "The route broke off with " + thrown.getClass().getName() + "; see the log.";
     held.verdict = Ending.of(Site.INTAKE, Reason.REJECTED, why);
     // The next run dead-letters it. The delay keeps a fault that comes again from spinning.
@@ -190,7 +192,7 @@ final class Delivery {
       try {
         engine.replies().result(held, exchange, Objects.requireNonNull(cargo));
       } catch (Unfit e) {
-        die(List.of(Ending.of(Site.INTAKE, e.reason, e.why())));
+        die(List.of(Ending.of(Site.INTAKE, e.reason, plan.secrets().mask(e.why()))));
         return;
       }
     }
@@ -219,11 +221,16 @@ final class Delivery {
       abandoned(); // Another instance may have the message by now.
       return;
     }
-    holding.burials.insist(
-        run,
-        () -> engine.deadLetters().bury(held.origin, held.message, death),
-        () -> buried(death),
-        this::abandoned);
+    holding.burials.insist(run, () -> write(death), () -> buried(death), this::abandoned);
+  }
+
+  /** No other end is left for the message, so any failure here is retried and alerted. */
+  private void write(Death death) throws JMSException {
+    try {
+      engine.deadLetters().bury(held.origin, held.message, death);
+    } catch (RuntimeException e) {
+      throw new JMSException(BrokerWatch.describe(e), null, e);
+    }
   }
 
   private void buried(Death death) {

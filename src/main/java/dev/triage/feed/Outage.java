@@ -1,5 +1,6 @@
 package dev.triage.feed;
 
+import dev.triage.ledger.LedgerException;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * it gets through.
  */
 final class Outage {
-  /** Work that may be done again after any failure. */
+  /** Work that may be done again after a JMSException or a LedgerException. */
   interface Chore {
     void run() throws JMSException;
   }
@@ -63,7 +64,7 @@ final class Outage {
     try {
       chore.run();
       return true;
-    } catch (JMSException | RuntimeException e) {
+    } catch (JMSException | LedgerException e) {
       failed(String.valueOf(e.getMessage()), System.nanoTime() - began > SLOW);
       return false;
     }
@@ -102,7 +103,16 @@ final class Outage {
     if (first == null) {
       return;
     }
-    if (tryOnce(first.chore())) {
+    boolean done;
+    try {
+      done = tryOnce(first.chore());
+    } catch (RuntimeException | Error e) {
+      // That is its message's own fault, and says nothing of the outage.
+      probeLater();
+      first.run().crashed(e);
+      return;
+    }
+    if (done) {
       for (Parked next : over()) {
         if (next.hold().end()) {
           next.run().later(() -> insist(next.run(), next.chore(), next.then(), next.abandoned()));

@@ -65,7 +65,7 @@ final class Replies {
     if (body instanceof CutOffReply reply) {
       throw reply.unfit();
     } else if (body instanceof Map || body instanceof Collection) {
-      return Json.write(body);
+      return Json.writeBody(body);
     } else if (body instanceof byte[] bytes) {
       return Objects.requireNonNullElse(
           Words.text(bytes, StandardCharsets.UTF_8, bytes.length), bytes);

@@ -56,9 +56,23 @@ final class Run {
     try {
       work.run();
     } catch (RuntimeException | Error e) {
-      onCrash.accept(e);
+      crashed(e);
       throw e; // The thread ends, and with it what Camel had queued on it.
     }
+  }
+
+  /** As {@link #now}, in a callback of Camel's, which would log an exception and drop it. */
+  void guarded(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | Error e) {
+      crashed(e);
+    }
+  }
+
+  /** Ends the run after an exception that nothing expected. */
+  void crashed(Throwable thrown) {
+    onCrash.accept(thrown);
   }
 
   void later(Runnable work) {

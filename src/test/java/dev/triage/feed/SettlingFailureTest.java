@@ -1,0 +1,96 @@
+package dev.triage.feed;
+
+import static dev.triage.testing.Rig.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.triage.ledger.AttemptStore;
+import dev.triage.ledger.Ledger;
+import jakarta.jms.Message;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Something fails after the route, or before it. The message's key must go on. */
+class SettlingFailureTest extends OnRig {
+  private static final String REPLY = "reply: true";
+
+  /** Makes the route's result. */
+  public static final class Results {
+    public Object of(String body) {
+      return switch (body) {
+        case "time" -> Map.of("at", Instant.EPOCH);
+        case "broken" -> Map.of("value", new Unwritable());
+        default -> body;
+      };
+    }
+  }
+
+  /** Fails however it is read. */
+  @SuppressWarnings("DoNotCallSuggester")
+  public static final class Unwritable {
+    public String getValue() {
+      throw new IllegalStateException("no value");
+    }
+
+    @Override
+    public String toString() {
+      return getValue();
+    }
+  }
+
+  @Test
+  void theHeadersAreAResultLikeAnyOther() throws Exception {
+    start(TO_PARTNER + "\n- setBody: { simple: '${headers}' }", UNSAFE, REPLY);
+
+    ask("first");
+    ask("second");
+    rig.awaitSettled("in", 2);
+
+    assertThat(bodies()).containsExactly("first", "second");
+    assertThat(rig.queues().peek("answers").get(0).getBody(String.class))
+        .contains("\"JMSDestination\":\"queue://in\"");
+  }
+
+  @Test
+  void aResultThatCannotBeWrittenIsADeadLetterAndItsKeyGoesOn() throws Exception {
+    start("- bean: { beanType: '" + Results.class.getName() + "', method: of }", "", REPLY);
+
+    ask("broken");
+    ask("time");
+    rig.awaitSettled("in", 2);
+
+    assertThat(onlyDeadLetter("unreadable").getStringProperty("triageWhy")).contains("no value");
+    var answers = rig.queues().peek("answers");
+    assertThat(answers.get(0).getStringProperty("triageReason")).isEqualTo("unreadable");
+    assertThat(answers.get(1).getBody(String.class)).isEqualTo("{\"at\":\"1970-01-01T00:00:00Z\"}");
+  }
+
+  @Test
+  void aRecordThatCannotBeReadIsNotTakenForAnOutage() throws Exception {
+    start(TO_PARTNER, UNSAFE, "");
+    rig.stop();
+    String id = ask("first");
+    ask("second");
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()))) {
+      new AttemptStore(ledger).save("in", id, "step", "not JSON");
+    }
+
+    rig.start();
+    until("the next of its key", () -> bodies().contains("second"));
+
+    assertThat(onlyDeadLetter("rejected").getBody(String.class)).isEqualTo("first");
+    assertThat(bodies()).containsExactly("second");
+  }
+
+  private String ask(String body) {
+    return rig.queues()
+        .send(
+            "in",
+            session -> {
+              Message message = session.createTextMessage(body);
+              message.setStringProperty("JMSXGroupID", "one");
+              message.setJMSReplyTo(session.createQueue("answers"));
+              return message;
+            });
+  }
+}

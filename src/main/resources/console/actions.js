@@ -103,7 +103,8 @@ export function replay(selection, edit) {
   unknown.hidden = true;
   const {choice, offer, fail} = dialog(edit ? 'Edit and replay' : 'Replay', edit?.field, report,
     !single && h('label', 'Rate', rate), unknown,
-    option(force, 'Force', 'Send even what would overwrite a newer delivery, and go on if the first ones fail.'));
+    option(force, 'Force',
+      'Send even what would overwrite a newer delivery or supersede an earlier dead letter, and go on if the first ones fail.'));
   let turn = 0;
 
   async function plan() {
@@ -111,7 +112,8 @@ export function replay(selection, edit) {
     const order = {...whole(selection), force: force.checked, confirmUnknown: confirmUnknown.checked};
     offer();
     try {
-      const {selected, toSend, overtaken, unconfirmed, unsure, sourceless, until} = await post('dlq/plan', order);
+      const {selected, toSend, overtaken, unconfirmed, unsure, sourceless, blocked, blockedBy, finishedCalls, pinnedCalls, until} =
+        await post('dlq/plan', {...order, body: edit?.read()});
       if (mine !== turn) return;
       const go = limit => actor =>
         start('dlq/replay', {...order, until, limit, rate: rate.value.trim() || null, body: edit?.read()})(actor);
@@ -124,7 +126,13 @@ export function replay(selection, edit) {
           line(overtaken, 'would return as superseded: a newer message of the key has been delivered.'),
           line(unconfirmed, 'left out: the partner may have acted on the call.'),
           line(unsure, 'left out: the ledger cannot tell whether newer data would be overwritten.'),
-          line(sourceless, 'left out: the source queue is not known.')));
+          line(blocked, ['left out: an earlier dead letter of the key would be superseded. Replay or discard ',
+            blockedBy.map(id => [h('a.mono', {href: '#/letter?id=' + encodeURIComponent(id)}, id), ' ']), 'first.']),
+          line(sourceless, 'left out: the source queue is not known.')),
+        finishedCalls > 0 && h('p.notice', `${count(finishedCalls, 'call')} had finished. A finished call keeps the old body `,
+          'and is not made again, so correct it with the partner.'),
+        pinnedCalls > 0 && h('p.notice', `The partner has or may have accepted ${count(pinnedCalls, 'call')} with the old body. `,
+          'The Idempotency-Key stays the same, so it may repeat its old answer or refuse.'));
       offer(toSend > 10 && choice('Try ten first', '', go(10)),
         toSend > 0 && choice(`Replay ${count(toSend, 'letter')}`, 'primary', go()));
       fail();

@@ -29,7 +29,7 @@ function show({id, action, who, state, message, counts}) {
     refresh();
   };
   const moved = counts.replayed + counts.discarded;
-  const outcomes = ['delivered', 'failed', 'superseded'].filter(name => counts[name] > 0)
+  const outcomes = ['delivered', 'failed', 'superseded', 'returned'].filter(name => counts[name] > 0)
     .map(name => ` · ${number(counts[name])} ${name}`);
   return h(`section.job.${tone(state)}`, {'data-state': state},
     h('div', h('strong', `${action[0].toUpperCase()}${action.slice(1)} ${running ? `by ${who}` : state}`),

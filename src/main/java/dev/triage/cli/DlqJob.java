@@ -70,7 +70,9 @@ final class DlqJob {
             "%s sent, %,d delivered, %,d back. %s",
             share,
             counts.path("delivered").asLong(),
-            counts.path("failed").asLong() + counts.path("superseded").asLong(),
+            counts.path("failed").asLong()
+                + counts.path("superseded").asLong()
+                + counts.path("returned").asLong(),
             message);
   }
 

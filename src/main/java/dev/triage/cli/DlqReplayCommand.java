@@ -36,7 +36,9 @@ final class DlqReplayCommand implements Callable<Integer> {
 
   @Option(
       names = "--force",
-      description = "Even over a newer delivery of the key, and even if the first ones fail.")
+      description =
+          "Even over a newer delivery of the key or ahead of its earlier dead letters, and even if"
+              + " the first ones fail.")
   boolean force;
 
   @Option(

@@ -5,6 +5,7 @@ import dev.triage.broker.Broker;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Ledger;
+import dev.triage.ledger.LetterKeys;
 import dev.triage.ledger.LetterQueues;
 import dev.triage.ledger.LetterSearch;
 import dev.triage.ledger.LetterSearch.Stored;
@@ -28,17 +29,10 @@ public final class DeadLetters implements AutoCloseable {
   /** A feed's open letters, and when the oldest died, in milliseconds since 1970. */
   public record Backlog(String feed, long count, long oldestAt) {}
 
-  static final String OVERTAKEN =
-      "A newer message of its key has been delivered, which this one would overwrite. Discard it,"
-          + " or replay it with --force.";
-  static final String UNSURE =
-      "The ledger has no full record of its key, because the letter was indexed from the queue or"
-          + " another ledger was in use. It might overwrite a newer delivery. Check with the"
-          + " partner, then discard it or replay it with --force.";
-
   private static final int RECENT = 10_000;
 
   private final Letters letters;
+  private final LetterKeys keys;
   private final LetterQueues queues;
   private final LetterSearch search;
   private final Secrets secrets;
@@ -50,17 +44,14 @@ public final class DeadLetters implements AutoCloseable {
   private final Jobs jobs;
   private final Recovery recovery;
 
-  /**
-   * By source queue, the keys whose next delivery may overtake a letter. Each burial puts a new
-   * value, so that a delivery removes only the entry that it checked against the ledger.
-   */
-  private final Map<String, Map<String, Object>> keysAtRisk = new ConcurrentHashMap<>();
+  private final Map<String, Standings> standingsByQueue = new ConcurrentHashMap<>();
 
   /** Sent and not yet noted, so that a ledger that is full does not cause a copy with each try. */
   private final Set<Life> sent = ConcurrentHashMap.newKeySet();
 
   public DeadLetters(Broker broker, Ledger ledger, Audit audit, Secrets secrets) {
     this.letters = new Letters(ledger);
+    this.keys = new LetterKeys(ledger);
     this.queues = new LetterQueues(ledger);
     this.search = new LetterSearch(ledger);
     this.secrets = secrets;
@@ -69,7 +60,7 @@ public final class DeadLetters implements AutoCloseable {
     Passes passes = new Passes(broker, ledger, secrets, census::changed);
     this.caretaker = new Caretaker(letters, queues, passes);
     this.catalogue = new Catalogue(search, caretaker);
-    this.reader = new Reader(catalogue, search, passes, secrets);
+    this.reader = new Reader(catalogue, search, keys, passes, secrets);
     this.jobs = new Jobs(secrets);
     this.recovery = new Recovery(catalogue, passes, jobs, ledger, audit, secrets);
   }
@@ -90,13 +81,30 @@ public final class DeadLetters implements AutoCloseable {
     return jobs;
   }
 
-  /** Call whenever a feed connects, before it takes a message. */
-  public void watch(String queue, String deadLetterQueue) {
+  /**
+   * Call whenever a feed connects, before it takes a message. For the scheme, see {@link #keyBy}.
+   */
+  public void watch(String queue, String deadLetterQueue, String scheme) {
     if (!queues.all().contains(deadLetterQueue)) {
       queues.add(deadLetterQueue, postbox.isKnownEmpty(deadLetterQueue));
     }
     caretaker.watch(deadLetterQueue);
-    letters.keysAtRisk(queue).forEach(key -> keysOf(queue).put(key, new Object()));
+    standingsOf(queue).connected(scheme);
+  }
+
+  /** Whether {@link #keyBy} has nothing to do. It does not touch the ledger. */
+  public boolean isKeyedBy(String queue, String scheme) {
+    return standingsOf(queue).isKeyedBy(scheme);
+  }
+
+  /**
+   * Call before the first message is settled under an edited {@code key} or {@code order}.
+   *
+   * @param scheme text that changes whenever a message's key may; {@link LetterKeys#UNORDERED} if
+   *     the feed keeps no order
+   */
+  public void keyBy(String queue, String scheme) {
+    standingsOf(queue).keyBy(scheme);
   }
 
   /** Call if the feed's last owner used another ledger, which alone knows what it delivered. */
@@ -117,8 +125,8 @@ public final class DeadLetters implements AutoCloseable {
     int life = fate == null ? origin.replays() : Math.max(origin.replays(), fate.replays() + 1);
     Envelope envelope = Envelope.of(origin, life, death, Original.maskFor(original, secrets));
     Entry entry = Entry.of(envelope, original, secrets);
-    String standing = isUnrecorded(origin, fate) ? Letters.UNSURE : Letters.LATEST;
-    if (letters.begin(entry.row(death.deadLetterQueue(), origin.messageId(), standing))) {
+    String standing = standingsOf(origin.queue()).atDeadLettering(origin, death.key(), fate);
+    if (letters.begin(entry.row(death.deadLetterQueue(), origin.messageId(), standing), null)) {
       post(entry.envelope(), original, death.deadLetterQueue(), false);
     } else {
       // Another instance wrote the row in between.
@@ -156,7 +164,7 @@ public final class DeadLetters implements AutoCloseable {
       throws JMSException {
     String key = Entry.keyHash(envelope.source(), envelope.key());
     if (key != null) {
-      keysOf(envelope.source()).put(key, new Object());
+      standingsOf(envelope.source()).putAtRisk(key);
     }
     Life life = envelope.life();
     if (!sent.contains(life)) {
@@ -184,52 +192,57 @@ public final class DeadLetters implements AutoCloseable {
    * replay, or a key that has a letter.
    */
   public void delivered(Origin origin, @Nullable String key) {
-    Map<String, Object> keys = keysOf(origin.queue());
-    if (!origin.isReplay() && keys.isEmpty()) {
-      return;
-    }
-    String hash = Entry.keyHash(origin.queue(), key);
-    Object atRisk = hash == null ? null : keys.get(hash);
-    if (!origin.isReplay() && atRisk == null) {
-      return;
-    }
-    Life replay = origin.isReplay() ? new Life(origin.id(), origin.replays()) : null;
-    if (!letters.delivered(replay, origin.messageId(), hash, origin.position()) && atRisk != null) {
-      keys.remove(hash, atRisk);
-    }
+    standingsOf(origin.queue()).delivered(origin, key);
     if (origin.movedByHand()) {
       census.changed();
     }
   }
 
-  /** Why a replay must not be delivered now, or null if it may. */
-  public @Nullable String supersededBecause(Origin origin) {
-    if (!origin.isReplay() || origin.forced()) {
-      return null;
+  /**
+   * Why a replay must not be delivered now, or null if it may.
+   *
+   * @param key the one that it has now; null if it is unordered
+   */
+  public @Nullable String supersededBecause(Origin origin, @Nullable String key) {
+    return standingsOf(origin.queue()).supersededBecause(origin, key);
+  }
+
+  /**
+   * The id of an earlier dead letter that the delivery of this replay would supersede, or null. A
+   * replay leaves out what it can foresee, but the earlier one may have failed again since.
+   */
+  public @Nullable String blockedBy(Origin origin, @Nullable String key) {
+    String hash = Entry.keyHash(origin.queue(), key);
+    return hash == null || !origin.isReplay() || origin.forced()
+        ? null
+        : keys.firstAtRiskBefore(hash, origin.position());
+  }
+
+  /**
+   * As {@link #bury}, for a replay that is {@link #blockedBy blocked} and not superseded. It keeps
+   * its reason and group, so that the same selection finds it again.
+   */
+  public void putBack(Origin origin, ActiveMQMessage original, String queue, String blockedBy)
+      throws JMSException {
+    Fate fate = Objects.requireNonNull(letters.fate(origin.id()));
+    if (hasEnded(origin, fate)) {
+      finish(origin, original, fate);
+      return;
     }
-    Fate fate = letters.fate(origin.id());
-    if (fate == null) {
-      return isUnrecorded(origin, null) ? UNSURE : null;
+    Map<String, Object> properties = Objects.requireNonNull(origin.earlier()).properties();
+    properties.put("triageReason", fate.reason());
+    properties.put("triageReplays", Math.max(origin.replays(), fate.replays() + 1));
+    Envelope envelope = Envelope.read(Labels.of(Labels.relabel(original, properties)));
+    Entry entry = Entry.of(Objects.requireNonNull(envelope), original, secrets);
+    if (letters.begin(entry.row(queue, origin.messageId(), Letters.LATEST), blockedBy)) {
+      post(entry.envelope(), original, queue, false);
+    } else {
+      putBack(origin, original, queue, blockedBy);
     }
-    return warningFor(fate.standing());
   }
 
-  static @Nullable String warningFor(String standing) {
-    return switch (standing) {
-      case Letters.OVERTAKEN -> OVERTAKEN;
-      case Letters.UNSURE -> UNSURE;
-      default -> null;
-    };
-  }
-
-  /** A replay with a key, of a letter that this ledger never saw. */
-  private static boolean isUnrecorded(Origin origin, @Nullable Fate fate) {
-    Envelope earlier = origin.earlier();
-    return fate == null && earlier != null && earlier.key() != null;
-  }
-
-  private Map<String, Object> keysOf(String queue) {
-    return keysAtRisk.computeIfAbsent(queue, name -> new ConcurrentHashMap<>());
+  private Standings standingsOf(String queue) {
+    return standingsByQueue.computeIfAbsent(queue, name -> new Standings(letters, keys, name));
   }
 
   /** Open letters by cause. Another instance's show within two seconds. */

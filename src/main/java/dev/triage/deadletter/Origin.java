@@ -1,6 +1,5 @@
 package dev.triage.deadletter;
 
-import java.util.Locale;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +69,22 @@ public final class Origin {
   static String positionOf(ActiveMQMessage message) {
     long sequence =
         message.getMessageId() == null ? 0 : message.getMessageId().getBrokerSequenceId();
-    return String.format(Locale.ROOT, "%014d-%019d", message.getBrokerInTime(), sequence);
+    return padded(message.getBrokerInTime(), 14) + "-" + padded(sequence, 19);
+  }
+
+  // An ordered feed asks for each message's position, and String.format is slow.
+  private static String padded(long number, int width) {
+    String digits = Long.toString(number);
+    return "0".repeat(Math.max(0, width - digits.length())) + digits;
+  }
+
+  /** When this delivery reached the broker, by the broker's clock. */
+  long arrivedAt() {
+    return message.getBrokerInTime();
+  }
+
+  boolean redelivered() {
+    return message.isRedelivered();
   }
 
   public String correlationId() {

@@ -3,6 +3,7 @@ package dev.triage.deadletter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Catalogue.Sink;
+import dev.triage.ledger.LetterKeys;
 import dev.triage.ledger.LetterSearch;
 import dev.triage.ledger.LetterSearch.Match;
 import dev.triage.ledger.LetterSearch.Stored;
@@ -45,12 +46,15 @@ public final class Reader {
 
   private final Catalogue catalogue;
   private final LetterSearch search;
+  private final LetterKeys keys;
   private final Passes passes;
   private final Secrets secrets;
 
-  Reader(Catalogue catalogue, LetterSearch search, Passes passes, Secrets secrets) {
+  Reader(
+      Catalogue catalogue, LetterSearch search, LetterKeys keys, Passes passes, Secrets secrets) {
     this.catalogue = catalogue;
     this.search = search;
+    this.keys = keys;
     this.passes = passes;
     this.secrets = secrets;
   }
@@ -62,9 +66,18 @@ public final class Reader {
     Original original = entry.original();
     List<String> warnings = new ArrayList<>();
     if (stored.state().equals(Letters.OPEN)) {
-      String superseded = DeadLetters.warningFor(stored.standing());
+      String superseded = Standings.warningFor(stored.standing());
       if (superseded != null && !superseded.equals(entry.envelope().why())) {
         warnings.add(superseded);
+      }
+      String key = Entry.keyHash(entry.envelope().source(), entry.envelope().key());
+      String earlier =
+          key == null ? null : keys.firstAtRiskBefore(key, entry.envelope().position());
+      if (earlier != null) {
+        warnings.add(
+            "An earlier message of its key is a dead letter too. Replay or discard "
+                + earlier
+                + " first, or replay them together.");
       }
       if (entry.envelope().outcomeUnknown()) {
         warnings.add(

@@ -27,7 +27,8 @@ public final class Recovery {
    * How to replay.
    *
    * @param perSecond 0 for no limit
-   * @param force send what is or may be superseded, and go on even if the first ones fail
+   * @param force send what is or may be superseded or would supersede an earlier letter, and go on
+   *     even if the first ones fail
    * @param confirmUnknown a person has made sure that calls of unknown outcome may be repeated
    * @param body a new body, for a single letter
    */
@@ -38,11 +39,12 @@ public final class Recovery {
   }
 
   /**
-   * What a replay would do.
+   * What a replay would do. The other counts are those of {@link Tally}.
    *
    * @param until give this as the selection's {@code until} to replay no more than was planned
    * @param overtaken how many of those to be sent would return as superseded
-   * @param message what would not be delivered and why, or empty
+   * @param message what would not be delivered and why, and what a new body would not reach; or
+   *     empty
    */
   public record Plan(
       long selected,
@@ -51,6 +53,10 @@ public final class Recovery {
       long unconfirmed,
       long unsure,
       long sourceless,
+      long blocked,
+      List<String> blockedBy,
+      long finishedCalls,
+      long pinnedCalls,
       long until,
       String message) {}
 
@@ -58,6 +64,7 @@ public final class Recovery {
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final Catalogue catalogue;
+  private final Screening screening;
   private final Passes passes;
   private final Jobs jobs;
   private final Letters letters;
@@ -68,6 +75,7 @@ public final class Recovery {
   Recovery(
       Catalogue catalogue, Passes passes, Jobs jobs, Ledger ledger, Audit audit, Secrets secrets) {
     this.catalogue = catalogue;
+    this.screening = new Screening(catalogue, ledger);
     this.passes = passes;
     this.jobs = jobs;
     this.letters = new Letters(ledger);
@@ -80,7 +88,7 @@ public final class Recovery {
   public Plan plan(Selection selection, Options options) {
     List<Match> chosen = catalogue.choose(selection);
     Tally t = new Tally();
-    List<Match> sendable = sendable(chosen, options, t);
+    List<Match> sendable = screening.sendable(chosen, options, t);
     long overtaken =
         options.force()
             ? 0
@@ -92,32 +100,12 @@ public final class Recovery {
         t.unconfirmed,
         t.unsure,
         t.sourceless,
+        t.blocked,
+        List.copyOf(t.blockedBy),
+        t.finishedCalls,
+        t.pinnedCalls,
         chosen.stream().mapToLong(Match::deadAt).max().orElseThrow(),
         Report.ofPlan(t, overtaken));
-  }
-
-  private List<Match> sendable(List<Match> chosen, Options options, Tally tally) {
-    if (options.body() != null) {
-      if (chosen.size() != 1) {
-        throw new IllegalArgumentException(
-            "A new body is for one letter, and " + chosen.size() + " are selected.");
-      }
-      Edited.check(Entry.in(catalogue.find(chosen.get(0).id())).original().body(), options.body());
-    }
-    tally.selected = chosen.size();
-    List<Match> sendable = new ArrayList<>();
-    for (Match match : chosen) {
-      if (match.source().isEmpty()) {
-        tally.sourceless++;
-      } else if (match.outcomeUnknown() && !options.confirmUnknown()) {
-        tally.unconfirmed++;
-      } else if (match.standing().equals(Letters.UNSURE) && !options.force()) {
-        tally.unsure++;
-      } else {
-        sendable.add(match);
-      }
-    }
-    return sendable;
   }
 
   /** Waits up to {@code settle} for the next replayed message to be delivered or to fail again. */
@@ -125,7 +113,7 @@ public final class Recovery {
     List<Match> chosen = catalogue.choose(selection);
     Job job = new Job("replay", actor.who());
     List<Match> sendable = new ArrayList<>();
-    job.update(tally -> sendable.addAll(sendable(chosen, options, tally)));
+    job.update(tally -> sendable.addAll(screening.sendable(chosen, options, tally)));
     if (!sendable.isEmpty()) {
       String flags =
           (options.force() ? " --force" : "")

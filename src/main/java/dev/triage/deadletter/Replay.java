@@ -76,7 +76,7 @@ final class Replay {
         case WAITING ->
             stop(source, "have not been delivered yet. Try again once they are, or add --force.");
         // These made no call, so they say nothing about the rest.
-        case SUPERSEDED -> trial.clear();
+        case SUPERSEDED, RETURNED -> trial.clear();
       }
       job.doing("Replaying");
     }

@@ -11,13 +11,29 @@ final class Report {
 
   static String of(Tally t) {
     long untouched =
-        t.selected - t.replayed - t.discarded - t.gone - t.unconfirmed - t.unsure - t.sourceless;
+        t.selected
+            - t.replayed
+            - t.discarded
+            - t.gone
+            - t.unconfirmed
+            - t.unsure
+            - t.sourceless
+            - t.blocked;
     return new Report()
         .say(t.replayed, "Replayed %s.")
         .say(t.delivered, "Delivered: %s.")
         .say(t.failed, "Failed again: %s (see `triage dlq groups`).")
-        .say(t.superseded, "Superseded by a newer delivery, and not sent: %s (--force sends them).")
+        .say(
+            t.superseded,
+            "Superseded and not sent, because they would or might overwrite a newer delivery: %s"
+                + " (--force sends them).")
+        .say(
+            t.returned,
+            "Put back untried, because an earlier dead letter of their key is on the queue: %s ("
+                + blockers(t)
+                + ").")
         .say(t.waiting, "Back on the source queue and still waiting: %s (see `triage status`).")
+        .oldBody(t.replayed > 0 ? t : new Tally())
         .say(t.discarded, "Discarded %s.")
         .leftOut(t)
         .say(t.gone, "No longer on the dead-letter queue: %s.")
@@ -32,6 +48,7 @@ final class Report {
   static String ofPlan(Tally t, long overtaken) {
     return new Report()
         .say(overtaken, "Will return as superseded, unless you add --force: %s.")
+        .oldBody(t)
         .leftOut(t)
         .words
         .toString();
@@ -46,7 +63,28 @@ final class Report {
             t.unsure,
             "Left out, because the ledger has no full record of their keys and they might"
                 + " overwrite newer data: %s (--force sends them).")
+        .say(
+            t.blocked,
+            "Left out, because they would supersede an earlier dead letter of their key: %s ("
+                + blockers(t)
+                + ").")
         .say(t.sourceless, "Left out, because their source queue is not known: %s.");
+  }
+
+  private static String blockers(Tally t) {
+    String more = t.blockedBy.size() < Tally.MOST_NAMED ? "" : " and any others";
+    return "replay or discard " + String.join(" ", t.blockedBy) + more + " first";
+  }
+
+  private Report oldBody(Tally t) {
+    return say(
+            t.finishedCalls,
+            "Calls that had finished, which keep the old body and are not made again: %s (correct"
+                + " them with the partner).")
+        .say(
+            t.pinnedCalls,
+            "Calls that the partner has or may have accepted with the old body: %s (they go under"
+                + " the same Idempotency-Key, so it may repeat its old answer or refuse).");
   }
 
   private Report say(long count, String sentence) {

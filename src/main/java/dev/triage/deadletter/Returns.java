@@ -20,6 +20,7 @@ final class Returns {
     DELIVERED,
     FAILED,
     SUPERSEDED,
+    RETURNED,
     WAITING
   }
 
@@ -63,7 +64,9 @@ final class Returns {
   End awaitTrial(List<Life> trial) {
     long deadline = System.nanoTime() + patience.toNanos();
     while (true) {
-      Set<End> ends = EnumSet.copyOf(endsOf(trial));
+      Map<String, Fate> fates = fatesOf(trial);
+      Set<End> ends = EnumSet.noneOf(End.class);
+      trial.forEach(life -> ends.add(endOf(life, fates.get(life.id()))));
       lookNowAndThen();
       if (ends.contains(End.DELIVERED)) {
         return End.DELIVERED;
@@ -96,31 +99,36 @@ final class Returns {
     List<Life> still = new ArrayList<>();
     for (int from = 0; from < waiting.size(); from += CHUNK) {
       List<Life> chunk = waiting.subList(from, Math.min(waiting.size(), from + CHUNK));
-      List<End> ends = endsOf(chunk);
-      for (int i = 0; i < chunk.size(); i++) {
-        if (ends.get(i) == End.WAITING) {
-          still.add(chunk.get(i));
+      Map<String, Fate> fates = fatesOf(chunk);
+      for (Life life : chunk) {
+        Fate fate = fates.get(life.id());
+        End end = endOf(life, fate);
+        if (fate == null || end == End.WAITING) {
+          still.add(life);
         } else {
-          count(ends.get(i));
+          count(end, fate.blockedBy());
         }
       }
     }
     waiting = still;
   }
 
-  private void count(End end) {
+  private void count(End end, @Nullable String blockedBy) {
     job.update(
         tally -> {
           tally.waiting--;
           tally.delivered += end == End.DELIVERED ? 1 : 0;
           tally.failed += end == End.FAILED ? 1 : 0;
           tally.superseded += end == End.SUPERSEDED ? 1 : 0;
+          if (end == End.RETURNED && blockedBy != null) {
+            tally.returned++;
+            tally.nameBlocker(blockedBy);
+          }
         });
   }
 
-  private List<End> endsOf(List<Life> lives) {
-    Map<String, Fate> fates = letters.fates(lives.stream().map(Life::id).toList());
-    return lives.stream().map(life -> endOf(life, fates.get(life.id()))).toList();
+  private Map<String, Fate> fatesOf(List<Life> lives) {
+    return letters.fates(lives.stream().map(Life::id).toList());
   }
 
   private static End endOf(Life replayed, @Nullable Fate fate) {
@@ -130,6 +138,8 @@ final class Returns {
       return End.WAITING;
     } else if (fate.state().equals(Letters.DELIVERED)) {
       return End.DELIVERED;
+    } else if (fate.blockedBy() != null) {
+      return End.RETURNED;
     }
     return fate.reason().equals(Reason.SUPERSEDED.toString()) ? End.SUPERSEDED : End.FAILED;
   }

@@ -1,20 +1,43 @@
 package dev.triage.deadletter;
 
-/** What a job has done so far, in letters. */
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a job has done so far, in letters unless it says otherwise. */
 public final class Tally {
+  static final int MOST_NAMED = 20;
+
   /** Chosen when the job began. */
   public long selected;
 
   /** Looked at on the queue, chosen or not, counting each lap. */
   public long read;
 
-  /** Moved back to their source queues. Each is then delivered, failed, superseded or waiting. */
+  /**
+   * Moved back to their source queues. Each is then delivered, failed, superseded, returned or
+   * waiting.
+   */
   public long replayed;
 
   public long delivered;
   public long failed;
   public long superseded;
   public long waiting;
+
+  /** Replayed, and put back untried, because an earlier letter of the key is on the queue. */
+  public long returned;
+
+  /** Chosen and left in place, because an earlier letter of the key stays on the queue. */
+  public long blocked;
+
+  /** The ids of the first few such earlier letters, which are to be replayed or discarded first. */
+  public List<String> blockedBy = new ArrayList<>();
+
+  /** For a new body: the calls that have finished, and are not made again. */
+  public long finishedCalls;
+
+  /** For a new body: the calls that keep a key under which the partner may have the old one. */
+  public long pinnedCalls;
 
   /** Chosen and left in place, because the outcome of a call is unknown and was not confirmed. */
   public long unconfirmed;
@@ -38,6 +61,12 @@ public final class Tally {
 
   /** Second copies, which were removed. */
   public long spare;
+
+  void nameBlocker(String id) {
+    if (blockedBy.size() < MOST_NAMED && !blockedBy.contains(id)) {
+      blockedBy.add(id);
+    }
+  }
 
   Tally copy() {
     return Text.JSON.convertValue(this, Tally.class);

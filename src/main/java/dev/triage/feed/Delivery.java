@@ -36,6 +36,7 @@ final class Delivery {
   private final AtomicBoolean routed = new AtomicBoolean();
   private final AtomicBoolean over = new AtomicBoolean();
   private volatile boolean buriedBefore;
+  private volatile @Nullable String blockedBy;
   private volatile @Nullable Cargo cargo;
 
   Delivery(Engine engine, Holding holding, FeedPlan plan, Held held) {
@@ -47,7 +48,10 @@ final class Delivery {
   }
 
   void begin() {
-    if (held.past == Held.Past.NONE || held.recalled) {
+    if (!engine.deadLetters().isKeyedBy(plan.queue(), plan.keyScheme())) {
+      Outage.Chore note = () -> engine.deadLetters().keyBy(plan.queue(), plan.keyScheme());
+      engine.ledgerOutage().insist(run, note, this::begin, this::abandoned);
+    } else if (held.past == Held.Past.NONE || held.recalled) {
       admit();
     } else {
       holding.burials.insist(run, this::recall, this::admit, this::abandoned);
@@ -70,17 +74,42 @@ final class Delivery {
     } else if (held.death != null) {
       bury(held.death);
     } else if (held.origin.isReplay() && held.verdict == null) {
-      engine.ledgerOutage().insist(run, this::checkSuperseded, this::awaitDue, this::abandoned);
+      engine.ledgerOutage().insist(run, this::checkOrder, this::putBackIfBlocked, this::abandoned);
     } else {
       awaitDue();
     }
   }
 
   /** The message has its key's turn from here to its end, so no newer one can slip in between. */
-  private void checkSuperseded() {
-    String why = engine.deadLetters().supersededBecause(held.origin);
+  private void checkOrder() {
+    String why = engine.deadLetters().supersededBecause(held.origin, orderKey());
     if (why != null) {
       held.verdict = Ending.of(Site.INTAKE, Reason.SUPERSEDED, why);
+    } else {
+      blockedBy = engine.deadLetters().blockedBy(held.origin, orderKey());
+    }
+  }
+
+  private @Nullable String orderKey() {
+    return held.keys.lane() == null ? null : held.keys.entity();
+  }
+
+  private void putBackIfBlocked() {
+    String earlier = blockedBy;
+    if (earlier == null) {
+      awaitDue();
+    } else if (!held.link.isSound()) {
+      abandoned();
+    } else {
+      held.recalled = false; // If this is cut short, the next run must finish it.
+      holding.burials.insist(
+          run,
+          () ->
+              engine
+                  .deadLetters()
+                  .putBack(held.origin, held.message, plan.deadLetterQueue(), earlier),
+          () -> acknowledge(End.DEAD_LETTERED),
+          this::abandoned);
     }
   }
 
@@ -196,7 +225,7 @@ final class Delivery {
         return;
       }
     }
-    String key = held.keys.lane() == null ? null : held.keys.entity();
+    String key = orderKey();
     Outage.Chore note = () -> engine.deadLetters().delivered(held.origin, key);
     // It seldom needs the ledger, so it is tried even while the ledger is known to be away.
     if (engine.ledgerOutage().tryOnce(note)) {

@@ -82,7 +82,7 @@ final class Feed {
         standBy(plan);
         return;
       }
-      engine.deadLetters().watch(queue, plan.deadLetterQueue());
+      engine.deadLetters().watch(queue, plan.deadLetterQueue(), plan.keyScheme());
       // A broker that restarts forgets which messages it has delivered before.
       Set<String> tried = new HashSet<>(engine.attempts().messagesOn(queue));
       tried.addAll(engine.deadLetters().recent(queue));

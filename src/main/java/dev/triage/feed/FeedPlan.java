@@ -4,6 +4,7 @@ import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
 import dev.triage.config.Secrets;
+import dev.triage.ledger.LetterKeys;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Partners;
 import dev.triage.policy.Retry;
@@ -45,6 +46,15 @@ public record FeedPlan(
 
   boolean isOrdered() {
     return settings().order() == Order.KEY || settings().order() == Order.STRICT;
+  }
+
+  /** Where the order keys come from. It is stored: a change makes keyed dead letters unsure. */
+  String keyScheme() {
+    if (!isOrdered()) {
+      return LetterKeys.UNORDERED;
+    }
+    String unkeyed = settings().order() == Order.STRICT ? "queue" : "JMSXGroupID";
+    return Objects.requireNonNullElse(settings().key(), unkeyed);
   }
 
   Retry retry(@Nullable Partner partner) {

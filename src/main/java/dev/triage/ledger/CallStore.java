@@ -147,6 +147,17 @@ public final class CallStore {
                 .list());
   }
 
+  /** How many of a message's calls are known to have succeeded. */
+  public long countFinished(String letterId) {
+    return ledger.read(
+        db ->
+            db.select(
+                    "SELECT COUNT(*) FROM calls WHERE letter_id = ? AND reply IS NOT NULL",
+                    letterId)
+                .mapTo(Long.class)
+                .one());
+  }
+
   /** These messages have left their queue, so their rows have only a day to stay. */
   public void settled(Collection<String> letterIds) {
     long until = System.currentTimeMillis() + KEPT_ONCE_SETTLED.toMillis();

@@ -69,8 +69,18 @@ public final class Letters {
   /** One life of one message. */
   public record Life(String id, int replays) {}
 
-  /** How the last life ended, and the JMSMessageID that it had on its source queue. */
-  public record Fate(String state, int replays, String messageId, String standing, String reason) {}
+  /**
+   * How the last life ended, and the JMSMessageID that it had on its source queue.
+   *
+   * @param blockedBy the earlier letter of its key, if that is why it returned untried
+   */
+  public record Fate(
+      String state,
+      int replays,
+      String messageId,
+      String standing,
+      String reason,
+      @Nullable String blockedBy) {}
 
   private final Ledger ledger;
 
@@ -109,12 +119,14 @@ public final class Letters {
         row.getInt("replays"),
         row.getString("message_id"),
         row.getString("standing"),
-        row.getString("reason"));
+        row.getString("reason"),
+        row.getString("blocked_by"));
   }
 
   /** Records the decision to dead-letter. False if this life, or a later one, has a row already. */
-  public boolean begin(Row row) {
-    return ledger.compute(db -> put(db, row, PENDING, "letters.replays < excluded.replays"));
+  public boolean begin(Row row, @Nullable String blockedBy) {
+    return ledger.compute(
+        db -> put(db, row, PENDING, blockedBy, "letters.replays < excluded.replays"));
   }
 
   /** The letter is on its queue. If it may be there twice, that is noted in the same commit. */
@@ -132,7 +144,8 @@ public final class Letters {
   public void found(List<Row> rows) {
     if (!rows.isEmpty()) {
       ledger.write(
-          db -> rows.forEach(row -> put(db, row, OPEN, "letters.replays <= excluded.replays")));
+          db ->
+              rows.forEach(row -> put(db, row, OPEN, null, "letters.replays <= excluded.replays")));
     }
   }
 
@@ -155,14 +168,15 @@ public final class Letters {
   }
 
   // A standing never improves: what was overtaken or unsure stays so through later lives.
-  private static boolean put(Handle db, Row row, String state, String replaces) {
+  private static boolean put(
+      Handle db, Row row, String state, @Nullable String blockedBy, String replaces) {
     int changed =
         db.execute(
             """
             INSERT INTO letters (id, state, replays, queue, source, message_id, place, key_hash,
               standing, outcome_unknown, feed, partner, bucket, reason, status, cause, dead_at,
-              updated_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+              updated_at, blocked_by)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (id) DO UPDATE SET state = excluded.state, replays = excluded.replays,
               queue = excluded.queue, key_hash = excluded.key_hash,
               message_id = COALESCE(NULLIF(excluded.message_id, ''), letters.message_id),
@@ -171,7 +185,7 @@ public final class Letters {
               outcome_unknown = excluded.outcome_unknown, feed = excluded.feed,
               partner = excluded.partner, bucket = excluded.bucket, reason = excluded.reason,
               status = excluded.status, cause = excluded.cause, dead_at = excluded.dead_at,
-              updated_at = excluded.updated_at
+              updated_at = excluded.updated_at, blocked_by = excluded.blocked_by
             WHERE\s"""
                 + replaces,
             row.id(),
@@ -191,7 +205,8 @@ public final class Letters {
             row.status(),
             row.cause(),
             row.deadAt(),
-            System.currentTimeMillis());
+            System.currentTimeMillis(),
+            blockedBy);
     if (changed == 0) {
       return false;
     }
@@ -257,12 +272,14 @@ public final class Letters {
 
   /** Messages of this source queue may have been delivered without this ledger being told. */
   public void distrust(String source) {
-    ledger.write(
-        db ->
-            db.execute(
-                "UPDATE letters SET standing = 'unsure'"
-                    + " WHERE source = ? AND key_hash IS NOT NULL AND standing = 'latest'",
-                source));
+    ledger.write(db -> distrust(db, source));
+  }
+
+  static void distrust(Handle db, String source) {
+    db.execute(
+        "UPDATE letters SET standing = 'unsure'"
+            + " WHERE source = ? AND key_hash IS NOT NULL AND standing = 'latest'",
+        source);
   }
 
   /** The JMSMessageIDs, on a source queue, of the pending letters and the latest others. */

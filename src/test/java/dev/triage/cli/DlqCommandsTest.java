@@ -110,8 +110,8 @@ class DlqCommandsTest {
 
       Result early = run(replay);
       assertThat(early.exit()).isEqualTo(1);
-      assertThat(early.out()).contains("Stopped", "Failed again: 10");
-      assertThat(rig.partner.calls()).hasSize(310);
+      assertThat(early.out()).contains("Stopped", "Failed again: 1 ", "Put back untried", ": 9 (");
+      assertThat(rig.partner.calls()).hasSize(301);
 
       rig.feed(
           "orders", "- setHeader: { name: X-Currency, constant: EUR }\n- to: PARTNER/shop/orders");
@@ -125,7 +125,7 @@ class DlqCommandsTest {
       assertThat(webhook.calls()).filteredOn(call -> call.body().contains("raised")).hasSize(1);
       assertThat(ok(replay + " --rate 500/s --note mended").out()).contains("Delivered: 290");
 
-      assertThat(rig.partner.calls().stream().skip(310).map(Call::body))
+      assertThat(rig.partner.calls().stream().skip(301).map(Call::body))
           .isEqualTo(IntStream.range(0, 300).mapToObj(String::valueOf).toList());
       assertQueueIsWhatIsListed(0);
       assertThat(ok("audit").out()).contains("290 letters: --group", "mended");

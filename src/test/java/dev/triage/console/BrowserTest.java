@@ -202,6 +202,30 @@ class BrowserTest {
   }
 
   @Test
+  void aDryRunNamesTheEarlierDeadLetterAndTheCallsThatKeepTheOldBody() throws Exception {
+    rig.stop();
+    rig.feed("orders", "- to: PARTNER/bank/charges\n" + BROKEN).start();
+    served.server().serve(rig.triage(), rig.data(), false, null);
+    rig.partner.answer(call -> Answer.status(call.path().contains("bank") ? 200 : 422));
+    List.of("1", "2")
+        .forEach(body -> rig.queues().send("orders", body, Map.of("JMSXGroupID", "k")));
+    rig.awaitSettled("orders", 2);
+    List<String> ids = shell.run("dlq", "list", "--json").json().findValuesAsText("id");
+
+    browser.driver.get(served.server().url() + "/#/letter?id=" + ids.get(1));
+    browser.click("Replay");
+    browser.sees("0 of 1 letter would go back", "Replay or discard " + ids.get(0) + " first.");
+    browser.picture("blocked");
+    browser.click(ids.get(0));
+    until("the earlier one", () -> browser.driver.getCurrentUrl().endsWith(ids.get(0)));
+    browser.click("Edit and replay");
+    browser.sees("1 of 1 letter would go back", "1 call had finished");
+    browser.picture("old-body");
+    browser.click("Replay 1 letter");
+    browser.sees("keep the old body and are not made again: 1");
+  }
+
+  @Test
   void aPersonPausesSkipsAndResumes() throws Exception {
     browser.clickBeside("warehouse", "Pause");
     browser.click("Pause");

@@ -40,11 +40,13 @@ class IndexTest extends OnEmbeddedBroker {
     assertThat(yard.list())
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("standing")
         .isEqualTo(before);
-    assertThat(yard.letters.supersededBecause(yard.origin(underway))).contains("no full record");
+    assertThat(yard.letters.supersededBecause(yard.origin(underway), "other"))
+        .contains("no full record");
     Job.Progress done = yard.replay(Selection.ALL, Options.PLAIN);
     assertThat(done.message()).contains("Replayed 1.", "no full record");
     assertThat(Yard.texts(List.of(yard.take()))).containsExactly("unordered");
-    assertThat(yard.letters.supersededBecause(yard.origin(yard.replayOne(keyed, Yard.FORCED))))
+    assertThat(
+            yard.letters.supersededBecause(yard.origin(yard.replayOne(keyed, Yard.FORCED)), "sku"))
         .isNull();
   }
 
@@ -99,7 +101,7 @@ class IndexTest extends OnEmbeddedBroker {
   @Test
   void feedsThatShareADeadLetterQueueGetTheirOwnLettersBack() throws Exception {
     String other = yard.source + ".other";
-    yard.letters.watch(other, yard.dlq);
+    yard.letters.watch(other, yard.dlq, "JMSXGroupID");
     yard.queues.send(other, "theirs");
     ActiveMQMessage theirs = yard.take(other, 1).get(0);
     yard.letters.bury(Origin.of(theirs, other), theirs, yard.death(Reason.REJECTED, "", "k"));
@@ -108,9 +110,9 @@ class IndexTest extends OnEmbeddedBroker {
 
     yard.replay(Selection.ALL, Options.PLAIN);
 
-    assertThat(yard.letters.supersededBecause(Origin.of(yard.take(other, 1).get(0), other)))
+    assertThat(yard.letters.supersededBecause(Origin.of(yard.take(other, 1).get(0), other), "k"))
         .isNull();
-    assertThat(yard.letters.supersededBecause(yard.origin(yard.take()))).isNotNull();
+    assertThat(yard.letters.supersededBecause(yard.origin(yard.take()), "k")).isNotNull();
   }
 
   @Test

@@ -61,6 +61,23 @@ class OnRealServersTest {
   }
 
   @Test
+  void instancesAgreeOnWhatBlocksAReplayAndOnAnEditedKey() throws Exception {
+    String ledger = postgres.newDatabase("keys");
+    try (Yard owner = new Yard(broker.url(), ledger, "keys");
+        Yard other = new Yard(broker.url(), ledger, "keys")) {
+      String first = owner.reject(owner.arrive("1"), "k");
+      String second = owner.reject(owner.arrive("2"), "k");
+      Selection later = Selection.of(List.of(second));
+
+      assertThat(other.letters.recovery().plan(later, Options.PLAIN).blockedBy())
+          .containsExactly(first);
+      assertThat(other.letters.reader().show(second, false).warnings().get(0)).contains(first);
+      owner.letters.keyBy("keys", "${header.sku}");
+      assertThat(other.letters.recovery().plan(later, Options.PLAIN).unsure()).isEqualTo(1);
+    }
+  }
+
+  @Test
   void oneInstanceReplaysWhatAnotherBuriedAndHearsHowItEnded() throws Exception {
     String ledger = postgres.newDatabase("shared");
     try (Yard owner = new Yard(broker.url(), ledger, "shared");
@@ -76,7 +93,7 @@ class OnRealServersTest {
           other.letters.recovery().replay(Selection.ALL, edit, Duration.ofMinutes(1), Yard.ANA);
       Origin replay = owner.origin(owner.take());
       owner.letters.delivered(owner.origin(owner.arrive("newer")), longKey);
-      assertThat(owner.letters.supersededBecause(replay)).isNotNull();
+      assertThat(owner.letters.supersededBecause(replay, longKey)).isNotNull();
       owner.letters.delivered(replay, longKey);
 
       assertThat(Yard.finish(job).state()).isEqualTo("done");

@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.triage.deadletter.Recovery.Options;
 import dev.triage.ledger.Audit;
+import dev.triage.ledger.CallStore;
 import dev.triage.ledger.Ledger;
+import dev.triage.ledger.LetterKeys;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Proxy;
 import jakarta.jms.Message;
@@ -179,7 +181,7 @@ class ReplayTest extends OnEmbeddedBroker {
     Origin replay = yard.origin(yard.take());
     yard.letters.delivered(yard.origin(yard.arrive("newer")), "k");
     assertThat(replay.id()).isEqualTo(id);
-    assertThat(yard.letters.supersededBecause(replay)).contains("newer message");
+    assertThat(yard.letters.supersededBecause(replay, "k")).contains("newer message");
   }
 
   @Test
@@ -190,11 +192,12 @@ class ReplayTest extends OnEmbeddedBroker {
     ActiveMQMessage replay = yard.replayOne(id, new Options(0, false, true, null));
     restart();
     yard.letters.delivered(yard.origin(yard.arrive("another key")), "other");
-    assertThat(yard.letters.supersededBecause(yard.origin(replay))).isNull();
+    assertThat(yard.letters.supersededBecause(yard.origin(replay), "sku")).isNull();
 
     yard.letters.delivered(yard.origin(newer), "sku");
 
-    assertThat(yard.letters.supersededBecause(yard.origin(replay))).contains("newer message");
+    assertThat(yard.letters.supersededBecause(yard.origin(replay), "sku"))
+        .contains("newer message");
     yard.letters.bury(yard.origin(replay), replay, yard.death(Reason.SUPERSEDED, "", "sku"));
     Envelope back = yard.letters.reader().show(id, false).envelope();
     assertThat(back.reason()).isEqualTo("superseded");
@@ -203,7 +206,7 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(yard.replay(Selection.ALL, Yard.FORCED).counts().unconfirmed).isEqualTo(1);
     Origin forced = yard.origin(yard.replayOne(id, new Options(0, true, true, null)));
     assertThat(forced.confirmed()).isTrue();
-    assertThat(yard.letters.supersededBecause(forced)).isNull();
+    assertThat(yard.letters.supersededBecause(forced, "sku")).isNull();
   }
 
   @Test
@@ -213,13 +216,99 @@ class ReplayTest extends OnEmbeddedBroker {
       ids.add(yard.reject(message, "sku"));
     }
 
-    yard.letters.delivered(yard.origin(yard.replayOne(ids.get(1), Options.PLAIN)), "sku");
+    yard.letters.delivered(yard.origin(yard.replayOne(ids.get(1), Yard.FORCED)), "sku");
 
     assertThat(yard.list())
         .extracting(Catalogue.Summary::standing)
         .containsExactly("overtaken", "latest");
     yard.letters.delivered(yard.origin(yard.arrive("newest")), "sku");
     assertThat(yard.letters.recovery().plan(Selection.ALL, Options.PLAIN).overtaken()).isEqualTo(2);
+  }
+
+  private Recovery.Plan plan(Options options, String... ids) {
+    return yard.letters.recovery().plan(Selection.of(List.of(ids)), options);
+  }
+
+  @Test
+  void aLetterIsLeftOutWhileAnEarlierOneOfItsKeyWouldStayAndBeSuperseded() throws Exception {
+    String superseded = yard.reject(yard.arrive("0"), "sku");
+    yard.letters.delivered(yard.origin(yard.arrive("1")), "sku");
+    String first = yard.reject(yard.arrive("2"), "sku");
+    String unknown = yard.bury(yard.arrive("3"), Reason.OUTCOME_UNKNOWN, "sku");
+    String last = yard.reject(yard.arrive("4"), "sku");
+    String other = yard.reject(yard.arrive("5"), "other");
+
+    assertThat(plan(Options.PLAIN, superseded).toSend()).isEqualTo(1);
+    assertThat(plan(Options.PLAIN, first).toSend()).isEqualTo(1);
+    assertThat(plan(Options.PLAIN, last, other))
+        .extracting(Recovery.Plan::toSend, Recovery.Plan::blocked, Recovery.Plan::blockedBy)
+        .containsExactly(1L, 1L, List.of(first, unknown));
+    assertThat(plan(Options.PLAIN, first, unknown, last).blockedBy()).containsExactly(unknown);
+    assertThat(plan(new Options(0, false, true, null), first, unknown, last).toSend()).isEqualTo(3);
+    assertThat(plan(Yard.FORCED, last).toSend()).isEqualTo(1);
+    Selection firstRejected = new Selection(List.of(), "", "", "rejected", "", 0, 0, "", 2);
+    assertThat(yard.letters.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
+
+    yard.letters.keyBy(yard.source, LetterKeys.UNORDERED);
+    assertThat(plan(Options.PLAIN, last).toSend()).isEqualTo(1);
+  }
+
+  @Test
+  void aReplayThatIsPutBackIsTheSameDeadLetterOnceThroughARestart() throws Exception {
+    String first = yard.reject(yard.arrive("1"), "sku");
+    String second = yard.bury(yard.arrive("2"), Reason.OUTCOME_UNKNOWN, "sku");
+    Catalogue.Summary before = yard.list().get(1);
+    yard.replay(Selection.ALL, new Options(0, false, true, null));
+    yard.reject(yard.take(), "sku");
+    ActiveMQMessage replay = yard.take();
+    assertThat(yard.letters.blockedBy(yard.origin(replay), "sku")).isEqualTo(first);
+
+    yard.letters.putBack(yard.origin(replay), replay, yard.dlq, first);
+    restart();
+    yard.letters.putBack(yard.origin(replay), replay, yard.dlq, first);
+
+    assertThat(yard.queued()).containsExactly(first, second);
+    assertThat(yard.sync().message()).contains("The index was right");
+    assertThat(yard.list().get(1))
+        .usingRecursiveComparison()
+        .ignoringFields("replays")
+        .isEqualTo(before);
+  }
+
+  @Test
+  void aKeyThatWasEditedAndEditedBackBetweenRestartsLeavesItsLettersUnsure() throws Exception {
+    String id = yard.reject(yard.arrive("old"), "sku");
+    restart();
+    assertThat(plan(Options.PLAIN, id).unsure()).isZero();
+
+    yard.letters.keyBy(yard.source, LetterKeys.UNORDERED);
+    assertThat(plan(Options.PLAIN, id).unsure()).isZero();
+    restart();
+
+    assertThat(plan(Options.PLAIN, id).unsure()).isEqualTo(1);
+  }
+
+  @Test
+  void aLetterThatGainsAKeyAfterARestartIsUnsure() throws Exception {
+    Origin replay =
+        yard.origin(yard.replayOne(yard.reject(yard.arrive("old"), null), Options.PLAIN));
+    assertThat(yard.letters.supersededBecause(replay, "sku")).isNull();
+
+    restart();
+
+    assertThat(yard.letters.supersededBecause(replay, "sku")).contains("no full record");
+    assertThat(yard.letters.supersededBecause(replay, null)).isNull();
+  }
+
+  @Test
+  void anEditCountsAFinishedCallThatOnlyTheLedgerKnows() throws Exception {
+    String id = yard.bury(yard.arrive("pay"), Reason.SKIPPED, null);
+    CallStore calls = new CallStore(yard.ledger);
+    calls.finish(calls.claim(new CallStore.Row("k1", id, "charge", "f", 0, "c", null)), "{}");
+    calls.claim(new CallStore.Row("k2", id, "started", "f", 0, "c", null));
+
+    assertThat(plan(new Options(0, false, false, new byte[] {'x'}), id).finishedCalls())
+        .isEqualTo(1);
   }
 
   @Test

@@ -47,7 +47,7 @@ final class Yard implements AutoCloseable {
     ledger = Ledger.open(ledgerUrl);
     letters =
         new DeadLetters(new Broker(viaUrl, Broker.Access.OPEN), ledger, new Audit(ledger), secrets);
-    letters.watch(source, dlq);
+    letters.watch(source, dlq, "JMSXGroupID");
   }
 
   Death death(Reason reason, String reply, String key) {

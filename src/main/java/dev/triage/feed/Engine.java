@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 record Engine(
     Broker broker,
     Ledger ledger,
+    MarkWriter marks,
     AttemptStore attempts,
     UnsafeCalls unsafeCalls,
     Outage ledgerOutage,

@@ -77,7 +77,7 @@ final class Feed {
 
   private void serve() throws JMSException, InterruptedException {
     FeedPlan plan = holding.plan();
-    try (Link acquired = ownership.acquire(!plan.isOrdered())) {
+    try (Link acquired = ownership.acquire(plan)) {
       if (acquired == null) {
         standBy(plan);
         return;
@@ -93,6 +93,8 @@ final class Feed {
       } finally {
         unlink(acquired);
       }
+    } finally {
+      ownership.release();
     }
   }
 
@@ -117,6 +119,7 @@ final class Feed {
     problem = null;
     standby = false;
     link = acquired;
+    ownership.beginServing(acquired);
     triedOnce.countDown();
   }
 
@@ -125,7 +128,7 @@ final class Feed {
     boolean headInOrder = !linkedFor.isOrdered();
     while (closing.getCount() > 0
         && sameLink(linkedFor, holding.plan())
-        && (from.isLeased() || ownership.seesOwner())) {
+        && ownership.mayServe(from)) {
       from.beat();
       holding.pace.keep();
       ActiveMQMessage message = holding.awaitRoom(POLL_MILLIS) ? from.receive(POLL_MILLIS) : null;
@@ -178,6 +181,7 @@ final class Feed {
       if (left > 0) {
         LOG.warn("Feed {} lets go of {} messages that are still in their route.", name(), left);
       }
+      ownership.endServing();
     } finally {
       boolean acknowledgementsStand = ending.isSound();
       link = null;

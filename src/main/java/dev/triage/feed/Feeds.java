@@ -54,6 +54,7 @@ public final class Feeds implements AutoCloseable {
         new Engine(
             broker,
             ledger,
+            new MarkWriter(broker, ledger),
             new AttemptStore(ledger),
             new UnsafeCalls(new CallStore(ledger)),
             new Outage("the ledger", workers),
@@ -206,6 +207,7 @@ public final class Feeds implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    engine.marks().close();
     engine.workers().close();
   }
 }

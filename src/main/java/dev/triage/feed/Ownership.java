@@ -2,10 +2,14 @@ package dev.triage.feed;
 
 import dev.triage.broker.Link;
 import dev.triage.broker.OwnerMark;
+import dev.triage.broker.OwnerMark.Mark;
 import dev.triage.ledger.Ledger;
+import dev.triage.ledger.LedgerSession;
+import dev.triage.ledger.LetterQueues;
 import dev.triage.ledger.OwnerBeats;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +36,12 @@ final class Ownership {
   private final String queue;
   private long lastBeat = -1;
   private volatile @Nullable Long beatSeenAt;
+
+  // Of the current link, and for the feed's thread only.
   private long strangersUntil;
+  private @Nullable LedgerSession session;
+  private @Nullable Mark mark;
+  private MarkWriter.@Nullable Entry marking;
 
   Ownership(Engine engine, String queue) {
     this.engine = engine;
@@ -41,39 +50,50 @@ final class Ownership {
     this.queue = queue;
   }
 
-  /** A link that may be subscribed, or null if this instance is to stand by. */
-  @Nullable Link acquire(boolean shareable) throws JMSException, InterruptedException {
+  /**
+   * A link that may be subscribed, or null if this instance is to stand by. However it ends, {@link
+   * #release} must follow.
+   */
+  @Nullable Link acquire(FeedPlan plan) throws JMSException, InterruptedException {
     Link link = Link.lease(engine.broker(), queue);
-    if (link == null && shareable && seesOwner()) {
+    if (link == null && !plan.isOrdered() && seesOwner()) {
       link = Link.join(engine.broker(), queue);
     }
     if (link == null) {
       return null;
     }
+    boolean usable = false;
     try {
-      learnPast(link);
-      return link;
-    } catch (JMSException | InterruptedException | RuntimeException e) {
-      link.close();
-      throw e;
+      session = ledger.openSession();
+      usable = learnPast(link, session.ledgerId(), plan.deadLetterQueue());
+      return usable ? link : null;
+    } finally {
+      if (!usable) {
+        link.close();
+      }
     }
   }
 
-  private void learnPast(Link link) throws JMSException, InterruptedException {
+  /** False if the mark needs replacing, and that is for the holder of the lease to do. */
+  private boolean learnPast(Link link, String ledgerId, String deadLetterQueue)
+      throws JMSException, InterruptedException {
     OwnerMark marks = link.ownerMark();
     try {
-      OwnerMark.Mark mark = marks.read();
-      boolean ours = mark != null && mark.ledger().equals(ledger.id());
-      if (!ours && link.isLeased()) {
-        if (mark != null) {
-          takeOver(mark);
+      Mark found = marks.read();
+      if (found == null || !found.ledger().equals(ledgerId) || isBehind(found)) {
+        if (!link.isLeased()) {
+          return false;
         }
-        marks.write(ledger.id(), ledger.isShared(), mark != null);
-        mark = marks.read();
+        if (found != null) {
+          takeOver(found, ledgerId, deadLetterQueue);
+        }
+        marks.write(ledgerId, ledger.isShared(), found != null, ledger.progress());
+        found = marks.read();
       }
+      mark = found;
       // With no mark before ours, what is redelivered now comes from a consumer that is not Triage.
-      boolean doubtful = !ours || mark == null || mark.tookOver();
-      strangersUntil = mark == null ? Long.MAX_VALUE : doubtful ? mark.since() : Long.MIN_VALUE;
+      strangersUntil =
+          found == null ? Long.MAX_VALUE : found.tookOver() ? found.since() : Long.MIN_VALUE;
     } catch (JMSSecurityException e) {
       LOG.warn(
           "The broker user may not use the queue triage.owner.{}, so every redelivered message"
@@ -82,25 +102,70 @@ final class Ownership {
           e.getMessage());
       strangersUntil = Long.MAX_VALUE;
     }
+    return true;
   }
 
-  private void takeOver(OwnerMark.Mark mark) throws InterruptedException {
+  private boolean isBehind(Mark found) {
+    return found.progress() != null && !ledger.hasReached(found.progress());
+  }
+
+  private void takeOver(Mark found, String ledgerId, String deadLetterQueue)
+      throws InterruptedException {
     LOG.warn(
-        "The queue {} was last served with another ledger. Attempts start again, and a redelivered"
-            + " message that makes an unsafe call becomes outcome-unknown.",
-        queue);
+        "The queue {} was last served with {}. Attempts may start again, and a redelivered message"
+            + " becomes outcome-unknown at a non-idempotent call that this ledger does not have.",
+        queue,
+        found.ledger().equals(ledgerId)
+            ? "a later state of this ledger, which has since been restored or has lost writes"
+            : "another ledger");
     engine.deadLetters().ownedElsewhere(queue);
-    if (mark.sharedLedger()) {
+    LetterQueues indexes = new LetterQueues(ledger);
+    if (indexes.all().contains(deadLetterQueue)) {
+      indexes.doubt(deadLetterQueue);
+    }
+    if (found.sharedLedger()) {
       TimeUnit.NANOSECONDS.sleep(JOINERS_GONE);
     }
   }
 
-  /** Whether a consumer with another ledger, or with none, may have had the message. */
+  /** The link has been subscribed, so the ledger's progress goes to the mark from now on. */
+  void beginServing(Link link) {
+    if (mark != null) {
+      marking = engine.marks().follow(queue, mark, link);
+    }
+  }
+
+  /** Whether the link may go on, as far as the lease, the mark and the ledger say. */
+  boolean mayServe(Link link) {
+    return (link.isLeased() || seesOwner())
+        && Objects.requireNonNull(session).isCurrent()
+        && (marking == null || !marking.isReplaced());
+  }
+
+  /** The link's last calls have ended, and it is still open. */
+  void endServing() {
+    if (marking != null) {
+      marking.finish();
+      marking = null;
+    }
+  }
+
+  /** No message of the last link is held any more. */
+  void release() {
+    endServing();
+    mark = null;
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+  }
+
+  /** Whether a consumer may have had the message without this ledger knowing of it now. */
   boolean mayKnowStrangers(ActiveMQMessage message) {
     return message.isRedelivered() && message.getBrokerInTime() <= strangersUntil;
   }
 
-  boolean seesOwner() {
+  private boolean seesOwner() {
     Long seen = beatSeenAt;
     return seen != null && System.nanoTime() - seen < BEAT_LASTS;
   }

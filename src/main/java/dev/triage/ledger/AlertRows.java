@@ -50,7 +50,7 @@ public final class AlertRows {
    * changes in one order everywhere, or two instances can deadlock.
    */
   public Set<Topic> apply(List<Change> changes) {
-    return ledger.compute(
+    return ledger.housekeep(
         db -> {
           Set<Topic> made = new HashSet<>();
           for (Change change : changes) {

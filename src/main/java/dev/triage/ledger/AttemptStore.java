@@ -61,6 +61,6 @@ public final class AttemptStore {
 
   /** Drops what a kill left behind, or what belongs to messages that someone else removed. */
   public void prune(long untouchedSince) {
-    ledger.write(db -> db.execute("DELETE FROM attempts WHERE updated_at < ?", untouchedSince));
+    ledger.housekeep(db -> db.execute("DELETE FROM attempts WHERE updated_at < ?", untouchedSince));
   }
 }

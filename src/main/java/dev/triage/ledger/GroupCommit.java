@@ -4,10 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jdbi.v3.core.ConnectionException;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,16 +13,17 @@ import org.jspecify.annotations.Nullable;
  * paid once for all of them. The first writer of each group commits it.
  */
 final class GroupCommit {
-  private final Jdbi jdbi;
+  private final CommitCounter counter;
   private final Object committing = new Object();
   private List<Change<?>> gathering = new ArrayList<>();
 
-  GroupCommit(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  GroupCommit(CommitCounter counter) {
+    this.counter = counter;
   }
 
-  <T> T commit(Function<Transaction, T> sql) {
-    Change<T> change = new Change<>(sql);
+  /** Throws CompletionException. {@code isProgress} is false for housekeeping. */
+  <T> T commit(boolean isProgress, Function<Transaction, T> sql) {
+    Change<T> change = new Change<>(isProgress, sql);
     if (joinAsFirst(change)) {
       List<Change<?>> group;
       synchronized (committing) {
@@ -34,11 +33,7 @@ final class GroupCommit {
       // Only now, or the next group would wait for the processor behind all who are woken.
       group.forEach(Change::publish);
     }
-    try {
-      return change.done.join();
-    } catch (CompletionException e) {
-      throw new LedgerException("Cannot write to the ledger", e);
-    }
+    return change.done.join();
   }
 
   private synchronized boolean joinAsFirst(Change<?> change) {
@@ -55,11 +50,9 @@ final class GroupCommit {
   private void commitAll(List<Change<?>> group) {
     long began = System.nanoTime();
     try {
-      jdbi.useTransaction(
-          db -> {
-            Transaction shared = new Transaction(db);
-            group.forEach(change -> change.apply(shared));
-          });
+      counter.commit(
+          group.stream().anyMatch(change -> change.isProgress),
+          shared -> group.forEach(change -> change.apply(shared)));
     } catch (RuntimeException | Error e) {
       // One bad change must not fail its neighbours. But if the database is away or locked, trying
       // each alone would only make all of them wait out the same timeout in turn.
@@ -74,10 +67,12 @@ final class GroupCommit {
 
   private static final class Change<T> {
     final CompletableFuture<T> done = new CompletableFuture<>();
+    final boolean isProgress;
     private final Function<Transaction, T> sql;
     private @Nullable T result;
 
-    Change(Function<Transaction, T> sql) {
+    Change(boolean isProgress, Function<Transaction, T> sql) {
+      this.isProgress = isProgress;
       this.sql = sql;
     }
 

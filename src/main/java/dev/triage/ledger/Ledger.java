@@ -5,7 +5,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.flywaydb.core.Flyway;
@@ -16,22 +16,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The database, migrated and ready. Every method that touches it may throw LedgerException. */
 public final class Ledger implements AutoCloseable {
+  private final Database database;
   private final HikariDataSource pool;
 
   /** One connection makes every write: SQLite drops a connection's cache when another writes. */
   private final HikariDataSource writer;
 
   private final Jdbi jdbi;
+  private final CommitCounter counter;
   private final GroupCommit commits;
-  private final String id;
+  private volatile long changesOfOthers;
+  private volatile boolean lastWriteFailed;
 
-  private Ledger(HikariDataSource pool, HikariDataSource writer) {
+  /** A corrupt file does not heal, and may hide a call's row, so it is not used again. */
+  private volatile @Nullable LedgerException corruption;
+
+  private Ledger(Database database, HikariDataSource pool, HikariDataSource writer) {
     Flyway.configure().dataSource(pool).locations("classpath:ledger").load().migrate();
+    this.database = database;
     this.pool = pool;
     this.writer = writer;
     this.jdbi = Jdbi.create(pool);
-    this.commits = new GroupCommit(Jdbi.create(writer));
-    this.id = compute(Ledger::identify);
+    this.counter = new CommitCounter(Jdbi.create(writer), database);
+    this.commits = new GroupCommit(counter);
   }
 
   /** The URL of the default ledger, a SQLite file in the data folder. */
@@ -40,63 +47,85 @@ public final class Ledger implements AutoCloseable {
   }
 
   public static Ledger open(String jdbcUrl) {
+    Database database = Database.at(jdbcUrl);
     List<HikariDataSource> pools = new ArrayList<>();
     try {
-      pools.add(new HikariDataSource(settings(jdbcUrl, 3)));
-      pools.add(new HikariDataSource(settings(jdbcUrl, 1)));
-      return new Ledger(pools.get(0), pools.get(1));
+      pools.add(pool(database, 3));
+      pools.add(pool(database, 1));
+      return new Ledger(database, pools.get(0), pools.get(1));
     } catch (RuntimeException e) {
       pools.forEach(HikariDataSource::close);
-      throw new LedgerException("Cannot open the ledger", e);
+      throw new LedgerException("open", database, e);
     }
   }
 
-  private static HikariConfig settings(String jdbcUrl, int connections) {
+  private static HikariDataSource pool(Database database, int connections) {
     HikariConfig config = new HikariConfig();
-    config.setJdbcUrl(jdbcUrl);
+    config.setJdbcUrl(database.url());
     config.setMaximumPoolSize(connections);
     config.setConnectionTimeout(3_000);
     config.setValidationTimeout(2_000);
-    if (jdbcUrl.startsWith("jdbc:sqlite:")) {
-      config.addDataSourceProperty("journal_mode", "WAL");
-      // A charge is made only after its row is on disk, so a commit must outlast a power cut.
-      config.addDataSourceProperty("synchronous", "FULL");
-      config.addDataSourceProperty("busy_timeout", "3000");
-      config.addDataSourceProperty("transaction_mode", "IMMEDIATE");
-      config.addDataSourceProperty("cache_size", "-16000");
-      // Otherwise the driver follows each INSERT with a query of its own.
-      config.addDataSourceProperty("jdbc.get_generated_keys", "false");
-      config.setConnectionInitSql("PRAGMA wal_autocheckpoint = 8000");
-    } else {
-      config.addDataSourceProperty("socketTimeout", "30");
-      // An instance that freezes in a transaction must not keep its locks from the others.
-      config.setConnectionInitSql("SET idle_in_transaction_session_timeout = 5000");
-    }
-    return config;
-  }
-
-  private static String identify(Handle db) {
-    db.execute(
-        "INSERT INTO identity (only_row, id) VALUES (1, ?) ON CONFLICT DO NOTHING",
-        UUID.randomUUID().toString());
-    return db.createQuery("SELECT id FROM identity").mapTo(String.class).one();
-  }
-
-  /** What tells this ledger from any other, a new one in the same place included. */
-  public String id() {
-    return id;
+    database.configure(config);
+    return new HikariDataSource(config);
   }
 
   /** Whether other instances may be using it too. */
   public boolean isShared() {
-    return !pool.getJdbcUrl().startsWith("jdbc:sqlite:");
+    return database instanceof Database.Postgres;
+  }
+
+  public LedgerSession openSession() {
+    return counter.openSession();
+  }
+
+  /**
+   * Names a commit that is no older than any change of this instance, or any change of another as
+   * of the last {@link #catchUp}. Housekeeping does not move it. Does not touch the database.
+   */
+  public String progress() {
+    return counter.progress();
+  }
+
+  /** Whether the ledger has the commit that {@link #progress} named, in this process or another. */
+  public boolean hasReached(String progress) {
+    return read(db -> CommitCounter.hasReached(db, progress));
+  }
+
+  /**
+   * Commits once if other instances have changed the ledger. This instance then notices the loss of
+   * their changes as it would the loss of its own.
+   */
+  public void catchUp() {
+    if (isShared()) {
+      long changes = read(counter::changesOfOthers);
+      if (changes != changesOfOthers) {
+        commitNothing();
+        counter.countLatestAsProgress();
+        changesOfOthers = changes;
+      }
+    }
+  }
+
+  /** Throws from a write that has failed until one succeeds. A full ledger can still be read. */
+  public void checkWritable() {
+    if (lastWriteFailed) {
+      commitNothing();
+    }
   }
 
   public <T extends @Nullable Object> T read(Function<Handle, T> query) {
+    requireUsable("read");
     try {
-      return jdbi.withHandle(query::apply);
+      return jdbi.withHandle(
+          db -> {
+            if (!counter.isIntact(db)) {
+              commitNothing(); // The writer makes the same check, and acts on it.
+              requireUsable("read");
+            }
+            return query.apply(db);
+          });
     } catch (JdbiException e) {
-      throw new LedgerException("Cannot read the ledger", e);
+      throw failure("read", e);
     }
   }
 
@@ -115,12 +144,53 @@ public final class Ledger implements AutoCloseable {
 
   /** As {@link #write}, for a change that has a result. */
   public <T> T compute(Function<Handle, T> change) {
-    return commits.commit(shared -> change.apply(shared.db));
+    return commit(true, shared -> change.apply(shared.db));
   }
 
   /** As {@link #write}, for one statement that a call waits for. Returns how many rows changed. */
   int update(String sql, Object... values) {
-    return commits.commit(shared -> shared.update(sql, values));
+    return commit(true, shared -> shared.update(sql, values));
+  }
+
+  /** As {@link #compute}, for a change that an idle instance makes, and whose loss does no harm. */
+  <T> T housekeep(Function<Handle, T> change) {
+    return commit(false, shared -> change.apply(shared.db));
+  }
+
+  private void commitNothing() {
+    housekeep(db -> true);
+  }
+
+  private <T> T commit(boolean isProgress, Function<Transaction, T> sql) {
+    requireUsable("write to");
+    try {
+      T result = commits.commit(isProgress, sql);
+      lastWriteFailed = false;
+      return result;
+    } catch (CompletionException e) {
+      lastWriteFailed = true;
+      throw failure("write to", e);
+    }
+  }
+
+  private void requireUsable(String verb) {
+    LedgerException found = corruption;
+    if (found != null) {
+      throw new LedgerException(verb, database, found);
+    }
+    try {
+      counter.requireCurrentSessions();
+    } catch (IllegalStateException e) {
+      throw new LedgerException(verb, database, e);
+    }
+  }
+
+  private LedgerException failure(String verb, RuntimeException cause) {
+    LedgerException failure = new LedgerException(verb, database, cause);
+    if (failure.isCorrupt() && !isShared()) {
+      corruption = failure;
+    }
+    return failure;
   }
 
   /** Text as both databases can store it: PostgreSQL refuses the NUL character. */

@@ -12,7 +12,7 @@ public final class OwnerBeats {
   }
 
   public void raise(String queue) {
-    ledger.write(
+    ledger.housekeep(
         db ->
             db.execute(
                 "INSERT INTO owners (queue, beat) VALUES (?, 1)"

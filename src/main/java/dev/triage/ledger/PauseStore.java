@@ -64,6 +64,6 @@ public final class PauseStore {
   }
 
   public void prune(long endedBefore) {
-    ledger.write(db -> db.execute("DELETE FROM pauses WHERE ended_at < ?", endedBefore));
+    ledger.housekeep(db -> db.execute("DELETE FROM pauses WHERE ended_at < ?", endedBefore));
   }
 }

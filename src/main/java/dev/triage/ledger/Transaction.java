@@ -1,6 +1,7 @@
 package dev.triage.ledger;
 
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,18 +20,30 @@ final class Transaction {
   /** Plain JDBC, because calls wait in line for these, and Jdbi prepares a statement each time. */
   int update(String sql, Object... values) {
     try {
-      PreparedStatement statement = prepared.get(sql);
-      if (statement == null) {
-        statement = db.getConnection().prepareStatement(sql);
-        db.addCleanable(statement::close);
-        prepared.put(sql, statement);
-      }
-      for (int i = 0; i < values.length; i++) {
-        statement.setObject(i + 1, values[i]);
-      }
-      return statement.executeUpdate();
+      return bind(sql, values).executeUpdate();
     } catch (SQLException e) {
       throw new UnableToExecuteStatementException(e, null);
     }
+  }
+
+  boolean returnsRow(String sql, Object... values) {
+    try (ResultSet rows = bind(sql, values).executeQuery()) {
+      return rows.next();
+    } catch (SQLException e) {
+      throw new UnableToExecuteStatementException(e, null);
+    }
+  }
+
+  private PreparedStatement bind(String sql, Object... values) throws SQLException {
+    PreparedStatement statement = prepared.get(sql);
+    if (statement == null) {
+      statement = db.getConnection().prepareStatement(sql);
+      db.addCleanable(statement::close);
+      prepared.put(sql, statement);
+    }
+    for (int i = 0; i < values.length; i++) {
+      statement.setObject(i + 1, values[i]);
+    }
+    return statement;
   }
 }

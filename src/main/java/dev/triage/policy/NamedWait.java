@@ -12,12 +12,15 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the wait that a reply asks for. Nonsense reads as no wait, which leaves the backoff. */
-final class NamedWait {
+public final class NamedWait {
   /** A longer wait is a slip, such as a timestamp where seconds belong. */
   private static final Duration LONGEST = Duration.ofDays(366);
 
@@ -28,13 +31,14 @@ final class NamedWait {
   private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d{1,20})?");
   private static final Pattern ZERO = Pattern.compile("0+(\\.0+)?");
 
-  /** The IETF draft's single header, as {@code "default";r=0;t=30} or in its earlier words. */
-  private static final Pattern SPENT_POLICY =
-      Pattern.compile("\\b(?:r|remaining)=0 ?[;,] ?(?:t|reset)=(\\d{1,9})\\b");
+  private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
+  private static final Pattern NEXT_POLICY = Pattern.compile(",(?!\\s*[\\w-]+=)");
+  private static final Pattern SPENT = parameter("r|remaining", "0");
+  private static final Pattern RESET = parameter("t|reset", "\\d+");
 
   private NamedWait() {}
 
-  static @Nullable Duration of(Reply reply, Instant now) {
+  public static @Nullable Duration of(Reply reply, Instant now) {
     Instant date = date(header(reply, "Date"), now);
     Instant sent = date == null ? now : date;
     Duration wait = sensible(amount(header(reply, "retry-after-ms"), 0));
@@ -51,15 +55,34 @@ final class NamedWait {
   }
 
   static boolean quotaSpent(Reply reply) {
-    return SPENT_POLICY.matcher(header(reply, "RateLimit")).find()
+    return spentPolicies(reply).findAny().isPresent()
         || LIMITS.stream().anyMatch(l -> ZERO.matcher(header(reply, l + "-Remaining")).matches());
+  }
+
+  /**
+   * From the IETF draft's single header: a list such as {@code "minute";r=0;t=30, "day";r=9}, or in
+   * earlier drafts one policy as {@code limit=10, remaining=0, reset=30}.
+   */
+  private static Stream<String> spentPolicies(Reply reply) {
+    String unnamed = QUOTED.matcher(header(reply, "RateLimit")).replaceAll("");
+    return NEXT_POLICY.splitAsStream(unnamed).filter(SPENT.asPredicate());
+  }
+
+  private static Pattern parameter(String names, String value) {
+    return Pattern.compile("(?:^|[;,\\s])(?:" + names + ")=(" + value + ")(?:$|[;,\\s])");
   }
 
   /** Many partners send a reset time with every reply. It binds only when that limit was hit. */
   private static @Nullable Duration reset(Reply reply, Instant sent) {
-    Matcher spent = SPENT_POLICY.matcher(header(reply, "RateLimit"));
-    if (spent.find()) {
-      return sensible(amount(spent.group(1), 3));
+    Optional<Duration> longest =
+        spentPolicies(reply)
+            .map(RESET::matcher)
+            .filter(Matcher::find)
+            .map(reset -> sensible(amount(reset.group(1), 3)))
+            .filter(Objects::nonNull)
+            .max(Duration::compareTo);
+    if (longest.isPresent()) {
+      return longest.get();
     }
     for (String limit : LIMITS) {
       String remaining = header(reply, limit + "-Remaining");

@@ -7,6 +7,7 @@ import static dev.triage.policy.Thrown.Kind.CERTIFICATE;
 import static dev.triage.policy.Thrown.Kind.INVALID;
 import static dev.triage.policy.Thrown.Kind.MALFORMED;
 import static dev.triage.policy.Thrown.Kind.NOT_CONNECTED;
+import static dev.triage.policy.Thrown.Kind.NOT_OPENED;
 import static dev.triage.policy.Thrown.Kind.REFUSED;
 import static dev.triage.policy.Thrown.Kind.TIMED_OUT;
 import static dev.triage.policy.Thrown.Kind.TOKEN_REFUSED;
@@ -15,9 +16,11 @@ import static dev.triage.policy.Thrown.Kind.UNCLASSIFIED;
 
 import dev.triage.policy.Thrown;
 import dev.triage.policy.Thrown.Kind;
+import jakarta.mail.MessagingException;
 import java.io.FileNotFoundException;
 import java.nio.file.FileSystemException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,9 +28,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
-import org.eclipse.angus.mail.smtp.SMTPAddressFailedException;
-import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
-import org.eclipse.angus.mail.smtp.SMTPSenderFailedException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an exception into the plain record that the policy judges. */
@@ -59,10 +59,9 @@ public final class Exceptions {
               "java.nio.file.AccessDeniedException",
               "jakarta.jms.JMSSecurityException",
               "jakarta.jms.JMSSecurityRuntimeException",
-              "jakarta.mail.AuthenticationFailedException",
               "java.lang.SecurityException"),
           link -> link instanceof SQLException sql ? SqlErrors.judge(sql) : null,
-          Exceptions::smtp,
+          link -> link instanceof MessagingException mail ? MailErrors.judge(mail) : null,
           Exceptions::file,
           named(
               NOT_CONNECTED,
@@ -74,8 +73,7 @@ public final class Exceptions {
               "javax.net.ssl.SSLHandshakeException",
               "org.apache.hc.client5.http.ConnectTimeoutException",
               "org.apache.hc.core5.http.ConnectionRequestTimeoutException",
-              "org.eclipse.angus.mail.util.MailConnectException",
-              "org.springframework.jdbc.CannotGetJdbcConnectionException"),
+              "org.eclipse.angus.mail.util.MailConnectException"),
           named(
               BUSY,
               "java.nio.channels.OverlappingFileLockException",
@@ -111,6 +109,7 @@ public final class Exceptions {
               "jakarta.mail.internet.AddressException",
               "org.springframework.dao.DataIntegrityViolationException",
               "org.springframework.dao.InvalidDataAccessResourceUsageException"),
+          named(NOT_OPENED, "java.io.FileNotFoundException", "java.nio.file.FileSystemException"),
           named(
               TIMED_OUT,
               "java.net.SocketTimeoutException",
@@ -140,7 +139,23 @@ public final class Exceptions {
     }
     Set<String> types = new LinkedHashSet<>();
     chain.forEach(link -> types.addAll(typesOf(link)));
-    return new Thrown(kind(chain), List.copyOf(types), message(chain));
+    Stage stage = Stage.of(chain);
+    Kind kind = kind(chain);
+    if (stage == Stage.CONNECTING && kind != ACCESS_DENIED && kind != CERTIFICATE) {
+      kind = NOT_CONNECTED;
+    }
+    boolean mayHaveActed =
+        stage == Stage.UNKNOWN ? kind.mayHaveActed() : stage == Stage.AFTER_WRITE;
+    return new Thrown(kind, List.copyOf(types), message(chain), mayHaveActed, namedWait(chain));
+  }
+
+  private static @Nullable Duration namedWait(List<Throwable> chain) {
+    for (Throwable link : chain) {
+      if (link instanceof TokenException token) {
+        return token.namedWait;
+      }
+    }
+    return null;
   }
 
   private static Kind kind(List<Throwable> chain) {
@@ -215,25 +230,5 @@ public final class Exceptions {
       }
     }
     return null;
-  }
-
-  /** RFC 5321: 4xx may pass later and 5xx will not. RFC 4954 names the codes for a login. */
-  private static @Nullable Kind smtp(Throwable link) {
-    int code = 0;
-    if (link instanceof SMTPAddressFailedException recipient) {
-      code = recipient.getReturnCode();
-    } else if (link instanceof SMTPSenderFailedException sender) {
-      code = sender.getReturnCode();
-    } else if (link instanceof SMTPSendFailedException send) {
-      code = send.getReturnCode();
-    }
-    if (code == 530 || code == 534 || code == 535 || code == 538) {
-      return ACCESS_DENIED;
-    }
-    return switch (code / 100) {
-      case 4 -> BUSY;
-      case 5 -> REFUSED;
-      default -> code < 0 ? BROKEN_OFF : null;
-    };
   }
 }

@@ -18,7 +18,7 @@ import java.sql.SQLTransientException;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteException;
 
-/** Reads a database's error: by its SQLSTATE, else by its JDBC class. */
+/** Reads a database's error: by its vendor's code, else by its SQLSTATE, else by its JDBC class. */
 final class SqlErrors {
   private SqlErrors() {}
 
@@ -27,7 +27,13 @@ final class SqlErrors {
       return sqlite(e.getErrorCode());
     }
     String state = e.getSQLState();
-    Kind kind = state != null && state.length() == 5 ? byState(state) : null;
+    if (state == null || state.length() != 5) {
+      return byClass(e);
+    }
+    Kind kind = SqlVendorCodes.judge(e, state);
+    if (kind == null) {
+      kind = byState(state);
+    }
     return kind != null ? kind : byClass(e);
   }
 
@@ -35,6 +41,9 @@ final class SqlErrors {
     return switch (state) {
       case "42501" -> ACCESS_DENIED; // insufficient privilege
       case "08001", "08004", "57P03" -> NOT_CONNECTED;
+      case "57P05", "25P03" -> NOT_CONNECTED; // the session was ended while it was idle
+      case "57014" -> BUSY; // the server cancelled the statement, and rolled it back
+      case "57011", "57033" -> BUSY; // Db2: a resource is unavailable; a deadlock or lock timeout
       case "55P03", "55006", "25006" -> BUSY; // a lock, or a read-only standby during a failover
       case "40002" -> REFUSED; // rolled back for a constraint
       case "40003" -> BROKEN_OFF; // completion unknown
@@ -42,8 +51,10 @@ final class SqlErrors {
           switch (state.substring(0, 2)) {
             case "28" -> ACCESS_DENIED;
             case "40", "53" -> BUSY; // deadlock or serialisation failure; out of resources
-            case "08", "57", "58" -> BROKEN_OFF; // connection; shutdown or cancel; system error
-            case "21", "22", "23", "42", "44", "P0" -> REFUSED;
+            case "61" -> BUSY; // Oracle: locks, deadlocks and memory
+            case "08", "57", "58" -> BROKEN_OFF; // connection; shutdown; system error
+            case "70" -> BROKEN_OFF; // MySQL and MariaDB: killed or interrupted
+            case "0A", "21", "22", "23", "27", "3F", "42", "44", "45", "54", "P0" -> REFUSED;
             default -> null;
           };
     };
@@ -71,8 +82,8 @@ final class SqlErrors {
   private static @Nullable Kind sqlite(int code) {
     return switch (code & 0xff) {
       case 3, 8, 23 -> ACCESS_DENIED; // PERM, READONLY, AUTH
-      case 5, 6, 13 -> BUSY; // BUSY, LOCKED, FULL
-      case 14 -> NOT_CONNECTED; // CANTOPEN
+      case 5, 6, 13, 15 -> BUSY; // BUSY, LOCKED, FULL, PROTOCOL
+      case 14, 26 -> NOT_CONNECTED; // CANTOPEN, NOTADB
       case 10 -> BROKEN_OFF; // IOERR
       case 1, 18, 19, 20 -> REFUSED; // ERROR, TOOBIG, CONSTRAINT, MISMATCH
       default -> null;

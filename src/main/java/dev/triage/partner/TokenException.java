@@ -1,17 +1,29 @@
 package dev.triage.partner;
 
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** No token could be had, so the partner was not called. */
 final class TokenException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  /** True if a person must act, false if waiting may help. */
+  /** True if an operator must act, false if waiting may help. */
   final boolean refused;
+
+  /** How long the endpoint is to be left alone. */
+  final @Nullable Duration namedWait;
 
   TokenException(boolean refused, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.refused = refused;
+    this.namedWait = null;
+  }
+
+  /** The endpoint is unavailable, for so long if that is known. */
+  TokenException(String message, @Nullable Duration namedWait) {
+    super(message);
+    this.refused = false;
+    this.namedWait = namedWait;
   }
 }

@@ -44,7 +44,7 @@ public final class Classifier {
       }
     }
     if (thrown != null) {
-      return thrown.kind().verdict();
+      return thrown.verdict();
     }
     Reply reply = requireNonNull(failure.reply());
     if (reply.successful()) {
@@ -72,7 +72,8 @@ public final class Classifier {
     boolean acted;
     Duration wait = null;
     if (thrown != null) {
-      acted = thrown.kind().verdict().mayHaveActed();
+      acted = thrown.mayHaveActed();
+      wait = rule.then() == TRANSIENT ? thrown.namedWait() : null;
     } else {
       Reply reply = requireNonNull(failure.reply());
       boolean redirectToLogin = rule.then() == CREDENTIAL && reply.status() / 100 == 3;

@@ -4,21 +4,41 @@ import static dev.triage.policy.Bucket.CREDENTIAL;
 import static dev.triage.policy.Bucket.PERMANENT;
 import static dev.triage.policy.Bucket.TRANSIENT;
 
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An exception as plain data.
  *
  * @param types the class names of the whole cause chain, with their superclasses
+ * @param mayHaveActed as for its kind, unless it is known how far the call had got
+ * @param namedWait how long a token endpoint is to be left alone
  */
-public record Thrown(Kind kind, List<String> types, String message) {
+public record Thrown(
+    Kind kind,
+    List<String> types,
+    String message,
+    boolean mayHaveActed,
+    @Nullable Duration namedWait) {
   public Thrown {
     types = List.copyOf(types);
+  }
+
+  /** One of which only the kind is known. */
+  public Thrown(Kind kind, List<String> types, String message) {
+    this(kind, types, message, kind.mayHaveActed, null);
+  }
+
+  Verdict verdict() {
+    Reason reason = kind == Kind.MALFORMED ? Reason.UNREADABLE : Reason.REJECTED;
+    return new Verdict(kind.bucket, kind.why, mayHaveActed, reason, namedWait);
   }
 
   /** What went wrong, as far as the policy cares. */
   public enum Kind {
     NOT_CONNECTED(TRANSIENT, false, "No connection could be made."),
+    NOT_OPENED(TRANSIENT, false, "The file could not be opened."),
     TIMED_OUT(TRANSIENT, true, "No complete answer came in time."),
     BROKEN_OFF(TRANSIENT, true, "The call broke off before it was complete."),
     BUSY(TRANSIENT, false, "The partner is busy or locked for now."),
@@ -45,9 +65,8 @@ public record Thrown(Kind kind, List<String> types, String message) {
       this.why = why;
     }
 
-    Verdict verdict() {
-      Reason reason = this == MALFORMED ? Reason.UNREADABLE : Reason.REJECTED;
-      return new Verdict(bucket, why, mayHaveActed, reason, null);
+    public boolean mayHaveActed() {
+      return mayHaveActed;
     }
   }
 }

@@ -12,13 +12,17 @@ import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Durations;
 import dev.triage.policy.Failure;
+import dev.triage.policy.NamedWait;
 import dev.triage.policy.Reply;
+import dev.triage.policy.Verdict;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.entity.UrlEncodedFormEntity;
@@ -38,6 +42,18 @@ final class TokenEndpoint {
   /** Also how long a token is kept when the endpoint names no lifetime. A 401 renews it sooner. */
   private static final Duration LONGEST_LIFE = Duration.ofDays(1);
 
+  /**
+   * Errors that may pass though their status is a refusal. The first two are from RFC 6749.
+   * Salesforce sends the third with "retry your request", also for faults that never pass.
+   */
+  private static final Set<String> PASSING_ERRORS =
+      Set.of("server_error", "temporarily_unavailable", "unknown_error");
+
+  /** The waits after such errors in a row. The next one counts as a refusal. */
+  private static final List<Duration> PASSING_WAITS =
+      List.of(Duration.ofSeconds(1), Duration.ofSeconds(2), Duration.ofSeconds(4));
+
+  private final AtomicInteger passingErrors = new AtomicInteger();
   private final Auth.OAuth2 config;
   private final String clientSecret;
   private final Duration timeout;
@@ -53,14 +69,9 @@ final class TokenEndpoint {
   Tokens.Grant fetch(@Nullable SSLContext tls) throws TokenException {
     Reply reply = post(tls);
     if (!reply.successful()) {
-      Failure failure = new Failure("POST", "", reply, null);
-      Bucket bucket = Classifier.classify(List.of(), failure, false, Instant.now()).bucket();
-      String words = secrets.mask(reply.body()).strip();
-      throw failure(
-          bucket != Bucket.TRANSIENT,
-          "answered " + reply.status() + " " + words.substring(0, Math.min(words.length(), 500)),
-          null);
+      throw failure(reply);
     }
+    passingErrors.set(0);
     JsonNode grant = parse(reply.body());
     String token = grant.path("access_token").asText("");
     if (!token.matches("[!-~]+")) {
@@ -141,8 +152,33 @@ final class TokenEndpoint {
     }
   }
 
+  private TokenException failure(Reply reply) {
+    String words = secrets.mask(reply.body()).strip();
+    String what =
+        "answered " + reply.status() + " " + words.substring(0, Math.min(words.length(), 500));
+    Instant now = Instant.now();
+    Verdict verdict =
+        Classifier.classify(List.of(), new Failure("POST", "", reply, null), false, now);
+    if (verdict.bucket() == Bucket.TRANSIENT) {
+      return new TokenException(sentence(what), verdict.namedWait());
+    }
+    if (PASSING_ERRORS.contains(parse(reply.body()).path("error").asText())) {
+      int before = passingErrors.getAndIncrement();
+      if (before < PASSING_WAITS.size()) {
+        Duration named = NamedWait.of(reply, now);
+        return new TokenException(
+            sentence(what), named != null ? named : PASSING_WAITS.get(before));
+      }
+    }
+    passingErrors.set(0);
+    return failure(true, what, null);
+  }
+
   private TokenException failure(boolean refused, String what, @Nullable Throwable cause) {
-    return new TokenException(
-        refused, "The token endpoint at " + config.tokenUrl().getAuthority() + " " + what, cause);
+    return new TokenException(refused, sentence(what), cause);
+  }
+
+  private String sentence(String what) {
+    return "The token endpoint at " + config.tokenUrl().getAuthority() + " " + what;
   }
 }

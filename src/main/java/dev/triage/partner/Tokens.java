@@ -9,7 +9,10 @@ import java.util.concurrent.FutureTask;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Caches an access token. Callers that need one at the same time share a fetch, or its failure. */
+/**
+ * Caches an access token. Callers that need one at the same time share a fetch, or its failure. A
+ * failure that names a wait is given to every caller until that wait is over.
+ */
 final class Tokens {
   private static final String HEADER = "Authorization";
   private static final Duration LONGEST_MARGIN = Duration.ofMinutes(1);
@@ -23,11 +26,14 @@ final class Tokens {
 
   private record Cached(Map<String, String> headers, long renewAt) {}
 
+  private record Wait(String why, long until) {}
+
   private final Source source;
   private final LongSupplier nanos;
 
   private volatile @Nullable Cached cached;
   private @Nullable FutureTask<Cached> fetching;
+  private volatile @Nullable Wait wait;
 
   /** The refused header on which the one renewal was spent. */
   private volatile @Nullable String renewedFrom;
@@ -65,13 +71,28 @@ final class Tokens {
 
   private Cached fetch() throws IOException {
     long asked = nanos.getAsLong();
-    Grant grant = source.fetch();
+    Grant grant = fetchUnlessWaiting(asked);
     long margin = Math.min(grant.lifetime.toNanos() / 10, LONGEST_MARGIN.toNanos());
     Cached fresh =
         new Cached(
             Map.of(HEADER, "Bearer " + grant.token), asked + grant.lifetime.toNanos() - margin);
     cached = fresh;
     return fresh;
+  }
+
+  private Grant fetchUnlessWaiting(long now) throws IOException {
+    Wait named = wait;
+    if (named != null && named.until - now > 0) {
+      throw new TokenException(named.why, Duration.ofNanos(named.until - now));
+    }
+    try {
+      return source.fetch();
+    } catch (TokenException e) {
+      if (e.namedWait != null) {
+        wait = new Wait(String.valueOf(e.getMessage()), nanos.getAsLong() + e.namedWait.toNanos());
+      }
+      throw e;
+    }
   }
 
   synchronized boolean renewAfterRefusal(Map<String, String> refusedHeaders) {
@@ -96,6 +117,7 @@ final class Tokens {
   synchronized void forget() {
     cached = null;
     fetching = null;
+    wait = null;
   }
 
   void accepted() {

@@ -35,3 +35,7 @@ CREATE TABLE key_schemes (
 
 -- The id of the earlier dead letter of its key, if that is why its last replay returned untried.
 ALTER TABLE letters ADD COLUMN blocked_by TEXT;
+
+-- What tells a call from another after an edit of its route. CallStore.Row describes them.
+ALTER TABLE calls ADD COLUMN signature TEXT NOT NULL DEFAULT '';
+ALTER TABLE calls ADD COLUMN target TEXT NOT NULL DEFAULT '';

@@ -2,6 +2,7 @@ package dev.triage.app;
 
 import dev.triage.config.Place;
 import dev.triage.feed.FeedPlan;
+import dev.triage.feed.Repeat;
 import dev.triage.partner.Partner;
 import java.util.List;
 
@@ -18,9 +19,11 @@ public record FeedOutline(FeedPlan plan, List<Call> calls, List<String> notes) {
    * @param uri with credentials masked and expressions as written
    * @param repeated whether it stands in a split or a loop, and so may be many calls
    */
-  public record Call(String method, String uri, Partner partner, boolean repeated, Place place) {
+  public record Call(
+      String method, String uri, Partner partner, Repeat repeat, boolean repeated, Place place) {
+    /** Whether it is made again when its outcome is unknown. */
     public boolean isSafeToRepeat() {
-      return partner.isSafeToRepeat(method);
+      return repeat != Repeat.NEVER;
     }
   }
 }

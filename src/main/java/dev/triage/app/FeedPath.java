@@ -4,7 +4,9 @@ import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
+import dev.triage.feed.Effect;
 import dev.triage.feed.FeedSupport;
+import dev.triage.feed.Repeat;
 import dev.triage.feed.Step;
 import dev.triage.partner.HttpTarget;
 import dev.triage.partner.Partner;
@@ -17,11 +19,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.camel.Component;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.ChoiceDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ThrottleDefinition;
+import org.apache.camel.util.URISupport;
 
 /**
  * Follows a feed's route through every sub-route that it can reach. It refuses what would break a
@@ -178,7 +182,9 @@ final class FeedPath {
     boolean first =
         calls.stream().noneMatch(other -> other.partner().name().equals(partner.name()));
     for (String method : methods) {
-      list(new FeedOutline.Call(method, secrets.mask(address), partner, repeated, place));
+      Repeat repeat =
+          method.isEmpty() ? effectOf(uri).at(partner).repeat() : Repeat.of(partner, method);
+      list(new FeedOutline.Call(method, secrets.mask(address), partner, repeat, repeated, place));
     }
     String fallback = partner.config().fallback();
     if (first && fallback != null) {
@@ -187,11 +193,27 @@ final class FeedPath {
     }
   }
 
+  /** Of an endpoint made only to be looked at, with a word in the place of each expression. */
+  private Effect effectOf(String uri) {
+    try {
+      Component component =
+          Objects.requireNonNull(
+              sources.camel().getComponent(FeedSupport.schemeOf(uri), true, false));
+      String sample = uri.replaceAll("(?<!:#)\\$\\{([^{}]|\\{[^{}]*})*+}", "value");
+      return Effect.of(
+          Objects.requireNonNull(component.createEndpoint(URISupport.normalizeUri(sample))));
+    } catch (Exception e) {
+      return Effect.UNKNOWN; // If the route itself has this mistake, Camel reports it at its step.
+    }
+  }
+
   private void list(FeedOutline.Call call) {
     if (listed.add(List.of(call.place(), call.method(), call.uri()))) {
       calls.add(call);
     }
-    if (!call.isSafeToRepeat() && call.partner().config().idempotent() == null) {
+    if (!call.method().isEmpty()
+        && !call.isSafeToRepeat()
+        && call.partner().config().idempotent() == null) {
       notes.add(
           at(
               call.place(),

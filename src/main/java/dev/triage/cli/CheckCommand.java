@@ -53,9 +53,11 @@ final class CheckCommand implements Callable<Integer> {
                 .formatted(
                     partner.name(),
                     partner.concurrency(),
-                    call.isSafeToRepeat()
-                        ? "safe to repeat"
-                        : "never repeated once it may have been acted on"));
+                    switch (call.repeat()) {
+                      case ALWAYS -> "safe to repeat";
+                      case IF_IN_DOUBT -> "repeated only if its outcome is unknown, under its key";
+                      case NEVER -> "never repeated once it may have been acted on";
+                    }));
         terminal.line("                " + retries(plan, partner));
       }
       feed.notes().forEach(note -> terminal.line("  warning       " + note));

@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,10 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
     TEXT,
     BYTES,
     JSON,
-    CUT_OFF
+    CUT_OFF,
+    NOT_KEPT,
+    /** JSON as {@link StoredValues} writes it. */
+    TYPED
   }
 
   /** A stored format. */
@@ -43,8 +47,7 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
     headers.forEach(
         (name, value) -> {
           if (!name.equalsIgnoreCase("Set-Cookie")) {
-            boolean scalar = value instanceof Number || value instanceof Boolean;
-            plain.put(name, scalar ? value : secrets.maskConfigured(value.toString()));
+            plain.put(name, StoredValues.encode(value, secrets::maskConfigured));
           }
         });
     return Json.write(stored(plain, secrets));
@@ -53,7 +56,7 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
   private Stored stored(Map<String, Object> plain, Secrets secrets) {
     if (keepsBody || body == null) {
       return new Stored(plain, keepsBody ? Form.KEPT : Form.NONE, "");
-    } else if (body instanceof CutOffReply) {
+    } else if (body == CutOffReply.TOO_LONG) {
       return new Stored(plain, Form.CUT_OFF, "");
     } else if (body instanceof String text) {
       return new Stored(plain, Form.TEXT, secrets.maskConfigured(text));
@@ -63,7 +66,11 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
       byte[] kept = masked.getBytes(StandardCharsets.ISO_8859_1);
       return new Stored(plain, Form.BYTES, Base64.getEncoder().encodeToString(kept));
     }
-    return new Stored(plain, Form.JSON, secrets.maskConfigured(Json.write(body)));
+    if (!StoredValues.keepsType(body)) {
+      return new Stored(plain, Form.NOT_KEPT, "");
+    }
+    Object typed = Objects.requireNonNull(StoredValues.encode(body, secrets::maskConfigured));
+    return new Stored(plain, Form.TYPED, Json.write(typed));
   }
 
   static Answer load(String json) {
@@ -74,8 +81,12 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
           case TEXT -> stored.body();
           case BYTES -> Base64.getDecoder().decode(stored.body());
           case JSON -> Json.read(stored.body(), Object.class);
-          case CUT_OFF -> new CutOffReply();
+          case CUT_OFF -> CutOffReply.TOO_LONG;
+          case NOT_KEPT -> CutOffReply.NOT_KEPT;
+          case TYPED -> StoredValues.decode(Json.read(stored.body(), Object.class));
         };
-    return new Answer(stored.headers(), stored.form() == Form.KEPT, body);
+    Map<String, Object> headers = new LinkedHashMap<>();
+    stored.headers().forEach((name, value) -> headers.put(name, StoredValues.decode(value)));
+    return new Answer(headers, stored.form() == Form.KEPT, body);
   }
 }

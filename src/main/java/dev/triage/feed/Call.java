@@ -30,6 +30,9 @@ final class Call {
   final Partner partner;
   final Gate gate;
   final String path;
+  final Effect effect;
+
+  /** Whether it is made again when its outcome is unknown. */
   final boolean safe;
 
   /** Whether someone waits for an answer that a fallback could give at once. */
@@ -47,7 +50,8 @@ final class Call {
     this.partner = cargo.plan.partners().at(leg.destination());
     this.gate = run.engine.gates().of(partner);
     this.path = leg.trail.path();
-    this.safe = partner.isSafeToRepeat(leg.method());
+    this.effect = leg.effect(partner);
+    this.safe = effect.repeat() != Repeat.NEVER;
     this.impatient =
         partner.config().fallback() != null
             && cargo.plan.settings().reply()
@@ -140,19 +144,21 @@ final class Call {
     Leg.Outcome noCredential = leg.authorise(partner);
     if (noCredential != null) {
       new Sending(this, permit, null).judge(noCredential);
-    } else if (safe && !mustClaimPlace()) {
+    } else if (!isRecorded() && !mustClaimPlace()) {
       new Sending(this, permit, null).send();
     } else {
-      claim(permit, UnsafeCalls.rowFor(leg, safe));
+      claim(permit, UnsafeCalls.rowFor(leg, effect));
     }
   }
 
-  /** A key that the route sets does not go by place. */
+  private boolean isRecorded() {
+    return effect.repeat() != Repeat.ALWAYS;
+  }
+
   private boolean mustClaimPlace() {
-    String header = "Idempotency-Key";
     return leg.trail.lookedUp
         && leg.needsKey()
-        && cargo.headers.ofRoute(header, exchange.getMessage().getHeader(header)) == null
+        && leg.keyOfRoute() == null
         && !run.rerun.hasPassed(leg.trail.ledgerPath());
   }
 
@@ -168,7 +174,10 @@ final class Call {
     try {
       run.held.hasCallRows = true;
       if (!run.engine.ledgerOutage().isStalling()) {
-        ruling = safe ? calls.claimPlace(row, run, leg.trail) : calls.claim(row, run, leg.trail);
+        ruling =
+            isRecorded()
+                ? calls.claim(row, effect.repeat(), run, leg.trail)
+                : calls.claimPlace(row, run, leg.trail);
       }
     } catch (LedgerException e) {
       run.engine.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
@@ -178,7 +187,7 @@ final class Call {
         permit.release();
       }
     }
-    if (ruling instanceof UnsafeCalls.Go && safe) {
+    if (ruling instanceof UnsafeCalls.Go && !isRecorded()) {
       calls.unreserve(row);
       new Sending(this, permit, null).send();
     } else if (ruling instanceof UnsafeCalls.Go) {
@@ -233,8 +242,11 @@ final class Call {
   }
 
   void succeeded() {
-    if (safe) {
+    if (!isRecorded()) {
       run.hasLookedUp = true;
+      if (!run.held.isFirstRun()) {
+        run.rerun.passed(leg.trail.ledgerPath()); // It has a row if it was recorded before an edit.
+      }
     }
     callback.done(false);
   }

@@ -3,15 +3,23 @@ package dev.triage.feed;
 import dev.triage.policy.Reason;
 
 /**
- * The body after a call that succeeded with too long a reply. A route that has no use for the reply
- * goes on. One that reads it fails, rather than work on a part of it.
+ * The body after a call that succeeded, when its reply is not to be had. A route that has no use
+ * for the reply goes on. One that reads it fails, rather than work on a part of it.
  */
-final class CutOffReply {
+enum CutOffReply {
+  TOO_LONG("its reply was cut off at the limit of 8 MB"),
+  NOT_KEPT("its reply was not kept");
+
+  private final String cause;
+
+  CutOffReply(String cause) {
+    this.cause = cause;
+  }
+
   Unfit unfit() {
     return new Unfit(
         Reason.UNREADABLE,
-        "The partner accepted the call, but its reply was cut off at the limit of 8 MB, and the"
-            + " route needs it.");
+        "The partner accepted the call, but " + cause + ", and the route needs it.");
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
+import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.support.MessageHelper;
 import org.apache.camel.util.CaseInsensitiveMap;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +32,18 @@ final class EndpointLeg extends Leg {
 
   private final AsyncProducer producer;
   private final Headers use;
+  private final Effect asWritten;
   private final Map<String, Object> headersBefore;
   private final @Nullable Object bodyBefore;
   private Map<String, Object> outgoing = Map.of();
   private @Nullable Exception thrown;
 
-  EndpointLeg(Exchange exchange, Trail trail, AsyncProducer producer, Headers use) {
+  EndpointLeg(
+      Exchange exchange, Trail trail, AsyncProducer producer, Headers use, Effect asWritten) {
     super(exchange, trail);
     this.producer = producer;
     this.use = use;
+    this.asWritten = asWritten;
     this.headersBefore = new CaseInsensitiveMap(exchange.getMessage().getHeaders());
     this.bodyBefore = exchange.getMessage().getBody();
   }
@@ -52,6 +56,11 @@ final class EndpointLeg extends Leg {
   @Override
   String method() {
     return "";
+  }
+
+  @Override
+  Effect effect(Partner partner) {
+    return asWritten.with(producer.getEndpoint(), exchange.getMessage()).at(partner);
   }
 
   @Override
@@ -82,12 +91,21 @@ final class EndpointLeg extends Leg {
       headers.putIfAbsent("JMSCorrelationID", cargo.origin.correlationId());
       cargo.standardHeaders().forEach(headers::putIfAbsent);
     }
+    if (producer.getEndpoint() instanceof GenericFileEndpoint<?> file
+        && file.getFileName() == null) {
+      // Camel would name the file after the exchange, so a repeat would write a second one.
+      headers.putIfAbsent(Exchange.FILE_NAME, key);
+    }
     outgoing = headers;
   }
 
   @Override
   String fingerprint() {
-    return destination() + trail.journey.cargo().telling(outgoing);
+    Map<String, Object> telling = new CaseInsensitiveMap(outgoing);
+    if (!headersBefore.containsKey(Exchange.FILE_NAME)) {
+      telling.remove(Exchange.FILE_NAME);
+    }
+    return destination() + trail.journey.cargo().telling(telling);
   }
 
   @Override

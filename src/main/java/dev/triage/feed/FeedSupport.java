@@ -88,20 +88,26 @@ public final class FeedSupport {
     route.setErrorHandlerFactory(TriageErrorHandler.factory());
   }
 
-  /**
-   * The steps of all routes by ledger id, once the context has started. Two feeds' steps may share
-   * an id, and then this route's own wins.
-   */
-  public synchronized Map<String, Step> steps(RouteDefinition own) {
+  /** The steps that a feed can reach by ledger id, once the context has started. */
+  public synchronized Map<String, Step> steps(RouteDefinition feed) {
     Map<String, Step> byId = new HashMap<>();
     steps.forEach(
         (node, step) -> {
-          if (own.equals(ProcessorDefinitionHelper.getRoute(node))
-              || !byId.containsKey(step.ledgerId())) {
+          if (isShared(node) || feed.equals(ProcessorDefinitionHelper.getRoute(node))) {
             byId.put(step.ledgerId(), step);
           }
         });
     return byId;
+  }
+
+  /** Whether it is in a direct: route, or in an onException or another part that routes share. */
+  private static boolean isShared(@Nullable NamedNode node) {
+    if (node instanceof RouteDefinition route) {
+      return route.getInput().getEndpointUri().startsWith("direct:");
+    }
+    return node == null
+        || (node instanceof ProcessorDefinition<?> step && step.isAbstract())
+        || isShared(node.getParent());
   }
 
   public static String schemeOf(String uri) {
@@ -144,13 +150,15 @@ public final class FeedSupport {
         };
     return new FeedEndpoint(
         endpoint,
-        producer ->
-            (exchange, trail) -> {
-              if (isInMemory(uri) && trail.journey.run() != null) {
-                throw new Unfit(Reason.REJECTED, scheme + ":" + HAND_OFF);
-              }
-              return new EndpointLeg(exchange, trail, producer, headers);
-            });
+        producer -> {
+          Effect effect = Effect.of(endpoint);
+          return (exchange, trail) -> {
+            if (isInMemory(uri) && trail.journey.run() != null) {
+              throw new Unfit(Reason.REJECTED, scheme + ":" + HAND_OFF);
+            }
+            return new EndpointLeg(exchange, trail, producer, headers, effect);
+          };
+        });
   }
 
   private synchronized Processor mark(NamedNode node, Processor target) {

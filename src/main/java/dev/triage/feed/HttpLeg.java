@@ -52,6 +52,11 @@ final class HttpLeg extends Leg {
   }
 
   @Override
+  Effect effect(Partner partner) {
+    return new Effect(Repeat.of(partner, method()), "");
+  }
+
+  @Override
   boolean needsKey() {
     return method().equals("POST") || method().equals("PATCH");
   }
@@ -172,7 +177,7 @@ final class HttpLeg extends Leg {
    */
   private static Object bodyOf(HttpReply reply) {
     if (reply.isCutOff()) {
-      return new CutOffReply();
+      return CutOffReply.TOO_LONG;
     }
     return reply.charset().equals(StandardCharsets.UTF_8)
             || !TEXT.matcher(reply.headers().getOrDefault("Content-Type", "")).lookingAt()

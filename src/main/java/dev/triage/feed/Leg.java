@@ -31,6 +31,15 @@ abstract class Leg {
   /** Empty if the endpoint is not HTTP. */
   abstract String method();
 
+  /** What the call does at this partner. */
+  abstract Effect effect(Partner partner);
+
+  /** The idempotency key that the route has set, which does not go by the step. */
+  @Nullable Object keyOfRoute() {
+    String name = "Idempotency-Key";
+    return trail.journey.cargo().headers.ofRoute(name, exchange.getMessage().getHeader(name));
+  }
+
   /** Whether only its idempotency key keeps a repeat of it harmless. */
   abstract boolean needsKey();
 

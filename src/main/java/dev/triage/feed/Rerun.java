@@ -19,7 +19,7 @@ final class Rerun {
   static final String OTHER_PARTS =
       "The message has other parts or recipients than when it last ran, so there is no telling by"
           + " its place whether this one's call was made.";
-  private static final String EDITED =
+  static final String EDITED =
       "The message made a call at a step that has since been edited, and this may be the same call."
           + " A step with an `id` can be edited freely.";
   private static final String OTHER_WAY =
@@ -41,7 +41,9 @@ final class Rerun {
   synchronized @Nullable String doubt(
       Row mine, Map<String, Step> steps, Supplier<List<Row>> rowsOfMessage) {
     for (Row row : notPassed(rowsOfMessage)) {
-      if (UnsafeCalls.isPlace(row) || row.step().equals(mine.step())) {
+      if (UnsafeCalls.isPlace(row)
+          || row.step().equals(mine.step())
+          || !row.target().equals(mine.target())) {
         continue;
       }
       if (!idsOf(row.step()).stream()

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param id stays the same through edits elsewhere in the route, since idempotency keys hang on it
  * @param ledgerId the id, and for one of several calls that are known only by their order, a mark
  *     that changes with that order. So none of them takes another's row after an edit.
+ * @param signature see {@link StepSignature}
  * @param tried whether it stands in a doTry, where the route wants its failure at once
  * @param branches its branch in each multicast around it, by the multicast's id
  * @param unwatched whether Camel leaves it without an error handler
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 public record Step(
     String id,
     String ledgerId,
+    String signature,
     String label,
     Kind kind,
     boolean tried,
@@ -70,11 +72,11 @@ public record Step(
   private static final String MARK = "+";
 
   /** What stands around a route's own steps. */
-  static final Step ROUTE = new Step("", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
+  static final Step ROUTE = new Step("", "", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
 
   static Step implied(String name, String label) {
     String id = IMPLIED + sha256Hex(name).substring(0, 12);
-    return new Step(id, id, label, Kind.CALL, false, Map.of(), false, List.of());
+    return new Step(id, id, "", label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
   /** An endpoint that a recipient list or a routing slip has picked. */
@@ -83,7 +85,7 @@ public record Step(
     Step step = implied(address, "to " + address);
     String mark = uri.equals(address) ? "" : MARK + sha256Hex(uri).substring(0, 6);
     return new Step(
-        step.id, step.id + mark, step.label, Kind.CALL, false, Map.of(), false, List.of());
+        step.id, step.id + mark, "", step.label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
   static Step of(ProcessorDefinition<?> node) {
@@ -107,7 +109,15 @@ public record Step(
     Kind kind = afterwards ? Kind.DETACHED : kindOf(node);
     String id = (handling ? HANDLING : "") + idOf(node);
     return new Step(
-        id, id + markOf(node), labelOf(node), kind, tried, branches, unwatched, headersSetBy(node));
+        id,
+        id + markOf(node),
+        StepSignature.of(node),
+        labelOf(node),
+        kind,
+        tried,
+        branches,
+        unwatched,
+        headersSetBy(node));
   }
 
   /** Whether the two stand in different branches of one multicast. */

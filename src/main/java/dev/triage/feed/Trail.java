@@ -152,6 +152,12 @@ final class Trail implements SafeCopyProperty {
     return path(Step::ledgerId);
   }
 
+  /** The signatures of the steps in its path. */
+  String signature() {
+    String own = step.signature();
+    return outer == null || outer.outer == null ? own : outer.signature() + "/" + own;
+  }
+
   private String path(Function<Step, String> id) {
     String own = id.apply(step);
     own = times == 0 ? own : own + "." + times;

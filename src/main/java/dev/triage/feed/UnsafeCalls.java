@@ -12,8 +12,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a call may be made that is not safe to repeat, or is safe only while its key
- * stays with its part. When in doubt, it may not.
+ * Decides whether a call may be made that is recorded, or is safe only while its key stays with its
+ * part. When in doubt, it may not.
  */
 final class UnsafeCalls {
   static final String CLASH =
@@ -27,7 +27,7 @@ final class UnsafeCalls {
       " Ask the partner whether it acted, and confirm the replay only if it did not.";
   private static final String ASK =
       CONFIRM
-          + " If the partner honours Idempotency-Key, give it `idempotent: true` in triage.yaml.";
+          + " If a repeat is harmless at this partner, give it `idempotent: true` in triage.yaml.";
   static final String MOVED = Rerun.OTHER_PARTS + CONFIRM;
 
   /** Begins the claim of a row that only notes which part had a key. A stored format. */
@@ -51,18 +51,38 @@ final class UnsafeCalls {
     this.store = store;
   }
 
-  static Row rowFor(Leg leg, boolean safe) {
+  static Row rowFor(Leg leg, Effect effect) {
     Trail trail = leg.trail;
     Cargo cargo = trail.journey.cargo();
     String path = trail.ledgerPath();
+    String parts = trail.partMarks(leg.exchange);
+    String target = effect.target();
+    String key =
+        switch (effect.repeat()) {
+          case ALWAYS -> cargo.keys.forPartner(trail.path());
+          case NEVER -> cargo.keys.forLedger(trail.path(), path);
+          case IF_IN_DOUBT -> {
+            // The row is this message's alone, since a copy's repeat under the same key is
+            // harmless.
+            String own = cargo.origin.id() + "\n" + path;
+            if (leg.needsKey() && leg.keyOfRoute() != null) {
+              // Its key does not go by its place, so no other call can be mistaken for it.
+              own += "\n" + leg.keyOfRoute() + parts;
+              target = own;
+            }
+            yield sha256Hex(own).substring(0, 36);
+          }
+        };
     return new Row(
-        safe ? cargo.keys.forPartner(trail.path()) : cargo.keys.forLedger(trail.path(), path),
+        key,
         cargo.origin.id(),
         path,
-        sha256Hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32)
-            + trail.partMarks(leg.exchange),
+        trail.signature(),
+        target.isEmpty() ? "" : sha256Hex(target).substring(0, 12),
+        sha256Hex(cargo.origin.fingerprint() + leg.fingerprint()).substring(0, 32) + parts,
         cargo.origin.replays(),
-        (safe ? PLACE : "") + Long.toHexString(ThreadLocalRandom.current().nextLong()),
+        (effect.repeat() == Repeat.ALWAYS ? PLACE : "")
+            + Long.toHexString(ThreadLocalRandom.current().nextLong()),
         null);
   }
 
@@ -79,9 +99,9 @@ final class UnsafeCalls {
     underWay.remove(row.key());
   }
 
-  Ruling claim(Row mine, Run run, Trail trail) {
+  Ruling claim(Row mine, Repeat repeat, Run run, Trail trail) {
     boolean confirmed = isConfirmed(trail);
-    String doubt = doubt(mine, run, trail, confirmed);
+    String doubt = doubt(mine, repeat, run, trail, confirmed);
     Row standing = doubt == null ? store.claim(mine) : store.relyOn(mine).orElse(null);
     if (standing == null) {
       return new Barred(Reason.OUTCOME_UNKNOWN, doubt + ASK);
@@ -93,14 +113,20 @@ final class UnsafeCalls {
       return new Barred(Reason.REJECTED, CLASH);
     }
     boolean samePart = !Parts.differ(standing, mine);
-    if (standing.reply() != null && samePart) {
+    boolean sameStep = !StepSignature.conflictAlong(standing.signature(), mine.signature());
+    if (standing.reply() != null && samePart && sameStep) {
       run.rerun.passed(mine.step());
       return new Recorded(Answer.load(standing.reply()));
-    } else if (doubt == null && confirmed && standing.replays() < mine.replays()) {
-      store.release(standing);
-      return claim(mine, run, trail);
     }
-    return new Barred(Reason.OUTCOME_UNKNOWN, samePart ? UNRECORDED + ASK : MOVED);
+    boolean mayRepeat =
+        (confirmed && standing.replays() < mine.replays())
+            || (repeat == Repeat.IF_IN_DOUBT && samePart && sameStep);
+    if (doubt == null && mayRepeat) {
+      store.release(standing);
+      return claim(mine, repeat, run, trail);
+    }
+    String why = !samePart ? MOVED : (sameStep ? UNRECORDED : Rerun.EDITED) + ASK;
+    return new Barred(Reason.OUTCOME_UNKNOWN, why);
   }
 
   /**
@@ -130,10 +156,10 @@ final class UnsafeCalls {
   }
 
   /** Why the call may have been made although the ledger has no row under its key. */
-  private @Nullable String doubt(Row mine, Run run, Trail trail, boolean confirmed) {
+  private @Nullable String doubt(Row mine, Repeat repeat, Run run, Trail trail, boolean confirmed) {
     Fate fate = fateAt(trail);
     Held held = run.held;
-    if (held.past == Held.Past.UNKNOWN) {
+    if (held.past == Held.Past.UNKNOWN && repeat == Repeat.NEVER) {
       return "The message was redelivered, and its last consumer used another ledger, or this one"
           + " has since gone back in time.";
     } else if (confirmed) {

@@ -10,12 +10,14 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
-/** The record of calls that are not safe to repeat. Whoever holds a key's row may make its call. */
+/** The record of calls that must not be made twice. Whoever holds a key's row may make its call. */
 public final class CallStore {
   /**
    * One call.
    *
    * @param letterId the id of the message that made it
+   * @param signature tells its step from another that an edit has given the same id
+   * @param target a hash of what it writes to; empty if that is not known
    * @param fingerprint tells a copy of that message from another one with the same key
    * @param replays how often that message had been replayed
    * @param claim tells this attempt from any other
@@ -25,6 +27,8 @@ public final class CallStore {
       String key,
       String letterId,
       String step,
+      String signature,
+      String target,
       String fingerprint,
       int replays,
       String claim,
@@ -52,11 +56,13 @@ public final class CallStore {
     long until = System.currentTimeMillis() + KEPT_UNSETTLED.toMillis();
     int added =
         ledger.update(
-            "INSERT INTO calls (call_key, letter_id, step, fingerprint, replays, claim, keep_until)"
-                + " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO calls (call_key, letter_id, step, signature, target, fingerprint, replays,"
+                + " claim, keep_until) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             row.key(),
             row.letterId(),
             row.step(),
+            row.signature(),
+            row.target(),
             row.fingerprint(),
             row.replays(),
             row.claim(),
@@ -112,6 +118,8 @@ public final class CallStore {
         row.getString("call_key"),
         row.getString("letter_id"),
         row.getString("step"),
+        row.getString("signature"),
+        row.getString("target"),
         row.getString("fingerprint"),
         row.getInt("replays"),
         row.getString("claim"),
@@ -136,8 +144,8 @@ public final class CallStore {
     return ledger.read(
         db ->
             db.select(
-                    "SELECT call_key, letter_id, step, fingerprint, replays, claim, NULL AS reply"
-                        + " FROM calls WHERE call_key IN ("
+                    "SELECT call_key, letter_id, step, signature, target, fingerprint, replays,"
+                        + " claim, NULL AS reply FROM calls WHERE call_key IN ("
                         + "SELECT call_key FROM calls WHERE letter_id = ? UNION"
                         + " SELECT call_key FROM call_references JOIN calls"
                         + " USING (call_key, fingerprint) WHERE call_references.letter_id = ?)",

@@ -7,9 +7,4 @@ public record Partner(PartnerConfig config, Credentials credentials, HttpLine ht
   public String name() {
     return config.name();
   }
-
-  /** Whether a second call is harmless. The method is empty if the endpoint is not HTTP. */
-  public boolean isSafeToRepeat(String method) {
-    return config.safeToRepeat(method);
-  }
 }

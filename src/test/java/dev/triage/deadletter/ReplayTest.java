@@ -304,8 +304,9 @@ class ReplayTest extends OnEmbeddedBroker {
   void anEditCountsAFinishedCallThatOnlyTheLedgerKnows() throws Exception {
     String id = yard.bury(yard.arrive("pay"), Reason.SKIPPED, null);
     CallStore calls = new CallStore(yard.ledger);
-    calls.finish(calls.claim(new CallStore.Row("k1", id, "charge", "f", 0, "c", null)), "{}");
-    calls.claim(new CallStore.Row("k2", id, "started", "f", 0, "c", null));
+    calls.finish(
+        calls.claim(new CallStore.Row("k1", id, "charge", "", "", "f", 0, "c", null)), "{}");
+    calls.claim(new CallStore.Row("k2", id, "started", "", "", "f", 0, "c", null));
 
     assertThat(plan(new Options(0, false, false, new byte[] {'x'}), id).finishedCalls())
         .isEqualTo(1);

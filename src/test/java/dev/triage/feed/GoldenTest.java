@@ -10,6 +10,7 @@ import dev.triage.ledger.CallStore.Row;
 import dev.triage.policy.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -97,13 +98,20 @@ class GoldenTest {
         "\"NONE\",\"body\":\"\"",
         "\"TEXT\",\"body\":\"10 €\"",
         "\"BYTES\",\"body\":\"AAH/\"",
-        "\"JSON\",\"body\":\"[{\\\"total\\\":19.90}]\"",
         "\"CUT_OFF\",\"body\":\"\""
       })
   void aRecordedReplyIsReadWhole(String body) {
     String stored = "{\"headers\":{\"CamelHttpResponseCode\":201},\"form\":" + body + "}";
 
     assertThat(Answer.load(stored).store(new Secrets())).isEqualTo(stored);
+  }
+
+  @Test
+  void recordedRowsAreReadWhole() {
+    String stored = "{\"headers\":{},\"form\":\"JSON\",\"body\":\"[{\\\"total\\\":19.90}]\"}";
+
+    assertThat(Answer.load(stored).body())
+        .isEqualTo(List.of(Map.of("total", new BigDecimal("19.90"))));
   }
 
   @Test
@@ -166,7 +174,7 @@ class GoldenTest {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Row row = UnsafeCalls.rowFor(leg, false);
+    Row row = UnsafeCalls.rowFor(leg, Effect.UNKNOWN);
     // Where a URL has an escape, 0.1.0 sent another request, so only the marks of its parts hold.
     boolean escaped = leg.trail.site().step().matches(".*/a(%20|%2F|[ +/])b.*");
     String fingerprint = escaped ? "-" + Parts.of(row) : row.fingerprint();

@@ -84,6 +84,6 @@ class CallStoreTest {
   }
 
   private static Row row(String message, String fingerprint) {
-    return new Row("key", message, "charge", fingerprint, 0, "claim of " + message, null);
+    return new Row("key", message, "charge", "", "", fingerprint, 0, "claim of " + message, null);
   }
 }

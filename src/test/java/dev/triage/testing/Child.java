@@ -90,7 +90,7 @@ public final class Child implements AutoCloseable {
     }
   }
 
-  static boolean listening(int port) {
+  public static boolean listening(int port) {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       return socket.isConnected();
     } catch (IOException e) {

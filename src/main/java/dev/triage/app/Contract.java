@@ -90,7 +90,7 @@ public final class Contract {
     if (http) {
       headers(partner);
     }
-    schedule(partner, retry);
+    schedule(partner, retry, http && !calls.stream().allMatch(FeedOutline.Call::isSafeToRepeat));
     List<Boolean> kinds = calls.stream().map(FeedOutline.Call::isSafeToRepeat).distinct().toList();
     for (boolean safe : kinds) {
       String which = safe ? ", where a call may repeat" : ", where it may not";
@@ -183,7 +183,7 @@ public final class Contract {
     block("The route may add its own.");
   }
 
-  private void schedule(PartnerConfig partner, Retry retry) {
+  private void schedule(PartnerConfig partner, Retry retry, boolean headFirst) {
     List<String> rows = new ArrayList<>();
     Duration earliest = Duration.ZERO;
     for (int attempt = 1; attempt < retry.attempts() && attempt <= WAITS_SHOWN; attempt++) {
@@ -213,6 +213,11 @@ public final class Contract {
       block(
           "When %s messages in a row fail transiently, we send single probes until one succeeds."
               .formatted(partner.circuitAfter()));
+      if (headFirst) {
+        block(
+            "We do the same when many outcomes are unknown. Each probe is a HEAD request, and a call"
+                + " follows once you answer it with a status below 500, or with 501.");
+      }
     }
   }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param idempotent null when not declared
  * @param ratePerSecond 0 for no limit
  * @param circuitAfter 0 for never
+ * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
  * @param rules its own rules, then those of its preset
  * @param place null when triage.yaml does not list it
  */
@@ -23,6 +24,7 @@ public record PartnerConfig(
     int concurrency,
     double ratePerSecond,
     int circuitAfter,
+    String probeUrl,
     Duration timeout,
     String contentType,
     List<String> forwardHeaders,
@@ -47,6 +49,7 @@ public record PartnerConfig(
         CONCURRENCY,
         0,
         CIRCUIT_AFTER,
+        Address.of(url).isHttp() ? url + "/" : "",
         TIMEOUT,
         CONTENT_TYPE,
         List.of(),
@@ -67,6 +70,7 @@ public record PartnerConfig(
             "concurrency",
             "rate",
             "circuit-after",
+            "probe",
             "timeout",
             "content-type",
             "forward-headers",
@@ -79,7 +83,8 @@ public record PartnerConfig(
     if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.: -]{0,99}")) {
       throw setting.error("is not a usable name. Use up to 100 letters, digits, dots and dashes.");
     }
-    Address url = url(partner.require("url", "Add the address that its endpoints start with."));
+    Setting written = partner.require("url", "Add the address that its endpoints start with.");
+    Address url = url(written);
     for (String key : List.of("auth", "tls")) {
       if (!url.isHttp() && partner.get(key).isPresent()) {
         throw partner
@@ -101,6 +106,7 @@ public record PartnerConfig(
         partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(CONCURRENCY),
         partner.get("rate").map(Setting::rate).orElse(0.0),
         partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(CIRCUIT_AFTER),
+        partner.get("probe").map(it -> probeUrl(url, it)).orElseGet(() -> asWritten(url, written)),
         partner.get("timeout").map(Setting::duration).orElse(TIMEOUT),
         partner.get("content-type").map(PartnerConfig::mediaType).orElse(CONTENT_TYPE),
         partner
@@ -146,6 +152,21 @@ public record PartnerConfig(
       throw setting.wrong("It is a prefix, not a pattern: end it before the part that varies.");
     }
     return url;
+  }
+
+  /** With its last slash, for want of which a proxy would answer with a redirect of its own. */
+  private static String asWritten(Address url, Setting setting) {
+    return url.isHttp() ? url + (setting.text().endsWith("/") ? "/" : "") : "";
+  }
+
+  private static String probeUrl(Address url, Setting setting) {
+    if (!url.isHttp()) {
+      throw setting.error("applies to HTTP partners only. Remove it.");
+    }
+    if (!setting.text().matches("/(?!/)[^\\s#]*")) {
+      throw setting.wrong("Write a path on the partner's host, such as /health.");
+    }
+    return new Address(url.scheme(), url.host(), setting.text()).toString();
   }
 
   private static String mediaType(Setting setting) {

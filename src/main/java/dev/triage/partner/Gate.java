@@ -19,7 +19,7 @@ public final class Gate {
   public record Limits(int concurrency, double ratePerSecond, int circuitAfter) {}
 
   /**
-   * A transient failure.
+   * A failure that is transient, or leaves the outcome unknown.
    *
    * @param outcomeUnknown whether it leaves a dead letter of unknown outcome
    */
@@ -39,6 +39,7 @@ public final class Gate {
   private @Nullable Pause pause;
   private int allowed;
   private int inFlight;
+  private boolean probing;
   private int forbiddenInARow;
   private int credentialEpoch;
   private long nextByRate;
@@ -58,7 +59,7 @@ public final class Gate {
 
   /** A permit if the call may go now. Otherwise null, and the ticket hears later. */
   public synchronized @Nullable Permit enter(Ticket ticket) {
-    if (waiting.size() == 0 && mayGo()) {
+    if (waiting.size() == 0 && mayGoOrProbe(ticket)) {
       return admit(ticket);
     }
     if (willNotWait(ticket)) {
@@ -80,8 +81,8 @@ public final class Gate {
   }
 
   private void admitWaiting() {
-    while (waiting.size() > 0 && mayGo()) {
-      Ticket next = circuit.isOpen() ? waiting.nextProbe() : waiting.next();
+    while (waiting.size() > 0 && mayGoOrProbe(waiting.firstNotSafeToRepeat())) {
+      Ticket next = isTrying() ? waiting.nextTrial() : waiting.next();
       next.admitted(admit(next));
     }
     if (waiting.size() > 0 && hasRoom() && (alarm == null || alarm > notBefore())) {
@@ -97,26 +98,54 @@ public final class Gate {
     admitWaiting();
   }
 
-  private boolean mayGo() {
-    return hasRoom() && clock.nanos() >= notBefore();
+  /** On probation, oldest first would let a run of bad messages open the circuit time and again. */
+  private boolean isTrying() {
+    return circuit.isOpen() || (circuit.isOnProbation() && waiting.firstNotSafeToRepeat() != null);
+  }
+
+  /** Whether a call may go now. If only this ticket's probe has yet to pass, sends that instead. */
+  private boolean mayGoOrProbe(@Nullable Ticket ticket) {
+    long now = clock.nanos();
+    if (!hasRoom() || now < notBefore()) {
+      return false;
+    }
+    Probe probe = ticket != null && circuit.wantsProbe(now) ? ticket.probe() : null;
+    if (probe != null) {
+      probing = true;
+      spendRate();
+      probe.send(result -> probed(result, now));
+    }
+    return probe == null;
+  }
+
+  private synchronized void probed(Probe.Result result, long sentAt) {
+    probing = false;
+    circuit.probed(result, sentAt, clock.nanos());
+    admitWaiting();
   }
 
   private boolean hasRoom() {
-    return pause == null && inFlight < (circuit.isOpen() ? 1 : allowed);
+    return pause == null && (circuit.isOpen() ? inFlight == 0 && !probing : inFlight < allowed);
   }
 
   private long notBefore() {
-    return circuit.isOpen() ? Math.max(nextByRate, circuit.nextProbe()) : nextByRate;
+    return circuit.isOpen() ? Math.max(nextByRate, circuit.notBefore()) : nextByRate;
   }
 
   private Permit admit(Ticket ticket) {
     inFlight++;
     onCalls.accept(1);
+    spendRate();
+    return new Permit(
+        new Circuit.Call(ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen()),
+        credentialEpoch);
+  }
+
+  private void spendRate() {
     if (limits.ratePerSecond() > 0) {
       nextByRate =
           Math.max(nextByRate, clock.nanos() - RATE_SLACK) + (long) (1e9 / limits.ratePerSecond());
     }
-    return new Permit(ticket.firstAttempt, circuit.isOpen(), credentialEpoch);
   }
 
   synchronized void setLimits(Limits changed) {
@@ -126,7 +155,7 @@ public final class Gate {
     boolean recovering = allowed < limits.concurrency();
     allowed = recovering ? Math.min(allowed, changed.concurrency()) : changed.concurrency();
     if (changed.circuitAfter() == 0) {
-      circuit.answered();
+      circuit.reset();
     }
     limits = changed;
     nextByRate = clock.nanos();
@@ -139,7 +168,7 @@ public final class Gate {
       allowed = 1;
       forbiddenInARow = 0;
       credentialEpoch++;
-      circuit.answered();
+      circuit.reset();
     }
     pause = changed;
     if (changed != null) {
@@ -179,14 +208,12 @@ public final class Gate {
 
   /** The right to make one call. Only the first report of how it went counts. */
   public final class Permit {
-    private final boolean firstAttempt;
-    private final boolean probe;
+    private final Circuit.Call call;
     private final int epoch;
     private boolean returned;
 
-    private Permit(boolean firstAttempt, boolean probe, int epoch) {
-      this.firstAttempt = firstAttempt;
-      this.probe = probe;
+    private Permit(Circuit.Call call, int epoch) {
+      this.call = call;
       this.epoch = epoch;
     }
 
@@ -202,7 +229,11 @@ public final class Gate {
     public void failed(Miss miss) {
       synchronized (Gate.this) {
         boolean wasOpen = circuit.isOpen();
-        circuit.failed(miss, firstAttempt, probe, limits.circuitAfter(), clock.nanos());
+        circuit.failed(miss, call, limits.circuitAfter(), clock.nanos());
+        if (miss.outcomeUnknown() && limits.circuitAfter() > 0) {
+          // No call takes its place, so an outage costs only the calls that are already in flight.
+          allowed = Math.max(1, allowed - 1);
+        }
         lastError = miss.error();
         if (circuit.isOpen() && !wasOpen) {
           openedAt = System.currentTimeMillis();
@@ -242,11 +273,12 @@ public final class Gate {
     }
 
     private void partnerIsUp() {
-      if (circuit.isOpen()) {
+      boolean wasOpen = circuit.isOpen();
+      circuit.answered(call, limits.circuitAfter());
+      if (wasOpen && !circuit.isOpen()) {
         allowed = 1;
         LOG.info("{} answers again: its traffic widens to full concurrency.", name);
       }
-      circuit.answered();
       allowed = Math.min(allowed + 1, limits.concurrency());
     }
   }

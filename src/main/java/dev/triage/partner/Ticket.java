@@ -1,6 +1,7 @@
 package dev.triage.partner;
 
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A call's place at a gate. */
 public abstract class Ticket {
@@ -28,6 +29,16 @@ public abstract class Ticket {
   /** Whether it waits out a pause. If not, it is turned away. */
   protected boolean outwaitsPause() {
     return true;
+  }
+
+  /** If not, its call can leave a dead letter of unknown outcome. */
+  protected boolean safeToRepeat() {
+    return true;
+  }
+
+  /** What must pass before an open circuit lets it through. Null if it needs none, or has none. */
+  protected @Nullable Probe probe() {
+    return null;
   }
 
   /** The wait is over. Called with the gate locked, so it must only hand over to another thread. */

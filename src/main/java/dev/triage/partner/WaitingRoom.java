@@ -2,11 +2,13 @@ package dev.triage.partner;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The calls that wait at a gate, and whose turn it is. Its gate guards it against races. */
 final class WaitingRoom {
@@ -17,16 +19,31 @@ final class WaitingRoom {
   private final NavigableSet<Ticket> untried = new TreeSet<>(OLDEST_FIRST);
   private final NavigableSet<Ticket> retries = new TreeSet<>(OLDEST_FIRST);
   private final NavigableSet<Ticket> lastAttempts = new TreeSet<>(OLDEST_FIRST);
+  private final Set<Ticket> notSafeToRepeat = new LinkedHashSet<>();
   private boolean retriesTurn;
-  private long newestAtLastProbe = Long.MAX_VALUE;
-  private boolean lastProbeWasNewcomer;
+  private long newestAtLastTrial = Long.MAX_VALUE;
+  private boolean lastTrialWasNewcomer;
 
   void add(Ticket ticket) {
     lineOf(ticket).add(ticket);
+    if (!ticket.safeToRepeat()) {
+      notSafeToRepeat.add(ticket);
+    }
   }
 
   boolean remove(Ticket ticket) {
+    notSafeToRepeat.remove(ticket);
     return lineOf(ticket).remove(ticket);
+  }
+
+  private Ticket take(Ticket ticket) {
+    remove(ticket);
+    return ticket;
+  }
+
+  /** The call that has waited longest of those that are not safe to repeat. */
+  @Nullable Ticket firstNotSafeToRepeat() {
+    return notSafeToRepeat.isEmpty() ? null : notSafeToRepeat.iterator().next();
   }
 
   private NavigableSet<Ticket> lineOf(Ticket ticket) {
@@ -50,33 +67,32 @@ final class WaitingRoom {
             : lastAttempts;
     boolean retry = !tried.isEmpty() && (retriesTurn || untried.isEmpty());
     retriesTurn = !retry;
-    return Objects.requireNonNull((retry ? tried : untried).pollFirst());
+    return take((retry ? tried : untried).first());
   }
 
   /**
    * The newest untried message and the oldest due retry take turns, so that neither bad messages
    * nor a partner that needs a second try can keep the circuit open. A message that has come since
-   * the last probe may go out of turn, but not twice running.
+   * the last trial may go out of turn, but not twice running.
    */
-  Ticket nextProbe() {
+  Ticket nextTrial() {
     long newest = untried.isEmpty() ? Long.MIN_VALUE : untried.last().arrival;
-    boolean newcomer = newest > newestAtLastProbe;
+    boolean newcomer = newest > newestAtLastTrial;
     boolean retry =
         !retries.isEmpty()
-            && (untried.isEmpty() || (retriesTurn && (!newcomer || lastProbeWasNewcomer)));
+            && (untried.isEmpty() || (retriesTurn && (!newcomer || lastTrialWasNewcomer)));
     retriesTurn = !retry;
-    lastProbeWasNewcomer = newcomer && !retry;
+    lastTrialWasNewcomer = newcomer && !retry;
     if (retry) {
-      return Objects.requireNonNull(retries.pollFirst());
+      return take(retries.first());
     }
-    newestAtLastProbe = newest;
-    return Objects.requireNonNull(
-        untried.isEmpty() ? lastAttempts.pollFirst() : untried.pollLast());
+    newestAtLastTrial = newest;
+    return take(untried.isEmpty() ? lastAttempts.first() : untried.last());
   }
 
   void circuitOpened() {
     retriesTurn = false;
-    newestAtLastProbe = Long.MAX_VALUE;
+    newestAtLastTrial = Long.MAX_VALUE;
   }
 
   List<Ticket> takeAll(Predicate<Ticket> which) {

@@ -29,6 +29,7 @@ public final class Bench implements Callable<Integer> {
     LATENCY,
     START,
     OUTAGE,
+    UNKNOWN,
     BACKLOG,
     LARGE,
     GROWTH
@@ -86,6 +87,9 @@ public final class Bench implements Callable<Integer> {
     }
     if (workloads.contains(Workload.OUTAGE)) {
       Outage.run(this, folder.resolve("outage"));
+    }
+    if (workloads.contains(Workload.UNKNOWN)) {
+      UnknownOutcomes.run(this, folder.resolve("unknown"));
     }
     Backlogs.run(this, folder.resolve("backlogs"));
     FileSystemUtils.deleteRecursively(folder);

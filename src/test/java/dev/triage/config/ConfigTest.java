@@ -78,6 +78,33 @@ class ConfigTest {
     assertThat(config.partners().get(0).ratePerSecond()).isEqualTo(perSecond);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "'url: http://p:81/api/', http://p:81/api/",
+    "'url: http://p/api', http://p/api",
+    "'url: https://p/api/, probe: \"/health?deep=1\"', https://p/health?deep=1",
+    "'url: http://other', http://p/"
+  })
+  void aProbeGoesToTheUrlAsWrittenOrToAPathOnItsHost(String keys, String url) throws IOException {
+    assertThat(
+            load("partners: {x: {" + keys + "}}")
+                .partnerFor(url.replaceAll("/health.*", "/api"))
+                .probeUrl())
+        .isEqualTo(url);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http://p, health, such as /health",
+    "http://p, //other/x, such as /health",
+    "http://p, http://other/x, such as /health",
+    "sql:x, /health, HTTP partners only"
+  })
+  void aProbeThatIsNoPathOfAnHttpPartnerIsRefused(String url, String probe, String advice) {
+    assertThatThrownBy(() -> load("partners: {x: {url: '%s', probe: '%s'}}".formatted(url, probe)))
+        .hasMessageContaining(advice);
+  }
+
   @Test
   void aFeedsRetryKeysWinOverItsPartnersOneByOne() throws IOException {
     Config config =

@@ -13,6 +13,7 @@ import dev.triage.crash.History.Alert;
 import dev.triage.crash.History.Called;
 import dev.triage.crash.History.Incident;
 import dev.triage.crash.History.Letter;
+import dev.triage.crash.History.Probed;
 import dev.triage.crash.History.Sent;
 import dev.triage.crash.History.Terms;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 class CheckersTest {
   private final List<Sent> sent = new ArrayList<>();
   private final List<Called> calls = new ArrayList<>();
+  private final List<Probed> probes = new ArrayList<>();
   private final List<Incident> incidents = new ArrayList<>();
   private final List<Letter> letters = new ArrayList<>();
   private final List<Integer> queued = new ArrayList<>();
@@ -226,6 +228,17 @@ class CheckersTest {
   }
 
   @Test
+  void probesCountAmongTheCallsToAPartnerThatIsDown() {
+    incidents.add(new Incident(Fault.PARTNER_DOWN, 0, 999, 0, Step.CHARGE));
+    for (int i = 0; i < 9; i++) {
+      probes.add(new Probed(i, Step.CHARGE, DECLINED));
+    }
+    assertHolds();
+    probes.add(new Probed(9, Step.CHARGE, DECLINED));
+    assertBreaks("G6: 10 calls");
+  }
+
+  @Test
   void aRefusedTokenStopsTheCallsAndRaisesAnAlert() {
     incidents.add(new Incident(Fault.TOKEN_REVOKED, 0, 999, 0, Step.ORDER));
     call(send(Feed.ORDERS), UNAUTHORIZED, UNAUTHORIZED, ACCEPTED);
@@ -331,7 +344,7 @@ class CheckersTest {
   private List<String> breaches() {
     Terms terms = new Terms(instances, 3, 2, 2, 1000, List.of("s3cret"));
     return Checker.breaches(
-        new History(terms, sent, calls, incidents, letters, queued, alerts, shown, now));
+        new History(terms, sent, calls, probes, incidents, letters, queued, alerts, shown, now));
   }
 
   private void assertHolds() {

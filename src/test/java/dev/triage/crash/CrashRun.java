@@ -130,6 +130,7 @@ final class CrashRun {
         terms,
         recorder.allSent(),
         recorder.since(0, call -> true),
+        recorder.probes(),
         recorder.incidents(),
         letters,
         queued,

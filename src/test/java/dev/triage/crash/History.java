@@ -22,6 +22,7 @@ record History(
     Terms terms,
     List<Sent> sent,
     List<Called> calls,
+    List<Probed> probes,
     List<Incident> incidents,
     List<Letter> letters,
     List<Integer> queued,
@@ -46,6 +47,9 @@ record History(
 
   /** The idempotency key is kept as a hash, which is what lets a million calls fit. */
   record Called(int at, int id, Step step, long idempotencyKey, Outcome outcome, int instance) {}
+
+  /** A HEAD request, which belongs to no message. */
+  record Probed(int at, Step step, Outcome outcome) {}
 
   /**
    * A fault, from its injection until it was healed and noticed. One made of others is recorded as

@@ -30,6 +30,11 @@ final class NoStorm implements Checker {
               .filter(call -> call.step() == incident.step() && call.outcome() == refusal)
               .filter(call -> incident.overlaps(call.at(), call.at()))
               .count();
+      refused +=
+          history.probes().stream()
+              .filter(probe -> probe.step() == incident.step() && probe.outcome() == refusal)
+              .filter(probe -> incident.overlaps(probe.at(), probe.at()))
+              .count();
       if (refused > (long) allowed * terms.instances()) {
         breach.accept(refused + " calls, of " + allowed + " allowed each, during " + incident);
       }

@@ -68,6 +68,9 @@ final class Partners implements AutoCloseable {
 
   private Answer answer(Call call) {
     Step step = Step.valueOf(call.path().substring(1).toUpperCase(Locale.ROOT));
+    if (call.method().equals("HEAD")) {
+      return answerProbe(call, step);
+    }
     int id = Workload.id(call.header("X-Correlation-ID"));
     int instance = Integer.parseInt(call.header("X-Instance"));
     editions.put(instance, Integer.valueOf(call.header("X-Edition")));
@@ -96,6 +99,24 @@ final class Partners implements AutoCloseable {
     };
   }
 
+  private Answer answerProbe(Call call, Step step) {
+    Outcome outcome =
+        !isAuthorised(call, step)
+            ? Outcome.UNAUTHORIZED
+            : ailments.containsKey(step) ? Outcome.DECLINED : Outcome.REJECTED;
+    recorder.probed(step, outcome);
+    return Answer.status(
+        switch (outcome) {
+          case UNAUTHORIZED -> 401;
+          case DECLINED -> 503;
+          default -> 405;
+        });
+  }
+
+  private boolean isAuthorised(Call call, Step step) {
+    return ("Bearer " + token(step)).equals(call.header("Authorization"));
+  }
+
   private static Answer declined(Step step, Fault ailment, String echo) {
     if (step != Step.CHARGE) {
       return Answer.status(503).body(echo);
@@ -106,7 +127,7 @@ final class Partners implements AutoCloseable {
   }
 
   private Outcome outcome(Call call, int id, Step step, Fault ailment) {
-    if (!("Bearer " + token(step)).equals(call.header("Authorization"))) {
+    if (!isAuthorised(call, step)) {
       return Outcome.UNAUTHORIZED;
     }
     if (!call.body().equals(step == Step.RECEIPT ? receipt(id) : Workload.body(id))) {

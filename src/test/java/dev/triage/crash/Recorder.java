@@ -2,6 +2,7 @@ package dev.triage.crash;
 
 import dev.triage.crash.History.Called;
 import dev.triage.crash.History.Incident;
+import dev.triage.crash.History.Probed;
 import dev.triage.crash.History.Sent;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -13,6 +14,7 @@ final class Recorder {
   private final long start = System.nanoTime();
   private final List<Sent> sent = new ArrayList<>();
   private final List<Called> calls = new ArrayList<>();
+  private final List<Probed> probes = new ArrayList<>();
   private final List<Incident> incidents = new ArrayList<>();
   private final BitSet tried = new BitSet();
   private int confirmed;
@@ -29,6 +31,10 @@ final class Recorder {
   synchronized void called(int id, Step step, long key, Outcome outcome, int instance) {
     calls.add(new Called(now(), id, step, key, outcome, instance));
     tried.set(id);
+  }
+
+  synchronized void probed(Step step, Outcome outcome) {
+    probes.add(new Probed(now(), step, outcome));
   }
 
   synchronized void happened(Incident incident) {
@@ -54,6 +60,10 @@ final class Recorder {
 
   synchronized List<Sent> allSent() {
     return List.copyOf(sent);
+  }
+
+  synchronized List<Probed> probes() {
+    return List.copyOf(probes);
   }
 
   synchronized List<Incident> incidents() {

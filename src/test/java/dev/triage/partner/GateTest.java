@@ -4,99 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.ledger.PauseStore.Pause;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-/** The gate on a clock that the test moves. */
-class GateTest {
-  private static final Gate.Miss DOWN = new Gate.Miss("HTTP 503", null, false);
-  private static final long SECOND = 1_000_000_000L;
-
-  private record Alarm(long at, Runnable task) {}
-
-  private record Admission(long message, int attempt, long at, Gate.Permit permit) {}
-
-  private final PriorityQueue<Alarm> alarms =
-      new PriorityQueue<>(Comparator.comparingLong(Alarm::at));
-  private final Deque<Admission> inFlight = new ArrayDeque<>();
-  private final List<Admission> calls = new ArrayList<>();
-  private final List<Long> turnedAway = new ArrayList<>();
-  private long now;
-  private Gate gate = gate(16, 0);
-
-  private Gate gate(int concurrency, double rate) {
-    return new Gate(
-        "shop",
-        new Gate.Limits(concurrency, rate, 10),
-        new Scheduler() {
-          @Override
-          public long nanos() {
-            return now;
-          }
-
-          @Override
-          public void afterNanos(long delay, Runnable task) {
-            alarms.add(new Alarm(now + delay, task));
-          }
-        },
-        change -> {});
-  }
-
-  private void enter(long message, int attempt) {
-    enter(message, attempt, false);
-  }
-
-  /** A message has twelve attempts. */
-  private void enter(long message, int attempt, boolean impatient) {
-    Ticket ticket =
-        new Ticket(message, attempt == 1, attempt == 12, impatient) {
-          @Override
-          protected void admitted(Gate.Permit permit) {
-            Admission call = new Admission(message, attempt, now, permit);
-            inFlight.add(call);
-            calls.add(call);
-          }
-
-          @Override
-          protected void turnedAway() {
-            turnedAway.add(message);
-          }
-        };
-    Gate.Permit permit = gate.enter(ticket);
-    if (permit != null) {
-      ticket.admitted(permit);
-    }
-  }
-
-  private void queue(int messages) {
-    for (int i = 0; i < messages; i++) {
-      enter(i, 1);
-    }
-  }
-
-  /** The partner answers every call at once. */
-  private void pass(long seconds, Consumer<Admission> partner) {
-    long end = now + seconds * SECOND;
-    while (true) {
-      while (!inFlight.isEmpty()) {
-        partner.accept(inFlight.remove());
-      }
-      if (alarms.isEmpty() || alarms.peek().at() > end) {
-        now = end;
-        return;
-      }
-      Alarm alarm = alarms.remove();
-      now = Math.max(now, alarm.at());
-      alarm.task().run();
-    }
-  }
-
+class GateTest extends OnFakeClock {
   private void failAndRetry(Admission call) {
     call.permit().failed(DOWN);
     alarms.add(
@@ -105,20 +17,16 @@ class GateTest {
             () -> enter(call.message(), call.attempt() + 1)));
   }
 
-  private List<Long> probeSeconds() {
-    return calls.stream().filter(call -> call.at() > 0).map(call -> call.at() / SECOND).toList();
-  }
-
   @Test
   void aPartnerThatIsDownGetsProbesAndNotTheBacklog() {
     queue(5_000);
     pass(30, this::failAndRetry);
     assertThat(calls).filteredOn(call -> call.at() == 0).hasSize(16 + 9);
-    assertThat(probeSeconds()).containsExactly(1L, 3L, 7L, 12L, 17L, 22L, 27L);
+    assertThat(trialSeconds()).containsExactly(1L, 3L, 7L, 12L, 17L, 22L, 27L);
   }
 
   @Test
-  void probesAlternateBetweenTheNewestUntriedAndTheOldestRetry() {
+  void trialsAlternateBetweenTheNewestUntriedAndTheOldestRetry() {
     queue(100);
     pass(12, this::failAndRetry);
     assertThat(calls)
@@ -128,7 +36,7 @@ class GateTest {
   }
 
   @Test
-  void aMessageThatComesDuringAnOutageIsTheNextProbe() {
+  void aMessageThatComesDuringAnOutageIsTheNextTrial() {
     queue(100);
     pass(1, this::failAndRetry);
     enter(500, 1);
@@ -192,19 +100,20 @@ class GateTest {
   }
 
   @Test
-  void noProbeGoesBeforeRetryAfter() {
+  void noTrialGoesBeforeRetryAfter() {
     queue(100);
     pass(
         130,
         call -> call.permit().failed(new Gate.Miss("HTTP 429", Duration.ofSeconds(60), false)));
-    assertThat(probeSeconds()).containsExactly(60L, 120L);
+    assertThat(trialSeconds()).containsExactly(60L, 120L);
   }
 
   @Test
-  void probesThatLeaveUnknownOutcomesSlowToAMinute() {
+  void withNoProbeToSendTrialsThatLeaveUnknownOutcomesSlowToAMinute() {
+    safeToRepeat = false;
     queue(100);
     pass(190, call -> call.permit().failed(new Gate.Miss("timeout", null, true)));
-    assertThat(probeSeconds()).containsExactly(1L, 3L, 7L, 15L, 31L, 63L, 123L, 183L);
+    assertThat(trialSeconds()).containsExactly(1L, 3L, 7L, 15L, 31L, 63L, 123L, 183L);
   }
 
   @Test
@@ -233,7 +142,7 @@ class GateTest {
   }
 
   @Test
-  void theImpatientAreTurnedAwayFromAnOpenCircuitUnlessAProbeIsDue() {
+  void theImpatientAreTurnedAwayFromAnOpenCircuitUnlessATrialIsDue() {
     gate = gate(1, 0);
     queue(10);
     enter(10, 1, true);

@@ -62,9 +62,7 @@ final class Hearing {
       // The gate closes before the permit is given back, or the next call would slip through.
       engine.gates().refused(partner, permit, cargo.mask(pause.why()) + " (" + brief + ")", status);
       permit.release();
-    } else if (verdict.bucket() == Bucket.TRANSIENT
-        || (unknown && verdict.bucket() == Bucket.CREDENTIAL)) {
-      // A doubtful login page pauses nobody, so the circuit must keep the backlog from it.
+    } else if (verdict.bucket() == Bucket.TRANSIENT || unknown) {
       permit.failed(new Gate.Miss(brief, verdict.namedWait(), unknown));
     } else if (verdict.reason() == Reason.FORBIDDEN) {
       permit.release();

@@ -2,8 +2,10 @@ package dev.triage.feed;
 
 import dev.triage.partner.Exceptions;
 import dev.triage.partner.HttpLine;
+import dev.triage.partner.HttpProbe;
 import dev.triage.partner.HttpReply;
 import dev.triage.partner.Partner;
+import dev.triage.partner.Probe;
 import dev.triage.policy.Failure;
 import dev.triage.policy.LoginPage;
 import java.io.IOException;
@@ -84,6 +86,11 @@ final class HttpLeg extends Leg {
     } catch (IOException | RuntimeException e) {
       return failed(e, false);
     }
+  }
+
+  @Override
+  Probe probe(Partner partner, Workers workers) {
+    return new HttpProbe(partner, config, workers, workers::executeAside);
   }
 
   @Override

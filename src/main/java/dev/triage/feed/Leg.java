@@ -1,6 +1,7 @@
 package dev.triage.feed;
 
 import dev.triage.partner.Partner;
+import dev.triage.partner.Probe;
 import dev.triage.policy.Failure;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -54,6 +55,11 @@ abstract class Leg {
 
   /** Gets the credential, which may take a call of its own. Null if that went well. */
   abstract @Nullable Outcome authorise(Partner partner);
+
+  /** A harmless way to ask whether the partner is back. Null if the transport has none. */
+  @Nullable Probe probe(Partner partner, Workers workers) {
+    return null;
+  }
 
   /** Sends, once. */
   abstract void send(Partner partner, boolean safe, Consumer<Outcome> then);

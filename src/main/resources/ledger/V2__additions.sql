@@ -39,3 +39,28 @@ ALTER TABLE letters ADD COLUMN blocked_by TEXT;
 -- What tells a call from another after an edit of its route. CallStore.Row describes them.
 ALTER TABLE calls ADD COLUMN signature TEXT NOT NULL DEFAULT '';
 ALTER TABLE calls ADD COLUMN target TEXT NOT NULL DEFAULT '';
+
+-- When, and at which step, a message's idempotency keys went to idempotent partners, and the times
+-- in which such uses may not have been saved. KeyUseStore describes both.
+CREATE TABLE key_uses (
+  letter_id  TEXT NOT NULL,
+  step       TEXT NOT NULL,
+  signature  TEXT NOT NULL,
+  partner    TEXT NOT NULL,
+  used_at    BIGINT,
+  replays    INTEGER NOT NULL,
+  queue      TEXT NOT NULL,
+  message_id TEXT NOT NULL,
+  keep_until BIGINT NOT NULL,
+  PRIMARY KEY (letter_id, step, signature)
+);
+CREATE INDEX key_uses_by_age ON key_uses (keep_until);
+
+CREATE TABLE key_windows (
+  id         TEXT PRIMARY KEY,
+  queue      TEXT NOT NULL,
+  partner    TEXT NOT NULL,
+  open_since BIGINT NOT NULL,
+  open_until BIGINT NOT NULL,
+  steps      TEXT NOT NULL
+);

@@ -132,6 +132,7 @@ public final class Contract {
           http
               ? "Make a repeat harmless: act once for each `Idempotency-Key`, and answer a repeat as"
                   + " you answered the first."
+                  + keptFor(partner)
               : "Make a repeat harmless.");
     }
     if (!calls.stream().allMatch(FeedOutline.Call::isSafeToRepeat)) {
@@ -153,6 +154,11 @@ public final class Contract {
     }
     block("### What you must do");
     block(duties.stream().map(duty -> "- " + duty).collect(joining("\n")));
+  }
+
+  private static String keptFor(PartnerConfig partner) {
+    Duration lifetime = partner.keyLifetime();
+    return lifetime == null ? "" : " Remember each key for " + Durations.text(lifetime) + ".";
   }
 
   private void headers(PartnerConfig partner) {

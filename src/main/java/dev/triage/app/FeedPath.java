@@ -32,10 +32,6 @@ import org.apache.camel.util.URISupport;
  * guarantee, and lists the calls.
  */
 final class FeedPath {
-  private static final String LOOK_ALIKE =
-      "only its order tells this step from another with the same address, so adding or removing one"
-          + " would swap the idempotency keys of waiting messages. Give each an `id`.";
-
   final Set<RouteDefinition> routes = new LinkedHashSet<>();
   final List<FeedOutline.Call> calls = new ArrayList<>();
   final Set<String> notes = new LinkedHashSet<>();
@@ -95,12 +91,7 @@ final class FeedPath {
     }
     String uri = Step.uriOf(step);
     if (uri != null) {
-      int before = calls.size();
       send(sources.resolve(uri, step), place, repeated);
-      if (Step.alike(step).count() > 1
-          && calls.stream().skip(before).anyMatch(FeedPath::needsKey)) {
-        notes.add(at(place, LOOK_ALIKE));
-      }
     } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
       notes.add(at(place, kind + " picks its endpoints at run time, so they are not listed."));
       followAll("", true);
@@ -125,10 +116,6 @@ final class FeedPath {
       case "split", "onException" -> methodHeader.aside(() -> visitAll(step, repeated));
       default -> visitAll(step, repeated);
     }
-  }
-
-  private static boolean needsKey(FeedOutline.Call call) {
-    return call.isSafeToRepeat() && Set.of("POST", "PATCH").contains(call.method());
   }
 
   private void send(String uri, Place place, boolean repeated) {

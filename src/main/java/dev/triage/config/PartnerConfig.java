@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url the prefix of its endpoints, without login or options
  * @param idempotent null when not declared
+ * @param keyLifetime how long it remembers an idempotency key; null for ever
  * @param ratePerSecond 0 for no limit
  * @param circuitAfter 0 for never
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
@@ -21,6 +22,7 @@ public record PartnerConfig(
     String name,
     String url,
     @Nullable Boolean idempotent,
+    @Nullable Duration keyLifetime,
     int concurrency,
     double ratePerSecond,
     int circuitAfter,
@@ -36,6 +38,7 @@ public record PartnerConfig(
     RetryKeys retry,
     @Nullable Place place) {
 
+  private static final Duration KEY_LIFETIME = Duration.ofHours(24);
   private static final int CONCURRENCY = 16;
   private static final int CIRCUIT_AFTER = 10;
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -46,6 +49,7 @@ public record PartnerConfig(
         name,
         url,
         null,
+        KEY_LIFETIME,
         CONCURRENCY,
         0,
         CIRCUIT_AFTER,
@@ -67,6 +71,7 @@ public record PartnerConfig(
         setting.section(
             "url",
             "idempotent",
+            "key-lifetime",
             "concurrency",
             "rate",
             "circuit-after",
@@ -103,6 +108,7 @@ public record PartnerConfig(
         name,
         url.toString(),
         partner.get("idempotent").map(Setting::flag).orElse(null),
+        keyLifetime(partner.get("key-lifetime").orElse(null)),
         partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(CONCURRENCY),
         partner.get("rate").map(Setting::rate).orElse(0.0),
         partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(CIRCUIT_AFTER),
@@ -134,6 +140,17 @@ public record PartnerConfig(
       case "" -> idempotent == null || idempotent;
       default -> idempotent != null && idempotent;
     };
+  }
+
+  private static @Nullable Duration keyLifetime(@Nullable Setting setting) {
+    if (setting == null) {
+      return KEY_LIFETIME;
+    } else if (setting.text().equalsIgnoreCase("forever")) {
+      return null;
+    } else if (Quantities.duration(setting.text()) == null) {
+      throw setting.wrong("Write a duration with its unit, such as 24h, or forever.");
+    }
+    return setting.duration();
   }
 
   private static Address url(Setting setting) {

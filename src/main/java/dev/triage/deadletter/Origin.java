@@ -65,6 +65,12 @@ public final class Origin {
     return earlier == null ? positionOf(message) : earlier.position();
   }
 
+  /** When the broker first took the message, in milliseconds since 1970; 0 if that is not known. */
+  public long firstReceivedAt() {
+    String time = position().split("-", 2)[0];
+    return time.matches("\\d{14}") ? Long.parseLong(time) : 0;
+  }
+
   // The sequence alone would not do: it starts again with the broker.
   static String positionOf(ActiveMQMessage message) {
     long sequence =

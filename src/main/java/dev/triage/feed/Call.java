@@ -145,10 +145,25 @@ final class Call {
     if (noCredential != null) {
       new Sending(this, permit, null).judge(noCredential);
     } else if (!isRecorded() && !mustClaimPlace()) {
-      new Sending(this, permit, null).send();
+      sendUnrecorded(permit);
     } else {
       claim(permit, UnsafeCalls.rowFor(leg, effect));
     }
+  }
+
+  private void sendUnrecorded(Gate.Permit permit) {
+    Sending sending = new Sending(this, permit, null);
+    if (leg.needsKey()) {
+      KeyCheck key = new KeyCheck(this);
+      String objection = key.objection();
+      if (objection != null) {
+        permit.release();
+        bar(Reason.OUTCOME_UNKNOWN, objection);
+        return;
+      }
+      sending.ifNotActedOn(key.begin());
+    }
+    sending.send();
   }
 
   private boolean isRecorded() {
@@ -189,7 +204,7 @@ final class Call {
     }
     if (ruling instanceof UnsafeCalls.Go && !isRecorded()) {
       calls.unreserve(row);
-      new Sending(this, permit, null).send();
+      sendUnrecorded(permit);
     } else if (ruling instanceof UnsafeCalls.Go) {
       new Sending(this, permit, row).send();
     } else if (ruling instanceof UnsafeCalls.Recorded recorded) {
@@ -197,19 +212,23 @@ final class Call {
       run.held.charged.add(path);
       succeeded();
     } else if (ruling instanceof UnsafeCalls.Barred barred) {
-      Bucket bucket = barred.reason() == Reason.REJECTED ? Bucket.PERMANENT : Bucket.TRANSIENT;
-      Ending ending = ending(bucket, barred.reason(), barred.why());
-      run.held.progress.put(path, run.held.progress(path).of(part()).ended(ending));
-      if (barred.why().equals(UnsafeCalls.MOVED)) {
-        // What an earlier run achieved at this place was for another part.
-        run.held.accepted.remove(path);
-        run.held.charged.remove(path);
-      }
-      notMade(ending);
+      bar(barred.reason(), barred.why());
     } else {
       // A write that failed may have been committed all the same.
       run.engine.ledgerOutage().insist(run, () -> calls.release(row), this::begin, this::abandoned);
     }
+  }
+
+  private void bar(Reason reason, String why) {
+    Bucket bucket = reason == Reason.REJECTED ? Bucket.PERMANENT : Bucket.TRANSIENT;
+    Ending ending = ending(bucket, reason, why);
+    run.held.progress.put(path, run.held.progress(path).of(part()).ended(ending));
+    if (reason == Reason.OUTCOME_UNKNOWN) {
+      // A confirmed replay must find the call marked as unknown, whatever an earlier run achieved.
+      run.held.accepted.remove(path);
+      run.held.charged.remove(path);
+    }
+    notMade(ending);
   }
 
   private Ending partnerIsDown() {

@@ -101,18 +101,26 @@ final class CallKeys {
         .collect(Collectors.joining(","));
   }
 
+  /** The key that another part or step has had would only get that one's reply. */
+  private static boolean isKeyTaken(String why) {
+    return why.equals(UnsafeCalls.MOVED) || why.equals(KeyCheck.TAKEN);
+  }
+
   private static Mark after(Mark before, Progress step) {
     Ending ending = step.ending();
     Reason reason = ending == null ? null : ending.reason();
     if (reason == Reason.OUTCOME_UNKNOWN) {
-      // The key of a place that another part has had would only get that part's reply.
-      boolean taken = ending != null && ending.why().equals(UnsafeCalls.MOVED);
+      boolean taken = ending != null && isKeyTaken(ending.why());
       return new Mark(before.generation() + (taken ? 1 : 0), Fate.UNKNOWN);
     }
     if (ending != null && ending.why().equals(UnsafeCalls.CLASH)) {
       return new Mark(before.generation(), Fate.CLASHED);
     }
-    if (step.unknownOutcome() || (before.fate() != Fate.OPEN && before.fate() != Fate.CLASHED)) {
+    // A 409 may mean that another call with this key is still running, and that one may succeed.
+    boolean inUse = ending != null && ending.evidence().status() == 409;
+    if (inUse
+        || step.unknownOutcome()
+        || (before.fate() != Fate.OPEN && before.fate() != Fate.CLASHED)) {
       return new Mark(before.generation(), Fate.PINNED);
     }
     // Partners cache a refusal under its key, so a replay needs a new one to be heard.

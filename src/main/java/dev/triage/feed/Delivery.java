@@ -44,7 +44,7 @@ final class Delivery {
     this.holding = holding;
     this.plan = plan;
     this.held = held;
-    this.run = new Run(engine, held, holding.pace, this::crashed);
+    this.run = new Run(engine, held, holding, this::crashed);
   }
 
   void begin() {
@@ -65,6 +65,7 @@ final class Delivery {
         .attempts()
         .of(held.origin.queue(), held.origin.messageId())
         .forEach((path, json) -> held.progress.put(path, Json.read(json, Progress.class)));
+    holding.keyJournal.recall(held);
     held.recalled = !buriedBefore;
   }
 
@@ -256,6 +257,7 @@ final class Delivery {
   /** No other end is left for the message, so any failure here is retried and alerted. */
   private void write(Death death) throws JMSException {
     try {
+      holding.keyJournal.save(held);
       engine.deadLetters().bury(held.origin, held.message, death);
     } catch (RuntimeException e) {
       throw new JMSException(BrokerWatch.describe(e), null, e);
@@ -289,6 +291,9 @@ final class Delivery {
   private void finish(End end) {
     if (!over.getAndSet(true)) {
       run.moved();
+      if (end != End.ABANDONED) {
+        holding.keyJournal.settled(held);
+      }
       holding.finished(held, end);
     }
   }

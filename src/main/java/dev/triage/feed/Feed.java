@@ -86,6 +86,7 @@ final class Feed {
       // A broker that restarts forgets which messages it has delivered before.
       Set<String> tried = new HashSet<>(engine.attempts().messagesOn(queue));
       tried.addAll(engine.deadLetters().recent(queue));
+      tried.addAll(holding.keyJournal.messagesWithUses());
       acquired.subscribe(plan.selector());
       linked(acquired);
       try {
@@ -181,6 +182,7 @@ final class Feed {
       if (left > 0) {
         LOG.warn("Feed {} lets go of {} messages that are still in their route.", name(), left);
       }
+      holding.keyJournal.saveAll();
       ownership.endServing();
     } finally {
       boolean acknowledgementsStand = ending.isSound();
@@ -188,6 +190,7 @@ final class Feed {
       ending.close();
       holding.clear();
       holding.proceed(Holding.Stop.UNLINKING);
+      holding.keyJournal.unlinked(acknowledgementsStand);
       if (!acknowledgementsStand) {
         holding.leftovers.doubt();
       }
@@ -220,6 +223,7 @@ final class Feed {
     if (!holding.plan().isOrdered()) {
       ownership.tick(current != null && current.isLeased());
     }
+    holding.keyJournal.tick(System.currentTimeMillis());
     holding.leftovers.tick();
   }
 

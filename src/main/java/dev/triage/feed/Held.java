@@ -46,6 +46,8 @@ final class Held {
   /** The attempts for which a refused credential has been renewed. */
   final Set<String> renewed = ConcurrentHashMap.newKeySet();
 
+  final KeyUses keyUses = new KeyUses();
+
   volatile Intake.Keys keys = Intake.Keys.NONE;
   volatile boolean recalled;
   volatile boolean ranBefore;

@@ -48,6 +48,7 @@ final class Holding {
   final Pace pace = new Pace();
   final Outage burials;
   final Leftovers leftovers;
+  final KeyJournal keyJournal;
   final SideCalls sideCalls;
   private final Engine engine;
   private final Set<Held> all = new LinkedHashSet<>();
@@ -69,6 +70,7 @@ final class Holding {
     this.engine = engine;
     this.plan = plan;
     this.leftovers = new Leftovers(engine.ledger(), plan.queue());
+    this.keyJournal = new KeyJournal(engine.ledger(), engine.ledgerOutage(), plan.queue());
     this.sideCalls = new SideCalls(engine);
     this.burials = new Outage("the dead-letter queue of " + plan.queue(), engine.workers());
   }

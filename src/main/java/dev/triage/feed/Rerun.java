@@ -96,8 +96,8 @@ final class Rerun {
     if (fork >= Math.min(theirs.length, ours.length)) {
       return false;
     }
-    Step their = steps.get(idOf(theirs[fork]));
-    Step our = steps.get(idOf(ours[fork]));
+    Step their = steps.get(Step.idIn(theirs[fork]));
+    Step our = steps.get(Step.idIn(ours[fork]));
     if (their == null || our == null) {
       return false;
     }
@@ -106,10 +106,6 @@ final class Rerun {
   }
 
   private static List<String> idsOf(String path) {
-    return Arrays.stream(path.split("/")).map(Rerun::idOf).toList();
-  }
-
-  private static String idOf(String segment) {
-    return segment.split("[.:]", 2)[0];
+    return Arrays.stream(path.split("/")).map(Step::idIn).toList();
   }
 }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Run {
   final Engine engine;
   final Held held;
+  final KeyJournal keyJournal;
   final Rerun rerun = new Rerun();
 
   /** Whether it has had a reply that a rerun would ask for again. */
@@ -36,10 +37,11 @@ final class Run {
   private volatile boolean abandoned;
   private volatile boolean cut;
 
-  Run(Engine engine, Held held, Pace pace, Consumer<Throwable> onCrash) {
+  Run(Engine engine, Held held, Holding holding, Consumer<Throwable> onCrash) {
     this.engine = engine;
     this.held = held;
-    this.pace = pace;
+    this.keyJournal = holding.keyJournal;
+    this.pace = holding.pace;
     this.onCrash = onCrash;
     pace.queued();
   }

@@ -30,6 +30,7 @@ final class Sending {
   private final @Nullable Row row;
   private final long began = System.currentTimeMillis();
   private final Hearing hearing;
+  private Runnable notActedOn = () -> {};
 
   /** The row is that of an unsafe call, claimed and reserved. */
   Sending(Call call, Gate.Permit permit, @Nullable Row row) {
@@ -39,6 +40,10 @@ final class Sending {
     this.permit = permit;
     this.row = row;
     this.hearing = new Hearing(run.engine, call.cargo, call.partner, permit);
+  }
+
+  void ifNotActedOn(Runnable then) {
+    notActedOn = then;
   }
 
   void send() {
@@ -55,6 +60,9 @@ final class Sending {
     Verdict verdict = failure == null ? null : classify(failure, outcome.arrived());
     Bucket bucket = verdict == null ? null : verdict.bucket();
     hearing.count(verdict);
+    if (verdict != null && !verdict.mayHaveActed()) {
+      notActedOn.run();
+    }
     if (failure == null || verdict == null || verdict.delivered()) {
       delivered();
     } else if (bucket == Bucket.PERMANENT && leg.routeTakesItForSuccess()) {

@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * @param ledgerId the id, and for one of several calls that are known only by their order, a mark
  *     that changes with that order. So none of them takes another's row after an edit.
  * @param signature see {@link StepSignature}
+ * @param within the id of the split or loop around it, which comes before it in a path. Without one
+ *     it is {@link #IN_HANDLER}, {@link #IN_SUB_ROUTE}, or empty in a feed's own route.
  * @param tried whether it stands in a doTry, where the route wants its failure at once
  * @param branches its branch in each multicast around it, by the multicast's id
  * @param unwatched whether Camel leaves it without an error handler
@@ -43,6 +45,7 @@ public record Step(
     String id,
     String ledgerId,
     String signature,
+    String within,
     String label,
     Kind kind,
     boolean tried,
@@ -69,14 +72,18 @@ public record Step(
   /** Marks the ids of the steps of an onException. */
   static final String HANDLING = "!";
 
+  static final String IN_HANDLER = "handler";
+  static final String IN_SUB_ROUTE = "direct";
+
   private static final String MARK = "+";
 
   /** What stands around a route's own steps. */
-  static final Step ROUTE = new Step("", "", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
+  static final Step ROUTE =
+      new Step("", "", "", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
 
   static Step implied(String name, String label) {
     String id = IMPLIED + sha256Hex(name).substring(0, 12);
-    return new Step(id, id, "", label, Kind.CALL, false, Map.of(), false, List.of());
+    return new Step(id, id, "", "", label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
   /** An endpoint that a recipient list or a routing slip has picked. */
@@ -85,7 +92,7 @@ public record Step(
     Step step = implied(address, "to " + address);
     String mark = uri.equals(address) ? "" : MARK + sha256Hex(uri).substring(0, 6);
     return new Step(
-        step.id, step.id + mark, "", step.label, Kind.CALL, false, Map.of(), false, List.of());
+        step.id, step.id + mark, "", "", step.label, Kind.CALL, false, Map.of(), false, List.of());
   }
 
   static Step of(ProcessorDefinition<?> node) {
@@ -112,12 +119,32 @@ public record Step(
         id,
         id + markOf(node),
         StepSignature.of(node),
+        withinOf(node),
         labelOf(node),
         kind,
         tried,
         branches,
         unwatched,
         headersSetBy(node));
+  }
+
+  private static String withinOf(ProcessorDefinition<?> node) {
+    ProcessorDefinition<?> around = null;
+    for (ProcessorDefinition<?> outer = node.getParent();
+        outer != null;
+        outer = outer.getParent()) {
+      if (outer.isAbstract()) {
+        return IN_HANDLER;
+      } else if (around == null && kindOf(outer) != Kind.PLAIN) {
+        around = outer;
+      }
+    }
+    return around != null ? idOf(around) : subRouteOf(node).isEmpty() ? "" : IN_SUB_ROUTE;
+  }
+
+  /** The id in one segment of a path. */
+  static String idIn(String segment) {
+    return segment.split("[.:]", 2)[0];
   }
 
   /** Whether the two stand in different branches of one multicast. */
@@ -142,11 +169,14 @@ public record Step(
 
   /** The author's id; else what the step does, and how many like it come before it in its route. */
   private static String idOf(ProcessorDefinition<?> node) {
-    RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
     long before = alike(node).takeWhile(other -> other != node).count();
+    return sha256Hex(subRouteOf(node) + "\n" + nameOf(node) + "\n" + before).substring(0, 12);
+  }
+
+  private static String subRouteOf(ProcessorDefinition<?> node) {
+    RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
     String from = route == null ? "" : withoutOptions(route.getInput().getEndpointUri());
-    String subRoute = from.startsWith("direct:") ? from.replace("//", "") : "";
-    return sha256Hex(subRoute + "\n" + nameOf(node) + "\n" + before).substring(0, 12);
+    return from.startsWith("direct:") ? from.replace("//", "") : "";
   }
 
   private static String markOf(ProcessorDefinition<?> node) {
@@ -156,7 +186,7 @@ public record Step(
   }
 
   /** The steps of its route, itself included, that only their order tells from it. */
-  public static Stream<NamedNode> alike(ProcessorDefinition<?> node) {
+  static Stream<NamedNode> alike(ProcessorDefinition<?> node) {
     RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
     String name = nameOf(node);
     return route == null || node.hasCustomIdAssigned()

@@ -23,7 +23,7 @@ final class UnsafeCalls {
   private static final String UNRECORDED =
       "This call was started before, and its result was never recorded.";
 
-  private static final String CONFIRM =
+  static final String CONFIRM =
       " Ask the partner whether it acted, and confirm the replay only if it did not.";
   private static final String ASK =
       CONFIRM
@@ -151,7 +151,7 @@ final class UnsafeCalls {
     return trail.journey.cargo().keys.fate(trail.path());
   }
 
-  private static boolean isConfirmed(Trail trail) {
+  static boolean isConfirmed(Trail trail) {
     return trail.journey.cargo().origin.confirmed() && fateAt(trail) == Fate.UNKNOWN;
   }
 

@@ -37,9 +37,9 @@ public final class CallStore {
   /**
    * A message can wait on its queue for long, and a kill can keep its settling from being noted.
    */
-  private static final Duration KEPT_UNSETTLED = Duration.ofDays(90);
+  static final Duration KEPT_UNSETTLED = Duration.ofDays(90);
 
-  private static final Duration KEPT_ONCE_SETTLED = Duration.ofDays(1);
+  static final Duration KEPT_ONCE_SETTLED = Duration.ofDays(1);
   private static final int PRUNED_AT_ONCE = 2_000;
   private static final String EXPIRED =
       "c.keep_until < :now AND NOT EXISTS (SELECT 1 FROM letters WHERE letters.id = c.letter_id"
@@ -171,7 +171,7 @@ public final class CallStore {
     long until = System.currentTimeMillis() + KEPT_ONCE_SETTLED.toMillis();
     ledger.write(
         db -> {
-          for (String table : List.of("calls", "call_references")) {
+          for (String table : List.of("calls", "call_references", "key_uses")) {
             PreparedBatch batch =
                 db.prepareBatch("UPDATE " + table + " SET keep_until = ? WHERE letter_id = ?");
             letterIds.forEach(id -> batch.add(until, id));
@@ -182,6 +182,16 @@ public final class CallStore {
 
   /** Drops the rows whose time is up, but for those that a dead letter or a reference needs. */
   public void prune(long now) {
+    deleteInBatches(
+        "DELETE FROM key_uses WHERE (letter_id, step, signature) IN ("
+            + "SELECT letter_id, step, signature FROM key_uses c WHERE "
+            + EXPIRED
+            + " LIMIT :limit)",
+        now);
+    deleteInBatches(
+        "DELETE FROM key_windows WHERE id IN ("
+            + "SELECT id FROM key_windows WHERE open_until < :now LIMIT :limit)",
+        now - KEPT_UNSETTLED.toMillis());
     deleteInBatches(
         "DELETE FROM call_references WHERE (call_key, letter_id) IN ("
             + "SELECT call_key, letter_id FROM call_references c WHERE "

@@ -250,29 +250,6 @@ class RoutesTest {
     }
   }
 
-  @Test
-  void keyedCallsThatOnlyTheirOrderTellsApartAreWarnedOf() throws IOException {
-    write("triage.yaml", "partners: { shop: { url: 'http://shop.example/', idempotent: true } }");
-    write(
-        "in.camel.yaml",
-        """
-        - from:
-            uri: jms:queue:in
-            steps:
-              - to: http://shop.example/api?httpMethod=GET
-              - to: http://shop.example/api?op=charge
-              - to: { id: receipt, uri: "http://shop.example/api?op=receipt" }
-              - to: http://shop.example/other
-        """);
-    try (Routes routes = load()) {
-      assertThat(routes.feed("in").notes())
-          .filteredOn(note -> note.contains("Give each an `id`"))
-          .singleElement()
-          .asString()
-          .contains("in.camel.yaml:5");
-    }
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"jms", "activemq"})
   void aQueueNamedAmongTheParametersMakesAFeed(String scheme) throws IOException {

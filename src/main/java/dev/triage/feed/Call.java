@@ -4,6 +4,7 @@ import dev.triage.ledger.CallStore.Row;
 import dev.triage.ledger.LedgerException;
 import dev.triage.partner.Gate;
 import dev.triage.partner.Partner;
+import dev.triage.partner.Probe;
 import dev.triage.partner.Ticket;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
@@ -85,6 +86,16 @@ final class Call {
     Run.Wait wait = run.waitFor(Waits.AT_GATE + partner.name(), null, this::abandoned);
     Ticket ticket =
         new Ticket(run.held.arrival, attempts == 0, last, impatient) {
+          @Override
+          protected boolean safeToRepeat() {
+            return safe;
+          }
+
+          @Override
+          protected @Nullable Probe probe() {
+            return safe ? null : leg.probe(partner, run.engine.workers());
+          }
+
           @Override
           protected void admitted(Gate.Permit permit) {
             run.engine.workers().executeAdmitted(() -> run.now(() -> enter(wait, permit)));

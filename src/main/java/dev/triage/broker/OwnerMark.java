@@ -4,10 +4,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Queue;
-import jakarta.jms.QueueBrowser;
 import jakarta.jms.Session;
-import java.util.ArrayList;
-import java.util.Enumeration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -55,16 +52,14 @@ public final class OwnerMark {
   }
 
   public @Nullable Mark read() throws JMSException {
-    try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
-      return newest(browse(session));
-    }
+    return newest(browse());
   }
 
   /** Replaces the mark with one that dates from now. Only the holder of the queue's lease may. */
   public void write(String ledger, boolean sharedLedger, boolean tookOver, String progress)
       throws JMSException {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
-      replace(session, browse(session), message(session, ledger, sharedLedger, tookOver, progress));
+      replace(session, browse(), message(session, ledger, sharedLedger, tookOver, progress));
     }
   }
 
@@ -75,7 +70,7 @@ public final class OwnerMark {
   public boolean advance(Mark mark, String progress, BooleanSupplier stillServing)
       throws JMSException {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
-      List<ActiveMQMessage> old = browse(session);
+      List<ActiveMQMessage> old = browse();
       Mark now = newest(old);
       boolean replaced =
           now != null && !(now.ledger().equals(mark.ledger()) && now.since() == mark.since());
@@ -90,17 +85,11 @@ public final class OwnerMark {
     }
   }
 
-  private List<ActiveMQMessage> browse(Session session) throws JMSException {
-    List<ActiveMQMessage> all = new ArrayList<>();
+  private List<ActiveMQMessage> browse() throws JMSException {
+    List<ActiveMQMessage> all = List.of();
     // A browse can come up empty if the queue changes under it, and no mark means no distrust.
     for (int tries = 0; tries < 2 && all.isEmpty(); tries++) {
-      try (QueueBrowser browser = session.createBrowser(queue)) {
-        for (Enumeration<?> found = browser.getEnumeration(); found.hasMoreElements(); ) {
-          if (found.nextElement() instanceof ActiveMQMessage message) {
-            all.add(message);
-          }
-        }
-      }
+      all = Browse.first(Short.MAX_VALUE, connection, queue.getQueueName(), null);
     }
     return all;
   }

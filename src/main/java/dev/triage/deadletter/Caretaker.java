@@ -85,6 +85,10 @@ final class Caretaker implements AutoCloseable {
           round();
         } catch (LedgerException e) {
           LOG.debug("The ledger is away, so dead letters will be tidied later", e);
+        } catch (CancellationException e) {
+          throw e;
+        } catch (RuntimeException | Error e) {
+          LOG.error("Could not tidy the dead letters. The next try is in a second.", e);
         }
         boolean unused = nudges.tryAcquire(1, TimeUnit.SECONDS);
       }

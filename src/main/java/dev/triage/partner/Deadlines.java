@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hc.core5.concurrent.Cancellable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Cancels calls that run past their time: HttpClient times each read, never the whole. A sweep
@@ -45,9 +46,19 @@ final class Deadlines implements AutoCloseable {
       calls.forEach(
           (call, deadline) -> {
             if (now - deadline > 0) {
-              call.cancel();
+              cancel(call);
             }
           });
+    }
+  }
+
+  private void cancel(Cancellable call) {
+    try {
+      call.cancel();
+    } catch (RuntimeException | Error e) {
+      forget(call);
+      LoggerFactory.getLogger(Deadlines.class)
+          .error("Cannot end a call that is past its timeout.", e);
     }
   }
 

@@ -8,7 +8,8 @@ import org.apache.activemq.command.ActiveMQMessage;
 
 /**
  * Puts the head of a queue back in order. When two consumers die in quick succession, a broker with
- * default settings redelivers the second one's messages behind the rest of the first one's.
+ * default settings redelivers the second one's messages behind the rest of the first one's. One
+ * with prioritizedMessages sends the higher priorities first.
  */
 public final class Redeliveries {
   /** The sequence number alone will not do: it starts again when the broker does. */
@@ -28,20 +29,23 @@ public final class Redeliveries {
     List<ActiveMQMessage> head = new ArrayList<>();
     long bytes = 0;
     int unflaggedInARow = 0;
-    boolean anyFlagged = false;
-    for (ActiveMQMessage next = first; next != null; next = link.receive(anyFlagged ? 1500 : 50)) {
+    boolean mixed = false;
+    boolean prioritized = false;
+    Overtaking overtaking = new Overtaking();
+    for (ActiveMQMessage next = first; next != null; next = link.receive(mixed ? 1500 : 50)) {
       head.add(next);
       bytes += Link.bytesOf(next);
-      anyFlagged |= next.isRedelivered();
+      prioritized |= overtaking.wasOvertaken("", next);
+      mixed |= prioritized || next.isRedelivered();
       unflaggedInARow = next.isRedelivered() ? 0 : unflaggedInARow + 1;
       // What a consumer had prefetched but not received comes back unflagged, among the flagged.
-      boolean pastRedeliveries = unflaggedInARow > Broker.PREFETCH;
+      boolean pastRedeliveries = !prioritized && unflaggedInARow > Broker.PREFETCH;
       boolean sentSinceWeBegan = next.getBrokerInTime() > first.getBrokerOutTime();
       if (pastRedeliveries || sentSinceWeBegan || head.size() >= maxMessages || bytes >= maxBytes) {
         break;
       }
     }
-    if (anyFlagged) {
+    if (mixed) {
       head.sort(ARRIVAL);
     }
     return head;

@@ -32,7 +32,7 @@ public final class Broker {
   }
 
   /** Above 400, a consumer that holds its messages gets one page of them and then stalls. */
-  static final int PREFETCH = 200;
+  public static final int PREFETCH = 200;
 
   private static final int TIMEOUT_MILLIS = 10_000;
 

@@ -6,6 +6,7 @@ import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -30,6 +31,8 @@ public final class Link implements AutoCloseable {
   private @Nullable MessageConsumer consumer;
   private volatile long lastBeat = System.nanoTime();
   private volatile @Nullable String failure;
+  private final AtomicLong received = new AtomicLong();
+  private final AtomicLong latestInTime = new AtomicLong();
 
   private Link(Broker broker, String queue, boolean leased) throws JMSException {
     this.queue = queue;
@@ -83,8 +86,19 @@ public final class Link implements AutoCloseable {
         (ActiveMQMessage) Objects.requireNonNull(consumer).receive(timeoutMillis);
     if (message != null) {
       readAhead.read(message);
+      latestInTime.accumulateAndGet(message.getBrokerInTime(), Math::max);
+      received.incrementAndGet();
     }
     return message;
+  }
+
+  public long received() {
+    return received.get();
+  }
+
+  /** When the broker got the newest of the messages received, by its clock; 0 if there is none. */
+  public long latestInTime() {
+    return latestInTime.get();
   }
 
   /** Keeps the lease. Its holder calls this, or {@link #receive}, several times a second. */

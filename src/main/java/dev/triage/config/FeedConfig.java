@@ -2,6 +2,7 @@ package dev.triage.config;
 
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param orderDeclared whether the user chose the order, by {@code order} or by giving a key
  * @param key a Simple expression, as is {@code version}
+ * @param stallAfter how long work may stand still, for no known reason, before that is reported
  * @param place null when triage.yaml does not list the feed
  */
 public record FeedConfig(
@@ -20,18 +22,32 @@ public record FeedConfig(
     @Nullable String version,
     @Nullable String deadLetterQueue,
     boolean reply,
+    Duration stallAfter,
     RetryKeys retry,
     @Nullable Place place,
     Map<String, Place> places) {
 
+  private static final Duration STALL_AFTER = Duration.ofSeconds(30);
+
   static FeedConfig unlisted(String name) {
     return new FeedConfig(
-        name, Order.KEY, false, null, null, null, false, RetryKeys.NONE, null, Map.of());
+        name,
+        Order.KEY,
+        false,
+        null,
+        null,
+        null,
+        false,
+        STALL_AFTER,
+        RetryKeys.NONE,
+        null,
+        Map.of());
   }
 
   static FeedConfig read(String name, Setting setting) {
     Section feed =
-        setting.section("retry", "order", "key", "version", "dead-letter-queue", "reply");
+        setting.section(
+            "retry", "order", "key", "version", "dead-letter-queue", "reply", "stall-after");
     Order order = feed.get("order").map(it -> it.oneOf(Order.values())).orElse(Order.KEY);
     if (order == Order.VERSION) {
       feed.require("version", "`order: version` needs one, such as ${jsonpath($.version)}.");
@@ -44,6 +60,7 @@ public record FeedConfig(
         feed.get("version").map(FeedConfig::expression).orElse(null),
         feed.get("dead-letter-queue").map(FeedConfig::queue).orElse(null),
         feed.get("reply").map(Setting::flag).orElse(false),
+        feed.get("stall-after").map(FeedConfig::stallAfter).orElse(STALL_AFTER),
         feed.get("retry").map(RetryKeys::read).orElse(RetryKeys.NONE),
         setting.place(),
         feed.given().entrySet().stream()
@@ -53,6 +70,13 @@ public record FeedConfig(
   /** Where a key such as {@code dead-letter-queue} is set, or failing that, the feed. */
   public @Nullable Place placeOf(String key) {
     return places.getOrDefault(key, place);
+  }
+
+  private static Duration stallAfter(Setting setting) {
+    if (setting.duration().toSeconds() < 2) {
+      throw setting.wrong("Write 2s or more, since a feed is looked at once a second.");
+    }
+    return setting.duration();
   }
 
   private static String expression(Setting setting) {

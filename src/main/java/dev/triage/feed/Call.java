@@ -45,10 +45,10 @@ final class Call {
   Call(Leg leg, Run run, AsyncCallback callback) {
     this.leg = leg;
     this.run = run;
-    this.callback = callback;
     this.exchange = leg.exchange;
     this.cargo = leg.trail.journey.cargo();
     this.partner = cargo.plan.partners().at(leg.destination());
+    this.callback = run.activity.until(Activity.Task.callTo(partner), callback);
     this.gate = run.engine.gates().of(partner);
     this.path = leg.trail.path();
     this.effect = leg.effect(partner);

@@ -162,6 +162,7 @@ final class Delivery {
     Cargo loaded = new Cargo(plan, held.origin, keys.entity(), exchange);
     cargo = loaded;
     Trail.start(new Trail.Journey(loaded, run, holding.sideCalls.callerFor(held))).putOn(exchange);
+    run.activity.putOn(exchange);
     return exchange;
   }
 

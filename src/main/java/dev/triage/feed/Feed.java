@@ -2,6 +2,7 @@ package dev.triage.feed;
 
 import dev.triage.broker.BrokerWatch;
 import dev.triage.broker.Link;
+import dev.triage.broker.Overtaking;
 import dev.triage.broker.Redeliveries;
 import dev.triage.deadletter.Origin;
 import jakarta.jms.JMSException;
@@ -25,8 +26,16 @@ final class Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
   private static final long POLL_MILLIS = 100;
   private static final long RELINK_MILLIS = 500;
+  private static final long LATELY = TimeUnit.SECONDS.toNanos(15);
+
+  /** A link that failed, and when the one before it did. */
+  private record Loss(String why, long at, @Nullable Long before) {}
+
+  /** The messages that were received behind a later one of their key, and when the last was. */
+  record Overtaken(long count, long lastNanos) {}
 
   final Holding holding;
+  final StallWatch stalls;
   private final Engine engine;
   private final String queue;
   private final Ownership ownership;
@@ -37,12 +46,16 @@ final class Feed {
   private volatile boolean standby;
   private volatile long offSince;
   private volatile @Nullable String problem;
+  private volatile @Nullable Loss loss;
+  private volatile Overtaken overtaken = new Overtaken(0, 0);
+  private volatile long pulse;
 
   Feed(Engine engine, FeedPlan plan) {
     this.engine = engine;
     this.queue = plan.queue();
     this.holding = new Holding(engine, plan);
     this.ownership = new Ownership(engine, queue);
+    this.stalls = new StallWatch(engine, this);
     this.thread = Workers.daemons("triage-feed-" + queue + "-").newThread(this::loop);
   }
 
@@ -54,8 +67,9 @@ final class Feed {
     try {
       do {
         try {
+          pulse = System.nanoTime();
           serve();
-        } catch (JMSException | RuntimeException | OutOfMemoryError e) {
+        } catch (JMSException | RuntimeException | Error e) {
           report(BrokerWatch.describe(e));
         }
         triedOnce.countDown();
@@ -91,11 +105,24 @@ final class Feed {
       linked(acquired);
       try {
         receive(acquired, plan, tried);
+      } catch (JMSException | RuntimeException | Error e) {
+        lost(e);
+        throw e;
       } finally {
         unlink(acquired);
       }
     } finally {
       ownership.release();
+    }
+  }
+
+  private void lost(Throwable cause) {
+    Loss last = loss;
+    loss =
+        new Loss(BrokerWatch.describe(cause), System.nanoTime(), last == null ? null : last.at());
+    if (!(cause instanceof JMSException) && recurringFailure() == null) {
+      LOG.error(
+          "Feed {} failed while receiving. Its messages go back to their queue.", name(), cause);
     }
   }
 
@@ -127,14 +154,16 @@ final class Feed {
   private void receive(Link from, FeedPlan linkedFor, Set<String> tried)
       throws JMSException, InterruptedException {
     boolean headInOrder = !linkedFor.isOrdered();
+    Overtaking overtaking = new Overtaking();
     while (closing.getCount() > 0
         && sameLink(linkedFor, holding.plan())
         && ownership.mayServe(from)) {
+      pulse = System.nanoTime();
       from.beat();
       holding.pace.keep();
       ActiveMQMessage message = holding.awaitRoom(POLL_MILLIS) ? from.receive(POLL_MILLIS) : null;
       if (message != null && headInOrder) {
-        hold(from, message, tried);
+        hold(from, message, tried, overtaking);
       } else if (message != null) {
         headInOrder = true;
         // All that the last two owners held may have come back mixed up.
@@ -142,7 +171,8 @@ final class Feed {
             Redeliveries.inOrder(
                 message, from, 2 * Holding.MOST_MESSAGES, 2 * Holding.MOST_BYTES)) {
           from.beat();
-          hold(from, next, tried);
+          pulse = System.nanoTime();
+          hold(from, next, tried, overtaking);
         }
       }
     }
@@ -154,7 +184,7 @@ final class Feed {
         && before.deadLetterQueue().equals(now.deadLetterQueue());
   }
 
-  private void hold(Link from, ActiveMQMessage message, Set<String> tried) {
+  private void hold(Link from, ActiveMQMessage message, Set<String> tried, Overtaking overtaking) {
     Origin origin = Origin.of(message, queue);
     Held.Past past = Held.Past.NONE;
     if (ownership.mayKnowStrangers(message)) {
@@ -164,7 +194,12 @@ final class Feed {
         || (!tried.isEmpty() && tried.remove(origin.messageId()))) {
       past = Held.Past.IN_LEDGER;
     }
-    holding.add(new Held(from, message, origin, Intake.size(message), past));
+    Held held = new Held(from, message, origin, Intake.size(message), past);
+    holding.add(held);
+    String lane = held.keys.lane();
+    if (lane != null && overtaking.wasOvertaken(lane, message)) {
+      overtaken = new Overtaken(overtaken.count() + 1, System.nanoTime());
+    }
   }
 
   /**
@@ -176,6 +211,7 @@ final class Feed {
       long deadline = System.nanoTime() + patience().toNanos();
       int left;
       do {
+        pulse = System.nanoTime();
         keepAlive(ending);
         left = holding.awaitStill(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
       } while (left > 0 && deadline - System.nanoTime() > 0);
@@ -229,6 +265,29 @@ final class Feed {
 
   String name() {
     return holding.plan().name();
+  }
+
+  /** Null while it is off its queue. */
+  @Nullable Link link() {
+    return link;
+  }
+
+  /** Changes for as long as the receiving thread gets on. */
+  long pulse() {
+    Link current = link;
+    return pulse + (current == null ? 0 : current.received());
+  }
+
+  /** Why it lost its link, if that has lately happened more than once. */
+  @Nullable String recurringFailure() {
+    Loss last = loss;
+    return last != null && last.before() != null && System.nanoTime() - last.before() < LATELY
+        ? last.why()
+        : null;
+  }
+
+  Overtaken overtaken() {
+    return overtaken;
   }
 
   boolean isStandby() {

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A feed at one moment, on this instance. Counts run from its start.
  *
- * @param state {@code running}, {@code full}, {@code paused}, {@code standby} or {@code
- *     disconnected}
+ * @param state {@code running}, {@code full}, {@code paused}, {@code standby}, {@code disconnected}
+ *     or {@code stalled}
  * @param why what explains any state but {@code running}
  * @param waitingCount held messages that wait, for a retry, a gate or an earlier one of their key
  * @param waiting the oldest of those that match the search, up to the limit asked for

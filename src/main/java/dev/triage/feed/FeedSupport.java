@@ -78,7 +78,7 @@ public final class FeedSupport {
     context.getCamelContextExtension().registerEndpointCallback(FeedSupport::guard);
     context
         .getCamelContextExtension()
-        .addInterceptStrategy((camel, node, target, next) -> mark(node, target));
+        .addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
     context.getRegistry().bind("urlEncode", new TextFunction("urlEncode", HttpTarget::encode));
     context.getRegistry().bind("urlRaw", new TextFunction("urlRaw", text -> text));
   }
@@ -161,13 +161,14 @@ public final class FeedSupport {
         });
   }
 
-  private synchronized Processor mark(NamedNode node, Processor target) {
+  private synchronized Processor mark(CamelContext camel, NamedNode node, Processor target) {
     if (!(node instanceof ProcessorDefinition<?> definition)) {
       return target;
     }
     Step step = Step.of(definition);
     steps.put(node, step);
-    Processor marked = new StepMarker(step, target);
+    Processor marked =
+        new StepMarker(step, new StepTracker(camel, definition, step.label(), target));
     return step.unwatched() ? new Retrying(marked, step.tried()) : marked;
   }
 

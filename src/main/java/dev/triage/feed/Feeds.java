@@ -39,6 +39,7 @@ public final class Feeds implements AutoCloseable {
   private static final long GRACE_AT_STOP = TimeUnit.SECONDS.toNanos(5);
 
   private final Engine engine;
+  private final StallMonitor stalls;
   private volatile Map<String, Feed> byQueue = Map.of();
 
   /** {@code sender} is what replies are sent with. */
@@ -65,6 +66,7 @@ public final class Feeds implements AutoCloseable {
             workers,
             tally,
             new AtomicLong());
+    this.stalls = new StallMonitor(broker, () -> byQueue.values());
     pauses.onChange(this::applyPauses);
   }
 
@@ -173,6 +175,11 @@ public final class Feeds implements AutoCloseable {
     return engine.ledgerOutage().problem();
   }
 
+  /** Whether any feed has work and makes no progress, for no known reason. */
+  public boolean anyStalled() {
+    return byQueue.values().stream().anyMatch(feed -> feed.stalls.stall() != null);
+  }
+
   public List<FeedStatus> status(@Nullable String search, int limit) {
     List<PartnerStatus> partners = engine.gates().status();
     return reports().map(report -> report.status(partners, search, limit)).toList();
@@ -201,6 +208,7 @@ public final class Feeds implements AutoCloseable {
   /** Lets the calls in flight finish, and leaves all other messages on their queues. */
   @Override
   public void close() {
+    stalls.close();
     try {
       close(List.copyOf(byQueue.values()));
       windUpSideCalls(byQueue.values(), plan -> true, GRACE_AT_STOP);

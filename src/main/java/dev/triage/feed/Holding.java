@@ -182,6 +182,16 @@ final class Holding {
         || (!all.isEmpty() && engine.heldBytes().get() >= MOST_BYTES_IN_ALL);
   }
 
+  /** Whether no message may start, for a reason: a pause, or deliveries that must end first. */
+  synchronized boolean isHeldBack() {
+    return stops.contains(Stop.PAUSED) || (!stops.isEmpty() && underWay > 0);
+  }
+
+  /** Whether there is no reason for the feed to receive nothing. */
+  synchronized boolean expectsMessages() {
+    return !isFull() && !isHeldBack();
+  }
+
   /** Whether the feed may receive another message. It waits a moment for that to become so. */
   synchronized boolean awaitRoom(long millis) throws InterruptedException {
     long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);

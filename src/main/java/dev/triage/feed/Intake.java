@@ -68,7 +68,9 @@ final class Intake {
     String value;
     try {
       value = expression.evaluate(exchange, String.class);
-    } catch (RuntimeException | StackOverflowError e) {
+    } catch (OutOfMemoryError e) {
+      throw e; // Other messages may be to blame.
+    } catch (RuntimeException | Error e) {
       throw unreadable("The feed's `" + name + "` fails: " + Exceptions.describe(e).message());
     }
     if (value == null || value.isBlank()) {

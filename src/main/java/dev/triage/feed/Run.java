@@ -23,6 +23,7 @@ final class Run {
   final Engine engine;
   final Held held;
   final KeyJournal keyJournal;
+  final Activity activity = new Activity();
   final Rerun rerun = new Rerun();
 
   /** Whether it has had a reply that a rerun would ask for again. */
@@ -78,7 +79,14 @@ final class Run {
   }
 
   void later(Runnable work) {
-    engine.workers().execute(() -> now(work));
+    activity.queued(1);
+    engine
+        .workers()
+        .execute(
+            () -> {
+              activity.queued(-1);
+              now(work);
+            });
   }
 
   /** Begins a wait. If the run is abandoned before the wait ends, {@code onAbandon} runs. */

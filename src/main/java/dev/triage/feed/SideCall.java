@@ -11,6 +11,7 @@ import dev.triage.policy.Policy;
 import dev.triage.policy.Verdict;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Objects;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.ExchangePropertyKey;
 import org.slf4j.Logger;
@@ -23,6 +24,8 @@ import org.slf4j.LoggerFactory;
 final class SideCall extends Ticket {
   private static final Logger LOG = LoggerFactory.getLogger(SideCall.class);
   private static final String PAUSED = "it is paused";
+  private static final Activity.Task AT_GATE =
+      new Activity.Task("the line at a gate", Activity.Task.ANY_TIME, false);
 
   /** Its message's size, which stands for its own. */
   final long bytes;
@@ -37,6 +40,8 @@ final class SideCall extends Ticket {
   private final Cargo cargo;
   private final Partner partner;
   private final Gate gate;
+  private final Activity activity;
+  private volatile Activity.Span span;
 
   /** It takes its message's place in line. At the back, a busy partner would stall its feed. */
   SideCall(Engine engine, SideCalls all, Held held, Leg leg, AsyncCallback callback) {
@@ -50,6 +55,8 @@ final class SideCall extends Ticket {
     this.cargo = leg.trail.journey.cargo();
     this.partner = cargo.plan.partners().at(leg.destination());
     this.gate = engine.gates().of(partner);
+    this.activity = Objects.requireNonNull(Activity.of(leg.exchange));
+    this.span = activity.begin(AT_GATE);
   }
 
   FeedPlan plan() {
@@ -88,9 +95,13 @@ final class SideCall extends Ticket {
   }
 
   private void enter(Gate.Permit permit) {
+    Activity.Span atGate = span;
+    span = activity.begin(Activity.Task.callTo(partner));
+    atGate.end();
     try {
       send(permit);
     } catch (RuntimeException | Error e) {
+      span.end();
       permit.release();
       all.ended(this);
       throw e;
@@ -155,6 +166,7 @@ final class SideCall extends Ticket {
   }
 
   private void end() {
+    span.end();
     all.ended(this);
     callback.done(false);
   }

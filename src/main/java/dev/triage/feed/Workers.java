@@ -103,6 +103,10 @@ final class Workers implements Executor, Scheduler, AutoCloseable {
     pool.execute(task);
   }
 
+  long tasksDone() {
+    return pool.getCompletedTaskCount();
+  }
+
   /** For a call that has its permit. A full pool may be waiting for that very permit. */
   void executeAdmitted(Runnable task) {
     (SPARE + calls.get() > MOST ? aside : pool).execute(task);

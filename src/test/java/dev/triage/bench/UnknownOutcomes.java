@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.awaitility.Awaitility;
 
@@ -44,17 +45,27 @@ final class UnknownOutcomes {
     try (Partner partner = Partner.start();
         TriageProcess triage = new TriageProcess(folder).jvm(bench.jvmOf(Rival.TRIAGE));
         Queues queues = new Queues(triage.brokerUrl())) {
+      // The trouble begins with traffic at full concurrency, when most calls are in flight.
+      int lead = Math.min(100, batch.count() / 10);
+      AtomicLong began = new AtomicLong();
       partner.answer(
-          call -> trouble.hits.test(call) ? Answer.status(trouble.status) : healthy(batch, call));
+          call -> {
+            if (batch.count() - batch.missing() < lead || !trouble.hits.test(call)) {
+              return healthy(batch, call);
+            }
+            began.compareAndSet(0, call.nanos());
+            return Answer.status(trouble.status);
+          });
       triage.write("bench.camel.yaml", Arena.route("orders", partner.url() + "/orders"));
       triage.start().awaitReady();
       queues.sendAll("orders", batch.count(), batch::message);
-      long end = partner.calls().get(0).nanos() + Duration.ofSeconds(trouble.seconds).toNanos();
+      await("the first failure", Duration.ofMillis(10), () -> began.get() != 0);
+      long end = began.get() + Duration.ofSeconds(trouble.seconds).toNanos();
       Thread.sleep(Math.max(0, (end - System.nanoTime()) / 1_000_000));
 
       partner.answer(call -> healthy(batch, call));
       long back = System.nanoTime();
-      long target = batch.missing() - Math.min(100, batch.count() / 10);
+      long target = batch.missing() - lead;
       await("deliveries", Duration.ofMillis(10), () -> batch.missing() <= target);
       double seconds = (System.nanoTime() - back) / 1e9;
       await(

@@ -1,5 +1,5 @@
 # From "Errors" and "Advanced error handling" at docs.stripe.com, the retry logic of Stripe's Node
-# library, and the error codes in its Go library.
+# library and its types, and the error codes in its Go library.
 - status: 5xx
   header: { Stripe-Should-Retry: ^false$ }
   then: permanent
@@ -28,3 +28,15 @@
   body: '"code"\s*:\s*"rate_limit"'
   then: transient
   why: Stripe is rate limiting us.
+- status: 200
+  method: POST
+  path: /(?:charges|refunds?|payouts)$
+  json: status = failed
+  then: permanent
+  acted: true
+  why: Stripe created the charge, refund or payout, but it failed.
+- status: 200
+  json: error/type
+  then: permanent
+  acted: true
+  why: Stripe sent an error inside a success.

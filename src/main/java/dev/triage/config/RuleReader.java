@@ -32,9 +32,12 @@ final class RuleReader {
     return rules.items().stream().map(rule -> read(rule, KEYS)).toList();
   }
 
-  /** A preset's rule may also give the {@code wait} that its vendor asks for and does not send. */
+  /**
+   * A preset's rule may also give the {@code wait} that its vendor asks for and does not send, and
+   * a {@link JsonCondition}.
+   */
   static List<Rule> readPreset(Setting rules) {
-    List<String> keys = Stream.concat(KEYS.stream(), Stream.of("wait")).toList();
+    List<String> keys = Stream.concat(KEYS.stream(), Stream.of("wait", "json")).toList();
     return rules.items().stream().map(rule -> read(rule, keys)).toList();
   }
 
@@ -47,6 +50,8 @@ final class RuleReader {
     rule.get("path").ifPresent(it -> when.add(anyOf(Part.PATH, it, RuleReader::search)));
     rule.get("header").ifPresent(it -> when.addAll(headers(it)));
     rule.get("exception").ifPresent(it -> when.add(anyOf(Part.EXCEPTION, it, RuleReader::type)));
+    rule.get("json")
+        .ifPresent(it -> when.add(anyOf(Part.BODY, it, one -> JsonCondition.parse(one.text()))));
     rule.get("body").ifPresent(it -> when.add(anyOf(Part.BODY, it, RuleReader::search)));
 
     if (when.stream().allMatch(it -> it.part() == Part.METHOD || it.part() == Part.PATH)) {

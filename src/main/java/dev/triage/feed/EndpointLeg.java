@@ -160,7 +160,8 @@ final class EndpointLeg extends Leg {
     }
     exchange.setException(null);
     exchange.getMessage().setHeaders(new CaseInsensitiveMap(headersBefore));
-    return new Outcome(new Failure("", "", null, Exceptions.describe(thrown)), true);
+    return new Outcome(
+        new Failure("", "", null, Exceptions.describe(thrown, producer.getEndpoint())), true);
   }
 
   @Override

@@ -28,6 +28,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
+import org.apache.camel.Endpoint;
+import org.apache.camel.component.sql.SqlEndpoint;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an exception into the plain record that the policy judges. */
@@ -131,6 +133,18 @@ public final class Exceptions {
 
   /** Judges the whole cause chain. The message is not masked. */
   public static Thrown describe(Throwable thrown) {
+    return describe(thrown, false);
+  }
+
+  /** For what this endpoint's producer threw. */
+  public static Thrown describe(Throwable thrown, Endpoint endpoint) {
+    return describe(
+        thrown,
+        endpoint instanceof SqlEndpoint sql && sql.isBatch() && !sql.isBatchAutoCommitDisabled());
+  }
+
+  /** Where each row commits by itself, the refusal of one says nothing of those before it. */
+  private static Thrown describe(Throwable thrown, boolean commitsEachRow) {
     List<Throwable> chain = new ArrayList<>();
     for (Throwable link = thrown;
         link != null && chain.size() < LONGEST_CHAIN;
@@ -145,7 +159,7 @@ public final class Exceptions {
       kind = NOT_CONNECTED;
     }
     boolean mayHaveActed =
-        stage == Stage.UNKNOWN ? kind.mayHaveActed() : stage == Stage.AFTER_WRITE;
+        stage == Stage.UNKNOWN ? commitsEachRow || kind.mayHaveActed() : stage == Stage.AFTER_WRITE;
     return new Thrown(kind, List.copyOf(types), message(chain), mayHaveActed, namedWait(chain));
   }
 

@@ -88,6 +88,7 @@ public record Alert(
           case Concern.CANNOT_CONSUME -> where + " cannot read its queue";
           case Concern.CANNOT_SETTLE -> where + " cannot settle its messages";
           case Concern.BROKER_AWAY -> "The broker is away";
+          case Concern.BROKER_STORE -> "The embedded broker cannot store messages";
           case Concern.LEDGER_AWAY -> "The ledger is away";
           default -> "An edit to the routes was refused";
         };

@@ -22,6 +22,7 @@ public record Concern(
   public static final String CANNOT_CONSUME = "cannot-consume";
   public static final String CANNOT_SETTLE = "cannot-settle";
   public static final String BROKER_AWAY = "broker-away";
+  public static final String BROKER_STORE = "broker-store";
   public static final String LEDGER_AWAY = "ledger-away";
   public static final String BROKEN_ROUTES = "broken-routes";
 
@@ -32,6 +33,7 @@ public record Concern(
           CANNOT_CONSUME,
           CANNOT_SETTLE,
           BROKER_AWAY,
+          BROKER_STORE,
           LEDGER_AWAY,
           BROKEN_ROUTES);
 

@@ -26,7 +26,7 @@ record Stores(Broker broker, BrokerWatch watch, @Nullable EmbeddedBroker embedde
     String url = options.brokerUrl();
     if (url == null) {
       embedded = opened.add(embed(options));
-      url = embedded.url();
+      url = embedded.ownUrl();
     }
     Broker broker = new Broker(url, options.access());
     try {
@@ -45,6 +45,24 @@ record Stores(Broker broker, BrokerWatch watch, @Nullable EmbeddedBroker embedde
               .formatted(broker, BrokerWatch.describe(e)),
           e);
     }
+  }
+
+  /** What keeps the embedded broker from storing messages, if anything does. */
+  @Nullable String storeProblem() {
+    return embedded == null ? null : embedded.problem();
+  }
+
+  @Nullable String brokerProblem() {
+    String store = storeProblem();
+    return store != null ? store : watch.problem();
+  }
+
+  /** Restarts the embedded broker and connects again if need be, which may take seconds. */
+  void checkBroker() {
+    if (embedded != null) {
+      embedded.check();
+    }
+    watch.check();
   }
 
   private static EmbeddedBroker embed(RunOptions options) throws IOException {

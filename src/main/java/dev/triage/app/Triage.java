@@ -134,7 +134,7 @@ public final class Triage implements AutoCloseable {
     return new Status(
         feeds.status(search, limit),
         feeds.gates().status(),
-        masked(stores.watch().problem()),
+        masked(stores.brokerProblem()),
         masked(upkeep.ledgerProblem()),
         routes.problem());
   }
@@ -145,7 +145,7 @@ public final class Triage implements AutoCloseable {
 
   /** A paused partner or a standby is still ready. */
   public boolean ready() {
-    return !stopping && stores.watch().problem() == null && upkeep.ledgerProblem() == null;
+    return !stopping && stores.brokerProblem() == null && upkeep.ledgerProblem() == null;
   }
 
   /** Returns a sentence for the person, or throws NoSuchElementException with one. */

@@ -40,7 +40,7 @@ final class Upkeep implements AutoCloseable {
     // A thread for each chore, since any of them may wait for seconds.
     this.clock = Executors.newScheduledThreadPool(4, threads);
     every(Duration.ofMillis(400), routes::look);
-    every(Duration.ofMillis(500), stores.watch()::check);
+    every(Duration.ofMillis(500), stores::checkBroker);
     every(Duration.ofSeconds(1), this::visitLedger);
     every(Duration.ofMinutes(10), this::prune);
   }
@@ -64,6 +64,7 @@ final class Upkeep implements AutoCloseable {
 
   private void visitLedger() {
     try {
+      stores.ledger().checkWritable();
       pauses.refresh();
       feeds.tick();
       ledgerAway = null;
@@ -87,11 +88,14 @@ final class Upkeep implements AutoCloseable {
   }
 
   List<Concern> concerns() {
+    String store = stores.storeProblem();
     String broker = stores.watch().problem();
     String ledger = ledgerProblem();
     List<Concern> concerns = new ArrayList<>(feeds.concerns(broker != null || ledger != null));
     concerns.addAll(feeds.gates().concerns());
-    if (broker != null) {
+    if (store != null) {
+      concerns.add(concern(Concern.BROKER_STORE, store + "."));
+    } else if (broker != null) {
       concerns.add(
           concern(
               Concern.BROKER_AWAY,

@@ -104,6 +104,11 @@ public final class Origin {
     return given.isBlank() ? firstMessageId() : given;
   }
 
+  /** Whether the sender set an Idempotency-Key, which a copy of the message would share. */
+  public boolean hasKeyOfSender() {
+    return !baseKey().equals(firstMessageId());
+  }
+
   /** A person asked for this one replay even if a newer message of its key has been delivered. */
   public boolean forced() {
     return isReplay() && !movedByHand() && labels.flag("triageForced");

@@ -30,6 +30,9 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
   /** A stored format. */
   private record Stored(Map<String, Object> headers, Form form, String body) {}
 
+  /** What takes the place of a large reply once no rerun can need it. */
+  static final String DROPPED = Json.write(new Stored(Map.of(), Form.NOT_KEPT, ""));
+
   void applyTo(Message message, Provenance provenance) {
     headers.forEach(
         (name, value) -> {
@@ -39,6 +42,11 @@ record Answer(Map<String, Object> headers, boolean keepsBody, @Nullable Object b
     if (!keepsBody) {
       message.setBody(body);
     }
+  }
+
+  /** The same with a large reply in memory. */
+  Answer loaded() {
+    return body instanceof LargeReply large ? new Answer(headers, false, large.read()) : this;
   }
 
   /** As the ledger keeps it: without cookies or configured credentials, and otherwise whole. */

@@ -5,6 +5,7 @@ import dev.triage.ledger.LedgerException;
 import dev.triage.partner.Gate;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Probe;
+import dev.triage.partner.ReplyBody;
 import dev.triage.partner.Ticket;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
@@ -144,6 +145,12 @@ final class Call {
       begin();
       return;
     }
+    ReplyMemory memory = run.engine.replyMemory();
+    if (!leg.method().isEmpty() && !memory.hasRoom(run)) {
+      permit.release();
+      memory.await(run, 0, this::begin, this::abandoned);
+      return;
+    }
     try {
       leg.compose(partner, cargo.keys.forPartner(path));
     } catch (IOException | RuntimeException e) {
@@ -219,14 +226,30 @@ final class Call {
     } else if (ruling instanceof UnsafeCalls.Go) {
       new Sending(this, permit, row).send();
     } else if (ruling instanceof UnsafeCalls.Recorded recorded) {
-      recorded.answer().applyTo(exchange.getMessage(), cargo.headers);
-      run.held.charged.add(path);
-      succeeded();
+      reuse(recorded);
     } else if (ruling instanceof UnsafeCalls.Barred barred) {
       bar(barred.reason(), barred.why());
     } else {
       // A write that failed may have been committed all the same.
       run.engine.ledgerOutage().insist(run, () -> calls.release(row), this::begin, this::abandoned);
+    }
+  }
+
+  private void reuse(UnsafeCalls.Recorded recorded) {
+    run.held.charged.add(path);
+    Outage.Chore load =
+        () ->
+            run.engine
+                .unsafeCalls()
+                .answerOf(recorded)
+                .applyTo(exchange.getMessage(), cargo.headers);
+    Runnable go =
+        () -> run.engine.ledgerOutage().insist(run, load, this::succeeded, this::abandoned);
+    if (recorded.isLarge()) {
+      run.held.hasLargeRows = true;
+      run.engine.replyMemory().await(run, ReplyBody.SIZE_LIMIT, go, this::abandoned);
+    } else {
+      go.run();
     }
   }
 
@@ -272,6 +295,23 @@ final class Call {
   }
 
   void succeeded() {
+    Object body = exchange.getMessage().getBody();
+    if (body instanceof LargeReply large) {
+      Runnable load =
+          () -> {
+            LargeReply.load(exchange.getMessage());
+            succeeded();
+          };
+      run.engine.replyMemory().await(run, large.body().size(), load, this::abandoned);
+      return;
+    }
+    if (!leg.method().isEmpty()) {
+      int size =
+          body instanceof byte[] bytes
+              ? bytes.length
+              : body instanceof String text ? text.length() : 0;
+      run.engine.replyMemory().count(run, size);
+    }
     if (!isRecorded()) {
       run.hasLookedUp = true;
       if (!run.held.isFirstRun()) {
@@ -288,6 +328,9 @@ final class Call {
   }
 
   void abandoned() {
+    if (exchange.getMessage().getBody() instanceof LargeReply large) {
+      large.body().close();
+    }
     run.cut(exchange);
     callback.done(false);
   }

@@ -291,7 +291,7 @@ final class Delivery {
 
   private void finish(End end) {
     if (!over.getAndSet(true)) {
-      run.moved();
+      run.end();
       if (end != End.ABANDONED) {
         holding.keyJournal.settled(held);
       }

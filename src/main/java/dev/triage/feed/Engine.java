@@ -24,6 +24,7 @@ record Engine(
     Pauses pauses,
     Gates gates,
     Replies replies,
+    ReplyMemory replyMemory,
     Workers workers,
     Tally tally,
     AtomicLong heldBytes) {}

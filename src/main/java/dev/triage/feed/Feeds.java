@@ -63,6 +63,7 @@ public final class Feeds implements AutoCloseable {
             pauses,
             new Gates(pauses, new Audit(ledger), workers, workers::countCalls),
             new Replies(sender),
+            new ReplyMemory(),
             workers,
             tally,
             new AtomicLong());

@@ -52,6 +52,7 @@ final class Held {
   volatile boolean recalled;
   volatile boolean ranBefore;
   volatile boolean hasCallRows;
+  volatile boolean hasLargeRows;
 
   /** Set from outside the route: the next run ends the message this way. */
   volatile @Nullable Ending verdict;

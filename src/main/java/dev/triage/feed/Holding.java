@@ -28,7 +28,7 @@ final class Holding {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
 
   static final long MOST_BYTES = Math.min(64L * 1024 * 1024, HEAP / 16);
-  private static final long MOST_BYTES_IN_ALL = Math.min(256L * 1024 * 1024, HEAP / 8);
+  static final long MOST_BYTES_IN_ALL = Math.min(256L * 1024 * 1024, HEAP / 8);
 
   /** Why no delivery may be under way. */
   enum Stop {
@@ -179,6 +179,7 @@ final class Holding {
     return all.size() >= MOST_MESSAGES
         || bytes >= MOST_BYTES
         || sideCalls.areTooMany()
+        || engine.replyMemory().isFull(plan.queue())
         || (!all.isEmpty() && engine.heldBytes().get() >= MOST_BYTES_IN_ALL);
   }
 

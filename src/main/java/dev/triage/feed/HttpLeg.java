@@ -6,6 +6,7 @@ import dev.triage.partner.HttpProbe;
 import dev.triage.partner.HttpReply;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Probe;
+import dev.triage.partner.ReplyBody;
 import dev.triage.policy.Failure;
 import dev.triage.policy.LoginPage;
 import java.io.IOException;
@@ -105,7 +106,7 @@ final class HttpLeg extends Leg {
       wire = Objects.requireNonNull(request).toWire();
       credential.forEach(wire::setHeader);
       wire.setConfig(config);
-      reply = partner.http().send(wire, trip, safe, mayWantErrors());
+      reply = partner.http().send(wire, trip, safe, wanted());
     } catch (IOException | RuntimeException e) {
       return failed(e, trip.wasConnected());
     }
@@ -117,8 +118,10 @@ final class HttpLeg extends Leg {
         && !LoginPage.isHtml(reply.headers().get("Content-Type"))) {
       return new Outcome(null, true);
     }
+    // Without a connection, the reply is a proxy's refusal to open a tunnel.
     boolean data = LoginPage.expectsData(header(wire, "Accept"), header(wire, "Content-Type"));
-    return new Outcome(new Failure(method(), path(), reply.forPolicy(), null, data), true);
+    return new Outcome(
+        new Failure(method(), path(), reply.forPolicy(), null, data), trip.wasConnected());
   }
 
   private static @Nullable String header(HttpUriRequestBase wire, String name) {
@@ -139,6 +142,13 @@ final class HttpLeg extends Leg {
     return reply != null
         && reply.status() == 401
         && partner.credentials().renewAfterRefusal(credential);
+  }
+
+  private HttpReply.Wanted wanted() {
+    if (options.isIgnoreResponseBody() || !trail.isReplyRead()) {
+      return HttpReply.Wanted.NONE;
+    }
+    return mayWantErrors() ? HttpReply.Wanted.ALL : HttpReply.Wanted.OF_SUCCESS;
   }
 
   private boolean mayWantErrors() {
@@ -178,18 +188,27 @@ final class HttpLeg extends Leg {
     return answer;
   }
 
+  private static Object bodyOf(HttpReply reply) {
+    ReplyBody body = reply.body();
+    return switch (body.extent()) {
+      case TOO_LONG -> CutOffReply.TOO_LONG;
+      case START -> CutOffReply.NOT_KEPT;
+      case WHOLE ->
+          body.isInFile()
+              ? new LargeReply(body, bytes -> decoded(bytes, reply))
+              : decoded(body.bytes(), reply);
+    };
+  }
+
   /**
    * Camel would note another charset on the exchange, where it corrupts the next request. Decoding
    * here leaves nothing behind. Some servers name a charset for a PDF or an image too.
    */
-  private static Object bodyOf(HttpReply reply) {
-    if (reply.isCutOff()) {
-      return CutOffReply.TOO_LONG;
-    }
+  private static Object decoded(byte[] bytes, HttpReply reply) {
     return reply.charset().equals(StandardCharsets.UTF_8)
             || !TEXT.matcher(reply.headers().getOrDefault("Content-Type", "")).lookingAt()
-        ? reply.body()
-        : new String(reply.body(), reply.charset());
+        ? bytes
+        : new String(bytes, reply.charset());
   }
 
   @Override
@@ -197,6 +216,7 @@ final class HttpLeg extends Leg {
     if (reply == null) {
       return Objects.requireNonNull(thrown);
     }
+    reply.body().close();
     return new HttpOperationFailedException(
         trail.journey.cargo().mask(destination()),
         reply.status(),

@@ -15,9 +15,10 @@ import java.util.List;
 final class Leftovers {
   private static final int TICKS_OF_DOUBT = 10;
 
-  private record Batch(List<String> withAttempts, List<String> withCalls) {
+  private record Batch(
+      List<String> withAttempts, List<String> withCalls, List<String> withSpentReplies) {
     Batch() {
-      this(new ArrayList<>(), new ArrayList<>());
+      this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
   }
 
@@ -38,6 +39,10 @@ final class Leftovers {
     }
     if (!settled.progress.isEmpty() || settled.hasCallRows) {
       batches.getLast().withCalls().add(settled.origin.id());
+    }
+    // A replay would need the replies, and so would a copy under the sender's key.
+    if (settled.hasLargeRows && settled.death == null && !settled.origin.hasKeyOfSender()) {
+      batches.getLast().withSpentReplies().add(settled.origin.id());
     }
   }
 
@@ -65,6 +70,7 @@ final class Leftovers {
       if (!batch.withCalls().isEmpty()) {
         calls.settled(batch.withCalls());
       }
+      calls.dropLargeReplies(batch.withSpentReplies(), Answer.DROPPED);
     }
   }
 

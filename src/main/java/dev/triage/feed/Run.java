@@ -37,6 +37,7 @@ final class Run {
   private @Nullable IdentityHashMap<Throwable, Fault> faults;
   private volatile boolean abandoned;
   private volatile boolean cut;
+  private volatile boolean ended;
 
   Run(Engine engine, Held held, Holding holding, Consumer<Throwable> onCrash) {
     this.engine = engine;
@@ -52,6 +53,17 @@ final class Run {
     if (!moved.getAndSet(true)) {
       pace.moved();
     }
+  }
+
+  /** Its delivery is over, though a call that it has disowned may still be in flight. */
+  void end() {
+    moved();
+    ended = true;
+    engine.replyMemory().release(this);
+  }
+
+  boolean hasEnded() {
+    return ended;
   }
 
   /** Runs a part of the work. Camel lets an Error pass without ever completing the exchange. */

@@ -48,10 +48,21 @@ final class Sending {
 
   void send() {
     try {
-      leg.send(call.partner, call.safe, this::judge);
+      leg.send(call.partner, call.safe, this::judgeOrCrash);
     } catch (RuntimeException | Error e) {
       unreserve();
       throw e;
+    }
+  }
+
+  /** A producer may call back on a thread of its own, which would drop an exception. */
+  private void judgeOrCrash(Leg.Outcome outcome) {
+    try {
+      judge(outcome);
+    } catch (RuntimeException | Error e) {
+      unreserve();
+      permit.release();
+      run.crashed(e);
     }
   }
 
@@ -120,10 +131,15 @@ final class Sending {
       return;
     }
     run.held.charged.add(call.path);
-    String reply = answer.store(call.cargo.plan.secrets());
+    if (answer.body() instanceof LargeReply) {
+      run.held.hasLargeRows = true;
+    }
     // The permit is kept for the write, so that a kill leaves no more calls in doubt than the
     // partner's concurrency.
-    record(() -> run.engine.unsafeCalls().finish(row, reply), permit::answered, call::succeeded);
+    record(
+        () -> run.engine.unsafeCalls().finish(row, answer, call.cargo.plan.secrets()),
+        permit::answered,
+        call::succeeded);
   }
 
   private void failed(Failure failure, Verdict verdict) {

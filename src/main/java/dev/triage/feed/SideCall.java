@@ -140,6 +140,7 @@ final class SideCall extends Ticket {
         || (verdict.bucket() == Bucket.PERMANENT && leg.routeWantsReply())) {
       permit.answered();
       leg.accept();
+      LargeReply.load(leg.exchange.getMessage());
       end();
       return;
     }

@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param tried whether it stands in a doTry, where the route wants its failure at once
  * @param branches its branch in each multicast around it, by the multicast's id
  * @param unwatched whether Camel leaves it without an error handler
+ * @param bodyAfter what its route does with the body that it leaves
  * @param headersSet the headers that it sets by name
  */
 public record Step(
@@ -51,6 +52,7 @@ public record Step(
     boolean tried,
     Map<String, Integer> branches,
     boolean unwatched,
+    BodyUse bodyAfter,
     List<String> headersSet) {
 
   enum Kind {
@@ -79,11 +81,12 @@ public record Step(
 
   /** What stands around a route's own steps. */
   static final Step ROUTE =
-      new Step("", "", "", "", "", Kind.PLAIN, false, Map.of(), false, List.of());
+      new Step("", "", "", "", "", Kind.PLAIN, false, Map.of(), false, BodyUse.READ, List.of());
 
   static Step implied(String name, String label) {
     String id = IMPLIED + sha256Hex(name).substring(0, 12);
-    return new Step(id, id, "", "", label, Kind.CALL, false, Map.of(), false, List.of());
+    return new Step(
+        id, id, "", "", label, Kind.CALL, false, Map.of(), false, BodyUse.READ, List.of());
   }
 
   /** An endpoint that a recipient list or a routing slip has picked. */
@@ -92,7 +95,17 @@ public record Step(
     Step step = implied(address, "to " + address);
     String mark = uri.equals(address) ? "" : MARK + sha256Hex(uri).substring(0, 6);
     return new Step(
-        step.id, step.id + mark, "", "", step.label, Kind.CALL, false, Map.of(), false, List.of());
+        step.id,
+        step.id + mark,
+        "",
+        "",
+        step.label,
+        Kind.CALL,
+        false,
+        Map.of(),
+        false,
+        BodyUse.READ,
+        List.of());
   }
 
   static Step of(ProcessorDefinition<?> node) {
@@ -125,6 +138,7 @@ public record Step(
         tried,
         branches,
         unwatched,
+        BodyUse.after(node),
         headersSetBy(node));
   }
 

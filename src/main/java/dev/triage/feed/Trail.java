@@ -178,6 +178,17 @@ final class Trail implements SafeCopyProperty {
     return outer == null ? partMark : outer.partMarks(exchange) + partMark;
   }
 
+  /** Whether a later step, or the requester, may read the body that this call leaves. */
+  boolean isReplyRead() {
+    if (step.bodyAfter() != BodyUse.LEFT || outer == null) {
+      return step.bodyAfter() != BodyUse.DROPPED;
+    } else if (outer.outer != null) {
+      return outer.isReplyRead();
+    }
+    // With no step around it, a sub-route has been called by a bean.
+    return !step.within().isEmpty() || journey.cargo().plan.settings().reply();
+  }
+
   boolean isWithin(Step other) {
     return step.id().equals(other.id()) || (outer != null && outer.isWithin(other));
   }

@@ -2,10 +2,12 @@ package dev.triage.feed;
 
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
+import dev.triage.config.Secrets;
 import dev.triage.feed.CallKeys.Fate;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.CallStore.Row;
 import dev.triage.policy.Reason;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -39,13 +41,20 @@ final class UnsafeCalls {
   /** The row is ours: make the call. */
   record Go() implements Ruling {}
 
-  /** The call has been made, with this result. */
-  record Recorded(Answer answer) implements Ruling {}
+  /** The call has been made, and this row has its result. */
+  record Recorded(Row row) implements Ruling {
+    boolean isLarge() {
+      return CallStore.LARGE.equals(row.reply());
+    }
+  }
 
   record Barred(Reason reason, String why) implements Ruling {}
 
   private final CallStore store;
   private final Set<String> underWay = ConcurrentHashMap.newKeySet();
+
+  /** On its way to or from the ledger, a reply takes several times its size. */
+  private final Object oneLargeReply = new Object();
 
   UnsafeCalls(CallStore store) {
     this.store = store;
@@ -116,7 +125,7 @@ final class UnsafeCalls {
     boolean sameStep = !StepSignature.conflictAlong(standing.signature(), mine.signature());
     if (standing.reply() != null && samePart && sameStep) {
       run.rerun.passed(mine.step());
-      return new Recorded(Answer.load(standing.reply()));
+      return new Recorded(standing);
     }
     boolean mayRepeat =
         (confirmed && standing.replays() < mine.replays())
@@ -175,8 +184,23 @@ final class UnsafeCalls {
             mine, trail.journey.cargo().plan.steps(), () -> store.of(mine.letterId()));
   }
 
-  void finish(Row row, String reply) {
-    store.finish(row, reply);
+  Answer answerOf(Recorded call) {
+    if (!call.isLarge()) {
+      return Answer.load(Objects.requireNonNull(call.row().reply()));
+    }
+    synchronized (oneLargeReply) {
+      return Answer.load(store.replyOf(call.row()));
+    }
+  }
+
+  void finish(Row row, Answer answer, Secrets secrets) {
+    if (!(answer.body() instanceof LargeReply)) {
+      store.finish(row, answer.store(secrets));
+      return;
+    }
+    synchronized (oneLargeReply) {
+      store.finish(row, answer.loaded().store(secrets));
+    }
   }
 
   void release(Row row) {

@@ -21,7 +21,8 @@ public final class CallStore {
    * @param fingerprint tells a copy of that message from another one with the same key
    * @param replays how often that message had been replayed
    * @param claim tells this attempt from any other
-   * @param reply null until the call is known to have succeeded
+   * @param reply null until the call is known to have succeeded, and {@link #LARGE} if it is to be
+   *     fetched by itself
    */
   public record Row(
       String key,
@@ -41,6 +42,13 @@ public final class CallStore {
 
   static final Duration KEPT_ONCE_SETTLED = Duration.ofDays(1);
   private static final int PRUNED_AT_ONCE = 2_000;
+
+  /** Stands for a reply of over {@link #LARGE_FROM} characters. */
+  public static final String LARGE = "";
+
+  private static final int LARGE_FROM = 1_000_000;
+  private static final String COLUMNS =
+      "call_key, letter_id, step, signature, target, fingerprint, replays, claim";
   private static final String EXPIRED =
       "c.keep_until < :now AND NOT EXISTS (SELECT 1 FROM letters WHERE letters.id = c.letter_id"
           + " AND letters.state NOT IN ('delivered', 'discarded'))";
@@ -108,9 +116,35 @@ public final class CallStore {
   public Optional<Row> find(String key) {
     return ledger.read(
         db ->
-            db.select("SELECT * FROM calls WHERE call_key = ?", key)
+            db.select(
+                    "SELECT "
+                        + COLUMNS
+                        + ", CASE WHEN length(reply) > ? THEN '' ELSE reply END AS reply"
+                        + " FROM calls WHERE call_key = ?",
+                    LARGE_FROM,
+                    key)
                 .map(CallStore::read)
                 .findOne());
+  }
+
+  /** A row's reply, however large. */
+  public String replyOf(Row row) {
+    return ledger.read(
+        db ->
+            db.select("SELECT reply FROM calls WHERE call_key = ?", row.key())
+                .mapTo(String.class)
+                .one());
+  }
+
+  /** Puts a stand-in in the place of these messages' large replies. */
+  public void dropLargeReplies(Collection<String> letterIds, String standIn) {
+    for (String id : letterIds) {
+      ledger.update(
+          "UPDATE calls SET reply = ? WHERE letter_id = ? AND length(reply) > ?",
+          standIn,
+          id,
+          LARGE_FROM);
+    }
   }
 
   private static Row read(ResultSet row, StatementContext context) throws SQLException {
@@ -144,8 +178,9 @@ public final class CallStore {
     return ledger.read(
         db ->
             db.select(
-                    "SELECT call_key, letter_id, step, signature, target, fingerprint, replays,"
-                        + " claim, NULL AS reply FROM calls WHERE call_key IN ("
+                    "SELECT "
+                        + COLUMNS
+                        + ", NULL AS reply FROM calls WHERE call_key IN ("
                         + "SELECT call_key FROM calls WHERE letter_id = ? UNION"
                         + " SELECT call_key FROM call_references JOIN calls"
                         + " USING (call_key, fingerprint) WHERE call_references.letter_id = ?)",

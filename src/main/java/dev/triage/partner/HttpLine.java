@@ -2,7 +2,9 @@ package dev.triage.partner;
 
 import dev.triage.config.PartnerConfig;
 import java.io.IOException;
+import java.net.ProxySelector;
 import java.net.SocketTimeoutException;
+import java.util.List;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -18,6 +20,7 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
+import org.apache.hc.core5.http.message.BasicHeader;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.io.Closer;
@@ -52,17 +55,16 @@ public final class HttpLine {
     this.deadlines = deadlines;
   }
 
-  /** Sends the request. A reply outside 2xx is read only as far as a person needs, unless asked. */
-  public HttpReply send(HttpUriRequestBase request, Trip trip, boolean safe, boolean wholeErrors)
+  /** Sends the request, and reads the reply. */
+  public HttpReply send(
+      HttpUriRequestBase request, Trip trip, boolean safe, HttpReply.Wanted wanted)
       throws IOException {
     deadlines.watch(request, partner.timeout());
     ClassicHttpResponse response = null;
     try {
       response = client(safe).executeOpen(null, request, trip);
-      boolean whole = wholeErrors || response.getCode() / 100 == 2;
-      HttpReply reply =
-          HttpReply.read(response, whole ? HttpReply.SIZE_LIMIT : HttpReply.TEXT_LIMIT);
-      if (reply.isCutOff()) {
+      HttpReply reply = HttpReply.read(response, wanted);
+      if (reply.body().extent() == ReplyBody.Extent.TOO_LONG) {
         request.cancel(); // Closing alone would read the rest, to keep the connection.
       }
       return reply;
@@ -126,6 +128,9 @@ public final class HttpLine {
         .disableAutomaticRetries()
         .disableCookieManagement()
         .disableAuthCaching()
+        .disableContentCompression()
+        .setDefaultHeaders(List.of(new BasicHeader("Accept-Encoding", HttpReply.ACCEPT_ENCODING)))
+        .setProxySelector(ProxySelector.getDefault())
         .disableConnectionState()
         .setUserAgent("Triage")
         .setRedirectStrategy(new SameHostOnly())

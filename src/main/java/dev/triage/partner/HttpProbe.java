@@ -60,7 +60,8 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
     request.setHeader("Connection", "close");
     request.setConfig(RequestConfig.copy(config).setRedirectsEnabled(false).build());
     clock.afterNanos(PATIENCE.toNanos(), request::cancel);
-    HttpReply reply = partner.http().send(request, new HttpLine.Trip(), true, false);
+    HttpReply reply =
+        partner.http().send(request, new HttpLine.Trip(), true, HttpReply.Wanted.NONE);
     Failure ending = new Failure("HEAD", "", reply.forPolicy(), null);
     return new Result(
         reply.status() < 500 || reply.status() == 501,

@@ -90,7 +90,7 @@ final class TokenEndpoint {
         CloseableHttpClient client = client(tls)) {
       deadlines.watch(request, timeout);
       ClassicHttpResponse response = client.executeOpen(null, request, null);
-      Reply reply = HttpReply.read(response, HttpReply.TEXT_LIMIT).forPolicy();
+      Reply reply = HttpReply.read(response, HttpReply.Wanted.NONE).forPolicy();
       // Closing the response would read an endless one to its end.
       request.cancel();
       return reply;
@@ -141,6 +141,7 @@ final class TokenEndpoint {
         .disableAutomaticRetries()
         .disableRedirectHandling()
         .disableCookieManagement()
+        .disableContentCompression()
         .build();
   }
 

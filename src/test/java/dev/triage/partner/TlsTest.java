@@ -118,7 +118,7 @@ class TlsTest {
     try {
       HttpPost post = new HttpPost(url());
       post.setEntity(new ByteArrayEntity(body, null));
-      return partner.http().send(post, new HttpLine.Trip(), true, false).text();
+      return partner.http().send(post, new HttpLine.Trip(), true, HttpReply.Wanted.NONE).text();
     } finally {
       served.exceptionally(refused -> null).join();
     }

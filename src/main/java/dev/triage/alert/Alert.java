@@ -85,6 +85,8 @@ public record Alert(
           case Concern.PAUSED -> where + " is paused";
           case Concern.CIRCUIT_OPEN -> where + " is down, and its circuit is open";
           case Concern.FEED_FULL -> where + " is full";
+          case Concern.STALLED -> where + " is stalled";
+          case Concern.OUT_OF_ORDER -> where + " gets its messages out of order";
           case Concern.CANNOT_CONSUME -> where + " cannot read its queue";
           case Concern.CANNOT_SETTLE -> where + " cannot settle its messages";
           case Concern.BROKER_AWAY -> "The broker is away";

@@ -19,6 +19,8 @@ public record Concern(
   public static final String PAUSED = "paused";
   public static final String CIRCUIT_OPEN = "circuit-open";
   public static final String FEED_FULL = "feed-full";
+  public static final String STALLED = "stalled";
+  public static final String OUT_OF_ORDER = "out-of-order";
   public static final String CANNOT_CONSUME = "cannot-consume";
   public static final String CANNOT_SETTLE = "cannot-settle";
   public static final String BROKER_AWAY = "broker-away";
@@ -30,6 +32,8 @@ public record Concern(
       Set.of(
           CIRCUIT_OPEN,
           FEED_FULL,
+          STALLED,
+          OUT_OF_ORDER,
           CANNOT_CONSUME,
           CANNOT_SETTLE,
           BROKER_AWAY,

@@ -145,7 +145,10 @@ public final class Triage implements AutoCloseable {
 
   /** A paused partner or a standby is still ready. */
   public boolean ready() {
-    return !stopping && stores.brokerProblem() == null && upkeep.ledgerProblem() == null;
+    return !stopping
+        && !feeds.anyStalled()
+        && stores.brokerProblem() == null
+        && upkeep.ledgerProblem() == null;
   }
 
   /** Returns a sentence for the person, or throws NoSuchElementException with one. */

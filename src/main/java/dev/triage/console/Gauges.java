@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The state of things as metrics. Built anew for each scrape, so a removed feed leaves nothing. */
 final class Gauges {
   private static final List<String> FEED_STATES =
-      List.of("running", "full", "paused", "standby", "disconnected");
+      List.of("running", "full", "paused", "standby", "disconnected", "stalled");
   private static final List<String> PARTNER_STATES =
       List.of("ok", "recovering", "circuit-open", "paused");
 

@@ -13,11 +13,17 @@ record FeedReport(Feed feed, @Nullable Pause pause) {
   /** A busy feed is full much of the time. It needs a person only if nothing leaves it. */
   private static final long STUCK = TimeUnit.SECONDS.toNanos(10);
 
+  private static final long OUT_OF_ORDER_LASTS = TimeUnit.HOURS.toNanos(1);
+
   FeedStatus status(List<PartnerStatus> partners, @Nullable String search, int limit) {
     FeedPlan plan = feed.holding.plan();
     String state = "running";
     String why = null;
-    if (feed.problem() != null) {
+    StallWatch.Stall stall = feed.stalls.stall();
+    if (stall != null) {
+      state = "stalled";
+      why = stall.why();
+    } else if (feed.problem() != null) {
       state = "disconnected";
       why = feed.problem();
     } else if (pause != null) {
@@ -65,6 +71,22 @@ record FeedReport(Feed feed, @Nullable Pause pause) {
       String text =
           "Its queue waits behind the messages it holds. `triage status` says what they wait for.";
       concerns.add(concern(Concern.FEED_FULL, counts.held(), text));
+    }
+    StallWatch.Stall stall = feed.stalls.stall();
+    if (!explained && stall != null) {
+      concerns.add(concern(Concern.STALLED, stall.messages(), stall.why()));
+    }
+    Feed.Overtaken overtaken = feed.overtaken();
+    if (overtaken.count() > 0 && System.nanoTime() - overtaken.lastNanos() < OUT_OF_ORDER_LASTS) {
+      String text =
+          "The broker sent messages ahead of earlier ones of their key, because of their priority, and"
+              + " they were delivered in that order. Remove prioritizedMessages=\"true\" from the broker's"
+              + " policy for %s, or give all messages of a key the same priority.";
+      concerns.add(
+          concern(
+              Concern.OUT_OF_ORDER,
+              overtaken.count(),
+              text.formatted(feed.holding.plan().queue())));
     }
     if (!explained && burials != null) {
       String text =

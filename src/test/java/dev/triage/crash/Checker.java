@@ -11,14 +11,24 @@ interface Checker {
   Map<String, Checker> ALL =
       new TreeMap<>(
           Map.of(
-              "G1", new NothingIsLost(),
-              "G2", new NoDoubleCharge(),
-              "G3", new Bounded(),
-              "G4", new NobodyWaitsForAStranger(),
-              "G5", new OrderHolds(),
-              "G6", new NoStorm(),
-              "G7", new APersonHears(),
-              "G8", new CredentialsStayOut()));
+              "G1",
+              new NothingIsLost(),
+              "G2",
+              new NoDoubleCharge(),
+              "G3",
+              new Bounded(),
+              "G4",
+              new NobodyWaitsForAStranger(),
+              "G5",
+              new OrderHolds(),
+              "G6",
+              new NoStorm(),
+              "G7",
+              new APersonHears(),
+              "G8",
+              new CredentialsStayOut(),
+              "G9",
+              new NoSilentStall()));
 
   void check(History history, Consumer<String> breach);
 

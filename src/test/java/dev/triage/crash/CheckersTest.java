@@ -38,7 +38,7 @@ class CheckersTest {
 
   @Test
   void aMessageThatIsNowhereIsLostUnlessItsSendWasInDoubt() {
-    sent.add(new Sent(0, Feed.ORDERS, -1, false));
+    sent.add(new Sent(0, Feed.ORDERS, -1, false, 0));
     assertHolds();
     call(send(Feed.ORDERS), DECLINED);
     assertBreaks("G1: lost");
@@ -309,13 +309,49 @@ class CheckersTest {
     assertBreaks("G8: the log shows s3cret");
   }
 
+  @Test
+  void aFeedThatLeavesAMessageUntriedForLongMustSaySo() {
+    call(send(Feed.ORDERS), ACCEPTED);
+    now += 100_000;
+    call(send(Feed.ORDERS), ACCEPTED);
+    assertHolds();
+    int id = send(Feed.ORDERS);
+    incidents.add(new Incident(Fault.QUEUE_WITHHELD, now, now + 70_000, 0, null));
+    now += 40_000;
+    call(price(1), ACCEPTED);
+    now += 30_000;
+    call(id, ACCEPTED);
+    assertBreaks("G9: silent stall of orders");
+    alerts.add(new Alert(now - 20_000, "orders", "", "stalled", 0, 0));
+    assertHolds();
+  }
+
+  @Test
+  void aFaultExplainsASilenceOnlyWhileItLasts() {
+    int id = send(Feed.ORDERS);
+    now += 100_000;
+    call(id, ACCEPTED);
+    incidents.add(new Incident(Fault.KILL, 0, 5_000, 0, null));
+    assertBreaks("G9: silent stall of orders");
+    incidents.add(new Incident(Fault.BROKER_KILL, 5_000, 95_000, 0, null));
+    assertHolds();
+  }
+
+  @Test
+  void aStallThatIsReportedDuringAMereOutageIsAFalseAlarm() {
+    fault(Fault.PARTNER_CUT);
+    assertHolds();
+    alerts.add(new Alert(now, "orders", "", "stalled", 0, 0));
+    assertBreaks("G9: no cause");
+  }
+
   private int send(Feed feed) {
-    sent.add(new Sent(sent.size(), feed, -1, true));
+    sent.add(new Sent(sent.size(), feed, -1, true, now));
     return sent.size() - 1;
   }
 
   private int price(int key) {
-    sent.add(new Sent(sent.size(), Feed.PRICES, key, true));
+    sent.add(new Sent(sent.size(), Feed.PRICES, key, true, now));
     return sent.size() - 1;
   }
 
@@ -342,7 +378,7 @@ class CheckersTest {
   }
 
   private List<String> breaches() {
-    Terms terms = new Terms(instances, 3, 2, 2, 1000, List.of("s3cret"));
+    Terms terms = new Terms(instances, 3, 2, 2, 1000, 30_000, List.of("s3cret"));
     return Checker.breaches(
         new History(terms, sent, calls, probes, incidents, letters, queued, alerts, shown, now));
   }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Seeded runs, each judged by all eight checkers. {@code -Dseed=N} plays them all differently. */
+/** Seeded runs, each judged by all the checkers. {@code -Dseed=N} plays them all differently. */
 class CrashIT {
   private static final long SEED = Long.getLong("seed", 1);
 
@@ -25,6 +25,7 @@ class CrashIT {
         List.of(
             Fault.QUICK_KILLS,
             Fault.LONG_FREEZE,
+            Fault.QUEUE_WITHHELD,
             Fault.KILL_WHILE_PAUSED,
             Fault.KILL_IN_REPLAY,
             Fault.EDIT,

@@ -32,7 +32,7 @@ final class CrashRun {
 
   private CrashRun(Scenario scenario, Path folder) {
     this.scenario = scenario;
-    this.terms = new Terms(scenario.instances(), 4, 16, 10, 4000, SECRETS);
+    this.terms = new Terms(scenario.instances(), 4, 16, 10, 4000, 10_000, SECRETS);
     this.workload = new Workload(scenario.seed(), scenario.keys());
     this.folder = folder;
   }
@@ -82,6 +82,9 @@ final class CrashRun {
     Wait.until(
         "the stuck messages",
         () -> recorder.since(0, c -> c.outcome() == Outcome.PUT_OFF).size() >= 2 * Workload.STUCK);
+    assertThat(workload.bytesStuckOn(Feed.ORDERS))
+        .as("queued at each restart")
+        .isGreaterThan(8 << 20);
     faults.awaitFlow();
     int count = scenario.faults().size();
     for (int i = 0; i < count; i++) {

@@ -14,6 +14,8 @@ enum Fault {
   BROKER_KILL,
   BROKER_CUT,
   BROKER_FULL,
+  /** The broker sends nobody the orders. */
+  QUEUE_WITHHELD,
   LEDGER_AWAY,
   LEDGER_FULL,
   PARTNER_CUT,

@@ -62,6 +62,7 @@ final class Faults {
           case BROKER_KILL -> () -> during(fault, i, null, this::killBroker);
           case BROKER_CUT -> () -> during(fault, i, null, () -> cutBroker(i));
           case BROKER_FULL -> () -> during(fault, i, null, () -> fillBroker(millis));
+          case QUEUE_WITHHELD -> () -> during(fault, i, null, this::withholdOrders);
           case LEDGER_AWAY, LEDGER_FULL -> () -> during(fault, i, null, () -> ailLedger(fault));
           case PARTNER_CUT -> () -> during(fault, i, null, this::cutPartners);
           case PARTNER_DOWN -> () -> during(fault, i, step, () -> down(step, millis));
@@ -208,6 +209,29 @@ final class Faults {
       assertThat(blocked).as("the broker stopped a sender").isTrue();
       Wait.millis(millis);
     }
+  }
+
+  /** An exclusive consumer that asks for nothing keeps the queue from all the others. */
+  private void withholdOrders() throws JMSException {
+    int from = recorder.now();
+    String queue = Feed.ORDERS.queue();
+    try (Queues other = deployment.queues("")) {
+      Session session = other.connection().createSession();
+      session.createConsumer(
+          session.createQueue(queue + "?consumer.exclusive=true&consumer.prefetchSize=0"));
+      Wait.until(
+          "a stalled feed on an instance that is not ready",
+          () ->
+              deployment.instances.stream()
+                  .anyMatch(
+                      i -> i.feed(queue).path("state").asText().equals("stalled") && !i.ready()));
+      Wait.until(
+          "an alert of the stall",
+          () ->
+              webhook.alerts().stream()
+                  .anyMatch(alert -> alert.at() >= from && alert.reason().equals("stalled")));
+    }
+    deployment.instances.forEach(TriageProcess::awaitReady);
   }
 
   private void ailLedger(Fault fault) throws Exception {

@@ -37,13 +37,15 @@ record History(
       int concurrency,
       int circuitAfter,
       int remindAfter,
+      int stallAfter,
       List<String> secrets) {}
 
   /**
    * @param key -1 if it has none
    * @param confirmed false if the broker went away during the send, so that it may not exist
+   * @param at when the send ended
    */
-  record Sent(int id, Feed feed, int key, boolean confirmed) {}
+  record Sent(int id, Feed feed, int key, boolean confirmed, int at) {}
 
   /** The idempotency key is kept as a hash, which is what lets a million calls fit. */
   record Called(int at, int id, Step step, long idempotencyKey, Outcome outcome, int instance) {}

@@ -62,11 +62,13 @@ record Routes(Terms terms, Partners partners, Path tokens, String alertUrl) {
           """
             %s:
               order: %s
+              stall-after: %dms
               retry: { attempts: %d, first-wait: 150ms, max-wait: %dms }
           """
               .formatted(
                   feed.queue(),
                   feed == Feed.PRICES ? "key" : "none",
+                  terms.stallAfter(),
                   terms.attempts(),
                   1000 + edition));
     }

@@ -71,7 +71,7 @@ final class Sender implements AutoCloseable {
     }
     int first = next;
     for (int id = first; id < first + count; id++) {
-      recorder.sent(new Sent(id, workload.feed(id), workload.key(id), confirmed));
+      recorder.sent(new Sent(id, workload.feed(id), workload.key(id), confirmed, recorder.now()));
     }
     next = first + count;
     return confirmed;

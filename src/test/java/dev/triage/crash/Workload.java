@@ -1,6 +1,7 @@
 package dev.triage.crash;
 
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** What each message is and how its partner will treat it, as a function of the seed and its id. */
 record Workload(long seed, int keys) {
@@ -22,6 +23,9 @@ record Workload(long seed, int keys) {
   static final int OPENING = 1000;
 
   private static final int STUCK_EVERY = 50;
+
+  private static final int LARGE = 600 << 10;
+  private static final int LARGE_EVERY = 997;
 
   /** For each of two feeds. It is more than their partners take at once. */
   static final int STUCK = OPENING / STUCK_EVERY;
@@ -77,7 +81,23 @@ record Workload(long seed, int keys) {
   }
 
   static String body(int id) {
-    return "{\"id\":" + id + ",\"amount\":19.90,\"note\":\"café " + "x".repeat(id % 200) + "\"}";
+    return "{\"id\":" + id + ",\"amount\":19.90,\"note\":\"café " + "x".repeat(padding(id)) + "\"}";
+  }
+
+  /**
+   * The stuck orders are large, so that more than a link reads ahead is first on their queue at
+   * every restart. So are a few messages of each feed.
+   */
+  private static int padding(int id) {
+    boolean large = (isStuck(id) && id % STUCK_EVERY == 5) || id % LARGE_EVERY == LARGE_EVERY - 1;
+    return large ? LARGE : id % 200;
+  }
+
+  int bytesStuckOn(Feed feed) {
+    return IntStream.range(0, OPENING)
+        .filter(id -> isStuck(id) && feed(id) == feed)
+        .map(id -> body(id).length())
+        .sum();
   }
 
   static String correlationId(int id) {

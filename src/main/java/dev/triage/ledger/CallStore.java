@@ -246,7 +246,7 @@ public final class CallStore {
     int dropped;
     do {
       dropped =
-          ledger.compute(
+          ledger.housekeep(
               db -> db.createUpdate(sql).bind("now", now).bind("limit", PRUNED_AT_ONCE).execute());
     } while (dropped == PRUNED_AT_ONCE);
   }

@@ -2,8 +2,10 @@ package dev.triage.feed;
 
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.broker.Browse;
 import dev.triage.ledger.Ledger;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
@@ -17,8 +19,11 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.command.ActiveMQMessage;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -123,6 +128,42 @@ class RestoredLedgerTest extends OnRig {
       served.shell().run("dlq", "replay", "--yes", listed.get(1).get("id").asText());
       assertThat(calls("/charge")).extracting(Call::body).hasSize(4).doesNotHaveDuplicates();
     }
+  }
+
+  @Test
+  void theMarkFollowsARunningLedgerAndRestsWithItAndAPlainRestartIsTrusted() throws Exception {
+    rig.start();
+    chargeAndHoldReceipts();
+    for (int i = 0; i < 2; i++) {
+      String before = mark().getStringProperty("progress");
+      until("progress", () -> !mark().getStringProperty("progress").equals(before));
+    }
+    rig.stop();
+    answer(200);
+    rig.start().awaitSettled("in", CHARGES);
+    assertThat(rig.status("in").delivered()).isEqualTo(CHARGES);
+    assertThat(mark().getBooleanProperty("tookOver")).isFalse();
+
+    // A start writes once, to name a commit of the new process.
+    rig.stop();
+    String stopped = mark().getJMSMessageID();
+    rig.start();
+    until("the first write", () -> !mark().getJMSMessageID().equals(stopped));
+    String idle = mark().getJMSMessageID();
+    rig.stop();
+    assertThat(mark().getJMSMessageID()).isEqualTo(idle);
+  }
+
+  private Message mark() throws JMSException {
+    ActiveMQConnection connection = (ActiveMQConnection) rig.queues().connection();
+    List<ActiveMQMessage> marks =
+        await()
+            .pollDelay(Duration.ZERO)
+            .atMost(Duration.ofMinutes(1))
+            .until(
+                () -> Browse.first(10, connection, "triage.owner.in", null),
+                found -> !found.isEmpty());
+    return marks.get(marks.size() - 1);
   }
 
   private void chargeAndHoldReceipts() {

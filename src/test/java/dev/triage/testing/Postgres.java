@@ -66,6 +66,24 @@ public final class Postgres implements AutoCloseable {
     return url(name);
   }
 
+  /** Dumps a database while it is in use. */
+  public void backUp(String database) {
+    client("pg_dump -Fc -f " + database + ".dump " + database);
+  }
+
+  /** Drops a database, with its connections, and makes it again from {@link #backUp}'s dump. */
+  public void restore(String database) {
+    execute("DROP DATABASE " + database + " WITH (FORCE)");
+    execute("CREATE DATABASE " + database);
+    client("pg_restore --single-transaction -d " + database + " " + database + ".dump");
+  }
+
+  private void client(String line) {
+    if (run(line + " -h 127.0.0.1 -U triage -p " + port).awaitExit() != 0) {
+      throw new AssertionError(line + " failed:\n" + log());
+    }
+  }
+
   public void execute(String sql) {
     try (Connection connection = DriverManager.getConnection(url());
         Statement statement = connection.createStatement()) {

@@ -25,7 +25,7 @@ final class CommitCounter {
   private static final String INTACT =
       " WHERE id = ? AND commits >= ? AND EXISTS (SELECT 1 FROM identity WHERE identity.id = ?)";
   private static final String COUNT =
-      "UPDATE writers SET commits = ?, changes = changes + ?" + INTACT + " RETURNING 1";
+      "UPDATE writers SET commits = ?, changes = changes + ?" + INTACT;
 
   private final Jdbi writer;
   private final String countSql;
@@ -38,7 +38,7 @@ final class CommitCounter {
 
   CommitCounter(Jdbi writer, Database database) {
     this.writer = writer;
-    // As further columns of the same statement, the settings cost no round trip.
+    // As further conditions of the same statement, the settings cost no round trip.
     this.countSql = COUNT + database.transactionSettings();
     this.known = register(null);
     this.progress = known;
@@ -96,8 +96,10 @@ final class CommitCounter {
   }
 
   private boolean count(Transaction transaction, Known before, long number, boolean isProgress) {
-    return transaction.returnsRow(
-        countSql, number, isProgress ? 1 : 0, before.writer(), before.commits(), before.ledger());
+    int changes = isProgress ? 1 : 0;
+    return transaction.update(
+            countSql, number, changes, before.writer(), before.commits(), before.ledger())
+        > 0;
   }
 
   /** Whether the database that this handle reads has all that this process has committed. */

@@ -22,7 +22,7 @@ sealed interface Database {
 
   void configure(HikariConfig pool);
 
-  /** Columns to add to a query, which set up the transaction that it runs in. */
+  /** Conditions that are always true, and set up the transaction whose statement has them. */
   String transactionSettings();
 
   boolean isCorrupt(SQLException failure);
@@ -99,9 +99,9 @@ sealed interface Database {
      */
     @Override
     public String transactionSettings() {
-      return ", set_config('idle_in_transaction_session_timeout', '5000', true)"
-          + ", set_config('synchronous_commit',"
-          + " COALESCE(NULLIF(current_setting('synchronous_commit'), 'off'), 'on'), true)";
+      return " AND set_config('idle_in_transaction_session_timeout', '5000', true) <> ''"
+          + " AND set_config('synchronous_commit',"
+          + " COALESCE(NULLIF(current_setting('synchronous_commit'), 'off'), 'on'), true) <> ''";
     }
 
     @Override

@@ -170,8 +170,11 @@ public final class Contract {
                 + " rejected."));
     rows.add(row("`X-Correlation-ID`", "The same on all calls of one message. Quote it to us."));
     rows.add(row("`traceparent`", "W3C trace context."));
-    rows.add(
-        row("`Content-Type`", code(partner.contentType()) + ", unless the message has its own."));
+    String type =
+        partner.contentType() == null
+            ? "`application/json`, or an XML type for XML"
+            : code(partner.contentType());
+    rows.add(row("`Content-Type`", type + ", unless the message has its own."));
     if (settings.order() == Order.VERSION) {
       rows.add(
           row("`Entity-Key`, `Entity-Version`", "What the message is about, and how new it is."));

@@ -2,10 +2,14 @@ package dev.triage.app;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.app.mapping.Decimals;
+import dev.triage.app.mapping.DeclaredText;
 import dev.triage.app.mapping.ExactJson;
+import dev.triage.app.mapping.ExactJsonPathLanguage;
 import dev.triage.app.mapping.JsltComponent;
+import dev.triage.app.mapping.JsonInput;
 import java.nio.file.Path;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
 import org.apache.camel.component.jackson.JacksonDataFormat;
 import org.apache.camel.spi.DataFormatFactory;
 
@@ -13,9 +17,9 @@ import org.apache.camel.spi.DataFormatFactory;
 public final class Mapping {
   private Mapping() {}
 
-  /** Call before the routes are loaded. */
+  /** Call before Camel reads its properties, which may configure these languages. */
   public static void install(CamelContext camel, Path routesDir) {
-    // JSONPath and Camel's JSON converters use the registry's only mapper.
+    // Camel's JSON converters use the registry's only mapper.
     camel.getRegistry().bind("exactJson", ObjectMapper.class, ExactJson.newMapper());
     // Not that one for marshal and unmarshal: Camel ignores a step's options on a shared mapper.
     DataFormatFactory json =
@@ -25,9 +29,16 @@ public final class Mapping {
               protected ObjectMapper createNewObjectMapper() {
                 return ExactJson.newMapper();
               }
+
+              @Override
+              public Object unmarshal(Exchange exchange, Object body) throws Exception {
+                return super.unmarshal(exchange, JsonInput.of(body, exchange));
+              }
             };
     camel.getRegistry().bind("jackson", DataFormatFactory.class, json);
     Decimals.install(camel.getTypeConverterRegistry());
+    DeclaredText.install(camel);
+    ExactJsonPathLanguage.install(camel);
     camel.addComponent("jslt", new JsltComponent(routesDir));
   }
 }

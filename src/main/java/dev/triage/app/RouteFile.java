@@ -41,6 +41,11 @@ record RouteFile(Path path, String location, String text) {
     return ResourceHelper.fromBytes(location, text.getBytes(StandardCharsets.UTF_8));
   }
 
+  /** Empty if the file has only comments. */
+  Optional<Node> root() {
+    return new Compose(LoadSettings.builder().build()).composeString(text);
+  }
+
   Place at(int line) {
     return new Place(path, Math.max(0, line));
   }
@@ -68,7 +73,7 @@ record RouteFile(Path path, String location, String text) {
     }
     Optional<Node> root;
     try {
-      root = new Compose(LoadSettings.builder().build()).composeString(text);
+      root = root();
     } catch (MarkedYamlEngineException e) {
       Place pasted = find("\u00A0", 0);
       if (pasted.line() > 0) {

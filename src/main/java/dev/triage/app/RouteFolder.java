@@ -6,6 +6,7 @@ import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +14,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Scanner;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,6 +42,9 @@ record RouteFolder(
           "(?:\\s++|#.*+|---)*+-\\s++(?:from(?=(?s:.*)\\buri:)|route(?:Template|Configuration)?"
               + "|templatedRoute|beans|errorHandler|onException|onCompletion):\\s*?[\\n{#]");
 
+  private static final Pattern INCLUDE =
+      Pattern.compile("(?:href|schemaLocation)\\s*=\\s*[\"'][^\"']*");
+
   static RouteFolder read(Path folder) {
     return read(folder, new ArrayList<>());
   }
@@ -54,7 +60,9 @@ record RouteFolder(
       }
     }
     String mentions =
-        texts.values().stream()
+        Stream.concat(
+                texts.values().stream(),
+                files.stream().filter(RouteFolder::mayInclude).map(RouteFolder::namesIn))
             .flatMap(String::lines)
             .filter(line -> !line.stripLeading().startsWith("#") || line.contains("$schema="))
             .collect(Collectors.joining("\n"));
@@ -84,6 +92,19 @@ record RouteFolder(
 
   private static int hashOf(Path file) {
     return Arrays.asList(file.toFile().length(), file.toFile().lastModified()).hashCode();
+  }
+
+  private static boolean mayInclude(Path file) {
+    return file.toString().matches("(?is).*\\.(xsl|xslt|xsd)");
+  }
+
+  /** The files that a stylesheet or a schema includes. It may be in any charset. */
+  private static String namesIn(Path file) {
+    try (Scanner xml = new Scanner(file, StandardCharsets.ISO_8859_1)) {
+      return xml.findAll(INCLUDE).map(MatchResult::group).collect(Collectors.joining("\n"));
+    } catch (IOException e) {
+      return ""; // The step that names it reports that.
+    }
   }
 
   private static boolean isTemplate(Path file) {

@@ -4,7 +4,9 @@ import dev.triage.config.Config;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
+import dev.triage.feed.EndpointSteps;
 import dev.triage.feed.FeedSupport;
+import dev.triage.feed.StepBuilder;
 import dev.triage.partner.Partners;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
@@ -16,9 +18,11 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
+import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
+import org.apache.camel.main.MainListenerSupport;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.spi.ProcessorFactory;
+import org.apache.camel.model.ToDefinition;
 import org.apache.camel.support.PluginHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -93,13 +97,23 @@ public final class Routes implements AutoCloseable {
     RouteSources sources = null;
     try {
       main.addMainListener(Placeholders.env(env, secrets));
+      main.addMainListener(
+          new MainListenerSupport() {
+            @Override
+            public void beforeConfigure(BaseMainSupport configured) {
+              FolderResources.install(configured.getCamelContext(), folder);
+              Mapping.install(configured.getCamelContext(), folder);
+            }
+          });
       main.init();
       CamelContext camel = main.getCamelContext();
       sources = new RouteSources(folder, sourceFiles, camel);
       FeedSupport support = new FeedSupport(camel, broker);
-      Mapping.install(camel, folder);
-      trackBuilding(camel);
+      UriParameters parameters = new UriParameters(camel);
+      EndpointSteps.install(camel, parameters::exact);
+      StepBuilder.install(camel, this::track);
       loadFiles(sources);
+      parameters.read(sourceFiles);
       FeedPlanner planner = new FeedPlanner(sources, config, partners, secrets);
       planner.prepare();
       plain.addAll(planner.plain);
@@ -145,29 +159,15 @@ public final class Routes implements AutoCloseable {
     }
   }
 
-  private void trackBuilding(CamelContext camel) {
-    ProcessorFactory stock = PluginHelper.getProcessorFactory(camel);
-    ProcessorFactory tracking =
-        new ProcessorFactory() {
-          @Override
-          public @Nullable Processor createChildProcessor(
-              Route route, NamedNode node, boolean mandatory) throws Exception {
-            return stock.createChildProcessor(route, node, mandatory);
-          }
-
-          @Override
-          public @Nullable Processor createProcessor(Route route, NamedNode node) throws Exception {
-            building = node;
-            return stock.createProcessor(route, node);
-          }
-
-          @Override
-          public @Nullable Processor createProcessor(
-              CamelContext context, String name, Object[] args) throws Exception {
-            return stock.createProcessor(context, name, args);
-          }
-        };
-    camel.getCamelContextExtension().addContextPlugin(ProcessorFactory.class, tracking);
+  private @Nullable Processor track(Route route, NamedNode step) throws Exception {
+    building = step;
+    // Camel would read a schema only when it starts the route, and then name no step.
+    if (step instanceof ToDefinition to
+        && String.valueOf(camel().resolvePropertyPlaceholders(to.getUri()))
+            .startsWith("validator:")) {
+      camel().getEndpoint(to.getUri()).createProducer();
+    }
+    return null;
   }
 
   public Config config() {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyLifetime how long it remembers an idempotency key; null for ever
  * @param ratePerSecond 0 for no limit
  * @param circuitAfter 0 for never
+ * @param contentType null for the type that fits each body
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
  * @param rules its own rules, then those of its preset
  * @param place null when triage.yaml does not list it
@@ -28,7 +29,7 @@ public record PartnerConfig(
     int circuitAfter,
     String probeUrl,
     Duration timeout,
-    String contentType,
+    @Nullable String contentType,
     List<String> forwardHeaders,
     @Nullable Auth auth,
     @Nullable Tls tls,
@@ -42,7 +43,6 @@ public record PartnerConfig(
   private static final int CONCURRENCY = 16;
   private static final int CIRCUIT_AFTER = 10;
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
-  private static final String CONTENT_TYPE = "application/json";
 
   static PartnerConfig unlisted(String name, String url) {
     return new PartnerConfig(
@@ -55,7 +55,7 @@ public record PartnerConfig(
         CIRCUIT_AFTER,
         Address.of(url).isHttp() ? url + "/" : "",
         TIMEOUT,
-        CONTENT_TYPE,
+        null,
         List.of(),
         null,
         null,
@@ -114,7 +114,7 @@ public record PartnerConfig(
         partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(CIRCUIT_AFTER),
         partner.get("probe").map(it -> probeUrl(url, it)).orElseGet(() -> asWritten(url, written)),
         partner.get("timeout").map(Setting::duration).orElse(TIMEOUT),
-        partner.get("content-type").map(PartnerConfig::mediaType).orElse(CONTENT_TYPE),
+        partner.get("content-type").map(PartnerConfig::mediaType).orElse(null),
         partner
             .get("forward-headers")
             .map(it -> it.items().stream().map(Setting::headerName).toList())

@@ -1,7 +1,9 @@
 package dev.triage.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.regex.Matcher.quoteReplacement;
 
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayDeque;
 import java.util.Base64;
@@ -35,6 +37,9 @@ public final class Secrets {
           + "|(?:api|access|private|secret|subscription|account|auth)[-_.]?key";
   private static final Pattern SENSITIVE =
       Pattern.compile("(?i)" + WORDS + "|cookie|jwt|bearer|session[-_.]?id|(?:^|[-_.])auth$");
+
+  /** The escapes of the characters that may also stand in a URL as they are. */
+  private static final Pattern RESERVED = Pattern.compile("%(2[146-9A-CF]|3[ABDF]|40)");
 
   /** The same few names come with every message, and the pattern is slow. */
   private static final Map<String, Boolean> JUDGED_NAMES = new ConcurrentHashMap<>();
@@ -182,11 +187,16 @@ public final class Secrets {
   /** The ways in which a partner may echo a value: in a URL, JSON, HTML or a Basic header. */
   private static List<String> formsOf(String secret) {
     String form = URLEncoder.encode(secret, UTF_8);
+    String value = form.replace("+", "%20").replace("*", "%2A").replace("%7E", "~");
     String json = secret.replace("\\", "\\\\").replace("\"", "\\\"");
     return List.of(
         secret,
         form,
         form.replace("+", "%20"),
+        value,
+        RESERVED
+            .matcher(value)
+            .replaceAll(it -> quoteReplacement(URLDecoder.decode(it.group(), UTF_8))),
         json,
         json.replace("/", "\\/"),
         json.replace("=", "\\u003d"),

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a message's calls need to know of it, whichever split part makes them. */
 final class Cargo {
+  static final String TRACESTATE = "tracestate";
+
   private static final Pattern TRACEPARENT =
       Pattern.compile("[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}");
   private static final int SHORTEST_SECRET = 6;
@@ -24,6 +26,7 @@ final class Cargo {
   final FeedPlan plan;
   final Origin origin;
   final Provenance headers;
+  final WrittenUris uris;
   final CallKeys keys;
   private final Map<String, String> standardHeaders = new LinkedHashMap<>();
   private final Set<String> passingSecrets = ConcurrentHashMap.newKeySet();
@@ -34,9 +37,15 @@ final class Cargo {
     this.plan = plan;
     this.origin = origin;
     this.headers = new Provenance(exchange.getIn().getHeaders());
+    this.uris = new WrittenUris(headers);
     this.keys = new CallKeys(origin);
     standardHeaders.put("X-Correlation-ID", origin.correlationId());
-    standardHeaders.put("traceparent", traceparent());
+    String traceparent = traceparent();
+    standardHeaders.put("traceparent", traceparent);
+    if (traceparent.equals(headers.ofSender().get("traceparent"))
+        && headers.ofSender().get(TRACESTATE) instanceof String state) {
+      standardHeaders.put(TRACESTATE, state);
+    }
     if (plan.settings().order() == Order.VERSION) {
       standardHeaders.put("Entity-Key", Objects.requireNonNull(entity));
       standardHeaders.put(
@@ -67,6 +76,7 @@ final class Cargo {
         .removeIf(
             name ->
                 standardHeaders.containsKey(name)
+                    || name.equalsIgnoreCase(TRACESTATE)
                     || name.startsWith("JMS")
                     || name.equalsIgnoreCase("Idempotency-Key")
                     || Secrets.isSensitive(name));

@@ -3,14 +3,36 @@ package dev.triage.feed;
 import dev.triage.partner.HttpTarget;
 import dev.triage.policy.Reason;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.ResolveEndpointFailedException;
 import org.apache.camel.component.http.HttpComponent;
 import org.apache.camel.component.http.HttpEndpoint;
+import org.apache.camel.support.LRUCacheFactory;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.core5.http.HttpHost;
+import org.jspecify.annotations.Nullable;
 
 /** camel-http, whose endpoints a feed calls over its partners' own connections. */
 final class FeedHttpComponent extends HttpComponent {
+  /** What an endpoint's options come to. {@code refusal} says why a feed cannot use them. */
+  record Settings(HttpEndpoint options, RequestConfig config, @Nullable String refusal) {}
+
+  /** Where one call goes. With no {@code settings}, its endpoint's own apply. */
+  record Target(String url, @Nullable Settings settings) {
+    void putOn(Exchange exchange, Endpoint endpoint) {
+      exchange.setProperty(propertyFor(endpoint), this);
+    }
+
+    /** One for each endpoint, since an interceptor may call another on the way to it. */
+    private static String propertyFor(Endpoint endpoint) {
+      return "TriageUrl " + endpoint.getEndpointUri();
+    }
+  }
+
+  private final Map<String, Settings> settings = LRUCacheFactory.newLRUCache(1_000);
+
   FeedHttpComponent() {
     // For routes that are not feeds, and alerts. Only the component can turn this off.
     setAutomaticRetriesDisabled(true);
@@ -21,21 +43,39 @@ final class FeedHttpComponent extends HttpComponent {
   protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters)
       throws Exception {
     HttpEndpoint endpoint = (HttpEndpoint) super.createEndpoint(uri, remaining, parameters);
-    HttpTarget target = HttpTarget.parse(uri);
-    String url = HttpTarget.tidy(target.url());
-    String refusal = target.refusal();
-    RequestConfig config = configOf(endpoint);
+    HttpTarget parsed = HttpTarget.parse(uri);
+    Settings own = new Settings(endpoint, configOf(endpoint), parsed.refusal());
+    Target plain = new Target(HttpTarget.tidy(parsed.url()), null);
+    String property = Target.propertyFor(endpoint);
     return new FeedEndpoint(
         endpoint,
         producer ->
             (exchange, trail) -> {
-              String filledIn = UrlTemplate.take(exchange);
-              if (refusal != null) {
-                throw new Unfit(Reason.REJECTED, refusal);
+              Target target =
+                  exchange.removeProperty(property) instanceof Target exact ? exact : plain;
+              Settings used = Objects.requireNonNullElse(target.settings(), own);
+              if (used.refusal() != null) {
+                throw new Unfit(Reason.REJECTED, used.refusal());
               }
-              return new HttpLeg(
-                  exchange, trail, endpoint, config, filledIn == null ? url : filledIn);
+              HttpAddress address =
+                  HttpAddress.of(target.url(), used.options(), exchange, target.settings() != null);
+              return new HttpLeg(exchange, trail, used.options(), used.config(), address);
             });
+  }
+
+  /** For a URI that has only a host and options. */
+  Settings settingsOf(String uri) {
+    return settings.computeIfAbsent(
+        uri,
+        key -> {
+          try {
+            HttpEndpoint options =
+                (HttpEndpoint) ((FeedEndpoint) createEndpoint(key)).getEndpoint();
+            return new Settings(options, configOf(options), HttpTarget.parse(key).refusal());
+          } catch (Exception e) {
+            throw new ResolveEndpointFailedException(key, e);
+          }
+        });
   }
 
   @SuppressWarnings("deprecation") // Its successor sets a proxy for a whole client, not a request.

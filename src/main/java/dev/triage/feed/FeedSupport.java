@@ -5,16 +5,13 @@ import dev.triage.policy.Reason;
 import jakarta.jms.ConnectionFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
-import org.apache.camel.Exchange;
-import org.apache.camel.Expression;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
-import org.apache.camel.Route;
 import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.component.jms.JmsEndpointUriFactory;
@@ -22,12 +19,6 @@ import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.model.ToDynamicDefinition;
-import org.apache.camel.model.WireTapDefinition;
-import org.apache.camel.reifier.ProcessorReifier;
-import org.apache.camel.reifier.ToDynamicReifier;
-import org.apache.camel.spi.SimpleFunction;
-import org.apache.camel.support.EndpointHelper;
 import org.apache.camel.util.StringHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -61,10 +52,6 @@ public final class FeedSupport {
 
   private static final Set<String> IN_MEMORY = Set.of("seda", "stub", "disruptor");
 
-  static {
-    ProcessorReifier.registerReifier(ToDynamicDefinition.class, EncodingToD::new);
-  }
-
   private final Map<NamedNode, Step> steps = new HashMap<>();
 
   public FeedSupport(CamelContext context, ConnectionFactory broker) {
@@ -79,8 +66,6 @@ public final class FeedSupport {
     context
         .getCamelContextExtension()
         .addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
-    context.getRegistry().bind("urlEncode", new TextFunction("urlEncode", HttpTarget::encode));
-    context.getRegistry().bind("urlRaw", new TextFunction("urlRaw", text -> text));
   }
 
   /** Gives a route on a feed's path Triage's error handler. */
@@ -125,16 +110,15 @@ public final class FeedSupport {
   /** An HTTP endpoint's URL and options, with its expressions left as they are. */
   public static HttpTarget httpTarget(String uri) {
     var sources = new ArrayList<String>();
-    HttpTarget target = HttpTarget.parse(UrlTemplate.numbered(uri, sources));
-    String url = target.url();
-    for (int i = 0; i < sources.size(); i++) {
-      url = url.replace("${" + i + "}", sources.get(i));
-    }
-    return new HttpTarget(url, target.options());
+    HttpTarget target = HttpTarget.parse(UriTemplate.withSlots(uri, sources));
+    Map<String, String> options = new LinkedHashMap<>(target.options());
+    options.replaceAll((name, value) -> UriTemplate.withSources(value, sources));
+    return new HttpTarget(UriTemplate.withSources(target.url(), sources), options);
   }
 
   private static Endpoint guard(String uri, Endpoint endpoint) {
-    if (endpoint instanceof FeedEndpoint || isLocal(uri)) {
+    // An HTTP endpoint has its guard from the start, also when an interceptor stands before it.
+    if (endpoint instanceof FeedEndpoint || isLocal(uri) || HttpTarget.isHttp(uri)) {
       return endpoint;
     }
     // Camel would rewrite dots and hyphens in property names. The component's own setting is lost.
@@ -167,8 +151,9 @@ public final class FeedSupport {
     }
     Step step = Step.of(definition);
     steps.put(node, step);
+    Processor watched = CodeStep.around(definition, step, target);
     Processor marked =
-        new StepMarker(step, new StepTracker(camel, definition, step.label(), target));
+        new StepMarker(step, new StepTracker(camel, definition, step.label(), watched));
     return step.unwatched() ? new Retrying(marked, step.tried()) : marked;
   }
 
@@ -176,36 +161,6 @@ public final class FeedSupport {
     @Override
     public boolean isEnabled(String scheme) {
       return QUEUE_SCHEMES.contains(scheme);
-    }
-  }
-
-  private static final class EncodingToD extends ToDynamicReifier<ToDynamicDefinition> {
-    EncodingToD(Route route, ProcessorDefinition<?> definition) {
-      super(route, definition);
-    }
-
-    @Override
-    protected Expression createExpression(String uri) {
-      Expression plain = super.createExpression(uri);
-      String resolved = EndpointHelper.resolveEndpointUriPropertyPlaceholders(camelContext, uri);
-      if (definition instanceof WireTapDefinition || !HttpTarget.isHttp(resolved)) {
-        return plain;
-      }
-      definition.setAllowOptimisedComponents("false");
-      return new UrlTemplate(camelContext, resolved, plain);
-    }
-  }
-
-  private record TextFunction(String name, UnaryOperator<String> change) implements SimpleFunction {
-    @Override
-    public String getName() {
-      return name;
-    }
-
-    @Override
-    public Object apply(Exchange exchange, @Nullable Object input) {
-      return change.apply(
-          exchange.getContext().getTypeConverter().convertTo(String.class, exchange, input));
     }
   }
 }

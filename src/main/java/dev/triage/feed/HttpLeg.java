@@ -37,11 +37,16 @@ final class HttpLeg extends Leg {
   private @Nullable HttpReply reply;
   private @Nullable Exception thrown;
 
-  HttpLeg(Exchange exchange, Trail trail, HttpEndpoint options, RequestConfig config, String url) {
+  HttpLeg(
+      Exchange exchange,
+      Trail trail,
+      HttpEndpoint options,
+      RequestConfig config,
+      HttpAddress address) {
     super(exchange, trail);
     this.options = options;
     this.config = config;
-    this.address = HttpAddress.of(url, options, exchange.getMessage());
+    this.address = address;
   }
 
   @Override

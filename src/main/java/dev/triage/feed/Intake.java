@@ -48,7 +48,7 @@ final class Intake {
     try {
       String entity = message.getGroupID();
       if (plan.key() != null) {
-        entity = value("key", plan.key(), exchange(plan, message, origin));
+        entity = value("key", new KeyText(plan.key()), exchange(plan, message, origin));
       } else if (order == Order.STRICT) {
         entity = WHOLE_QUEUE;
       } else if (order == Order.VERSION && entity == null) {
@@ -89,6 +89,7 @@ final class Intake {
       ActiveMQMessage message = (ActiveMQMessage) original.copy();
       exchange.getIn().setBody(body(message, exchange));
       headers(message, origin, exchange.getIn().getHeaders());
+      DeclaredCharset.note(exchange);
     } catch (IOException | RuntimeException e) {
       throw e instanceof Unfit unfit
           ? unfit
@@ -103,7 +104,9 @@ final class Intake {
         || message instanceof BytesMessage
         || message instanceof MapMessage
         || message.getClass() == ActiveMQMessage.class) {
-      return Objects.requireNonNullElse(BINDING.extractBodyFromJms(exchange, message), "");
+      Object body = Objects.requireNonNullElse(BINDING.extractBodyFromJms(exchange, message), "");
+      // An XML parser skips a byte order mark in bytes, but not in text.
+      return body instanceof String text && text.startsWith("\uFEFF<") ? text.substring(1) : body;
     }
     throw unreadable(
         "Triage does not open an "

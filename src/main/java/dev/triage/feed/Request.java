@@ -2,16 +2,14 @@ package dev.triage.feed;
 
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.partner.HttpTarget;
 import dev.triage.policy.Reason;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.Collection;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -19,14 +17,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.apache.camel.component.http.HttpEndpoint;
-import org.apache.camel.support.GZIPHelper;
-import org.apache.camel.support.MessageHelper;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
-import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
-import org.apache.hc.core5.http.ContentType;
-import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +28,14 @@ final class Request {
   private static final String CONTENT_TYPE = "Content-Type";
   private static final Set<String> OF_THE_CONNECTION =
       Set.of("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect");
+  private static final Set<String> OF_DATES =
+      Set.of(
+          "date",
+          "expires",
+          "last-modified",
+          "if-modified-since",
+          "if-unmodified-since",
+          "if-range");
   private static final Pattern HEADER_NAME = Pattern.compile("[-!#$%&'*+.^_`|~0-9A-Za-z]+");
   private static final Pattern NOT_ASCII = Pattern.compile("[^\\x20-\\x7E]+");
 
@@ -57,33 +58,40 @@ final class Request {
       String key)
       throws IOException {
     Request request = new Request(address, cargo);
-    Message message = exchange.getMessage();
     cargo.standardHeaders().forEach(request::putValue);
     request.headers.put("Idempotency-Key", key);
-    request.addHeaders(message, options, partner);
+    request.addHeaders(exchange, options, partner);
     if (carriesBody(address.method(), options)) {
-      request.addBody(message, options, partner);
+      request.addBody(exchange, options, partner);
     } else {
       request.headers.remove(CONTENT_TYPE);
     }
     return request;
   }
 
-  private void addHeaders(Message message, HttpEndpoint options, PartnerConfig partner) {
+  private void addHeaders(Exchange exchange, HttpEndpoint options, PartnerConfig partner) {
     for (String name : partner.forwardHeaders()) {
-      put(name, cargo.headers.ofSender().get(name));
+      put(name, cargo.headers.ofSender().get(name), exchange);
     }
     if (!options.isSkipRequestHeaders()) {
-      message
+      exchange
+          .getMessage()
           .getHeaders()
           .forEach(
               (name, value) -> {
                 if (!name.startsWith("JMS") && !Intake.steersCamel(name)) {
-                  put(name, cargo.headers.ofRoute(name, value));
+                  put(name, cargo.headers.ofRoute(name, value), exchange);
                 }
               });
     }
-    put("User-Agent", options.getUserAgent());
+    // The sender's tracestate belongs to the sender's trace.
+    String state = cargo.standardHeaders().get(Cargo.TRACESTATE);
+    if (state != null
+        && !Objects.equals(
+            headers.get("traceparent"), cargo.standardHeaders().get("traceparent"))) {
+      headers.remove(Cargo.TRACESTATE, state);
+    }
+    put("User-Agent", options.getUserAgent(), exchange);
     if (options.getCustomHostHeader() != null) {
       headers.put("Host", options.getCustomHostHeader());
     }
@@ -92,16 +100,26 @@ final class Request {
     }
   }
 
-  private void put(String name, @Nullable Object value) {
+  private void put(String name, @Nullable Object value, Exchange exchange) {
     if (value == null || OF_THE_CONNECTION.contains(name.toLowerCase(Locale.ROOT))) {
       return;
     }
     if (!HEADER_NAME.matcher(name).matches()) {
       throw new Unfit(Reason.UNREADABLE, "HTTP allows no header named '" + name + "'.");
     }
-    String text = value.toString();
+    String text = value instanceof String plain ? plain : textOf(name, value, exchange);
     cargo.sending(name, text);
     putValue(name, text);
+  }
+
+  private static String textOf(String name, Object value, Exchange exchange) {
+    if (name.equalsIgnoreCase("Idempotency-Key") && value instanceof Number) {
+      return value.toString(); // As KeyText has it.
+    }
+    Instant instant = ValueText.instantOf(value);
+    return instant != null && OF_DATES.contains(name.toLowerCase(Locale.ROOT))
+        ? DateUtils.formatStandardDate(instant)
+        : ValueText.of(value, ", ", exchange);
   }
 
   /** HttpClient would turn a line break into a space, and other scripts into question marks. */
@@ -124,74 +142,25 @@ final class Request {
     };
   }
 
-  private void addBody(Message message, HttpEndpoint options, PartnerConfig partner)
+  private void addBody(Exchange exchange, HttpEndpoint options, PartnerConfig partner)
       throws IOException {
-    if (!headers.containsKey(CONTENT_TYPE)) {
+    String type = headers.get(CONTENT_TYPE);
+    if (type == null) {
       Object senders = cargo.headers.ofSender().get(CONTENT_TYPE);
-      putValue(CONTENT_TYPE, Objects.requireNonNullElse(senders, partner.contentType()).toString());
+      type = senders == null ? null : senders.toString();
     }
-    body = bytes(message);
-    if (options.isMultipartUpload()) {
-      try (HttpEntity form =
-          MultipartEntityBuilder.create()
-              .addBinaryBody(options.getMultipartUploadName(), body)
-              .build()) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        form.writeTo(out);
-        body = out.toByteArray();
-        headers.put(CONTENT_TYPE, form.getContentType());
-      }
-    }
-    if (GZIPHelper.isGzip(headers.get("Content-Encoding"))) {
-      body = GZIPHelper.compressGZIP(body);
-    }
-  }
-
-  private byte[] bytes(Message message) {
-    Object content = message.getBody();
-    if (content == null) {
-      return new byte[0];
-    } else if (content instanceof byte[] bytes) {
-      return bytes;
-    } else if (content instanceof CutOffReply reply) {
-      throw reply.unfit();
-    } else if (content instanceof Map
-        || content instanceof Collection
-        || content instanceof JsonNode) {
-      return encode(Json.write(content));
-    } else if (content instanceof CharSequence
-        || content instanceof Number
-        || content instanceof Boolean) {
-      return encode(content.toString());
-    }
-    byte[] converted = message.getBody(byte[].class);
-    MessageHelper.resetStreamCache(message);
-    if (converted == null) {
-      throw new Unfit(
-          Reason.UNREADABLE,
-          "The route left a " + content.getClass().getName() + " as the body. Marshal it first.");
-    }
-    return converted;
-  }
-
-  private byte[] encode(String text) {
-    Charset charset = charset();
-    if (!charset.equals(StandardCharsets.UTF_8) && !charset.newEncoder().canEncode(text)) {
-      throw new Unfit(
-          Reason.UNREADABLE, "The body has text that its Content-Type's " + charset + " lacks.");
-    }
-    return text.getBytes(charset);
-  }
-
-  private Charset charset() {
-    String type = headers.getOrDefault(CONTENT_TYPE, "");
-    return type.indexOf(';') < 0
-        ? StandardCharsets.UTF_8
-        : ContentType.getCharset(ContentType.parseLenient(type), StandardCharsets.UTF_8);
+    RequestBody content =
+        options.isMultipartUpload()
+            ? Forms.upload(options.getMultipartUploadName(), exchange, type)
+            : RequestBody.of(exchange, type == null ? partner.contentType() : type);
+    putValue(CONTENT_TYPE, content.type());
+    body = content.encodedAs(headers.get("Content-Encoding"));
   }
 
   String fingerprint() {
-    return address + cargo.telling(headers) + sha256Hex(body == null ? new byte[0] : body);
+    return address.fingerprint()
+        + cargo.telling(headers)
+        + sha256Hex(body == null ? new byte[0] : body);
   }
 
   HttpUriRequestBase toWire() {
@@ -210,6 +179,12 @@ final class Request {
     credentialHeaders.forEach(name -> shown.put(name, Secrets.MASK));
     StringBuilder text = new StringBuilder(address.method() + " " + address.uri() + "\n");
     shown.forEach((name, value) -> text.append(name).append(": ").append(value).append('\n'));
-    return body == null ? text.toString() : text + "\n" + Words.body(body, charset(), limit);
+    if (body == null) {
+      return text.toString();
+    }
+    Charset charset = DeclaredCharset.of(headers.get(CONTENT_TYPE), body);
+    return text
+        + "\n"
+        + Words.body(body, charset == null ? StandardCharsets.UTF_8 : charset, limit);
   }
 }

@@ -1,161 +1,95 @@
 package dev.triage.feed;
 
+import dev.triage.feed.UriText.Kind;
+import dev.triage.feed.UriText.Value;
 import dev.triage.partner.HttpTarget;
-import dev.triage.policy.Reason;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
-import org.apache.camel.Expression;
-import org.apache.camel.spi.Language;
-import org.apache.camel.support.ExpressionAdapter;
-import org.apache.camel.support.builder.ExpressionBuilder;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The URI of a {@code toD} over HTTP. Each value in its path or query is encoded, so that a message
- * can change neither the path, nor the method, nor any option. The URL goes to the call on the
- * exchange, and all messages share one endpoint.
- */
-final class UrlTemplate extends ExpressionAdapter {
-  private static final String FILLED_IN = "TriageUrl";
-  private static final Pattern SLOT = Pattern.compile("\\$\\{(\\d+)}");
-  private static final Pattern PATH_BEGUN = Pattern.compile("https?://[^/?]*[/?].*");
+/** Puts values into an HTTP URL. Each is encoded, and so stays one segment or one parameter. */
+final class UrlTemplate {
+  private static final Pattern PATH_BEGUN = Pattern.compile("https?://[^/?]*[/?]");
+  private static final Pattern IN_HOST = Pattern.compile("[-A-Za-z0-9_:][-A-Za-z0-9_.:]*");
 
-  private enum Place {
+  enum Place {
     HOST,
     PATH,
     QUERY
   }
 
-  private record Piece(String before, String source, Expression value, Place place) {}
+  private UrlTemplate() {}
 
-  private final Expression plainCamel;
-  private final List<Piece> pieces = new ArrayList<>();
-  private final String tail;
-  private final Expression endpoint;
-
-  /** {@code plainCamel} serves exchanges that are not on a feed. */
-  UrlTemplate(CamelContext context, String uri, Expression plainCamel) {
-    this.plainCamel = plainCamel;
-    Language simple = context.resolveLanguage("simple");
-    List<String> sources = new ArrayList<>();
-    HttpTarget target = HttpTarget.parse(numbered(uri, sources));
-    String url = target.url();
-    int end = 0;
-    for (Matcher slot = SLOT.matcher(url); slot.find(); end = slot.end()) {
-      String head = url.substring(0, slot.start());
-      Place place =
-          head.contains("?")
-              ? Place.QUERY
-              : PATH_BEGUN.matcher(head).matches() ? Place.PATH : Place.HOST;
-      String source = sources.get(Integer.parseInt(slot.group(1)));
-      Expression value = simple.createExpression(source);
-      value.init(context);
-      pieces.add(new Piece(url.substring(end, slot.start()), source, value, place));
-    }
-    this.tail = url.substring(end);
-    String host = url.replaceFirst("(https?://[^/?]*).*", "$1");
-    String options =
-        target.options().entrySet().stream()
-            .map(option -> option.getKey() + "=" + option.getValue())
-            .collect(Collectors.joining("&"));
-    String shared =
-        (host.contains("${") ? "http://any.invalid" : host)
-            + (options.isEmpty() ? "" : "?" + options);
-    if (shared.contains("${")) {
-      this.endpoint =
-          simple.createExpression(
-              SLOT.matcher(shared)
-                  .replaceAll(
-                      slot ->
-                          Matcher.quoteReplacement(
-                              "${urlEncode("
-                                  + sources.get(Integer.parseInt(slot.group(1)))
-                                  + ")}")));
-      this.endpoint.init(context);
-    } else {
-      this.endpoint = ExpressionBuilder.constantExpression(context.getEndpoint(shared));
-    }
-  }
-
-  /** The URI with ${0}, ${1} and so on for its expressions, whose own ? and & would mislead. */
-  static String numbered(String uri, List<String> sources) {
-    StringBuilder result = new StringBuilder();
-    int depth = 0;
-    int start = 0;
-    for (int i = 0; i < uri.length(); i++) {
-      char c = uri.charAt(i);
-      if (depth == 0 && !uri.startsWith("${", i)) {
-        result.append(c);
-      } else if (depth == 0) {
-        start = i++;
-        depth = 1;
-      } else if (c == '{') {
-        depth++;
-      } else if (c == '}' && --depth == 0) {
-        result.append("${").append(sources.size()).append('}');
-        sources.add(uri.substring(start, i + 1));
-      }
-    }
-    if (depth > 0) {
-      throw new IllegalArgumentException("A ${ in the URI is never closed. Add its }.");
-    }
-    return result.toString();
-  }
-
-  @Override
-  public void init(CamelContext context) {
-    super.init(context);
-    plainCamel.init(context);
-  }
-
-  @Override
-  public @Nullable Object evaluate(Exchange exchange) {
-    if (Trail.of(exchange) == null) {
-      return plainCamel.evaluate(exchange, Object.class);
-    }
+  /** {@code start} is HOST for a whole URL, and else says which part of one the text is. */
+  static String fill(UriText template, Place start, Exchange exchange) {
+    String text = template.text();
     StringBuilder url = new StringBuilder();
-    for (Piece piece : pieces) {
-      url.append(piece.before()).append(text(piece, exchange));
-    }
-    Object shared = endpoint.evaluate(exchange, Object.class);
-    exchange.setProperty(FILLED_IN, HttpTarget.tidy(url.append(tail).toString()));
-    return shared;
-  }
-
-  private static String text(Piece piece, Exchange exchange) {
-    String value = piece.value().evaluate(exchange, String.class);
-    String text = value == null ? "" : value;
-    if (piece.source().startsWith("${urlRaw(")) {
-      return text;
-    }
-    if (piece.place() == Place.HOST) {
-      if (!text.matches("[-A-Za-z0-9_:][-A-Za-z0-9_.:]*|/.*")) {
-        throw unfit(piece, text, "a part of a host name");
+    int end = 0;
+    for (Matcher slot = UriText.SLOT.matcher(text); slot.find(); end = slot.end()) {
+      append(url, text, end, slot.start());
+      Value value = template.valueAt(slot);
+      String given = value.text(exchange);
+      Place place = placeAfter(url, start);
+      // Where the author has written none of the path or the query, a value may be all of it.
+      boolean first =
+          start == Place.HOST
+              ? !PATH_BEGUN.matcher(text).region(0, slot.start()).lookingAt()
+              : slot.start() == 0;
+      boolean whole = place == Place.QUERY ? start == Place.QUERY : given.startsWith("/");
+      if (value.kind() == Kind.RAW || (first && whole)) {
+        url.append(given);
+      } else if (place == Place.HOST) {
+        if (!IN_HOST.matcher(given).matches()) {
+          throw value.unfit(given, "cannot be a part of a host name.");
+        }
+        url.append(given);
+      } else {
+        // Each of these would address the collection or its parent, in place of one record.
+        boolean segment =
+            place == Place.PATH && (url.isEmpty() || url.charAt(url.length() - 1) == '/');
+        if (segment && (given.isEmpty() || given.equals(".") || given.equals(".."))) {
+          throw value.unfit(given, "cannot be a path segment.");
+        }
+        url.append(value.kind() == Kind.ENCODED ? given : HttpTarget.encode(given));
       }
-      return text;
     }
-    // Each of these would address the collection or its parent, in place of one record.
-    boolean wholeSegment = piece.place() == Place.PATH && piece.before().endsWith("/");
-    if (wholeSegment && (text.isEmpty() || text.equals(".") || text.equals(".."))) {
-      throw unfit(piece, text, "a path segment");
-    }
-    return piece.source().startsWith("${urlEncode(") ? text : HttpTarget.encode(text);
+    append(url, text, end, text.length());
+    return url.toString();
   }
 
-  private static Unfit unfit(Piece piece, String text, String what) {
-    return new Unfit(
-        Reason.UNREADABLE,
-        "%s comes out as '%s', which cannot be %s."
-            .formatted(piece.source(), Words.cut(text, 100), what));
+  /** The author's query goes on from one that a value has begun. */
+  private static void append(StringBuilder url, String text, int from, int to) {
+    String written = text.substring(from, to);
+    boolean second = text.indexOf('?') >= from && url.indexOf("?") >= 0;
+    url.append(second ? written.replaceFirst("\\?", "&") : written);
   }
 
-  /** The URL that a template has just filled in for this exchange, if any. */
-  static @Nullable String take(Exchange exchange) {
-    return (String) exchange.removeProperty(FILLED_IN);
+  private static Place placeAfter(StringBuilder url, Place start) {
+    if (start != Place.HOST) {
+      return start;
+    } else if (url.indexOf("?") >= 0) {
+      return Place.QUERY;
+    }
+    return PATH_BEGUN.matcher(url).lookingAt() ? Place.PATH : Place.HOST;
+  }
+
+  /** The URI whose start is a URL that a value gave, and whose remainder the author wrote. */
+  static UriText startingWith(Value value, String url, UriText rest) {
+    int host = url.indexOf("://") + "://".length();
+    int fragment = url.indexOf('#');
+    Value address =
+        new Value(
+            value.source(), url.substring(host, fragment < 0 ? url.length() : fragment), Kind.RAW);
+    boolean moreQuery = url.contains("?") && rest.text().startsWith("&");
+    return new UriText(
+            url.substring(0, host).toLowerCase(Locale.ROOT) + UriText.slot(0), List.of(address))
+        .followedBy(moreQuery ? rest.withText("?" + rest.text().substring(1)) : rest);
+  }
+
+  static boolean isUrl(String text) {
+    return text.regionMatches(true, 0, "http://", 0, 7)
+        || text.regionMatches(true, 0, "https://", 0, 8);
   }
 }

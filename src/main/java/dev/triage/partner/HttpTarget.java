@@ -6,7 +6,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.component.http.HttpEndpointUriFactory;
@@ -20,7 +22,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record HttpTarget(String url, Map<String, String> options) {
   private static final Pattern SCHEME = Pattern.compile("(?i)^(?:(https?):(?://)?)+");
-  private static final Pattern RAW = Pattern.compile("RAW[({](.*)[)}]");
+  private static final Pattern RAW = Pattern.compile("(?s)RAW(?:\\((.*)\\)|\\{(.*)})");
+
+  /** An & inside RAW(...) belongs to the value. */
+  private static final Pattern PAIR =
+      Pattern.compile("(?s)[^&=]*=RAW(?:\\(.*?\\)|\\{.*?})(?=&|\\z)|[^&]+");
+
+  private static final Pattern AUTHORITY = Pattern.compile("[^/?]*//[^/?]*");
+  private static final Pattern NOT_IN_URL =
+      Pattern.compile("[^-A-Za-z0-9._~:/?@!$&'()*+,;=%]+|%(?!\\p{XDigit}{2})");
   private static final Set<String> CAMELS = new HttpEndpointUriFactory().propertyNames();
 
   /** Options that Camel takes, or that people expect it to, and that its list lacks. */
@@ -64,29 +74,32 @@ public record HttpTarget(String url, Map<String, String> options) {
     String[] halves = uri.substring(scheme.end()).split("\\?", 2);
     Map<String, String> options = new LinkedHashMap<>();
     List<String> query = new ArrayList<>();
-    // An & inside RAW(...) belongs to the value.
-    for (String pair : halves.length < 2 ? new String[0] : splitQuery(halves[1])) {
+    for (String pair : halves.length < 2 ? List.<String>of() : pairsOf(halves[1])) {
       String[] sides = pair.split("=", 2);
-      Matcher raw = RAW.matcher(sides.length < 2 ? "" : sides[1]);
+      String value = sides.length < 2 ? "" : sides[1];
+      String raw = insideRaw(value);
       if (isOption(sides[0])) {
-        options.put(sides[0], sides.length < 2 ? "" : sides[1]);
-      } else if (!pair.isEmpty()) {
-        query.add(raw.matches() ? sides[0] + "=" + rawValue(raw.group(1)) : pair);
+        options.put(sides[0], value);
+      } else {
+        query.add(raw == null ? pair : sides[0] + "=" + encode(raw));
       }
     }
     String url = scheme.group(1).toLowerCase(Locale.ROOT) + "://" + halves[0];
     return new HttpTarget(query.isEmpty() ? url : url + "?" + String.join("&", query), options);
   }
 
-  private static String[] splitQuery(String query) {
-    return query.split("(?<!RAW[({][^)}]{0,500})&", -1);
+  /** The name=value pairs of an endpoint's query, as written. */
+  public static List<String> pairsOf(String query) {
+    return PAIR.matcher(query).results().map(MatchResult::group).toList();
   }
 
-  private static String rawValue(String value) {
-    return value.contains("${") ? value : encode(value);
+  /** Null if the value is not written as RAW(...). */
+  public static @Nullable String insideRaw(String value) {
+    Matcher raw = RAW.matcher(value);
+    return raw.matches() ? Objects.requireNonNullElse(raw.group(1), raw.group(2)) : null;
   }
 
-  private static boolean isOption(String name) {
+  public static boolean isOption(String name) {
     return CAMELS.contains(name) || UNLISTED.matcher(name).matches();
   }
 
@@ -97,7 +110,10 @@ public record HttpTarget(String url, Map<String, String> options) {
 
   /** A URL with what may not stand in one escaped, and its escapes left alone. */
   public static String tidy(String url) {
-    return UnsafeUriCharactersEncoder.encodeHttpURI(url);
+    Matcher authority = AUTHORITY.matcher(url);
+    int path = authority.lookingAt() ? authority.end() : 0;
+    return UnsafeUriCharactersEncoder.encodeHttpURI(url.substring(0, path))
+        + NOT_IN_URL.matcher(url.substring(path)).replaceAll(run -> encode(run.group()));
   }
 
   /** Why a feed cannot use this endpoint, and what to write instead; null if it can. */

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -141,7 +142,7 @@ class SchemaTest {
         partner.concurrency(),
         partner.circuitAfter(),
         partner.timeout(),
-        partner.contentType(),
+        Optional.ofNullable(partner.contentType()),
         partner.auth() instanceof Auth.OAuth2 oauth && oauth.inBody(),
         feed.order(),
         feed.reply(),

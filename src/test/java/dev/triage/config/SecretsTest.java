@@ -21,6 +21,7 @@ class SecretsTest {
         "p@ss w/\"rd",
         "p%40ss+w%2F%22rd",
         "p%40ss%20w%2F%22rd",
+        "p@ss%20w/%22rd",
         "p@ss w\\/\\\"rd",
         "p@ss w/&quot;rd",
         "cEBzcyB3LyJyZA"

@@ -9,6 +9,7 @@ import com.schibsted.spt.data.jslt.Parser;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
+import dev.triage.feed.DeclaredCharset;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -56,20 +57,24 @@ final class Template implements Processor {
     Message message = exchange.getMessage();
     Map<String, JsonNode> variables =
         Map.of("headers", json(message.getHeaders()), "variables", json(exchange.getVariables()));
-    message.setBody(JSON.writeValueAsString(expression.apply(variables, input(message))));
+    message.setBody(JSON.writeValueAsString(expression.apply(variables, input(exchange))));
     message.setHeader(Exchange.CONTENT_TYPE, "application/json");
   }
 
-  private static JsonNode input(Message message) throws IOException, InvalidPayloadException {
-    Object body = message.getBody();
+  private static JsonNode input(Exchange exchange) throws IOException, InvalidPayloadException {
+    Message message = exchange.getMessage();
+    Object body = JsonInput.of(message.getBody(), exchange);
     if (isStructure(body)) {
       return JSON.valueToTree(body);
     }
     if (body instanceof byte[] bytes) {
       return JSON.readValue(bytes, JsonNode.class);
     }
+    if (body instanceof String text) {
+      return JSON.readValue(text, JsonNode.class);
+    }
     String text = body == null ? "" : message.getMandatoryBody(String.class);
-    return JSON.readValue(text.startsWith("\uFEFF") ? text.substring(1) : text, JsonNode.class);
+    return JSON.readValue(DeclaredCharset.withoutByteOrderMark(text), JsonNode.class);
   }
 
   /** Leaves out what has no JSON form, such as a JMS destination. */

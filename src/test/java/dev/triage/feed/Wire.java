@@ -1,0 +1,166 @@
+package dev.triage.feed;
+
+import dev.triage.app.Routes;
+import dev.triage.config.Secrets;
+import dev.triage.deadletter.Origin;
+import dev.triage.testing.Call;
+import dev.triage.testing.Partner;
+import dev.triage.testing.Rig;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.activemq.command.ActiveMQBytesMessage;
+import org.apache.activemq.command.ActiveMQMapMessage;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTextMessage;
+import org.apache.activemq.command.MessageId;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.Exchange;
+import org.apache.camel.util.ObjectHelper;
+
+/**
+ * Many feeds in one Camel context, each known by its steps. A message runs through one of them with
+ * no broker, and its calls are made to a real server. In steps and in a message's properties,
+ * PARTNER stands for that server's URL and DIR for a scratch folder.
+ */
+final class Wire implements AutoCloseable {
+  /**
+   * What one message caused.
+   *
+   * @param legs every call, also those to queues, which are composed but not made
+   * @param thrown why the message would be dead-lettered; null if it would not
+   */
+  record Result(List<Call> calls, List<Leg> legs, Exception thrown) {
+    /** The one call, of a message that was delivered. */
+    Call call() {
+      if (thrown != null || calls.size() != 1) {
+        throw new AssertionError("Expected one call, but got " + calls, thrown);
+      }
+      return calls.get(0);
+    }
+
+    /** Triage's own reason to dead-letter the message. */
+    String refusal() {
+      Unfit unfit = thrown == null ? null : ObjectHelper.getException(Unfit.class, thrown);
+      if (unfit == null) {
+        throw new AssertionError("Expected a refusal, but got " + calls, thrown);
+      }
+      return unfit.why();
+    }
+  }
+
+  final Partner partner = Partner.start();
+  final Path dir;
+  private final List<String> feeds;
+  private final Routes routes;
+
+  Wire(Path folder, Collection<String> stepsOfFeeds, Map<String, String> otherFiles)
+      throws IOException {
+    dir = Files.createDirectory(folder.resolve("out"));
+    feeds = stepsOfFeeds.stream().distinct().toList();
+    Path home = Files.createDirectory(folder.resolve("routes"));
+    StringBuilder yaml = new StringBuilder();
+    for (int i = 0; i < feeds.size(); i++) {
+      yaml.append(Rig.route("jms:queue:f" + i, feeds.get(i)));
+    }
+    Files.writeString(home.resolve("feeds.camel.yaml"), filled(yaml.toString()));
+    for (var file : otherFiles.entrySet()) {
+      Files.writeString(home.resolve(file.getKey()), filled(file.getValue()));
+    }
+    routes = Routes.load(home, Map.of(), new Secrets());
+  }
+
+  String filled(String text) {
+    return text.replace("PARTNER", partner.url()).replace("DIR", dir.toString());
+  }
+
+  FeedPlan plan(String steps) {
+    return routes.feed("f" + feeds.indexOf(steps)).plan();
+  }
+
+  /** The body is a String, a byte[] or a Map. */
+  ActiveMQMessage message(Object body, Map<String, ?> properties) throws JMSException {
+    ActiveMQMessage message;
+    if (body instanceof byte[] content) {
+      ActiveMQBytesMessage bytes = new ActiveMQBytesMessage();
+      bytes.writeBytes(content);
+      bytes.reset();
+      message = bytes;
+    } else if (body instanceof Map<?, ?> entries) {
+      ActiveMQMapMessage map = new ActiveMQMapMessage();
+      for (var entry : entries.entrySet()) {
+        map.setObject((String) entry.getKey(), entry.getValue());
+      }
+      message = map;
+    } else {
+      ActiveMQTextMessage text = new ActiveMQTextMessage();
+      text.setText((String) body);
+      message = text;
+    }
+    message.setMessageId(new MessageId("ID:sender-1-2-1:1:1:1", 7));
+    for (var property : properties.entrySet()) {
+      Object value = property.getValue();
+      try {
+        message.setProperty(property.getKey(), value instanceof String text ? filled(text) : value);
+      } catch (IOException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+    return message;
+  }
+
+  Result send(String steps, Object body, Map<String, ?> properties) throws JMSException {
+    FeedPlan plan = plan(steps);
+    ActiveMQMessage message = message(body, properties);
+    Origin origin = Origin.of(message, plan.queue());
+    Exchange exchange = Intake.exchange(plan, message, origin);
+    List<Leg> legs = new CopyOnWriteArrayList<>();
+    Trail.Caller caller = (leg, done) -> call(leg, legs, done);
+    Trail.start(new Trail.Journey(new Cargo(plan, origin, null, exchange), null, caller))
+        .putOn(exchange);
+    int before = partner.calls().size();
+    CompletableFuture<Exchange> done = new CompletableFuture<>();
+    plan.route().process(exchange, doneSync -> done.complete(exchange));
+    Exception thrown = done.join().getException();
+    if (steps.contains("wireTap")) {
+      Rig.until("the tap's call", () -> !legs.isEmpty());
+    }
+    List<Call> calls = partner.calls();
+    return new Result(new ArrayList<>(calls.subList(before, calls.size())), legs, thrown);
+  }
+
+  private void call(Leg leg, List<Leg> legs, AsyncCallback done) {
+    Cargo cargo = leg.trail.journey.cargo();
+    try {
+      var called = cargo.plan.partners().at(leg.destination());
+      leg.compose(called, "key");
+      if (leg.destination().startsWith(partner.url() + "/")
+          || leg.destination().contains(dir.toString())) {
+        CompletableFuture<Leg.Outcome> outcome = new CompletableFuture<>();
+        leg.send(called, true, outcome::complete);
+        if (outcome.join().failure() == null) {
+          leg.accept();
+        } else {
+          leg.exchange.setException(leg.exception());
+        }
+      }
+      legs.add(leg);
+    } catch (IOException | RuntimeException e) {
+      leg.exchange.setException(e);
+    }
+    done.done(false);
+  }
+
+  @Override
+  public void close() {
+    routes.close();
+    partner.close();
+  }
+}

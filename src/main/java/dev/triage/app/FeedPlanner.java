@@ -13,18 +13,22 @@ import dev.triage.feed.Step;
 import dev.triage.partner.Partners;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.camel.AsyncProcessor;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Expression;
+import org.apache.camel.Predicate;
 import org.apache.camel.Route;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.support.AsyncProcessorConverterHelper;
+import org.apache.camel.support.DefaultExchange;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the feeds among loaded routes, checks them against the settings, and plans each. */
@@ -32,12 +36,15 @@ final class FeedPlanner {
   /** The routes that consume by themselves, and so start only when this version takes over. */
   final List<RouteDefinition> plain = new ArrayList<>();
 
+  final List<String> notes = new ArrayList<>();
+
   private final RouteSources sources;
   private final CamelContext camel;
   private final Config config;
   private final Partners partners;
   private final Secrets secrets;
   private final List<FeedSource> feeds = new ArrayList<>();
+  private final Set<String> skipped = new HashSet<>();
   private final Map<String, FeedPath> paths = new HashMap<>();
   private final Map<String, RouteDefinition> subRoutes = new LinkedHashMap<>();
 
@@ -66,6 +73,10 @@ final class FeedPlanner {
     if (route.getInput() == null || route.getInput().getEndpointUri() == null) {
       throw sources.placeOf(route).error("a route needs a `from` with a `uri`.");
     }
+    if (!meetsPrecondition(route)) {
+      skip(route);
+      return;
+    }
     String from = sources.resolve(route.getInput().getEndpointUri(), route);
     FeedSource feed = FeedSource.of(route, from, sources);
     boolean starts =
@@ -89,6 +100,33 @@ final class FeedPlanner {
     }
   }
 
+  /** Camel asks the same when it starts, and drops the route. */
+  private boolean meetsPrecondition(RouteDefinition route) {
+    if (route.getPrecondition() == null) {
+      return true;
+    }
+    try {
+      Predicate precondition =
+          camel
+              .resolveLanguage("simple")
+              .createPredicate(sources.resolve(route.getPrecondition(), route).strip());
+      precondition.init(camel);
+      return precondition.matches(new DefaultExchange(camel));
+    } catch (RuntimeException e) {
+      throw sources.explain(e, sources.placeOf(route));
+    }
+  }
+
+  /** Its settings may stay in triage.yaml. */
+  private void skip(RouteDefinition route) {
+    notes.add(
+        FeedPath.at(sources.placeOf(route), "this route is skipped: its precondition is false."));
+    skipped.add(
+        route.hasCustomIdAssigned()
+            ? sources.resolve(route.getId(), route)
+            : FeedSource.queueOf(sources.resolve(route.getInput().getEndpointUri(), route)));
+  }
+
   private void add(FeedSource feed) {
     for (FeedSource other : feeds) {
       if (other.queue().equals(feed.queue())) {
@@ -104,7 +142,7 @@ final class FeedPlanner {
   }
 
   private void checkKnown(FeedConfig settings, List<String> names) {
-    if (!names.contains(settings.name())) {
+    if (!names.contains(settings.name()) && !skipped.contains(settings.name())) {
       throw Objects.requireNonNull(settings.place())
           .error(
               "no feed is named %s.%s A feed is named by its route's id, or else by its queue. The feeds are: %s."

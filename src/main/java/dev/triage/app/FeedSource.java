@@ -30,10 +30,12 @@ record FeedSource(
       return null;
     }
     if (!FeedSupport.QUEUE_SCHEMES.contains(scheme)) {
-      if (sources.camel().getRegistry().lookupByName(scheme) instanceof JmsComponent) {
+      if (sources.camel().getComponent(scheme, true, false) instanceof JmsComponent) {
         throw place.error(
-            "a queue on a component of your own would get none of Triage's guarantees. Write"
-                + " jms:queue:NAME, and name the broker with --broker.");
+            "a queue on the component "
+                + scheme
+                + " would get none of Triage's guarantees. Write jms:queue:NAME, and name the"
+                + " broker with --broker.");
       }
       return null;
     }
@@ -49,6 +51,11 @@ record FeedSource(
     }
     String name = route.hasCustomIdAssigned() ? sources.resolve(route.getId(), route) : queue;
     return new FeedSource(name, queue, (String) options.get("selector"), route, place);
+  }
+
+  static String queueOf(String from) {
+    Matcher uri = URI.matcher(from);
+    return uri.matches() ? uri.group(2) : from;
   }
 
   private static Map<String, Object> optionsOf(@Nullable String query, Place place) {

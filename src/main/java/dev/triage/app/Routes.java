@@ -117,6 +117,7 @@ public final class Routes implements AutoCloseable {
       FeedPlanner planner = new FeedPlanner(sources, config, partners, secrets);
       planner.prepare();
       plain.addAll(planner.plain);
+      notes.addAll(planner.notes);
       main.start();
       building = null;
       feeds = planner.outlines(support);

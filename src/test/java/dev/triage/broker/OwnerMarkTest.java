@@ -3,6 +3,7 @@ package dev.triage.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.broker.OwnerMark.Mark;
+import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Queues;
 import java.nio.file.Path;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.concurrent.FutureTask;
 import org.apache.activemq.ActiveMQConnection;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,6 +37,21 @@ class OwnerMarkTest {
 
   @Test
   void aMarkOfTheFirstReleaseGainsProgressAndKeepsItsDate() throws Exception {
+    assertKeepsItsDate(connection, queues);
+  }
+
+  @Test
+  @Tag("system")
+  void debiansBrokerKeepsOneMarkToo(@TempDir Path home) throws Exception {
+    try (BrokerProcess debian = BrokerProcess.debian(home).start();
+        ActiveMQConnection toDebian = new Broker(debian.url(), Broker.Access.OPEN).connect();
+        Queues onDebian = new Queues(debian.url())) {
+      assertKeepsItsDate(toDebian, onDebian);
+    }
+  }
+
+  private static void assertKeepsItsDate(ActiveMQConnection connection, Queues queues)
+      throws Exception {
     queues.send(
         "triage.owner.old", "", Map.of("ledger", "a", "sharedLedger", false, "tookOver", true));
     OwnerMark marks = new OwnerMark(connection, "old");

@@ -55,6 +55,9 @@ public final class EndpointSteps implements StepBuilder {
   private final CamelContext camel;
   private final UnaryOperator<String> exactUri;
 
+  /** Without such a step, a split would keep a note of each part's text for nothing. */
+  private volatile boolean anyStepReadsStoredUri;
+
   private EndpointSteps(CamelContext camel, UnaryOperator<String> exactUri) {
     this.camel = camel;
     this.exactUri = exactUri;
@@ -97,8 +100,7 @@ public final class EndpointSteps implements StepBuilder {
         @Override
         protected Expression createExpression(String uri) {
           Expression plain = super.createExpression(uri);
-          return new DynamicEndpoint(
-              camel,
+          return picked(
               UriTemplate.ofUri(camel, "simple-no-file", resolved(uri), plain),
               plain,
               options(Use.POLL, null, null, null));
@@ -161,8 +163,7 @@ public final class EndpointSteps implements StepBuilder {
       step.setAllowOptimisedComponents("false");
     }
     String uri = resolved(http ? exactUri.apply(step.getUri()) : step.getUri());
-    return new DynamicEndpoint(
-        camel,
+    return picked(
         UriTemplate.ofUri(camel, "simple", uri, plain),
         plain,
         options(Use.SEND, null, step.getAllowedSchemes(), step.getIgnoreInvalidEndpoint()));
@@ -185,13 +186,22 @@ public final class EndpointSteps implements StepBuilder {
     }
     if (options.use() == Use.LIST || !template.slots().isEmpty()) {
       Expression plain = ExpressionReifier.reifier(camel, written).createExpression();
-      expression = new DynamicEndpoint(camel, template, plain, options);
+      expression = picked(template, plain, options);
     } else if (options.use() == Use.SEND && http) {
       expression = ExpressionBuilder.constantExpression(fixed(template.text()));
     } else {
       return null;
     }
     return StepBuilder.withExpressions(route, step, Map.of(step, expression));
+  }
+
+  private Expression picked(UriTemplate template, Expression plain, Options options) {
+    if (options.use() == Use.LIST
+        ? !template.slots().isEmpty()
+        : UriText.SLOT.matcher(template.text()).lookingAt()) {
+      anyStepReadsStoredUri = true;
+    }
+    return new DynamicEndpoint(camel, template, plain, options);
   }
 
   private @Nullable Options optionsOf(ExpressionNode step) {
@@ -229,12 +239,15 @@ public final class EndpointSteps implements StepBuilder {
       throws Exception {
     Map<ExpressionNode, Expression> expressions = new HashMap<>();
     for (ExpressionNode assignment : assignments) {
+      if (UriAssignment.isPartOfUrl(assignment)) {
+        anyStepReadsStoredUri = true;
+      }
       Expression expression =
           assignment instanceof SetHeaderDefinition header
                   && "Idempotency-Key".equalsIgnoreCase(header.getName())
               ? new KeyText(
                   ExpressionReifier.reifier(camel, header.getExpression()).createExpression())
-              : UriAssignment.of(camel, assignment);
+              : UriAssignment.of(camel, assignment, () -> anyStepReadsStoredUri);
       if (expression != null) {
         expressions.put(assignment, expression);
       }

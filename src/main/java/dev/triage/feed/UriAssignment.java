@@ -2,6 +2,7 @@ package dev.triage.feed;
 
 import dev.triage.feed.UriText.Kind;
 import dev.triage.feed.UriText.Value;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -27,14 +28,21 @@ final class UriAssignment extends ExpressionAdapter {
 
   private final Expression plainCamel;
   private final UriTemplate template;
+  private final BooleanSupplier needed;
 
-  private UriAssignment(Expression plainCamel, UriTemplate template) {
+  private UriAssignment(Expression plainCamel, UriTemplate template, BooleanSupplier needed) {
+    this.needed = needed;
     this.plainCamel = plainCamel;
     this.template = template;
   }
 
-  /** Null if the step's expression cannot be writing a URI. */
-  static @Nullable UriAssignment of(CamelContext camel, ExpressionNode step) {
+  /**
+   * Null if the step's expression cannot be writing a URI.
+   *
+   * @param needed whether any step reads a stored URI, which is known once all have been built
+   */
+  static @Nullable UriAssignment of(
+      CamelContext camel, ExpressionNode step, BooleanSupplier needed) {
     ExpressionDefinition written = step.getExpression();
     if (written == null || !givesPlainText(written)) {
       return null;
@@ -51,10 +59,10 @@ final class UriAssignment extends ExpressionAdapter {
             ? template.slots().get(0).kind() == Kind.CODE
                 || UriText.SCHEME.matcher(template.slots().get(0).source()).find()
             : isPartOfUrl(step) || LIKE_A_URI.matcher(template.text()).lookingAt();
-    return mayBeUri ? new UriAssignment(plainCamel, template) : null;
+    return mayBeUri ? new UriAssignment(plainCamel, template, needed) : null;
   }
 
-  private static boolean isPartOfUrl(ExpressionNode step) {
+  static boolean isPartOfUrl(ExpressionNode step) {
     return step instanceof SetHeaderDefinition header
         && String.valueOf(header.getName()).matches("(?i)CamelHttp(Uri|Path|Query|RawQuery)");
   }
@@ -75,7 +83,7 @@ final class UriAssignment extends ExpressionAdapter {
 
   @Override
   public @Nullable Object evaluate(Exchange exchange) {
-    WrittenUris written = WrittenUris.of(exchange);
+    WrittenUris written = needed.getAsBoolean() ? WrittenUris.of(exchange) : null;
     if (written != null && !template.isWhole()) {
       return written.add(template.evaluate(exchange, written), exchange);
     }

@@ -155,6 +155,21 @@ class RequestTest extends OnRig {
   }
 
   @Test
+  void aSendersUrlIsRetriedAsItIsAndItsOtherEndpointsAreDeadLettered() throws Exception {
+    answer(503, 200);
+    start("- recipientList: { simple: '${body}' }", IDEMPOTENT, QUICKLY);
+
+    sendAndSettle(rig.partner.url() + "/a%2Fb?tel=%2B44", "file:" + folder + "?fileName=x.txt");
+
+    assertThat(calls())
+        .extracting(Call::target)
+        .containsExactly("/a%2Fb?tel=%2B44", "/a%2Fb?tel=%2B44");
+    assertThat(onlyDeadLetter("unreadable").getStringProperty("triageWhy"))
+        .contains("${body}", "not an HTTP URL");
+    assertThat(folder.resolve("x.txt")).doesNotExist();
+  }
+
+  @Test
   void aRouteMaySteerItsOwnCall() {
     start(
         """

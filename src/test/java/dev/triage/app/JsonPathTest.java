@@ -163,6 +163,14 @@ class JsonPathTest {
   }
 
   @Test
+  void aSumLeavesNoTextOut() throws Exception {
+    String uri = reading("$.n.sum()", "resultType: String");
+
+    assertThat(send(uri, "{\"n\":[\"0.10\",null,0.20]}").getProperty("got")).isEqualTo("0.30");
+    assertThat(send(uri, "{\"n\":[\"n/a\",0.20]}").getException()).hasStackTraceContaining("n/a");
+  }
+
+  @Test
   void anyAmountsAddUpExactly() throws Exception {
     String uri = reading("$.n.sum()", "resultType: String");
     Random random = new Random(18);

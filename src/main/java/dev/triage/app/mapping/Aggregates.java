@@ -50,9 +50,20 @@ final class Aggregates {
     for (Object item : value instanceof List<?> list ? list : Collections.singleton(value)) {
       if (item instanceof Number number) {
         numbers.add(new BigDecimal(number.toString()));
+      } else if (item instanceof String text) {
+        numbers.add(parse(text));
       }
     }
     return numbers;
+  }
+
+  /** The library would leave a text out, and give a wrong total. */
+  private static Decimal parse(String text) {
+    try {
+      return new Decimal(new BigDecimal(text.strip()));
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException("'" + text + "' is not a number.");
+    }
   }
 
   private static Decimal compute(String function, List<BigDecimal> numbers) {

@@ -2,14 +2,12 @@ package dev.triage;
 
 import dev.triage.testing.Answer;
 import dev.triage.testing.Rig;
+import dev.triage.testing.Zips;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 
 /**
  * Writes a sample of today's stored data to the zip file named. When a format changes, keep a new
@@ -28,14 +26,7 @@ public final class StoredFormatSample {
               .map(call -> call.path() + " " + call.body() + " " + call.key() + "\n")
               .collect(Collectors.joining()));
     }
-    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(Path.of(args[0])));
-        Stream<Path> files = Files.walk(folder)) {
-      for (Path file :
-          files.filter(Files::isRegularFile).filter(f -> !f.endsWith("lock")).toList()) {
-        zip.putNextEntry(new ZipEntry(folder.relativize(file).toString()));
-        Files.copy(file, zip);
-      }
-    }
+    Zips.pack(folder, Path.of(args[0]));
   }
 
   private static void fill(Rig rig) {

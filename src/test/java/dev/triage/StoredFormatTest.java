@@ -8,13 +8,11 @@ import dev.triage.testing.Call;
 import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
 import dev.triage.testing.Shell;
+import dev.triage.testing.Zips;
 import jakarta.jms.Message;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,7 +27,7 @@ class StoredFormatTest {
   @ParameterizedTest
   @ValueSource(strings = "format-1.zip")
   void everythingStoredOpensWholeAndGoesOn(String sample) throws Exception {
-    unpack(sample);
+    Zips.unpack(sample, folder);
     List<String> keysBefore = Files.readAllLines(folder.resolve("keys.txt"));
     Rig rig = new Rig(folder);
     rig.env.put("SHOP", rig.partner.url());
@@ -72,16 +70,5 @@ class StoredFormatTest {
 
   private static List<String> lines(List<Call> calls) {
     return calls.stream().map(call -> call.path() + " " + call.body() + " " + call.key()).toList();
-  }
-
-  private void unpack(String sample) throws IOException {
-    try (ZipInputStream zip =
-        new ZipInputStream(getClass().getResourceAsStream("/stored/" + sample))) {
-      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-        Path file = folder.resolve(entry.getName());
-        Files.createDirectories(file.getParent());
-        Files.copy(zip, file);
-      }
-    }
   }
 }

@@ -5,6 +5,7 @@ import dev.triage.broker.Broker;
 import dev.triage.broker.EmbeddedBroker;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetters;
+import dev.triage.feed.CrashMarks;
 import dev.triage.feed.Feeds;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
@@ -45,7 +46,7 @@ public final class Triage implements AutoCloseable {
       Routes first,
       CachingConnectionFactory sender,
       Closer opened)
-      throws InterruptedException {
+      throws InterruptedException, IOException {
     this.opened = opened;
     this.stores = stores;
     this.secrets = secrets;
@@ -56,7 +57,10 @@ public final class Triage implements AutoCloseable {
         opened.add(new DeadLetters(stores.broker(), stores.ledger(), audit, secrets));
     this.alerts = new Alerts(stores.ledger(), secrets);
     Pauses pauses = new Pauses(new PauseStore(stores.ledger()));
-    this.feeds = new Feeds(stores.broker(), sender, stores.ledger(), pauses, deadLetters, metrics);
+    CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
+    this.feeds =
+        new Feeds(
+            stores.broker(), sender, stores.ledger(), pauses, deadLetters, crashMarks, metrics);
     this.controls = new Controls(feeds, pauses, audit);
     this.routes = opened.add(new LiveRoutes(first, options, secrets, sender, feeds, alerts));
     routes.start();

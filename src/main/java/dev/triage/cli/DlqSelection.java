@@ -30,8 +30,8 @@ final class DlqSelection {
       names = "--reason",
       paramLabel = "NAME",
       description =
-          "rejected, exhausted, outcome-unknown, forbidden, expired, unreadable, superseded or"
-              + " skipped.")
+          "rejected, exhausted, outcome-unknown, forbidden, expired, unreadable, superseded,"
+              + " skipped or crashed.")
   @Nullable String reason;
 
   @Option(names = "--group", paramLabel = "ID", description = "One group from `dlq groups`.")

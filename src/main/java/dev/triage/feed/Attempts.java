@@ -15,6 +15,7 @@ import org.apache.camel.Message;
 import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.MessageHelper;
 import org.apache.camel.util.CaseInsensitiveMap;
+import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,8 +65,13 @@ final class Attempts implements AsyncCallback {
     Fault fault = thrown == null ? null : run.faultOf(thrown);
     // A call that was in flight when its run was cut has still spent an attempt.
     boolean moot = run.isCut() && !(fault instanceof Fault.Judged);
+    OutOfMemoryError outOfMemory =
+        thrown == null ? null : ObjectHelper.getException(OutOfMemoryError.class, thrown);
     if (thrown == null || moot || fault instanceof Fault.Final) {
       callback.done(false);
+    } else if (outOfMemory != null) {
+      run.crashed(outOfMemory); // Another message may have taken the memory.
+      abandoned();
     } else if (fault instanceof Fault.Excused) {
       undo(thrown);
       run.later(this::begin);

@@ -34,6 +34,7 @@ final class Delivery {
   private final FeedPlan plan;
   private final Held held;
   private final AtomicBoolean routed = new AtomicBoolean();
+  private final AtomicBoolean crashed = new AtomicBoolean();
   private final AtomicBoolean over = new AtomicBoolean();
   private volatile boolean buriedBefore;
   private volatile @Nullable String blockedBy;
@@ -134,13 +135,19 @@ final class Delivery {
   }
 
   private void route() {
-    Ending verdict = held.verdict;
+    Ending verdict = held.verdict == null ? engine.crashGuard().endingOf(held) : held.verdict;
     if (verdict != null || held.hasExpired()) {
       die(List.of(verdict != null ? verdict : Obituary.expired(Site.INTAKE)));
       return;
     }
     if (run.mustStop()) {
       abandoned();
+      return;
+    }
+    if (!engine.crashGuard().mayStart(run)) {
+      long soon = System.currentTimeMillis() + 100;
+      run.sleepUntil(
+          soon, "another message that may have caused a crash", this::route, this::abandoned);
       return;
     }
     Exchange exchange;
@@ -208,13 +215,21 @@ final class Delivery {
   }
 
   private void crashed(Throwable thrown) {
-    Words.about(plan, held, LOG.atError()).setCause(thrown).log("A route broke off.");
+    if (crashed.getAndSet(true)) {
+      return;
+    }
     run.abandon();
     routed.set(true);
-    held.recalled = true; // Reading its record may be what failed.
-    String why = "The route broke off with " + thrown.getClass().getName() + "; see the log.";
-    held.verdict = Ending.of(Site.INTAKE, Reason.REJECTED, why);
-    // The next run dead-letters it. The delay keeps a fault that comes again from spinning.
+    held.ranBefore = true;
+    if (thrown instanceof OutOfMemoryError) {
+      engine.crashGuard().marks.countCrash(held.origin.id());
+    } else {
+      held.recalled = true; // Reading its record may be what failed.
+      String why = "The route broke off with " + thrown.getClass().getName() + "; see the log.";
+      held.verdict = Ending.of(Site.INTAKE, Reason.REJECTED, why);
+    }
+    Words.about(plan, held, LOG.atError()).setCause(thrown).log("A route broke off.");
+    // The next run takes it from here. The delay keeps a fault that comes again from spinning.
     engine.workers().afterNanos(TimeUnit.SECONDS.toNanos(1), this::abandoned);
   }
 
@@ -294,6 +309,7 @@ final class Delivery {
       run.end();
       if (end != End.ABANDONED) {
         holding.keyJournal.settled(held);
+        engine.crashGuard().marks.forget(held.origin.id());
       }
       holding.finished(held, end);
     }

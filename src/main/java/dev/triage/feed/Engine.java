@@ -25,6 +25,7 @@ record Engine(
     Gates gates,
     Replies replies,
     ReplyMemory replyMemory,
+    CrashGuard crashGuard,
     Workers workers,
     Tally tally,
     AtomicLong heldBytes) {}

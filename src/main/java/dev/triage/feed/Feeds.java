@@ -49,6 +49,7 @@ public final class Feeds implements AutoCloseable {
       Ledger ledger,
       Pauses pauses,
       DeadLetters deadLetters,
+      CrashMarks crashMarks,
       Tally tally) {
     Workers workers = new Workers();
     this.engine =
@@ -64,6 +65,7 @@ public final class Feeds implements AutoCloseable {
             new Gates(pauses, new Audit(ledger), workers, workers::countCalls),
             new Replies(sender),
             new ReplyMemory(),
+            new CrashGuard(crashMarks),
             workers,
             tally,
             new AtomicLong());

@@ -88,7 +88,7 @@ final class Holding {
   void add(Held held) {
     while (true) {
       FeedPlan keyedBy = plan;
-      held.keys = Intake.keys(keyedBy, held.message, held.origin);
+      held.keys = keysOf(held, keyedBy);
       synchronized (this) {
         if (keyedBy == plan) {
           all.add(held);
@@ -99,6 +99,10 @@ final class Holding {
         }
       }
     }
+  }
+
+  private Intake.Keys keysOf(Held held, FeedPlan keyedBy) {
+    return engine.crashGuard().keysOf(held, () -> Intake.keys(keyedBy, held.message, held.origin));
   }
 
   private void joinLane(Held held) {
@@ -254,7 +258,7 @@ final class Holding {
     if (underWay == 0 && stops.contains(Stop.REKEYING)) {
       lanes.clear();
       for (Held held : all) {
-        held.keys = Intake.keys(plan, held.message, held.origin);
+        held.keys = keysOf(held, plan);
         joinLane(held);
       }
       proceed(Stop.REKEYING);

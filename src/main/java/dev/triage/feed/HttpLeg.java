@@ -86,7 +86,7 @@ final class HttpLeg extends Leg {
 
   @Override
   @Nullable Outcome authorise(Partner partner) {
-    try {
+    try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       credential = partner.credentials().headers();
       return null;
     } catch (IOException | RuntimeException e) {
@@ -107,7 +107,7 @@ final class HttpLeg extends Leg {
   private Outcome send(Partner partner, boolean safe) {
     HttpLine.Trip trip = new HttpLine.Trip();
     HttpUriRequestBase wire;
-    try {
+    try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       wire = Objects.requireNonNull(request).toWire();
       credential.forEach(wire::setHeader);
       wire.setConfig(config);

@@ -61,7 +61,7 @@ final class Outage {
   /** As {@link #tryNow}, even if that may hold up the thread. */
   boolean tryOnce(Chore chore) {
     long began = System.nanoTime();
-    try {
+    try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       chore.run();
       return true;
     } catch (JMSException | LedgerException e) {

@@ -68,12 +68,17 @@ final class Run {
 
   /** Runs a part of the work. Camel lets an Error pass without ever completing the exchange. */
   void now(Runnable work) {
-    try {
+    try (CrashMarks.Scope unused = working()) {
       work.run();
     } catch (RuntimeException | Error e) {
       crashed(e);
       throw e; // The thread ends, and with it what Camel had queued on it.
     }
+  }
+
+  /** This thread works on the run's message until the scope is closed. */
+  CrashMarks.Scope working() {
+    return engine.crashGuard().marks.working(held.origin.id());
   }
 
   /** As {@link #now}, in a callback of Camel's, which would log an exception and drop it. */

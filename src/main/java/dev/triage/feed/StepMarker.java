@@ -39,7 +39,10 @@ final class StepMarker extends DelegateAsyncProcessor {
       callback.done(true);
       return true;
     }
-    new Visit(step, trail, exchange, callback).run(target);
+    // Camel has threads of its own, for parallel parts and after a delay.
+    try (CrashMarks.Scope unused = run == null ? null : run.working()) {
+      new Visit(step, trail, exchange, callback).run(target);
+    }
     return false;
   }
 

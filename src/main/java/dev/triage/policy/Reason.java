@@ -11,7 +11,8 @@ public enum Reason {
   EXPIRED,
   UNREADABLE,
   SUPERSEDED,
-  SKIPPED;
+  SKIPPED,
+  CRASHED;
 
   @Override
   public String toString() {

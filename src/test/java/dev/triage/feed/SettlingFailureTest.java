@@ -8,11 +8,14 @@ import dev.triage.ledger.Ledger;
 import jakarta.jms.Message;
 import java.time.Instant;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** Something fails after the route, or before it. The message's key must go on. */
 class SettlingFailureTest extends OnRig {
   private static final String REPLY = "reply: true";
+
+  private static final AtomicBoolean UNLUCKY = new AtomicBoolean();
 
   /** Makes the route's result. */
   public static final class Results {
@@ -20,6 +23,13 @@ class SettlingFailureTest extends OnRig {
       return switch (body) {
         case "time" -> Map.of("at", Instant.EPOCH);
         case "broken" -> Map.of("value", new Unwritable());
+        case "greedy" -> throw new OutOfMemoryError("always");
+        case "unlucky" -> {
+          if (UNLUCKY.getAndSet(false)) {
+            throw new OutOfMemoryError("once");
+          }
+          yield body;
+        }
         default -> body;
       };
     }
@@ -80,6 +90,16 @@ class SettlingFailureTest extends OnRig {
 
     assertThat(onlyDeadLetter("rejected").getBody(String.class)).isEqualTo("first");
     assertThat(bodies()).containsExactly("second");
+  }
+
+  @Test
+  void onlyAMessageThatKeepsRunningOutOfMemoryIsSetAside() throws Exception {
+    UNLUCKY.set(true);
+    start("- bean: { beanType: '" + Results.class.getName() + "', method: of }", "", "");
+
+    sendAndSettle("greedy", "unlucky");
+
+    assertThat(onlyDeadLetter("crashed").getBody(String.class)).isEqualTo("greedy");
   }
 
   private String ask(String body) {

@@ -21,6 +21,7 @@
     <quick>false</quick>
     <!-- JUnit tags left out of `mvn verify`: they need programs beside a JDK and Maven. -->
     <tags.excluded>system</tags.excluded>
+    <test.forks>3</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -236,6 +237,8 @@
         <version>3.6.1</version>
         <configuration>
           <excludedGroups>${tags.excluded}</excludedGroups>
+          <!-- The tests mostly wait, for a broker or a timer. -->
+          <forkCount>${test.forks}</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -Xmx1g</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
@@ -407,6 +410,7 @@
       <properties>
         <tags.excluded/>
         <groups>system</groups>
+        <test.forks>1</test.forks>
       </properties>
     </profile>
   </profiles>

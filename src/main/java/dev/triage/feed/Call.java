@@ -79,7 +79,7 @@ final class Call {
 
   /** What the call is for, if a rerun may find something else in its place. */
   @Nullable String part() {
-    return leg.trail.lookedUp ? leg.trail.ledgerPath() + leg.trail.partMarks(exchange) : null;
+    return leg.trail.lookedUp ? leg.ledgerPath + leg.trail.partMarks(exchange) : null;
   }
 
   private void queue(int attempts) {
@@ -192,7 +192,7 @@ final class Call {
     return leg.trail.lookedUp
         && leg.needsKey()
         && leg.keyOfRoute() == null
-        && !run.rerun.hasPassed(leg.trail.ledgerPath());
+        && !run.rerun.hasPassed(leg.ledgerPath);
   }
 
   private void claim(Gate.Permit permit, Row row) {
@@ -315,7 +315,7 @@ final class Call {
     if (!isRecorded()) {
       run.hasLookedUp = true;
       if (!run.held.isFirstRun()) {
-        run.rerun.passed(leg.trail.ledgerPath()); // It has a row if it was recorded before an edit.
+        run.rerun.passed(leg.ledgerPath); // It has a row if it was recorded before an edit.
       }
     }
     callback.done(false);

@@ -40,10 +40,12 @@ final class CodeStep extends DelegateAsyncProcessor {
     }
   }
 
+  private final Step step;
   private final boolean mayWriteUris;
 
-  private CodeStep(Processor target, boolean mayWriteUris) {
+  private CodeStep(Step step, Processor target, boolean mayWriteUris) {
     super(target);
+    this.step = step;
     this.mayWriteUris = mayWriteUris;
   }
 
@@ -51,10 +53,10 @@ final class CodeStep extends DelegateAsyncProcessor {
   static Processor around(ProcessorDefinition<?> node, Step step, Processor target) {
     if (Set.of("bean", "process", "script").contains(node.getShortName())
         || String.valueOf(Step.uriOf(node)).matches("(?s)(bean|class):.*")) {
-      return new CodeStep(target, true);
+      return new CodeStep(step, target, true);
     }
     boolean computedName = step.headersSet().stream().anyMatch(name -> name.contains("{"));
-    return computedName ? new CodeStep(target, false) : target;
+    return computedName ? new CodeStep(step, target, false) : target;
   }
 
   @Override
@@ -63,6 +65,7 @@ final class CodeStep extends DelegateAsyncProcessor {
     if (trail == null) {
       return processor.process(exchange, callback);
     }
+    CodeSends.begin(exchange, trail, step);
     Cargo cargo = trail.journey.cargo();
     Map<String, Object> before = exchange.getMessage().getHeaders();
     WatchedHeaders watched = new WatchedHeaders();

@@ -52,7 +52,7 @@ public record Effect(Repeat repeat, String target) {
     if (endpoint instanceof DelegateEndpoint delegate) {
       return of(delegate.getEndpoint());
     } else if (endpoint instanceof JmsEndpoint jms) {
-      return new Effect(Repeat.IF_IN_DOUBT, "jms " + jms.getDestinationName());
+      return ofQueue(jms.getDestinationName());
     } else if (endpoint instanceof GenericFileEndpoint<?> file) {
       GenericFileExist ifExists = file.getFileExist();
       boolean adds = ifExists == GenericFileExist.Append || ifExists == GenericFileExist.Move;
@@ -77,8 +77,12 @@ public record Effect(Repeat repeat, String target) {
     return idempotent == null ? this : idempotent ? NONE : UNKNOWN;
   }
 
-  /** This effect, unless the message brings a statement of its own. */
+  /** This effect, unless the message brings a queue or a statement of its own. */
   Effect with(Endpoint endpoint, Message message) {
+    String queue = EndpointLeg.queueOf(endpoint, message);
+    if (queue != null) {
+      return ofQueue(queue);
+    }
     if (endpoint instanceof SqlEndpoint sql && !sql.isUseMessageBodyForSql()) {
       String statement = message.getHeader(SqlConstants.SQL_QUERY, String.class);
       return statement == null ? this : ofStatement(statement);
@@ -86,6 +90,10 @@ public record Effect(Repeat repeat, String target) {
     boolean bodyIsStatement =
         endpoint instanceof SqlEndpoint || endpoint.getEndpointUri().startsWith("jdbc:");
     return bodyIsStatement && message.getBody() instanceof String body ? ofStatement(body) : this;
+  }
+
+  private static Effect ofQueue(String name) {
+    return new Effect(Repeat.IF_IN_DOUBT, "jms " + name);
   }
 
   private static @Nullable String statementOf(SqlEndpoint sql) {

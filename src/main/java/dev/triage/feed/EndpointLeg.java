@@ -10,10 +10,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import org.apache.camel.AsyncProducer;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.component.file.GenericFileEndpoint;
+import org.apache.camel.component.jms.JmsConstants;
+import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.support.MessageHelper;
 import org.apache.camel.util.CaseInsensitiveMap;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,7 @@ final class EndpointLeg extends Leg {
   private final AsyncProducer producer;
   private final Headers use;
   private final Effect asWritten;
+  private final String destination;
   private final Map<String, Object> headersBefore;
   private final @Nullable Object bodyBefore;
   private Map<String, Object> outgoing = Map.of();
@@ -44,13 +49,27 @@ final class EndpointLeg extends Leg {
     this.producer = producer;
     this.use = use;
     this.asWritten = asWritten;
+    String uri = producer.getEndpoint().getEndpointUri();
+    String queue = queueOf(producer.getEndpoint(), exchange.getMessage());
+    this.destination =
+        queue == null
+            ? uri
+            : uri.replaceFirst(
+                "(://(queue:|topic:)?)[^?]*", "$1" + Matcher.quoteReplacement(queue));
     this.headersBefore = new CaseInsensitiveMap(exchange.getMessage().getHeaders());
     this.bodyBefore = exchange.getMessage().getBody();
   }
 
   @Override
   String destination() {
-    return producer.getEndpoint().getEndpointUri();
+    return destination;
+  }
+
+  /** The queue or topic that a header names in place of the endpoint's, as it does under toD. */
+  static @Nullable String queueOf(Endpoint endpoint, Message message) {
+    return endpoint instanceof JmsEndpoint
+        ? message.getHeader(JmsConstants.JMS_DESTINATION_NAME, String.class)
+        : null;
   }
 
   @Override
@@ -105,7 +124,7 @@ final class EndpointLeg extends Leg {
     if (!headersBefore.containsKey(Exchange.FILE_NAME)) {
       telling.remove(Exchange.FILE_NAME);
     }
-    return destination() + trail.journey.cargo().telling(telling);
+    return producer.getEndpoint().getEndpointUri() + trail.journey.cargo().telling(telling);
   }
 
   @Override

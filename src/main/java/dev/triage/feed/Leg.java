@@ -21,9 +21,13 @@ abstract class Leg {
   final Exchange exchange;
   final Trail trail;
 
+  /** Names the call in the ledger's rows. */
+  final String ledgerPath;
+
   Leg(Exchange exchange, Trail trail) {
     this.exchange = exchange;
     this.trail = trail;
+    this.ledgerPath = CodeSends.nextLedgerPath(exchange, trail);
   }
 
   /** The URL or endpoint URI. */

@@ -63,7 +63,7 @@ final class UnsafeCalls {
   static Row rowFor(Leg leg, Effect effect) {
     Trail trail = leg.trail;
     Cargo cargo = trail.journey.cargo();
-    String path = trail.ledgerPath();
+    String path = leg.ledgerPath;
     String parts = trail.partMarks(leg.exchange);
     String target = effect.target();
     String key =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.ledger.Ledger;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
 import jakarta.jms.Message;
 import java.io.IOException;
@@ -15,6 +16,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.ProducerTemplate;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -175,6 +179,60 @@ class WritesTest extends OnRig {
     rig.awaitSettled("insert", 1);
     assertThat(rig.deadLetters("insert").get(0).getStringProperty("triageWhy")).contains("edited");
     assertThat(rows()).isEqualTo(2);
+  }
+
+  /** Sends each word of the body on, with the feed's own exchange. */
+  public static final class Forwarder implements Processor {
+    @Override
+    public void process(Exchange exchange) throws Exception {
+      try (ProducerTemplate template = exchange.getContext().createProducerTemplate()) {
+        for (String word : List.of("one", "two")) {
+          Exchange copy = exchange.copy();
+          copy.getMessage().setBody(word);
+          template.send("jms:queue:out", copy);
+        }
+      }
+    }
+  }
+
+  @Test
+  void eachSendOfABeanHasARecordOfItsOwn() {
+    String bean = "- process: { ref: '#class:" + Forwarder.class.getName() + "' }\n";
+    feed("in", bean + bean + WAIT);
+    startAndWait();
+    rig.stop();
+
+    finish();
+
+    assertThat(rig.queues().peek("out")).hasSize(4);
+  }
+
+  @Test
+  void anEndpointThatAValuePicksOrAnInterceptorWrapsIsTreatedAsItself() {
+    rig.settings(
+        """
+        partners: { again: { url: "jms:queue:again", idempotent: true } }
+        feeds: { in: { retry: { first-wait: 50ms } } }
+        """);
+    String steps =
+        """
+        - setHeader: { name: queue, constant: again }
+        - toD: jms:queue:${header.queue}
+        - to: sql:select count(*) as n from orders?outputType=SelectOne
+        - convertBodyTo: { type: String }
+        """;
+    rig.write(
+        "in.camel.yaml",
+        "- interceptSendToEndpoint: { uri: 'sql:*', steps: [ log: sql ] }\n"
+            + Rig.route("jms:queue:in", steps + WAIT));
+    startAndWait();
+    rig.stop();
+    shop.useHandle(db -> db.execute("INSERT INTO orders (name) VALUES ('new')"));
+
+    finish();
+
+    assertThat(bodies()).startsWith("0").endsWith("1");
+    assertThat(rig.queues().peek("again")).hasSize(2);
   }
 
   private void feed(String name, String steps) {

@@ -37,7 +37,7 @@ public record Alert(
     }
   }
 
-  static Alert of(Kind kind, Concern concern, String console) {
+  static Alert of(Kind kind, AlertCondition concern, String console) {
     return new Alert(
         kind,
         switch (kind) {
@@ -60,13 +60,13 @@ public record Alert(
     return (title + "\n" + detail + "\n" + link).strip();
   }
 
-  private static String page(Concern concern) {
+  private static String page(AlertCondition concern) {
     return concern.aboutDeadLetters()
         ? "#/letters?feed=" + URLEncoder.encode(concern.feed(), UTF_8)
         : "";
   }
 
-  private static String title(Concern concern, boolean counted) {
+  private static String title(AlertCondition concern, boolean counted) {
     String status = concern.status() == 0 ? "" : ", status " + concern.status();
     String feed = concern.feed();
     String partner = concern.partner();
@@ -81,23 +81,23 @@ public record Alert(
     }
     String what =
         switch (concern.reason()) {
-          case Concern.CREDENTIAL -> where + " refuses the credential" + status;
-          case Concern.PAUSED -> where + " is paused";
-          case Concern.CIRCUIT_OPEN -> where + " is down, and its circuit is open";
-          case Concern.FEED_FULL -> where + " is full";
-          case Concern.STALLED -> where + " is stalled";
-          case Concern.OUT_OF_ORDER -> where + " gets its messages out of order";
-          case Concern.CANNOT_CONSUME -> where + " cannot read its queue";
-          case Concern.CANNOT_SETTLE -> where + " cannot settle its messages";
-          case Concern.BROKER_AWAY -> "The broker is away";
-          case Concern.BROKER_STORE -> "The embedded broker cannot store messages";
-          case Concern.LEDGER_AWAY -> "The ledger is away";
+          case AlertCondition.CREDENTIAL -> where + " refuses the credential" + status;
+          case AlertCondition.PAUSED -> where + " is paused";
+          case AlertCondition.CIRCUIT_OPEN -> where + " is down, and its circuit is open";
+          case AlertCondition.FEED_FULL -> where + " is full";
+          case AlertCondition.STALLED -> where + " is stalled";
+          case AlertCondition.OUT_OF_ORDER -> where + " gets its messages out of order";
+          case AlertCondition.CANNOT_CONSUME -> where + " cannot read its queue";
+          case AlertCondition.CANNOT_SETTLE -> where + " cannot settle its messages";
+          case AlertCondition.BROKER_AWAY -> "The broker is away";
+          case AlertCondition.BROKER_STORE -> "The embedded broker cannot store messages";
+          case AlertCondition.LEDGER_AWAY -> "The ledger is away";
           default -> "An edit to the routes was refused";
         };
     return counted && concern.count() > 0 ? what + " (" + count(concern, "message") + ")" : what;
   }
 
-  private static String count(Concern concern, String noun) {
+  private static String count(AlertCondition concern, String noun) {
     return String.format(
         Locale.ROOT, "%,d %s%s", concern.count(), noun, concern.count() == 1 ? "" : "s");
   }

@@ -1,6 +1,6 @@
 package dev.triage.alert;
 
-import dev.triage.alert.Story.Owed;
+import dev.triage.alert.NotificationState.Owed;
 import dev.triage.config.AlertsConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.AlertRows;
@@ -53,7 +53,7 @@ public final class Alerts implements AutoCloseable {
   private final Secrets secrets;
   private final InstantSource clock;
   private final Sources sources;
-  private final Stories stories;
+  private final NotificationStates stories;
   private final Destination log = new Destination("log", (unused, alert) -> log(alert));
   private final Map<Topic, Sighting> sightings = new HashMap<>();
   private final Map<String, CompletableFuture<Boolean>> sends = new ConcurrentHashMap<>();
@@ -72,11 +72,11 @@ public final class Alerts implements AutoCloseable {
     this.secrets = secrets;
     this.clock = clock;
     this.sources = new Sources(secrets::mask);
-    this.stories = new Stories(new AlertRows(ledger));
+    this.stories = new NotificationStates(new AlertRows(ledger));
   }
 
   /** Adds a source, to be asked every second. While it throws, its last answer stands. */
-  public void watch(Supplier<List<Concern>> source) {
+  public void watch(Supplier<List<AlertCondition>> source) {
     sources.add(source);
   }
 
@@ -157,15 +157,15 @@ public final class Alerts implements AutoCloseable {
     long now = clock.millis();
     sources.poll(now);
     Setup settings = setup;
-    Map<Topic, Story> before = stories.load();
+    Map<Topic, NotificationState> before = stories.load();
     Set<Topic> keys = new HashSet<>(before.keySet());
     for (String cause : sources.current().keySet()) {
       settings.byId().keySet().forEach(id -> keys.add(new Topic(id, cause)));
     }
     sightings.keySet().retainAll(keys);
-    Map<Topic, Story> after = new HashMap<>();
+    Map<Topic, NotificationState> after = new HashMap<>();
     for (Topic key : keys) {
-      Story story = before.get(key);
+      NotificationState story = before.get(key);
       if (settings.byId().containsKey(key.destination())) {
         story = advance(key, story == null ? null : withOutcome(story, now), now);
         story = story == null ? null : claimed(story, clock.millis());
@@ -179,11 +179,12 @@ public final class Alerts implements AutoCloseable {
     keys.removeIf(key -> Objects.equals(before.get(key), after.get(key)));
     sends
         .keySet()
-        .retainAll(before.values().stream().map(Story::claim).collect(Collectors.toSet()));
+        .retainAll(
+            before.values().stream().map(NotificationState::claim).collect(Collectors.toSet()));
     for (Topic key : stories.save(keys, after)) {
-      Story story = after.get(key);
+      NotificationState story = after.get(key);
       String claim = story == null ? null : story.claim();
-      Story old = before.get(key);
+      NotificationState old = before.get(key);
       if (story != null && claim != null && (old == null || !claim.equals(old.claim()))) {
         Destination destination = Objects.requireNonNull(settings.byId().get(key.destination()));
         CompletableFuture<Boolean> send = send(destination, story);
@@ -193,10 +194,11 @@ public final class Alerts implements AutoCloseable {
     }
   }
 
-  private @Nullable Story advance(Topic key, @Nullable Story story, long now) {
-    Concern concern = sources.current().get(key.cause());
+  private @Nullable NotificationState advance(
+      Topic key, @Nullable NotificationState story, long now) {
+    AlertCondition concern = sources.current().get(key.cause());
     if (story == null) {
-      return concern == null ? null : Story.begin(concern, now);
+      return concern == null ? null : NotificationState.begin(concern, now);
     }
     // Quiet is timed on this clock alone, so instances whose clocks differ do not end each other's.
     Sighting sighting = sightings.get(key);
@@ -211,7 +213,7 @@ public final class Alerts implements AutoCloseable {
   }
 
   /** Takes an owed alert that is due, or keeps hold of one that this instance is sending. */
-  private Story claimed(Story story, long now) {
+  private NotificationState claimed(NotificationState story, long now) {
     Owed owed = story.owed();
     if (owed == null) {
       return story;
@@ -223,7 +225,7 @@ public final class Alerts implements AutoCloseable {
         : story.owing(new Owed(UUID.randomUUID().toString(), now + CLAIM, owed.failures()));
   }
 
-  private Story withOutcome(Story story, long now) {
+  private NotificationState withOutcome(NotificationState story, long now) {
     Owed owed = story.owed();
     CompletableFuture<Boolean> send = story.claim() == null ? null : sends.get(story.claim());
     if (owed == null || send == null || !send.isDone()) {
@@ -237,12 +239,12 @@ public final class Alerts implements AutoCloseable {
 
   /** Done as soon as a send ends, since a kill before it is recorded repeats the alert. */
   void recordSends() {
-    Map<Topic, Story> after = new HashMap<>();
+    Map<Topic, NotificationState> after = new HashMap<>();
     stories
         .load()
         .forEach(
             (key, story) -> {
-              Story next = withOutcome(story, clock.millis());
+              NotificationState next = withOutcome(story, clock.millis());
               if (!next.equals(story)) {
                 after.put(key, next);
               }
@@ -256,7 +258,7 @@ public final class Alerts implements AutoCloseable {
         .join();
   }
 
-  private CompletableFuture<Boolean> send(Destination destination, Story story) {
+  private CompletableFuture<Boolean> send(Destination destination, NotificationState story) {
     return destination
         .send(alert(story.last(), story.concern()))
         .handle(
@@ -276,7 +278,7 @@ public final class Alerts implements AutoCloseable {
             });
   }
 
-  private Alert alert(Alert.Kind kind, Concern concern) {
+  private Alert alert(Alert.Kind kind, AlertCondition concern) {
     return Alert.of(kind, concern, Objects.requireNonNullElse(setup.link(), console));
   }
 

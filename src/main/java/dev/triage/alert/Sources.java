@@ -18,10 +18,10 @@ final class Sources {
   private static final int MAX_TEXT = 1_500;
 
   private static final class Source {
-    final Supplier<List<Concern>> ask;
-    @Nullable List<Concern> answer;
+    final Supplier<List<AlertCondition>> ask;
+    @Nullable List<AlertCondition> answer;
 
-    Source(Supplier<List<Concern>> ask) {
+    Source(Supplier<List<AlertCondition>> ask) {
       this.ask = ask;
     }
   }
@@ -29,18 +29,18 @@ final class Sources {
   private final List<Source> sources = new CopyOnWriteArrayList<>();
   private final UnaryOperator<String> mask;
   private final Map<String, Long> goneAt = new HashMap<>();
-  private volatile Map<String, Concern> current = Map.of();
+  private volatile Map<String, AlertCondition> current = Map.of();
 
   Sources(UnaryOperator<String> mask) {
     this.mask = mask;
   }
 
-  void add(Supplier<List<Concern>> source) {
+  void add(Supplier<List<AlertCondition>> source) {
     sources.add(new Source(source));
   }
 
   /** The concerns by cause, as of the last poll. */
-  Map<String, Concern> current() {
+  Map<String, AlertCondition> current() {
     return current;
   }
 
@@ -50,7 +50,7 @@ final class Sources {
   }
 
   void poll(long now) {
-    Map<String, Concern> found = new TreeMap<>();
+    Map<String, AlertCondition> found = new TreeMap<>();
     for (Source source : sources) {
       try {
         source.answer = List.copyOf(source.ask.get());
@@ -63,7 +63,7 @@ final class Sources {
             .forEach(c -> found.merge(c.cause(), c, Sources::sum));
       }
     }
-    goneAt.values().removeIf(at -> now - at > Story.LOCAL_QUIET);
+    goneAt.values().removeIf(at -> now - at > NotificationState.LOCAL_QUIET);
     for (String cause : current.keySet()) {
       if (!found.containsKey(cause)) {
         goneAt.put(cause, now);
@@ -74,8 +74,8 @@ final class Sources {
     current = found;
   }
 
-  private Concern clean(Concern c) {
-    return new Concern(
+  private AlertCondition clean(AlertCondition c) {
+    return new AlertCondition(
         Printable.line(c.feed()),
         Printable.line(mask.apply(c.partner())),
         Ledger.storable(c.reason()),
@@ -85,11 +85,12 @@ final class Sources {
         c.since());
   }
 
-  private static Concern sum(Concern a, Concern b) {
+  private static AlertCondition sum(AlertCondition a, AlertCondition b) {
     return with(a, a.count() + b.count(), Math.min(a.since(), b.since()));
   }
 
-  private static Concern with(Concern c, long count, long since) {
-    return new Concern(c.feed(), c.partner(), c.reason(), c.status(), count, c.text(), since);
+  private static AlertCondition with(AlertCondition c, long count, long since) {
+    return new AlertCondition(
+        c.feed(), c.partner(), c.reason(), c.status(), count, c.text(), since);
   }
 }

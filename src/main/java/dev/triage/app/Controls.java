@@ -1,11 +1,11 @@
 package dev.triage.app;
 
 import dev.triage.config.Spelling;
-import dev.triage.feed.Feeds;
+import dev.triage.delivery.Feeds;
+import dev.triage.gate.PartnerStatus;
+import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
-import dev.triage.partner.PartnerStatus;
-import dev.triage.partner.Pauses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;

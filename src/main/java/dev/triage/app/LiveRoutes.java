@@ -1,9 +1,13 @@
 package dev.triage.app;
 
 import dev.triage.alert.Alerts;
+import dev.triage.camel.CamelAlertSender;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
-import dev.triage.feed.Feeds;
+import dev.triage.delivery.Feeds;
+import dev.triage.routes.FeedOutline;
+import dev.triage.routes.RouteFolder;
+import dev.triage.routes.Routes;
 import jakarta.jms.ConnectionFactory;
 import java.util.List;
 import java.util.Objects;

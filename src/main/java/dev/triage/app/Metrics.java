@@ -1,6 +1,6 @@
 package dev.triage.app;
 
-import dev.triage.feed.Tally;
+import dev.triage.delivery.DeliveryMetrics;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import io.micrometer.core.instrument.Counter;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What this instance has done since it started. */
-public final class Metrics implements Tally {
+public final class Metrics implements DeliveryMetrics {
   private record Call(String feed, String partner) {}
 
   /** The counters are by bucket, and the last is for success. */
@@ -33,7 +33,7 @@ public final class Metrics implements Tally {
   // Micrometer's own look-up sorts the tags and builds an id on every use.
   private final Map<Call, CallMeters> calls = new ConcurrentHashMap<>();
   private final Map<String, Counter> deliveries = new ConcurrentHashMap<>();
-  private final Recent recent = new Recent();
+  private final RecentCounts recent = new RecentCounts();
 
   @Override
   @SuppressWarnings("EnumOrdinal")
@@ -42,14 +42,14 @@ public final class Metrics implements Tally {
     meters.time().record(nanos, TimeUnit.NANOSECONDS);
     meters.outcomes()[bucket == null ? meters.outcomes().length - 1 : bucket.ordinal()].increment();
     if (bucket != null) {
-      recent.count(Recent.FAILED, System.currentTimeMillis());
+      recent.count(RecentCounts.FAILED, System.currentTimeMillis());
     }
   }
 
   @Override
   public void delivered(String feed) {
     deliveries.computeIfAbsent(feed, this::deliveredCounter).increment();
-    recent.count(Recent.DELIVERED, System.currentTimeMillis());
+    recent.count(RecentCounts.DELIVERED, System.currentTimeMillis());
   }
 
   @Override
@@ -59,10 +59,10 @@ public final class Metrics implements Tally {
         .tags("feed", feed, "bucket", bucket.toString(), "reason", reason.toString())
         .register(registry)
         .increment();
-    recent.count(Recent.DEAD_LETTERED, System.currentTimeMillis());
+    recent.count(RecentCounts.DEAD_LETTERED, System.currentTimeMillis());
   }
 
-  public List<Recent.Step> recent() {
+  public List<RecentCounts.Step> recent() {
     return recent.steps(System.currentTimeMillis());
   }
 

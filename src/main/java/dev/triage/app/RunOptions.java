@@ -1,6 +1,6 @@
 package dev.triage.app;
 
-import dev.triage.broker.Broker;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public record RunOptions(
     Path routes,
     Path data,
     @Nullable String brokerUrl,
-    Broker.Access access,
+    ActiveMqBroker.Access access,
     @Nullable String ledgerUrl,
     int brokerPort,
     int stompPort,

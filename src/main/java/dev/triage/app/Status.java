@@ -1,7 +1,7 @@
 package dev.triage.app;
 
-import dev.triage.feed.FeedStatus;
-import dev.triage.partner.PartnerStatus;
+import dev.triage.gate.PartnerStatus;
+import dev.triage.status.FeedStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

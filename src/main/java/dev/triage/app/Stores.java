@@ -1,9 +1,9 @@
 package dev.triage.app;
 
-import dev.triage.broker.Broker;
-import dev.triage.broker.BrokerWatch;
-import dev.triage.broker.EmbeddedBroker;
 import dev.triage.ledger.Ledger;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.BrokerMonitor;
+import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
@@ -13,7 +13,8 @@ import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 
 /** What keeps an instance's data: the broker and the ledger, opened and reachable. */
-record Stores(Broker broker, BrokerWatch watch, @Nullable EmbeddedBroker embedded, Ledger ledger) {
+record Stores(
+    ActiveMqBroker broker, BrokerMonitor watch, @Nullable EmbeddedBroker embedded, Ledger ledger) {
 
   /** Whatever it opens goes on {@code opened}, also if it then fails. */
   static Stores open(RunOptions options, Closer opened) throws IOException {
@@ -28,9 +29,9 @@ record Stores(Broker broker, BrokerWatch watch, @Nullable EmbeddedBroker embedde
       embedded = opened.add(embed(options));
       url = embedded.ownUrl();
     }
-    Broker broker = new Broker(url, options.access());
+    ActiveMqBroker broker = new ActiveMqBroker(url, options.access());
     try {
-      return new Stores(broker, opened.add(new BrokerWatch(broker)), embedded, ledger);
+      return new Stores(broker, opened.add(new BrokerMonitor(broker)), embedded, ledger);
     } catch (JMSSecurityException e) {
       String refusal = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
       String fix =
@@ -42,7 +43,7 @@ record Stores(Broker broker, BrokerWatch watch, @Nullable EmbeddedBroker embedde
     } catch (JMSException e) {
       throw new IOException(
           "Cannot reach the broker at %s: %s. Check --broker, or leave it out for the embedded one."
-              .formatted(broker, BrokerWatch.describe(e)),
+              .formatted(broker, BrokerMonitor.describe(e)),
           e);
     }
   }

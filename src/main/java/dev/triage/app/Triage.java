@@ -1,17 +1,18 @@
 package dev.triage.app;
 
 import dev.triage.alert.Alerts;
-import dev.triage.broker.Broker;
-import dev.triage.broker.EmbeddedBroker;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetters;
-import dev.triage.feed.CrashMarks;
-import dev.triage.feed.Feeds;
+import dev.triage.delivery.CrashMarks;
+import dev.triage.delivery.Feeds;
+import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
 import dev.triage.ledger.PauseStore;
 import dev.triage.ledger.SessionStore;
-import dev.triage.partner.Pauses;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.routes.Routes;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +37,7 @@ public final class Triage implements AutoCloseable {
   private final Feeds feeds;
   private final LiveRoutes routes;
   private final Controls controls;
-  private final Upkeep upkeep;
+  private final Maintenance upkeep;
   private volatile boolean stopping;
 
   private Triage(
@@ -64,7 +65,7 @@ public final class Triage implements AutoCloseable {
     this.controls = new Controls(feeds, pauses, audit);
     this.routes = opened.add(new LiveRoutes(first, options, secrets, sender, feeds, alerts));
     routes.start();
-    this.upkeep = opened.add(new Upkeep(stores, pauses, feeds, routes));
+    this.upkeep = opened.add(new Maintenance(stores, pauses, feeds, routes));
     alerts.watch(upkeep::concerns);
     alerts.watch(deadLetters::concerns);
     alerts.start();
@@ -170,7 +171,7 @@ public final class Triage implements AutoCloseable {
     return controls.skip(id, actor);
   }
 
-  public Broker broker() {
+  public ActiveMqBroker broker() {
     return stores.broker();
   }
 

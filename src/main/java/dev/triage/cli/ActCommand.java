@@ -1,6 +1,8 @@
 package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.Json;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

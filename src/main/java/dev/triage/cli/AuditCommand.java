@@ -1,6 +1,10 @@
 package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.cli.support.Api;
+import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.Table;
+import dev.triage.cli.support.Terminal;
 import java.time.Instant;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -1,5 +1,6 @@
 package dev.triage.cli;
 
+import dev.triage.cli.support.Terminal;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;

@@ -1,5 +1,8 @@
 package dev.triage.cli;
 
+import dev.triage.cli.support.Api;
+import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

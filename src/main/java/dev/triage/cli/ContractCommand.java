@@ -1,8 +1,10 @@
 package dev.triage.cli;
 
-import dev.triage.app.Contract;
-import dev.triage.app.FeedOutline;
-import dev.triage.app.Routes;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.RoutesOption;
+import dev.triage.routes.Contract;
+import dev.triage.routes.FeedOutline;
+import dev.triage.routes.Routes;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,10 @@
 package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Json;
+import dev.triage.cli.support.RoutesOption;
+import dev.triage.cli.support.Terminal;
 import dev.triage.config.Config;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Spelling;

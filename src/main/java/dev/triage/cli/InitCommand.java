@@ -1,5 +1,7 @@
 package dev.triage.cli;
 
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

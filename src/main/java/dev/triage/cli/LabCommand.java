@@ -2,6 +2,10 @@ package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.triage.app.Logging;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Json;
+import dev.triage.cli.support.Table;
+import dev.triage.cli.support.Terminal;
 import dev.triage.demo.Lab;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -1,5 +1,8 @@
 package dev.triage.cli;
 
+import dev.triage.cli.dlq.DlqCommand;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Terminal;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import java.io.IOException;

@@ -4,11 +4,16 @@ import dev.triage.app.Closer;
 import dev.triage.app.Logging;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
-import dev.triage.broker.Broker;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.ListenOption;
+import dev.triage.cli.support.Port;
+import dev.triage.cli.support.RoutesOption;
+import dev.triage.cli.support.Terminal;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.SmallFile;
 import dev.triage.console.ConsoleServer;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -130,15 +135,15 @@ final class RunCommand implements Callable<Integer> {
 
   private RunOptions options() {
     Terminal terminal = routes.terminal();
-    Broker.Access access =
-        new Broker.Access(
+    ActiveMqBroker.Access access =
+        new ActiveMqBroker.Access(
             terminal.env("TRIAGE_BROKER_USER"),
             password(terminal),
             trustStore(terminal),
             terminal.env("TRIAGE_BROKER_TRUST_STORE_PASSWORD"));
     if (broker != null) {
       try {
-        Broker.check(broker);
+        ActiveMqBroker.check(broker);
       } catch (IllegalArgumentException e) {
         throw CommandException.usage(String.valueOf(e.getMessage()));
       }

@@ -2,6 +2,12 @@ package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.alert.Printable;
+import dev.triage.cli.support.Api;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.Table;
+import dev.triage.cli.support.Terminal;
+import dev.triage.cli.support.Times;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

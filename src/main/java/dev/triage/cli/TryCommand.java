@@ -1,10 +1,14 @@
 package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.triage.app.Routes;
+import dev.triage.camel.DryRun;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Json;
+import dev.triage.cli.support.RoutesOption;
+import dev.triage.cli.support.Terminal;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
-import dev.triage.feed.TryOut;
+import dev.triage.routes.Routes;
 import jakarta.jms.JMSException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -45,9 +49,9 @@ final class TryCommand implements Callable<Integer> {
   @Override
   public Integer call() throws JMSException {
     ActiveMQTextMessage message = message();
-    TryOut result;
+    DryRun result;
     try (Routes routes = folder.load()) {
-      result = TryOut.of(routes.feed(feed).plan(), message, reply);
+      result = DryRun.of(routes.feed(feed).plan(), message, reply);
     } catch (NoSuchElementException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }
@@ -71,7 +75,7 @@ final class TryCommand implements Callable<Integer> {
     return message;
   }
 
-  private static void print(TryOut result, Terminal terminal) {
+  private static void print(DryRun result, Terminal terminal) {
     if (result.key() != null) {
       terminal.line("Key: " + result.key());
     }

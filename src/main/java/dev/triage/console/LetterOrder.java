@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.triage.config.Quantities;
-import dev.triage.deadletter.Recovery.Options;
-import dev.triage.deadletter.Selection;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.deadletter.recovery.Selection;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

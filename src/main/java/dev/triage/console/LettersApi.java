@@ -1,7 +1,7 @@
 package dev.triage.console;
 
 import dev.triage.deadletter.DeadLetters;
-import dev.triage.deadletter.Job;
+import dev.triage.deadletter.recovery.Job;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -3,9 +3,9 @@ package dev.triage.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.app.Triage;
-import dev.triage.broker.Broker;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.LedgerException;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -67,7 +67,7 @@ public final class SendApi {
   }
 
   /** Returns how many were sent, once the broker has them all on disk. */
-  private static int commit(Broker broker, Batch batch) {
+  private static int commit(ActiveMqBroker broker, Batch batch) {
     String queue = queueName(batch.queue());
     List<@Nullable Body> bodies = batch.messages();
     if (bodies == null || bodies.isEmpty()) {
@@ -98,7 +98,7 @@ public final class SendApi {
     } catch (JMSException e) {
       throw new ApiException(503, outcome + ": " + e.getMessage());
     } finally {
-      Broker.close(connection);
+      ActiveMqBroker.close(connection);
     }
   }
 

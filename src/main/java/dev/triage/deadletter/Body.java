@@ -37,12 +37,12 @@ import org.apache.commons.codec.digest.DigestUtils;
  */
 public record Body(String type, long size, boolean binary, String text, boolean whole) {
   /** No more than this is read of any body. It also stops a compressed one that has no end. */
-  static final int LARGEST = 64 << 20;
+  public static final int LARGEST = 64 << 20;
 
   private static final int LARGEST_MAP = 1 << 20;
 
   /** Up to about {@code limit} bytes of the body. */
-  static Body of(ActiveMQMessage message, int limit) {
+  public static Body of(ActiveMQMessage message, int limit) {
     ActiveMQMessage copy = stored(message);
     String type = typeOf(copy);
     ByteSequence content = copy.getContent();
@@ -95,7 +95,7 @@ public record Body(String type, long size, boolean binary, String text, boolean 
   }
 
   /** The same for the same body, whether or not it is compressed or has been read. */
-  static String fingerprint(ActiveMQMessage message) {
+  public static String fingerprint(ActiveMQMessage message) {
     MessageDigest digest = DigestUtils.getSha256Digest();
     ActiveMQMessage copy = stored(message);
     ByteSequence content = copy.getContent();
@@ -149,7 +149,7 @@ public record Body(String type, long size, boolean binary, String text, boolean 
     return message instanceof ActiveMQStreamMessage ? "stream" : "empty";
   }
 
-  Body masked(UnaryOperator<String> mask) {
+  public Body masked(UnaryOperator<String> mask) {
     if (binary) {
       return this;
     }

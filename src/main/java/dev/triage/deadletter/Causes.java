@@ -4,7 +4,7 @@ import dev.triage.policy.Reason;
 import java.util.regex.Pattern;
 
 /** Tells which letters died of the same thing. */
-final class Causes {
+public final class Causes {
   private static final int READ = 1000;
   private static final int KEPT = 240;
 
@@ -29,7 +29,7 @@ final class Causes {
   }
 
   /** The words that best say what went wrong. */
-  static String words(Envelope letter) {
+  public static String words(Envelope letter) {
     String text;
     if (letter.reason().equals(Reason.SUPERSEDED.toString())) {
       text = letter.why();
@@ -42,7 +42,7 @@ final class Causes {
   }
 
   /** The same, with what differs from one letter to the next masked. */
-  static String pattern(Envelope letter) {
+  public static String pattern(Envelope letter) {
     return mask(words(letter));
   }
 

@@ -1,8 +1,13 @@
 package dev.triage.deadletter;
 
-import dev.triage.alert.Concern;
-import dev.triage.broker.Broker;
+import dev.triage.alert.AlertCondition;
 import dev.triage.config.Secrets;
+import dev.triage.deadletter.recovery.Catalogue;
+import dev.triage.deadletter.recovery.DeadLetterReader;
+import dev.triage.deadletter.recovery.IndexMaintenance;
+import dev.triage.deadletter.recovery.Jobs;
+import dev.triage.deadletter.recovery.QueueScans;
+import dev.triage.deadletter.recovery.Recovery;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.LetterKeys;
@@ -12,6 +17,8 @@ import dev.triage.ledger.LetterSearch.Stored;
 import dev.triage.ledger.Letters;
 import dev.triage.ledger.Letters.Fate;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.model.DeadLetterDetails;
 import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.Map;
@@ -36,31 +43,31 @@ public final class DeadLetters implements AutoCloseable {
   private final LetterQueues queues;
   private final LetterSearch search;
   private final Secrets secrets;
-  private final Postbox postbox;
-  private final Census census;
-  private final Caretaker caretaker;
+  private final DeadLetterProducer postbox;
+  private final DeadLetterCounts census;
+  private final IndexMaintenance caretaker;
   private final Catalogue catalogue;
-  private final Reader reader;
+  private final DeadLetterReader reader;
   private final Jobs jobs;
   private final Recovery recovery;
 
-  private final Map<String, Standings> standingsByQueue = new ConcurrentHashMap<>();
+  private final Map<String, KeyOrder> standingsByQueue = new ConcurrentHashMap<>();
 
   /** Sent and not yet noted, so that a ledger that is full does not cause a copy with each try. */
   private final Set<Life> sent = ConcurrentHashMap.newKeySet();
 
-  public DeadLetters(Broker broker, Ledger ledger, Audit audit, Secrets secrets) {
+  public DeadLetters(ActiveMqBroker broker, Ledger ledger, Audit audit, Secrets secrets) {
     this.letters = new Letters(ledger);
     this.keys = new LetterKeys(ledger);
     this.queues = new LetterQueues(ledger);
     this.search = new LetterSearch(ledger);
     this.secrets = secrets;
-    this.postbox = new Postbox(broker);
-    this.census = new Census(search);
-    Passes passes = new Passes(broker, ledger, secrets, census::changed);
-    this.caretaker = new Caretaker(letters, queues, passes);
+    this.postbox = new DeadLetterProducer(broker);
+    this.census = new DeadLetterCounts(search);
+    QueueScans passes = new QueueScans(broker, ledger, secrets, census::changed);
+    this.caretaker = new IndexMaintenance(letters, queues, passes);
     this.catalogue = new Catalogue(search, caretaker);
-    this.reader = new Reader(catalogue, search, keys, passes, secrets);
+    this.reader = new DeadLetterReader(catalogue, search, keys, passes, secrets);
     this.jobs = new Jobs(secrets);
     this.recovery = new Recovery(catalogue, passes, jobs, ledger, audit, secrets);
   }
@@ -69,7 +76,7 @@ public final class DeadLetters implements AutoCloseable {
     return catalogue;
   }
 
-  public Reader reader() {
+  public DeadLetterReader reader() {
     return reader;
   }
 
@@ -116,15 +123,17 @@ public final class DeadLetters implements AutoCloseable {
    * Puts the message on its dead-letter queue. After an exception, keep holding it and call again:
    * a second copy, if one results, is removed within seconds.
    */
-  public void bury(Origin origin, ActiveMQMessage original, Death death) throws JMSException {
+  public void bury(Origin origin, ActiveMQMessage original, DeadLetterDetails death)
+      throws JMSException {
     Fate fate = letters.fate(origin.id());
     if (fate != null && hasEnded(origin, fate)) {
       finish(origin, original, fate);
       return;
     }
     int life = fate == null ? origin.replays() : Math.max(origin.replays(), fate.replays() + 1);
-    Envelope envelope = Envelope.of(origin, life, death, Original.maskFor(original, secrets));
-    Entry entry = Entry.of(envelope, original, secrets);
+    Envelope envelope =
+        Envelope.of(origin, life, death, OriginalMessage.maskFor(original, secrets));
+    IndexEntry entry = IndexEntry.of(envelope, original, secrets);
     String standing = standingsOf(origin.queue()).atDeadLettering(origin, death.key(), fate);
     if (letters.begin(entry.row(death.deadLetterQueue(), origin.messageId(), standing), null)) {
       post(entry.envelope(), original, death.deadLetterQueue(), false);
@@ -156,19 +165,19 @@ public final class DeadLetters implements AutoCloseable {
   private void finish(Origin origin, ActiveMQMessage original, Fate fate) throws JMSException {
     if (fate.state().equals(Letters.PENDING) && fate.messageId().equals(origin.messageId())) {
       Stored stored = Objects.requireNonNull(search.one(origin.id()));
-      post(Entry.in(stored).envelope(), original, stored.queue(), true);
+      post(IndexEntry.in(stored).envelope(), original, stored.queue(), true);
     }
   }
 
   private void post(Envelope envelope, ActiveMQMessage original, String queue, boolean again)
       throws JMSException {
-    String key = Entry.keyHash(envelope.source(), envelope.key());
+    String key = IndexEntry.keyHash(envelope.source(), envelope.key());
     if (key != null) {
       standingsOf(envelope.source()).putAtRisk(key);
     }
     Life life = envelope.life();
     if (!sent.contains(life)) {
-      postbox.send(queue, Labels.relabel(original, envelope.properties()));
+      postbox.send(queue, MessageProperties.relabel(original, envelope.properties()));
       sent.add(life);
     }
     letters.finish(life, queue, again);
@@ -212,7 +221,7 @@ public final class DeadLetters implements AutoCloseable {
    * replay leaves out what it can foresee, but the earlier one may have failed again since.
    */
   public @Nullable String blockedBy(Origin origin, @Nullable String key) {
-    String hash = Entry.keyHash(origin.queue(), key);
+    String hash = IndexEntry.keyHash(origin.queue(), key);
     return hash == null || !origin.isReplay() || origin.forced()
         ? null
         : keys.firstAtRiskBefore(hash, origin.position());
@@ -232,8 +241,9 @@ public final class DeadLetters implements AutoCloseable {
     Map<String, Object> properties = Objects.requireNonNull(origin.earlier()).properties();
     properties.put("triageReason", fate.reason());
     properties.put("triageReplays", Math.max(origin.replays(), fate.replays() + 1));
-    Envelope envelope = Envelope.read(Labels.of(Labels.relabel(original, properties)));
-    Entry entry = Entry.of(Objects.requireNonNull(envelope), original, secrets);
+    Envelope envelope =
+        Envelope.read(MessageProperties.of(MessageProperties.relabel(original, properties)));
+    IndexEntry entry = IndexEntry.of(Objects.requireNonNull(envelope), original, secrets);
     if (letters.begin(entry.row(queue, origin.messageId(), Letters.LATEST), blockedBy)) {
       post(entry.envelope(), original, queue, false);
     } else {
@@ -241,12 +251,12 @@ public final class DeadLetters implements AutoCloseable {
     }
   }
 
-  private Standings standingsOf(String queue) {
-    return standingsByQueue.computeIfAbsent(queue, name -> new Standings(letters, keys, name));
+  private KeyOrder standingsOf(String queue) {
+    return standingsByQueue.computeIfAbsent(queue, name -> new KeyOrder(letters, keys, name));
   }
 
   /** Open letters by cause. Another instance's show within two seconds. */
-  public List<Concern> concerns() {
+  public List<AlertCondition> concerns() {
     return census.concerns();
   }
 

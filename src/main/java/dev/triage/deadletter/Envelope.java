@@ -3,6 +3,7 @@ package dev.triage.deadletter;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import java.time.Instant;
@@ -66,11 +67,12 @@ public record Envelope(
   }
 
   /** The envelope of a life that has just ended. */
-  static Envelope of(Origin origin, int replays, Death death, UnaryOperator<String> mask) {
+  static Envelope of(
+      Origin origin, int replays, DeadLetterDetails death, UnaryOperator<String> mask) {
     Envelope earlier = origin.earlier();
     List<Attempt> history = new ArrayList<>(earlier == null ? List.of() : earlier.history);
     history.subList(0, Math.max(0, history.size() - EARLIER_ATTEMPTS)).clear();
-    for (Death.Try one : death.history()) {
+    for (DeadLetterDetails.Try one : death.history()) {
       String error = Text.cut(mask.apply(one.error()), ATTEMPT_TEXT);
       history.add(
           new Attempt(
@@ -121,8 +123,8 @@ public record Envelope(
    * an altered copy of a letter gets an id of its own, and keeps what guards against a second
    * charge.
    */
-  static Envelope ofStranger(ActiveMQMessage message, String queue) {
-    Labels labels = Labels.of(message);
+  public static Envelope ofStranger(ActiveMQMessage message, String queue) {
+    MessageProperties labels = MessageProperties.of(message);
     Envelope was = read(labels);
     ActiveMQDestination from = message.getOriginalDestination();
     String source = from != null && from.isQueue() ? from.getPhysicalName() : "";
@@ -161,7 +163,7 @@ public record Envelope(
   }
 
   /** The envelope in these properties, if Triage wrote one there. */
-  static @Nullable Envelope read(Labels labels) {
+  public static @Nullable Envelope read(MessageProperties labels) {
     if (!isIn(labels)) {
       return null;
     }
@@ -193,7 +195,7 @@ public record Envelope(
         labels.flag("triageOutcomeUnknown"));
   }
 
-  static boolean isIn(Labels labels) {
+  public static boolean isIn(MessageProperties labels) {
     return ID.matcher(labels.text("triageId")).matches()
         && !labels.text("triageMessageId").isEmpty();
   }
@@ -211,7 +213,7 @@ public record Envelope(
   }
 
   /** The JMS properties, which the caller may change. */
-  Map<String, Object> properties() {
+  public Map<String, Object> properties() {
     Map<String, Object> properties = new LinkedHashMap<>();
     Text.JSON
         .convertValue(this, new TypeReference<Map<String, Object>>() {})
@@ -224,7 +226,7 @@ public record Envelope(
   }
 
   /** The same, with the text that came from a route or a partner passed through a mask. */
-  Envelope masked(UnaryOperator<String> mask) {
+  public Envelope masked(UnaryOperator<String> mask) {
     return new Envelope(
         id,
         feed,
@@ -264,11 +266,11 @@ public record Envelope(
         outcomeUnknown);
   }
 
-  Life life() {
+  public Life life() {
     return new Life(id, replays);
   }
 
-  long deadAtMillis() {
+  public long deadAtMillis() {
     try {
       return Instant.parse(deadAt).toEpochMilli();
     } catch (DateTimeParseException | ArithmeticException e) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Origin {
   private final ActiveMQMessage message;
   private final String queue;
-  private final Labels labels;
+  private final MessageProperties labels;
   private final @Nullable Envelope earlier;
 
   // Computed on demand. Threads that race compute the same value.
@@ -20,7 +20,7 @@ public final class Origin {
   private Origin(ActiveMQMessage message, String queue) {
     this.message = message;
     this.queue = queue;
-    this.labels = Labels.of(message);
+    this.labels = MessageProperties.of(message);
     this.earlier = queue.equals(labels.optional("triageSource")) ? Envelope.read(labels) : null;
   }
 
@@ -30,7 +30,7 @@ public final class Origin {
 
   /** Whether a property is Triage's, and so is not for a route or a partner to see. */
   public static boolean isOwnProperty(String name) {
-    return Labels.OWN.contains(name) || name.equals(Labels.UNREAD);
+    return MessageProperties.OWN.contains(name) || name.equals(MessageProperties.UNREAD);
   }
 
   public String queue() {
@@ -119,7 +119,9 @@ public final class Origin {
     return isReplay() && !movedByHand() && labels.flag("triageConfirmed");
   }
 
-  /** What the feed gave as {@link Death#calls} when the last life ended. Empty at first. */
+  /**
+   * What the feed gave as {@link DeadLetterDetails#calls} when the last life ended. Empty at first.
+   */
   public String calls() {
     return earlier == null ? "" : earlier.calls();
   }

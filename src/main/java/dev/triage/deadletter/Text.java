@@ -12,8 +12,8 @@ import java.nio.charset.CodingErrorAction;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** Cutting, hashing and JSON. */
-final class Text {
-  static final ObjectMapper JSON =
+public final class Text {
+  public static final ObjectMapper JSON =
       new ObjectMapper()
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
@@ -24,7 +24,7 @@ final class Text {
   private Text() {}
 
   /** At most so many bytes of UTF-8, cut between characters and ending in an ellipsis if cut. */
-  static String cut(String text, int bytes) {
+  public static String cut(String text, int bytes) {
     if (text.length() <= bytes / 3 || fitting(text, bytes) == text.length()) {
       return text;
     }
@@ -41,7 +41,7 @@ final class Text {
   }
 
   /** A name of up to 32 characters for these parts, with five bits of their hash in each. */
-  static String name(int length, String... parts) {
+  public static String name(int length, String... parts) {
     byte[] hash = DigestUtils.sha256(String.join("\0", parts));
     StringBuilder name = new StringBuilder(length);
     for (int i = 0; i < length; i++) {
@@ -50,7 +50,7 @@ final class Text {
     return name.toString();
   }
 
-  static String json(Object value) {
+  public static String json(Object value) {
     try {
       return JSON.writeValueAsString(value);
     } catch (JsonProcessingException e) {
@@ -58,7 +58,7 @@ final class Text {
     }
   }
 
-  static <T> T parse(String json, Class<T> type) {
+  public static <T> T parse(String json, Class<T> type) {
     try {
       return JSON.readValue(json, type);
     } catch (JsonProcessingException e) {

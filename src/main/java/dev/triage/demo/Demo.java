@@ -1,11 +1,11 @@
 package dev.triage.demo;
 
-import dev.triage.app.FeedOutline;
-import dev.triage.app.Routes;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
-import dev.triage.broker.Broker;
 import dev.triage.config.Secrets;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.routes.FeedOutline;
+import dev.triage.routes.Routes;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -60,7 +60,7 @@ public final class Demo implements AutoCloseable {
 
   public RunOptions options(int brokerPort, int stompPort) {
     return new RunOptions(
-        routes, data, null, Broker.Access.OPEN, null, brokerPort, stompPort, env());
+        routes, data, null, ActiveMqBroker.Access.OPEN, null, brokerPort, stompPort, env());
   }
 
   /** Plays the scenes, with a pause for reading after each, and says what to try next. */

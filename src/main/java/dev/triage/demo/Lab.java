@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
-import dev.triage.broker.Broker;
 import dev.triage.config.Order;
 import dev.triage.config.Secrets;
-import dev.triage.feed.FeedStatus;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.status.FeedStatus;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
@@ -94,7 +94,7 @@ public final class Lab {
     Files.writeString(routes.resolve("prices.camel.yaml"), yaml);
     Files.writeString(routes.resolve("triage.yaml"), SETTINGS.formatted(url));
     return new RunOptions(
-        routes, folder.resolve("data"), null, Broker.Access.OPEN, null, 0, 0, Map.of());
+        routes, folder.resolve("data"), null, ActiveMqBroker.Access.OPEN, null, 0, 0, Map.of());
   }
 
   /** The time from the commit of the whole stream until its last update is delivered. */

@@ -2,7 +2,7 @@ package dev.triage.demo;
 
 import dev.triage.app.Triage;
 import dev.triage.demo.SampleServer.Answer;
-import dev.triage.feed.FeedStatus;
+import dev.triage.status.FeedStatus;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;

@@ -1,5 +1,7 @@
 package dev.triage.partner;
 
+import dev.triage.gate.Gate;
+import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.PauseStore.Pause;
 import java.util.HashMap;
@@ -11,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Pauses a partner that refuses a credential, and ends the pause when that credential changes. */
-final class CredentialWatch {
+public final class CredentialWatch {
   private static final Logger LOG = LoggerFactory.getLogger(CredentialWatch.class);
 
   private record Seen(Credentials credentials, String fingerprint) {}
@@ -32,14 +34,14 @@ final class CredentialWatch {
   private @Nullable Partners inUse;
 
   /** {@code onChange} must outdate the permits that are out for the partner. */
-  CredentialWatch(Pauses pauses, Audit audit, Consumer<Partner> onChange) {
+  public CredentialWatch(Pauses pauses, Audit audit, Consumer<Partner> onChange) {
     this.pauses = pauses;
     this.audit = audit;
     this.onChange = onChange;
   }
 
   /** A look at the version before has ended when this returns, and cannot undo it. */
-  synchronized void adopt(Partners partners) {
+  public synchronized void adopt(Partners partners) {
     inUse = partners;
     partners.known().forEach(this::read);
   }
@@ -49,7 +51,7 @@ final class CredentialWatch {
    * seen here counts, or one across a restart: an instance whose files merely differ from another's
    * must not keep ending that one's pause.
    */
-  synchronized void look() {
+  public synchronized void look() {
     if (inUse != null) {
       inUse.known().forEach(this::read);
     }
@@ -81,7 +83,7 @@ final class CredentialWatch {
     }
   }
 
-  void refused(Partner partner, Gate.Permit permit, String why, int status) {
+  public void refused(Partner partner, Gate.Permit permit, String why, int status) {
     String name = Pauses.ofPartner(partner.name());
     String used = partner.credentials().fingerprint();
     synchronized (seen) {

@@ -84,7 +84,7 @@ public final class Credentials {
   }
 
   /** The next call gets a new token, if tokens are fetched. Does not block. */
-  void forgetToken() {
+  public void forgetToken() {
     Tokens fetched = tokens;
     if (fetched != null) {
       fetched.forget();

@@ -1,7 +1,10 @@
 package dev.triage.partner;
 
+import dev.triage.camel.http.HttpTarget;
+import dev.triage.gate.Probe;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Failure;
+import dev.triage.util.Scheduler;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -61,7 +64,7 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
     request.setConfig(RequestConfig.copy(config).setRedirectsEnabled(false).build());
     clock.afterNanos(PATIENCE.toNanos(), request::cancel);
     HttpReply reply =
-        partner.http().send(request, new HttpLine.Trip(), true, HttpReply.Wanted.NONE);
+        partner.http().send(request, new PartnerHttpClient.Trip(), true, HttpReply.Wanted.NONE);
     Failure ending = new Failure("HEAD", "", reply.forPolicy(), null);
     return new Result(
         reply.status() < 500 || reply.status() == 501,

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Partners implements AutoCloseable {
   private final Config config;
   private final Secrets secrets;
-  private final Deadlines deadlines = new Deadlines();
+  private final CallTimeouts deadlines = new CallTimeouts();
   private final Map<String, Partner> known = new ConcurrentHashMap<>();
 
   /** Throws ConfigException if a credential cannot be read. */
@@ -31,12 +31,13 @@ public final class Partners implements AutoCloseable {
         settings.name(),
         name -> {
           Credentials credentials = Credentials.of(settings, secrets);
-          return new Partner(settings, credentials, new HttpLine(settings, credentials, deadlines));
+          return new Partner(
+              settings, credentials, new PartnerHttpClient(settings, credentials, deadlines));
         });
   }
 
   /** Null if it is neither listed nor has been called. */
-  @Nullable Partner named(String name) {
+  public @Nullable Partner named(String name) {
     return known.get(name);
   }
 

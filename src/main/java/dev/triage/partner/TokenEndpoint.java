@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.triage.config.Auth;
 import dev.triage.config.Secrets;
+import dev.triage.partner.errors.TokenException;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Durations;
@@ -86,7 +87,7 @@ final class TokenEndpoint {
 
   private Reply post(@Nullable SSLContext tls) throws TokenException {
     HttpPost request = request();
-    try (Deadlines deadlines = new Deadlines();
+    try (CallTimeouts deadlines = new CallTimeouts();
         CloseableHttpClient client = client(tls)) {
       deadlines.watch(request, timeout);
       ClassicHttpResponse response = client.executeOpen(null, request, null);
@@ -137,7 +138,7 @@ final class TokenEndpoint {
     return HttpClients.custom()
         .useSystemProperties()
         .setConnectionManager(
-            PatientSocket.connections().setTlsSocketStrategy(strategy.buildClassic()).build())
+            HalfClosedSocket.connections().setTlsSocketStrategy(strategy.buildClassic()).build())
         .disableAutomaticRetries()
         .disableRedirectHandling()
         .disableCookieManagement()

@@ -1,5 +1,6 @@
 package dev.triage.partner;
 
+import dev.triage.partner.errors.TokenException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

@@ -28,8 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The real ledger, with a clock and polls that the test drives. */
 class AlertsTest {
   private static final String HOOK = "https://hooks.example/services/T0/B0/very-secret-path";
-  private static final Concern CIRCUIT =
-      new Concern("", "warehouse", Concern.CIRCUIT_OPEN, 0, 12, "It answers 503.");
+  private static final AlertCondition CIRCUIT =
+      new AlertCondition("", "warehouse", AlertCondition.CIRCUIT_OPEN, 0, 12, "It answers 503.");
 
   @TempDir Path folder;
   private Ledger ledger;
@@ -39,7 +39,7 @@ class AlertsTest {
 
   private final class Instance {
     final Alerts alerts;
-    volatile Supplier<List<Concern>> source = List::of;
+    volatile Supplier<List<AlertCondition>> source = List::of;
 
     Instance() {
       this(0, (destination, alert) -> heard.add(alert), HOOK);
@@ -52,7 +52,7 @@ class AlertsTest {
       alerts.watch(() -> source.get());
     }
 
-    Instance sees(Concern... concerns) {
+    Instance sees(AlertCondition... concerns) {
       source = () -> List.of(concerns);
       return this;
     }
@@ -87,8 +87,9 @@ class AlertsTest {
     }
   }
 
-  private static Concern letters(long count, long since) {
-    return new Concern("orders", "warehouse", "rejected", 422, count, "sku is missing", since);
+  private static AlertCondition letters(long count, long since) {
+    return new AlertCondition(
+        "orders", "warehouse", "rejected", 422, count, "sku is missing", since);
   }
 
   private List<Alert.Kind> kinds() {
@@ -132,7 +133,11 @@ class AlertsTest {
   void aCountThatStartsAtNothingAlertsAgainAtTen() {
     Instance triage = new Instance();
     for (int waiting : List.of(0, 1, 9, 10, 0, 10)) {
-      pass(1, 1, triage.sees(new Concern("", "warehouse", Concern.CIRCUIT_OPEN, 0, waiting, "")));
+      pass(
+          1,
+          1,
+          triage.sees(
+              new AlertCondition("", "warehouse", AlertCondition.CIRCUIT_OPEN, 0, waiting, "")));
     }
 
     assertThat(heard).extracting(Alert::count).containsExactly(0L, 10L);
@@ -158,7 +163,8 @@ class AlertsTest {
 
   @Test
   void eachCauseHasItsOwnAlert() {
-    Concern other = new Concern("orders", "warehouse", "rejected", 404, 1, "no such sku");
+    AlertCondition other =
+        new AlertCondition("orders", "warehouse", "rejected", 404, 1, "no such sku");
     pass(3, 1, new Instance().sees(letters(1, 0), other, CIRCUIT));
 
     assertThat(heard).extracting(Alert::status).containsExactlyInAnyOrder(422, 404, 0);
@@ -215,7 +221,7 @@ class AlertsTest {
     Instance a = new Instance();
     Instance b = new Instance();
     for (int round = 1; round <= 10; round++) {
-      Concern concern = new Concern("feed" + round, "", "rejected", 400, 1, "no");
+      AlertCondition concern = new AlertCondition("feed" + round, "", "rejected", 400, 1, "no");
       CompletableFuture<Void> other = CompletableFuture.runAsync(b.sees(concern)::look);
       a.sees(concern).look();
       other.join();
@@ -249,7 +255,8 @@ class AlertsTest {
 
   @Test
   void peopleHearOnceWhileTheLedgerIsAwayAndNotAgainOnItsReturn() {
-    Concern away = new Concern("", "", Concern.LEDGER_AWAY, 0, 0, "Connection refused");
+    AlertCondition away =
+        new AlertCondition("", "", AlertCondition.LEDGER_AWAY, 0, 0, "Connection refused");
     Instance triage = new Instance();
     pass(1, 1, triage.sees(letters(1, 0)));
 
@@ -268,7 +275,7 @@ class AlertsTest {
 
   @Test
   void aSourceThatFailsEndsNothing() {
-    Supplier<List<Concern>> broken =
+    Supplier<List<AlertCondition>> broken =
         () -> {
           throw new IllegalStateException("the ledger is away");
         };
@@ -334,7 +341,8 @@ class AlertsTest {
   @Test
   void credentialsAndControlCharactersReachNeitherPeopleNorTheLedger() {
     secrets.add("s3cr3t-token");
-    Concern echo = new Concern("orders", "", "rejected", 400, 1, "bad s3cr3t-token\n\u001b[2J\0");
+    AlertCondition echo =
+        new AlertCondition("orders", "", "rejected", 400, 1, "bad s3cr3t-token\n\u001b[2J\0");
     pass(1, 1, new Instance().sees(echo));
 
     assertThat(heard.get(0).detail()).isEqualTo("bad *** \\u001b[2J\\u0000");

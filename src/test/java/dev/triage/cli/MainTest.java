@@ -2,6 +2,7 @@ package dev.triage.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.cli.support.Terminal;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Partner;
 import dev.triage.testing.Shell;

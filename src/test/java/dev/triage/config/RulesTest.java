@@ -2,7 +2,7 @@ package dev.triage.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.partner.Exceptions;
+import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Failure;

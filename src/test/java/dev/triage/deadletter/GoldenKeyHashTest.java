@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class GoldenKeyHashTest {
   @Test
   void anOrderKeyHasTheHashThatItHad() {
-    assertThat(Entry.keyHash("prices", "sku-é")).isEqualTo("vp1ay334kawhkjhct68h");
-    assertThat(Entry.keyHash("prices", "(the whole queue)")).isEqualTo("z4x0pze7pbgy532pvzeh");
+    assertThat(IndexEntry.keyHash("prices", "sku-é")).isEqualTo("vp1ay334kawhkjhct68h");
+    assertThat(IndexEntry.keyHash("prices", "(the whole queue)")).isEqualTo("z4x0pze7pbgy532pvzeh");
   }
 }

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.triage.deadletter.Catalogue.Group;
-import dev.triage.deadletter.Catalogue.Summary;
-import dev.triage.deadletter.Recovery.Options;
+import dev.triage.deadletter.recovery.Catalogue.Group;
+import dev.triage.deadletter.recovery.Catalogue.Summary;
+import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.deadletter.recovery.Selection;
 import dev.triage.policy.Reason;
 import jakarta.jms.Message;
 import jakarta.jms.TextMessage;
@@ -44,9 +46,10 @@ class IndexTest extends OnEmbeddedBroker {
         .contains("no full record");
     Job.Progress done = yard.replay(Selection.ALL, Options.PLAIN);
     assertThat(done.message()).contains("Replayed 1.", "no full record");
-    assertThat(Yard.texts(List.of(yard.take()))).containsExactly("unordered");
+    assertThat(DeadLetterFixture.texts(List.of(yard.take()))).containsExactly("unordered");
     assertThat(
-            yard.letters.supersededBecause(yard.origin(yard.replayOne(keyed, Yard.FORCED)), "sku"))
+            yard.letters.supersededBecause(
+                yard.origin(yard.replayOne(keyed, DeadLetterFixture.FORCED)), "sku"))
         .isNull();
   }
 
@@ -71,15 +74,16 @@ class IndexTest extends OnEmbeddedBroker {
           return copy;
         });
 
-    Yard.finish(yard.letters.recovery().discard(Selection.of(List.of(ours)), Yard.ANA));
+    DeadLetterFixture.finish(
+        yard.letters.recovery().discard(Selection.of(List.of(ours)), DeadLetterFixture.ANA));
 
     List<String> ids = yard.listed();
-    assertThat(Yard.texts(yard.queues.peek(yard.dlq)))
+    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.dlq)))
         .containsExactly("by hand", "by the broker", "an altered copy");
     yard.sync();
     assertThat(yard.queued()).containsExactlyInAnyOrderElementsOf(ids);
     assertThat(yard.replay(Selection.ALL, Options.PLAIN).counts().sourceless).isEqualTo(1);
-    assertThat(Yard.texts(yard.queues.peek(yard.dlq))).containsExactly("by hand");
+    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.dlq))).containsExactly("by hand");
   }
 
   @Test
@@ -134,7 +138,7 @@ class IndexTest extends OnEmbeddedBroker {
         .isEqualTo("{\"error\":\"# costs # for # at #\",\"trace\":\"#\"}");
     Selection firstThree = new Selection(List.of(), "", "", "", groups.get(0).id(), 0, 0, "", 3);
     yard.replay(firstThree, Options.PLAIN);
-    assertThat(Yard.texts(yard.take(yard.source, 3))).containsExactly("0", "1", "2");
+    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 3))).containsExactly("0", "1", "2");
   }
 
   @Test
@@ -165,7 +169,10 @@ class IndexTest extends OnEmbeddedBroker {
     String id = yard.reject(yard.arrive("one"), null);
 
     assertThatThrownBy(
-            () -> yard.letters.recovery().discard(Selection.of(List.of(id, "nope")), Yard.ANA))
+            () ->
+                yard.letters
+                    .recovery()
+                    .discard(Selection.of(List.of(id, "nope")), DeadLetterFixture.ANA))
         .isInstanceOf(NoSuchElementException.class)
         .hasMessage("There is no dead letter nope.");
     assertThat(yard.listed()).containsExactly(id);

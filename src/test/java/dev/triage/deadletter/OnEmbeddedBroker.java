@@ -1,7 +1,7 @@
 package dev.triage.deadletter;
 
-import dev.triage.broker.EmbeddedBroker;
 import dev.triage.ledger.Ledger;
+import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ abstract class OnEmbeddedBroker {
   static EmbeddedBroker broker;
 
   @TempDir Path folder;
-  Yard yard;
+  DeadLetterFixture yard;
 
   @BeforeAll
   static void startBroker(@TempDir Path store) throws IOException {
@@ -32,7 +32,9 @@ abstract class OnEmbeddedBroker {
 
   @BeforeEach
   void open() {
-    yard = new Yard(broker.url(), Ledger.urlIn(folder), "orders" + QUEUES.incrementAndGet());
+    yard =
+        new DeadLetterFixture(
+            broker.url(), Ledger.urlIn(folder), "orders" + QUEUES.incrementAndGet());
   }
 
   @AfterEach
@@ -46,12 +48,12 @@ abstract class OnEmbeddedBroker {
 
   void restartVia(String url) {
     yard.close();
-    yard = new Yard(broker.url(), url, Ledger.urlIn(folder), yard.source);
+    yard = new DeadLetterFixture(broker.url(), url, Ledger.urlIn(folder), yard.source);
   }
 
   void loseLedger() throws IOException {
     yard.close();
     folder = Files.createTempDirectory(folder, "new");
-    yard = new Yard(broker.url(), Ledger.urlIn(folder), yard.source);
+    yard = new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), yard.source);
   }
 }

@@ -3,7 +3,9 @@ package dev.triage.deadletter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.triage.deadletter.Recovery.Options;
+import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Letters;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Postgres;
@@ -41,21 +43,24 @@ class OnRealServersTest {
 
   @Test
   void aDeepQueueIsRebuiltAndReplayedInOrder() throws Exception {
-    try (Yard yard = new Yard(broker.url(), postgres.newDatabase("first"), "deep")) {
+    try (DeadLetterFixture yard =
+        new DeadLetterFixture(broker.url(), postgres.newDatabase("first"), "deep")) {
       List<ActiveMQMessage> messages = yard.numbered(1200);
       Collections.shuffle(messages, new Random(5));
       for (ActiveMQMessage message : messages) {
         yard.reject(message, null);
       }
     }
-    try (Yard yard = new Yard(broker.url(), postgres.newDatabase("second"), "deep")) {
+    try (DeadLetterFixture yard =
+        new DeadLetterFixture(broker.url(), postgres.newDatabase("second"), "deep")) {
       await().atMost(Duration.ofMinutes(1)).until(() -> yard.listed().size() == 1200);
       assertThat(yard.letters.catalogue().groups(Selection.ALL).groups()).hasSize(1);
 
       Selection most = new Selection(List.of(), "deep", "", "rejected", "", 1, 0, "SUCH", 700);
-      yard.replay(most, Yard.FORCED);
+      yard.replay(most, DeadLetterFixture.FORCED);
 
-      assertThat(Yard.texts(yard.take("deep", 700))).isEqualTo(ReplayTest.numbers(700));
+      assertThat(DeadLetterFixture.texts(yard.take("deep", 700)))
+          .isEqualTo(ReplayTest.numbers(700));
       assertThat(yard.queued()).hasSize(500).containsExactlyInAnyOrderElementsOf(yard.listed());
     }
   }
@@ -63,8 +68,8 @@ class OnRealServersTest {
   @Test
   void instancesAgreeOnWhatBlocksAReplayAndOnAnEditedKey() throws Exception {
     String ledger = postgres.newDatabase("keys");
-    try (Yard owner = new Yard(broker.url(), ledger, "keys");
-        Yard other = new Yard(broker.url(), ledger, "keys")) {
+    try (DeadLetterFixture owner = new DeadLetterFixture(broker.url(), ledger, "keys");
+        DeadLetterFixture other = new DeadLetterFixture(broker.url(), ledger, "keys")) {
       String first = owner.reject(owner.arrive("1"), "k");
       String second = owner.reject(owner.arrive("2"), "k");
       Selection later = Selection.of(List.of(second));
@@ -80,8 +85,8 @@ class OnRealServersTest {
   @Test
   void oneInstanceReplaysWhatAnotherBuriedAndHearsHowItEnded() throws Exception {
     String ledger = postgres.newDatabase("shared");
-    try (Yard owner = new Yard(broker.url(), ledger, "shared");
-        Yard other = new Yard(broker.url(), ledger, "shared")) {
+    try (DeadLetterFixture owner = new DeadLetterFixture(broker.url(), ledger, "shared");
+        DeadLetterFixture other = new DeadLetterFixture(broker.url(), ledger, "shared")) {
       assertThat(other.letters.concerns()).isEmpty();
       String longKey = new BigInteger(40_000, new Random(1)) + "\0";
       String id = owner.reject(owner.arrive("nul \0"), longKey);
@@ -90,13 +95,16 @@ class OnRealServersTest {
 
       Options edit = new Options(0, false, false, "new".getBytes(StandardCharsets.UTF_8));
       Job job =
-          other.letters.recovery().replay(Selection.ALL, edit, Duration.ofMinutes(1), Yard.ANA);
+          other
+              .letters
+              .recovery()
+              .replay(Selection.ALL, edit, Duration.ofMinutes(1), DeadLetterFixture.ANA);
       Origin replay = owner.origin(owner.take());
       owner.letters.delivered(owner.origin(owner.arrive("newer")), longKey);
       assertThat(owner.letters.supersededBecause(replay, longKey)).isNotNull();
       owner.letters.delivered(replay, longKey);
 
-      assertThat(Yard.finish(job).state()).isEqualTo("done");
+      assertThat(DeadLetterFixture.finish(job).state()).isEqualTo("done");
       assertThat(new Letters(owner.ledger).prune(Long.MAX_VALUE)).isFalse();
       assertThat(owner.letters.reader().show(id, false).edits().get(0).replaced().text())
           .isEqualTo("nul \0");

@@ -3,6 +3,8 @@ package dev.triage.deadletter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Ledger;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
@@ -23,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RefusingBrokerTest {
   private final BrokerService broker = new BrokerService();
   private final AtomicInteger sendsUntilRefusal = new AtomicInteger(-1);
-  private Yard yard;
+  private DeadLetterFixture yard;
 
   @BeforeEach
   void start(@TempDir Path folder) throws Exception {
@@ -45,7 +47,7 @@ class RefusingBrokerTest {
     broker.setPlugins(new BrokerPlugin[] {refuses});
     int port = broker.addConnector("tcp://127.0.0.1:0").getServer().getSocketAddress().getPort();
     broker.start();
-    yard = new Yard("tcp://127.0.0.1:" + port, Ledger.urlIn(folder), "orders");
+    yard = new DeadLetterFixture("tcp://127.0.0.1:" + port, Ledger.urlIn(folder), "orders");
     yard.sync();
   }
 
@@ -76,10 +78,14 @@ class RefusingBrokerTest {
     }
     sendsUntilRefusal.set(7);
 
-    Job job = yard.letters.recovery().replay(Selection.ALL, Yard.FORCED, Duration.ZERO, Yard.ANA);
+    Job job =
+        yard.letters
+            .recovery()
+            .replay(Selection.ALL, DeadLetterFixture.FORCED, Duration.ZERO, DeadLetterFixture.ANA);
 
     assertThat(job.await(60_000).state()).isEqualTo("failed");
-    yard.replay(Selection.ALL, Yard.FORCED);
-    assertThat(Yard.texts(yard.queues.peek(yard.source))).isEqualTo(ReplayTest.numbers(20));
+    yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
+    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.source)))
+        .isEqualTo(ReplayTest.numbers(20));
   }
 }

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.triage.deadletter.Recovery.Options;
+import dev.triage.deadletter.recovery.Catalogue;
+import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Recovery;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.Ledger;
@@ -43,9 +47,9 @@ class ReplayTest extends OnEmbeddedBroker {
     Collections.shuffle(messages, new Random(7));
     rejectAll(messages);
 
-    Job.Progress done = yard.replay(Selection.ALL, Yard.FORCED);
+    Job.Progress done = yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
 
-    assertThat(Yard.texts(yard.take(yard.source, 600))).isEqualTo(numbers(600));
+    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 600))).isEqualTo(numbers(600));
     assertThat(done.counts().read).isEqualTo(600);
     assertThat(yard.queued()).isEmpty();
     assertThat(yard.listed()).isEmpty();
@@ -59,9 +63,9 @@ class ReplayTest extends OnEmbeddedBroker {
     Collections.reverse(messages);
     rejectAll(messages);
 
-    Job.Progress done = yard.replay(Selection.ALL, Yard.FORCED);
+    Job.Progress done = yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
 
-    assertThat(Yard.texts(yard.take(yard.source, 24)).stream().map(String::strip))
+    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 24)).stream().map(String::strip))
         .isEqualTo(numbers(24));
     assertThat(done.counts().read).isBetween(25L, 48L);
     assertThat(yard.queued()).isEmpty();
@@ -73,9 +77,10 @@ class ReplayTest extends OnEmbeddedBroker {
     yard.sync();
     yard.take(yard.dlq, 1);
 
-    Job.Progress done = yard.replay(Selection.ALL, Yard.FORCED);
+    Job.Progress done = yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
 
-    assertThat(Yard.texts(yard.take(yard.source, 4))).containsExactly("1", "2", "3", "4");
+    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 4)))
+        .containsExactly("1", "2", "3", "4");
     assertThat(done.counts().gone).isEqualTo(1);
     assertThat(yard.listed()).isEmpty();
   }
@@ -84,10 +89,13 @@ class ReplayTest extends OnEmbeddedBroker {
   void itStopsWhenTheFirstTenFailAgain() throws Exception {
     rejectAll(yard.numbered(30));
 
-    Job job = yard.letters.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, Yard.ANA);
+    Job job =
+        yard.letters
+            .recovery()
+            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
     rejectAll(yard.take(yard.source, 10));
 
-    Job.Progress done = Yard.finish(job);
+    Job.Progress done = DeadLetterFixture.finish(job);
     assertThat(done.state()).isEqualTo("stopped");
     assertThat(done.message()).contains("Failed again: 10", "Left on the dead-letter queue: 20");
     assertThat(yard.queues.peek(yard.source)).isEmpty();
@@ -98,13 +106,16 @@ class ReplayTest extends OnEmbeddedBroker {
   void oneDeliveryAmongTheFirstTenLetsTheRestGoAndTheSelectionDoesNotGrow() throws Exception {
     rejectAll(yard.numbered(30));
 
-    Job job = yard.letters.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, Yard.ANA);
+    Job job =
+        yard.letters
+            .recovery()
+            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
     List<ActiveMQMessage> first = yard.take(yard.source, 10);
     rejectAll(first.subList(0, 9));
     yard.letters.delivered(yard.origin(first.get(9)), null);
     yard.take(yard.source, 20).forEach(each -> yard.letters.delivered(yard.origin(each), null));
 
-    Job.Progress done = Yard.finish(job);
+    Job.Progress done = DeadLetterFixture.finish(job);
     assertThat(done.state()).isEqualTo("incomplete");
     assertThat(done.message()).contains("Replayed 30", "Delivered: 21", "Failed again: 9");
     assertThat(yard.queued()).hasSize(9).containsExactlyInAnyOrderElementsOf(yard.listed());
@@ -125,16 +136,18 @@ class ReplayTest extends OnEmbeddedBroker {
     rejectAll(yard.numbered(5));
     Options slow = new Options(1 / 3600.0, true, false, null);
 
-    Job job = yard.letters.recovery().replay(Selection.ALL, slow, PATIENT, Yard.ANA);
+    Job job = yard.letters.recovery().replay(Selection.ALL, slow, PATIENT, DeadLetterFixture.ANA);
     yard.letters.delivered(yard.origin(yard.take()), null);
-    try (Yard other = new Yard(broker.url(), Ledger.urlIn(folder), yard.source)) {
-      Job sync = other.letters.recovery().sync(Yard.ANA);
+    try (DeadLetterFixture other =
+        new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), yard.source)) {
+      Job sync = other.letters.recovery().sync(DeadLetterFixture.ANA);
       await().until(() -> sync.progress().message().startsWith("Waiting for another pass"));
       job.cancel();
 
-      assertThat(Yard.finish(job).state()).isEqualTo("cancelled");
+      assertThat(DeadLetterFixture.finish(job).state()).isEqualTo("cancelled");
       assertThat(job.progress().message()).contains("Replayed 1. Delivered: 1. Left");
-      assertThat(Yard.finish(sync).message()).contains("Read 4", "The index was right");
+      assertThat(DeadLetterFixture.finish(sync).message())
+          .contains("Read 4", "The index was right");
     }
     assertThat(job.progress().counts().read).isLessThanOrEqualTo(5);
     assertThat(yard.queues.peek(yard.source)).isEmpty();
@@ -150,17 +163,18 @@ class ReplayTest extends OnEmbeddedBroker {
       restartVia("tcp://127.0.0.1:" + proxy.port());
       for (int cut = 0; cut < 3; cut++) {
         Options paced = new Options(100, true, false, null);
-        Job job = yard.letters.recovery().replay(Selection.ALL, paced, PATIENT, Yard.ANA);
+        Job job =
+            yard.letters.recovery().replay(Selection.ALL, paced, PATIENT, DeadLetterFixture.ANA);
         await()
             .pollInterval(Duration.ofMillis(5))
             .until(() -> job.progress().counts().replayed > 5);
         proxy.cut();
         assertThat(job.await(60_000).state()).isEqualTo("failed");
       }
-      yard.replay(Selection.ALL, Yard.FORCED);
+      yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
     }
 
-    assertThat(Yard.texts(yard.queues.peek(yard.source))).isEqualTo(numbers(300));
+    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.source))).isEqualTo(numbers(300));
     assertThat(yard.queued()).isEmpty();
     assertThat(yard.listed()).isEmpty();
   }
@@ -174,7 +188,10 @@ class ReplayTest extends OnEmbeddedBroker {
                 "CREATE TRIGGER away BEFORE UPDATE ON letters WHEN new.state = 'replayed'"
                     + " BEGIN SELECT RAISE(ABORT, 'away'); END"));
 
-    Job job = yard.letters.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, Yard.ANA);
+    Job job =
+        yard.letters
+            .recovery()
+            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
 
     assertThat(job.await(60_000).state()).isEqualTo("failed");
     await().atMost(PATIENT).untilAsserted(() -> assertThat(yard.listed()).isEmpty());
@@ -203,7 +220,8 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(back.reason()).isEqualTo("superseded");
     assertThat(back.reply()).isEqualTo("No such product");
     assertThat(back.history().get(0).replay()).isZero();
-    assertThat(yard.replay(Selection.ALL, Yard.FORCED).counts().unconfirmed).isEqualTo(1);
+    assertThat(yard.replay(Selection.ALL, DeadLetterFixture.FORCED).counts().unconfirmed)
+        .isEqualTo(1);
     Origin forced = yard.origin(yard.replayOne(id, new Options(0, true, true, null)));
     assertThat(forced.confirmed()).isTrue();
     assertThat(yard.letters.supersededBecause(forced, "sku")).isNull();
@@ -216,7 +234,8 @@ class ReplayTest extends OnEmbeddedBroker {
       ids.add(yard.reject(message, "sku"));
     }
 
-    yard.letters.delivered(yard.origin(yard.replayOne(ids.get(1), Yard.FORCED)), "sku");
+    yard.letters.delivered(
+        yard.origin(yard.replayOne(ids.get(1), DeadLetterFixture.FORCED)), "sku");
 
     assertThat(yard.list())
         .extracting(Catalogue.Summary::standing)
@@ -245,7 +264,7 @@ class ReplayTest extends OnEmbeddedBroker {
         .containsExactly(1L, 1L, List.of(first, unknown));
     assertThat(plan(Options.PLAIN, first, unknown, last).blockedBy()).containsExactly(unknown);
     assertThat(plan(new Options(0, false, true, null), first, unknown, last).toSend()).isEqualTo(3);
-    assertThat(plan(Yard.FORCED, last).toSend()).isEqualTo(1);
+    assertThat(plan(DeadLetterFixture.FORCED, last).toSend()).isEqualTo(1);
     Selection firstRejected = new Selection(List.of(), "", "", "rejected", "", 0, 0, "", 2);
     assertThat(yard.letters.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
 
@@ -358,7 +377,11 @@ class ReplayTest extends OnEmbeddedBroker {
             () -> recovery.plan(Selection.ALL, new Options(0, false, false, new byte[] {-1})))
         .hasMessageContaining("UTF-8");
     Options masked = new Options(0, false, false, shown.getBytes(UTF_8));
-    assertThat(recovery.replay(Selection.ALL, masked, PATIENT, Yard.ANA).await(60_000).message())
+    assertThat(
+            recovery
+                .replay(Selection.ALL, masked, PATIENT, DeadLetterFixture.ANA)
+                .await(60_000)
+                .message())
         .contains("is masked");
     assertThat(yard.queued()).containsExactly(id);
   }

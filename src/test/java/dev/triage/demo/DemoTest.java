@@ -13,7 +13,7 @@ import ch.qos.logback.core.read.ListAppender;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.app.Triage;
 import dev.triage.cli.Main;
-import dev.triage.cli.Terminal;
+import dev.triage.cli.support.Terminal;
 import dev.triage.config.Secrets;
 import dev.triage.console.ConsoleServer;
 import java.io.ByteArrayOutputStream;

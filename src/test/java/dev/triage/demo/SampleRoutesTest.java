@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
-import dev.triage.broker.Broker;
 import dev.triage.config.Secrets;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Partner;
 import jakarta.jms.Connection;
@@ -38,7 +38,7 @@ class SampleRoutesTest {
                     Path.of("routes"),
                     data,
                     null,
-                    Broker.Access.OPEN,
+                    ActiveMqBroker.Access.OPEN,
                     null,
                     0,
                     0,

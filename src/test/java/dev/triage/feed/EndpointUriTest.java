@@ -3,6 +3,9 @@ package dev.triage.feed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.call.Transport;
+import dev.triage.camel.PartMarks;
+import dev.triage.camel.Step;
 import dev.triage.testing.Call;
 import dev.triage.testing.Rig;
 import java.io.IOException;
@@ -439,10 +442,10 @@ public class EndpointUriTest {
       String name =
           wire.plan(RECIPIENT).from().getCamelContext().getEndpoint(plain).getEndpointUri();
 
-      Leg leg = wire.send(RECIPIENT, "{}", Map.of("v", value)).legs().get(0);
+      Transport leg = wire.send(RECIPIENT, "{}", Map.of("v", value)).legs().get(0);
 
       assertThat(leg.trail.ledgerPath()).endsWith(Step.recipient(name).ledgerId());
-      assertThat(leg.trail.partMarks(leg.exchange)).isEqualTo(Parts.markOf(name, leg.exchange));
+      assertThat(leg.trail.partMarks(leg.exchange)).isEqualTo(PartMarks.markOf(name, leg.exchange));
     }
   }
 

@@ -4,7 +4,7 @@ import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.alert.Alert;
-import dev.triage.broker.Broker;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import java.sql.Connection;
@@ -49,7 +49,7 @@ class OutageTest extends OnRig {
     try {
       rig.broker(
           "tcp://127.0.0.1:" + connector.getServer().getSocketAddress().getPort(),
-          Broker.Access.OPEN);
+          ActiveMqBroker.Access.OPEN);
       rig.partner.answer(call -> Answer.status(call.body().equals("bad") ? 400 : 200));
       start(TO_PARTNER, IDEMPOTENT, "order: none");
       rig.queues().send("in", "bad");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.triage.camel.MessageReader;
 import dev.triage.deadletter.Origin;
 import dev.triage.testing.Call;
 import jakarta.mail.BodyPart;
@@ -352,7 +353,7 @@ public class RequestContentTest {
         List.of(
             wire.message("\uFEFF" + json, Map.of()),
             wire.message(json.getBytes(ISO_8859_1), Map.of(TYPE, "text/json;charset=latin1")))) {
-      assertThat(Intake.keys(wire.plan(KEYED), message, Origin.of(message, "f0")).entity())
+      assertThat(MessageReader.keys(wire.plan(KEYED), message, Origin.of(message, "f0")).entity())
           .isEqualTo("é1");
     }
   }
@@ -371,7 +372,7 @@ public class RequestContentTest {
   void aNumberInAKeyIsSpelledAsItWasStored() throws Exception {
     var message = wire.message(Map.of("id", 12345678.0), Map.of());
 
-    assertThat(Intake.keys(wire.plan(KEYED), message, Origin.of(message, "f0")).entity())
+    assertThat(MessageReader.keys(wire.plan(KEYED), message, Origin.of(message, "f0")).entity())
         .isEqualTo("1.2345678E7");
     assertThat(call(OWN_KEY, "{}", Map.of("n", 12345678.0)).key()).isEqualTo("pay-1.2345678E7");
   }

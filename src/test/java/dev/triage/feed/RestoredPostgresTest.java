@@ -3,7 +3,7 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.broker.Broker;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Postgres;
@@ -30,7 +30,7 @@ class RestoredPostgresTest extends OnRig {
     try (Postgres postgres = Postgres.start();
         Rig joined = new Rig(folder.resolve("joined"))) {
       String ledger = postgres.newDatabase("ledger");
-      joined.broker(rig.brokerUrl(), Broker.Access.OPEN);
+      joined.broker(rig.brokerUrl(), ActiveMqBroker.Access.OPEN);
       for (Rig instance : List.of(rig, joined)) {
         // The broker would give them all to its first consumer.
         String from = "jms:queue:in?selector=" + (instance == joined ? "odd" : "NOT odd");

@@ -4,6 +4,7 @@ import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.triage.status.FeedStatus;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Rig;

@@ -2,7 +2,8 @@ package dev.triage.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.broker.Broker;
+import dev.triage.delivery.Dispatcher;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.PolicyBroker;
 import dev.triage.testing.Postgres;
@@ -27,7 +28,7 @@ class SharedStallTest {
       first.start();
       // More than the feed, its read-ahead and the sockets take, and less than its prefetch.
       String megabyte = "x".repeat(1 << 20);
-      int count = (int) (Holding.MOST_BYTES >> 20) + 40;
+      int count = (int) (Dispatcher.MOST_BYTES >> 20) + 40;
       first.queues().sendAll("in", count, (session, i) -> session.createTextMessage(megabyte));
       Rig.until("a full feed", () -> first.status("in").state().equals("full"));
       second.start();
@@ -51,7 +52,7 @@ class SharedStallTest {
   private Rig instance(String name, PolicyBroker broker, Postgres postgres) {
     Rig rig = new Rig(folder.resolve(name));
     rig.partner.answer(call -> Answer.status(429).header("Retry-After", "3600"));
-    return rig.broker(broker.url(), Broker.Access.OPEN)
+    return rig.broker(broker.url(), ActiveMqBroker.Access.OPEN)
         .ledger(postgres.url())
         .feed("in", OnRig.TO_PARTNER)
         .feed("stuck", "- log: done")

@@ -3,7 +3,8 @@ package dev.triage.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.alert.Alert;
-import dev.triage.broker.Broker;
+import dev.triage.delivery.Workers;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.PolicyBroker;
@@ -181,7 +182,7 @@ class StallTest extends OnRig {
   @Test
   void prioritiesAreUndoneInABacklogAtTheStartAndReportedWhereTheyCannotBe() throws Exception {
     try (PolicyBroker broker = new PolicyBroker(policy -> policy.setPrioritizedMessages(true))) {
-      rig.broker(broker.url(), Broker.Access.OPEN);
+      rig.broker(broker.url(), ActiveMqBroker.Access.OPEN);
       sendWithPriorities("a", "b", "c");
       start(TO_PARTNER, IDEMPOTENT, "order: key");
       rig.awaitSettled("in", 3);
@@ -258,7 +259,7 @@ class StallTest extends OnRig {
   }
 
   private void start(PolicyBroker broker, String partners) {
-    rig.broker(broker.url(), Broker.Access.OPEN)
+    rig.broker(broker.url(), ActiveMqBroker.Access.OPEN)
         .settings(
             "partners:\n  shop: { url: PARTNER/orders }\n"
                 + partners.indent(2)

@@ -3,6 +3,7 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.delivery.Workers;
 import dev.triage.testing.Answer;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,14 @@
 package dev.triage.feed;
 
-import dev.triage.app.Routes;
+import dev.triage.call.Transport;
+import dev.triage.camel.MessageContext;
+import dev.triage.camel.MessageReader;
+import dev.triage.camel.StepPath;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
+import dev.triage.delivery.FeedPlan;
+import dev.triage.model.UnprocessableMessageException;
+import dev.triage.routes.Routes;
 import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
 import dev.triage.testing.Rig;
@@ -37,7 +43,7 @@ final class Wire implements AutoCloseable {
    * @param legs every call, also those to queues, which are composed but not made
    * @param thrown why the message would be dead-lettered; null if it would not
    */
-  record Result(List<Call> calls, List<Leg> legs, Exception thrown) {
+  record Result(List<Call> calls, List<Transport> legs, Exception thrown) {
     /** The one call, of a message that was delivered. */
     Call call() {
       if (thrown != null || calls.size() != 1) {
@@ -48,7 +54,10 @@ final class Wire implements AutoCloseable {
 
     /** Triage's own reason to dead-letter the message. */
     String refusal() {
-      Unfit unfit = thrown == null ? null : ObjectHelper.getException(Unfit.class, thrown);
+      UnprocessableMessageException unfit =
+          thrown == null
+              ? null
+              : ObjectHelper.getException(UnprocessableMessageException.class, thrown);
       if (unfit == null) {
         throw new AssertionError("Expected a refusal, but got " + calls, thrown);
       }
@@ -120,10 +129,11 @@ final class Wire implements AutoCloseable {
     FeedPlan plan = plan(steps);
     ActiveMQMessage message = message(body, properties);
     Origin origin = Origin.of(message, plan.queue());
-    Exchange exchange = Intake.exchange(plan, message, origin);
-    List<Leg> legs = new CopyOnWriteArrayList<>();
-    Trail.Caller caller = (leg, done) -> call(leg, legs, done);
-    Trail.start(new Trail.Journey(new Cargo(plan, origin, null, exchange), null, caller))
+    Exchange exchange = MessageReader.exchange(plan, message, origin);
+    List<Transport> legs = new CopyOnWriteArrayList<>();
+    StepPath.Caller caller = (leg, done) -> call(leg, legs, done);
+    StepPath.start(
+            new StepPath.Journey(new MessageContext(plan, origin, null, exchange), null, caller))
         .putOn(exchange);
     int before = partner.calls().size();
     CompletableFuture<Exchange> done = new CompletableFuture<>();
@@ -136,14 +146,14 @@ final class Wire implements AutoCloseable {
     return new Result(new ArrayList<>(calls.subList(before, calls.size())), legs, thrown);
   }
 
-  private void call(Leg leg, List<Leg> legs, AsyncCallback done) {
-    Cargo cargo = leg.trail.journey.cargo();
+  private void call(Transport leg, List<Transport> legs, AsyncCallback done) {
+    MessageContext cargo = leg.trail.journey.cargo();
     try {
       var called = cargo.plan.partners().at(leg.destination());
       leg.compose(called, "key");
       if (leg.destination().startsWith(partner.url() + "/")
           || leg.destination().contains(dir.toString())) {
-        CompletableFuture<Leg.Outcome> outcome = new CompletableFuture<>();
+        CompletableFuture<Transport.Outcome> outcome = new CompletableFuture<>();
         leg.send(called, true, outcome::complete);
         if (outcome.join().failure() == null) {
           leg.accept();

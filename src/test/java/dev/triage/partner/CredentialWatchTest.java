@@ -5,9 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
+import dev.triage.gate.Gate;
+import dev.triage.gate.Gates;
+import dev.triage.gate.Pauses;
+import dev.triage.gate.Ticket;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.PauseStore;
+import dev.triage.util.Scheduler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +33,11 @@ class CredentialWatchTest {
     ledger = Ledger.open(Ledger.urlIn(folder));
     Scheduler stopped =
         new Scheduler() {
+          @Override
+          public long millis() {
+            return nanos() / 1_000_000;
+          }
+
           @Override
           public long nanos() {
             return 0;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
+import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Thrown;
 import dev.triage.policy.Thrown.Kind;
 import dev.triage.testing.Answer;

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
+import dev.triage.gate.Probe;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.util.Scheduler;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +25,11 @@ class HttpProbeTest implements Scheduler {
   private final dev.triage.testing.Partner server = dev.triage.testing.Partner.start();
   @TempDir Path folder;
   private volatile Runnable timeout;
+
+  @Override
+  public long millis() {
+    return nanos() / 1_000_000;
+  }
 
   @Override
   public long nanos() {

@@ -11,6 +11,7 @@ import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import dev.triage.partner.Certificates.Identity;
+import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Thrown;
 import dev.triage.policy.Thrown.Kind;
 import java.io.IOException;
@@ -118,7 +119,10 @@ class TlsTest {
     try {
       HttpPost post = new HttpPost(url());
       post.setEntity(new ByteArrayEntity(body, null));
-      return partner.http().send(post, new HttpLine.Trip(), true, HttpReply.Wanted.NONE).text();
+      return partner
+          .http()
+          .send(post, new PartnerHttpClient.Trip(), true, HttpReply.Wanted.NONE)
+          .text();
     } finally {
       served.exceptionally(refused -> null).join();
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.triage.config.Auth;
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
+import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Failure;

@@ -4,12 +4,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
-import dev.triage.broker.Broker;
-import dev.triage.broker.EmbeddedBroker;
 import dev.triage.config.Secrets;
-import dev.triage.feed.FeedStatus;
+import dev.triage.gate.PartnerStatus;
 import dev.triage.ledger.Audit;
-import dev.triage.partner.PartnerStatus;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.status.FeedStatus;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,7 +33,7 @@ public final class Rig implements AutoCloseable {
   private final Path folder;
   private EmbeddedBroker broker;
   private String brokerUrl;
-  private Broker.Access access = Broker.Access.OPEN;
+  private ActiveMqBroker.Access access = ActiveMqBroker.Access.OPEN;
   private String ledgerUrl;
   private Queues queues;
   private Triage triage;
@@ -67,7 +67,7 @@ public final class Rig implements AutoCloseable {
   }
 
   /** Uses this broker in place of an embedded one. */
-  public Rig broker(String url, Broker.Access login) {
+  public Rig broker(String url, ActiveMqBroker.Access login) {
     brokerUrl = url;
     access = login;
     return this;

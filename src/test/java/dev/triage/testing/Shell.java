@@ -3,7 +3,7 @@ package dev.triage.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.cli.Main;
-import dev.triage.cli.Terminal;
+import dev.triage.cli.support.Terminal;
 import dev.triage.testing.TriageProcess.Result;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -1,0 +1,110 @@
+package dev.triage.alert;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.triage.ledger.AlertRows;
+import dev.triage.ledger.AlertRows.Change;
+import dev.triage.ledger.AlertRows.Row;
+import dev.triage.ledger.AlertRows.Topic;
+import dev.triage.ledger.LedgerException;
+import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stories in the ledger. While the ledger is away they go on in memory, because that is when
+ * people most need to hear, and they are written back on its return. For one thread.
+ */
+final class NotificationStates {
+  /** A class of its own, so that a start with nothing to tell does not load Jackson. */
+  private static final class Json {
+    static final ObjectMapper MAPPER = new ObjectMapper();
+  }
+
+  private final AlertRows rows;
+  private final Map<Topic, NotificationState> stories = new HashMap<>();
+  private final Set<Topic> unsaved = new HashSet<>();
+  private Map<Topic, Row> read = Map.of();
+  private boolean away;
+
+  NotificationStates(AlertRows rows) {
+    this.rows = rows;
+  }
+
+  Map<Topic, NotificationState> load() {
+    try {
+      if (!unsaved.isEmpty()) {
+        rows.apply(changes(unsaved, stories, true));
+        unsaved.clear();
+      }
+      read = rows.all();
+      stories.clear();
+      read.forEach((key, row) -> stories.put(key, parse(row.story())));
+      away = false;
+    } catch (LedgerException e) {
+      away = true;
+    }
+    return Map.copyOf(stories);
+  }
+
+  /** Whether the last load could not show what other instances see. */
+  boolean away() {
+    return away;
+  }
+
+  /**
+   * Stores the given keys' new stories, and removes those that have none. Returns the keys whose
+   * change stands, which leaves out any that another instance has changed since the load.
+   */
+  Set<Topic> save(Set<Topic> keys, Map<Topic, NotificationState> next) {
+    if (keys.isEmpty()) {
+      return keys;
+    }
+    Set<Topic> made = keys;
+    if (!away) {
+      try {
+        made = rows.apply(changes(keys, next, false));
+      } catch (LedgerException e) {
+        away = true;
+      }
+    }
+    if (away) {
+      unsaved.addAll(keys);
+    }
+    made.forEach(key -> stories.compute(key, (same, old) -> next.get(key)));
+    return made;
+  }
+
+  private List<Change> changes(Set<Topic> keys, Map<Topic, NotificationState> next, boolean force) {
+    return keys.stream()
+        .sorted(Comparator.comparing(Topic::destination).thenComparing(Topic::cause))
+        .map(key -> new Change(key, force ? AlertRows.ANY : version(key), write(next.get(key))))
+        .toList();
+  }
+
+  private long version(Topic key) {
+    Row row = read.get(key);
+    return row == null ? 0 : row.version();
+  }
+
+  private static NotificationState parse(String json) {
+    try {
+      return Json.MAPPER.readValue(json, NotificationState.class);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static @Nullable String write(@Nullable NotificationState story) {
+    try {
+      return story == null ? null : Json.MAPPER.writeValueAsString(story);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

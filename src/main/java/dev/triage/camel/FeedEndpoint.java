@@ -1,0 +1,135 @@
+package dev.triage.camel;
+
+import dev.triage.call.Call;
+import dev.triage.call.Transport;
+import dev.triage.delivery.RouteRun;
+import java.util.function.BiFunction;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.AsyncProducer;
+import org.apache.camel.Consumer;
+import org.apache.camel.DelegateEndpoint;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.PollingConsumer;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.component.jms.JmsEndpoint;
+import org.apache.camel.support.DefaultAsyncProducer;
+import org.apache.camel.support.DefaultConsumer;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.service.ServiceHelper;
+
+/**
+ * Stands in front of each endpoint that leads out of the process. However a feed's route reaches
+ * it, the send becomes a {@link Call}. Any other exchange passes straight through.
+ */
+public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpoint {
+  /** Makes the legs that go through a producer. */
+  public interface TransportFactory {
+    BiFunction<Exchange, StepPath, Transport> legsThrough(AsyncProducer producer);
+  }
+
+  private final Endpoint endpoint;
+  private final TransportFactory transport;
+
+  public FeedEndpoint(Endpoint endpoint, TransportFactory transport) {
+    super(endpoint.getEndpointUri(), endpoint.getComponent());
+    this.endpoint = endpoint;
+    this.transport = transport;
+    setAutowiredEnabled(false);
+    setCamelContext(endpoint.getCamelContext());
+    setExchangePattern(endpoint.getExchangePattern());
+  }
+
+  @Override
+  public Endpoint getEndpoint() {
+    return endpoint;
+  }
+
+  @Override
+  public Producer createProducer() throws Exception {
+    return new Guard(endpoint.createAsyncProducer());
+  }
+
+  /** A queue's messages come from its {@link Feed}, which outlasts this route. */
+  @Override
+  public Consumer createConsumer(Processor processor) throws Exception {
+    return endpoint instanceof JmsEndpoint jms && !jms.isPubSubDomain()
+        ? new DefaultConsumer(this, processor)
+        : endpoint.createConsumer(processor);
+  }
+
+  @Override
+  public PollingConsumer createPollingConsumer() throws Exception {
+    return endpoint.createPollingConsumer();
+  }
+
+  @Override
+  public boolean isSingletonProducer() {
+    return endpoint.isSingletonProducer();
+  }
+
+  @Override
+  public boolean isLenientProperties() {
+    return endpoint.isLenientProperties();
+  }
+
+  @Override
+  protected void doStart() {
+    ServiceHelper.startService(endpoint);
+  }
+
+  @Override
+  protected void doStop() {
+    ServiceHelper.stopService(endpoint);
+  }
+
+  private final class Guard extends DefaultAsyncProducer {
+    private final AsyncProducer producer;
+    private final BiFunction<Exchange, StepPath, Transport> legs;
+    private final Step asRecipient;
+
+    Guard(AsyncProducer producer) {
+      super(FeedEndpoint.this);
+      this.producer = producer;
+      this.legs = transport.legsThrough(producer);
+      this.asRecipient = Step.recipient(endpoint.getEndpointUri());
+    }
+
+    @Override
+    public boolean process(Exchange exchange, AsyncCallback callback) {
+      StepPath trail = StepPath.of(exchange);
+      if (trail == null) {
+        return producer.process(exchange, callback);
+      }
+      if (trail.kind == Step.Kind.RECIPIENTS || trail.kind == Step.Kind.SLIP) {
+        return StepMarker.mark(asRecipient, this, exchange, callback);
+      }
+      RouteRun run = trail.journey.run();
+      Transport leg;
+      try {
+        leg = legs.apply(exchange, trail);
+      } catch (RuntimeException e) {
+        exchange.setException(e);
+        callback.done(true);
+        return true;
+      }
+      if (run == null) {
+        trail.journey.untracked().call(leg, callback);
+      } else {
+        new Call(leg, run, callback).begin();
+      }
+      return false;
+    }
+
+    @Override
+    protected void doStart() {
+      ServiceHelper.startService(producer);
+    }
+
+    @Override
+    protected void doStop() {
+      ServiceHelper.stopService(producer);
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package dev.triage.camel;
+
+import dev.triage.camel.http.FeedHttpComponent;
+import dev.triage.camel.http.HttpTarget;
+import dev.triage.camel.uri.UriTemplate;
+import dev.triage.model.UnprocessableMessageException;
+import dev.triage.policy.Reason;
+import jakarta.jms.ConnectionFactory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
+import org.apache.camel.component.jms.JmsComponent;
+import org.apache.camel.component.jms.JmsEndpoint;
+import org.apache.camel.component.jms.JmsEndpointUriFactory;
+import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.util.StringHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Fits a Camel context for feeds, before any route is loaded into it. */
+public final class FeedSupport {
+  public static final Set<String> QUEUE_SCHEMES = Set.of("jms", "activemq");
+
+  public static final String HAND_OFF =
+      " hands the message to memory, where a crash would lose it after it has left its queue. Send"
+          + " it to a direct: route, or to another jms: queue with a feed of its own.";
+
+  /** Endpoints that work within the process, and so are no partners. */
+  private static final Set<String> LOCAL =
+      Set.of(
+          "bean",
+          "browse",
+          "class",
+          "controlbus",
+          "dataformat",
+          "dataset",
+          "direct",
+          "jslt",
+          "language",
+          "log",
+          "mock",
+          "ref",
+          "scheduler",
+          "timer",
+          "validator",
+          "xslt");
+
+  private static final Set<String> IN_MEMORY = Set.of("seda", "stub", "disruptor");
+
+  private final Map<NamedNode, Step> steps = new HashMap<>();
+
+  public FeedSupport(CamelContext context, ConnectionFactory broker) {
+    context.addComponent("http", new FeedHttpComponent());
+    context.addComponent("https", new FeedHttpComponent());
+    for (String scheme : QUEUE_SCHEMES) {
+      context.addComponent(scheme, JmsComponent.jmsComponent(broker));
+    }
+    // Without this, `uri: activemq` with a destinationName among its parameters names no queue.
+    context.getRegistry().bind("queueUris", new QueueUris());
+    context.getCamelContextExtension().registerEndpointCallback(FeedSupport::guard);
+    context
+        .getCamelContextExtension()
+        .addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
+  }
+
+  /** Gives a route on a feed's path Triage's error handler. */
+  public static void watch(RouteDefinition route) {
+    route.setErrorHandlerFactory(TriageErrorHandler.factory());
+  }
+
+  /** The steps that a feed can reach by ledger id, once the context has started. */
+  public synchronized Map<String, Step> steps(RouteDefinition feed) {
+    Map<String, Step> byId = new HashMap<>();
+    steps.forEach(
+        (node, step) -> {
+          if (isShared(node) || feed.equals(ProcessorDefinitionHelper.getRoute(node))) {
+            byId.put(step.ledgerId(), step);
+          }
+        });
+    return byId;
+  }
+
+  /** Whether it is in a direct: route, or in an onException or another part that routes share. */
+  private static boolean isShared(@Nullable NamedNode node) {
+    if (node instanceof RouteDefinition route) {
+      return route.getInput().getEndpointUri().startsWith("direct:");
+    }
+    return node == null
+        || (node instanceof ProcessorDefinition<?> step && step.isAbstract())
+        || isShared(node.getParent());
+  }
+
+  public static String schemeOf(String uri) {
+    return StringHelper.before(uri, ":", uri);
+  }
+
+  public static boolean isLocal(String uri) {
+    return LOCAL.contains(schemeOf(uri));
+  }
+
+  public static boolean isInMemory(String uri) {
+    return IN_MEMORY.contains(schemeOf(uri));
+  }
+
+  /** An HTTP endpoint's URL and options, with its expressions left as they are. */
+  public static HttpTarget httpTarget(String uri) {
+    var sources = new ArrayList<String>();
+    HttpTarget target = HttpTarget.parse(UriTemplate.withSlots(uri, sources));
+    Map<String, String> options = new LinkedHashMap<>(target.options());
+    options.replaceAll((name, value) -> UriTemplate.withSources(value, sources));
+    return new HttpTarget(UriTemplate.withSources(target.url(), sources), options);
+  }
+
+  private static Endpoint guard(String uri, Endpoint endpoint) {
+    // An HTTP endpoint has its guard from the start, also when an interceptor stands before it.
+    if (endpoint instanceof FeedEndpoint || isLocal(uri) || HttpTarget.isHttp(uri)) {
+      return endpoint;
+    }
+    // Camel would rewrite dots and hyphens in property names. The component's own setting is lost.
+    if (endpoint instanceof JmsEndpoint jms && !uri.contains("jmsKeyFormatStrategy")) {
+      jms.setJmsKeyFormatStrategy(new PassThroughJmsKeyFormatStrategy());
+    }
+    String scheme = schemeOf(uri);
+    EndpointTransport.Headers headers =
+        switch (scheme) {
+          case "sql", "sql-stored", "jdbc", "file", "seda" -> EndpointTransport.Headers.READ;
+          case "jms", "activemq" -> EndpointTransport.Headers.PASSED_ON;
+          default -> EndpointTransport.Headers.SENT;
+        };
+    return new FeedEndpoint(
+        endpoint,
+        producer -> {
+          Effect effect = Effect.of(endpoint);
+          return (exchange, trail) -> {
+            if (isInMemory(uri) && trail.journey.run() != null) {
+              throw new UnprocessableMessageException(Reason.REJECTED, scheme + ":" + HAND_OFF);
+            }
+            return new EndpointTransport(exchange, trail, producer, headers, effect);
+          };
+        });
+  }
+
+  private synchronized Processor mark(CamelContext camel, NamedNode node, Processor target) {
+    if (!(node instanceof ProcessorDefinition<?> definition)) {
+      return target;
+    }
+    Step step = Step.of(definition);
+    steps.put(node, step);
+    Processor watched = CodeStep.around(definition, step, target);
+    Processor marked =
+        new StepMarker(step, new StepTracker(camel, definition, step.label(), watched));
+    return step.unwatched() ? new RetryProcessor(marked, step.tried()) : marked;
+  }
+
+  private static final class QueueUris extends JmsEndpointUriFactory {
+    @Override
+    public boolean isEnabled(String scheme) {
+      return QUEUE_SCHEMES.contains(scheme);
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.triage.camel;
+
+import dev.triage.call.MissingReply;
+import dev.triage.config.Secrets;
+import dev.triage.delivery.PendingMessage;
+import dev.triage.model.DeadLetterDetails;
+import dev.triage.util.FailureText;
+import dev.triage.util.Json;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.camel.Exchange;
+import org.apache.camel.support.MessageHelper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jms.JmsException;
+import org.springframework.jms.core.JmsTemplate;
+import org.springframework.jms.core.MessageCreator;
+
+/** Answers a message's JMSReplyTo with the route's result, or with why there is none. */
+public final class Replies {
+  private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+
+  private final JmsTemplate jms;
+
+  public Replies(ConnectionFactory broker) {
+    this.jms = new JmsTemplate(broker);
+  }
+
+  public void result(PendingMessage held, Exchange exchange, MessageContext cargo) {
+    if (held.message.getJMSReplyTo() == null) {
+      return;
+    }
+    var result = exchange.getMessage();
+    Object body = bodyOf(result);
+    send(
+        held,
+        session -> {
+          Message reply = create(session, body);
+          for (Map.Entry<String, Object> header : result.getHeaders().entrySet()) {
+            String name = header.getKey();
+            Object own = cargo.headers.ofRoute(name, header.getValue());
+            if (own != null && isFitToSend(name)) {
+              reply.setStringProperty(name, own.toString());
+            }
+          }
+          if (result.getHeader(Exchange.HTTP_RESPONSE_CODE) instanceof Integer status) {
+            reply.setIntProperty("triageStatus", status);
+          }
+          return reply;
+        });
+  }
+
+  private static boolean isFitToSend(String header) {
+    return !header.startsWith("JMS")
+        && !MessageReader.steersCamel(header)
+        && !Secrets.isSensitive(header);
+  }
+
+  /** Text, unless a partner's reply is not. */
+  private static Object bodyOf(org.apache.camel.Message result) {
+    Object body = result.getBody();
+    if (body instanceof MissingReply reply) {
+      throw reply.unfit();
+    } else if (body instanceof Map || body instanceof Collection) {
+      return Json.writeBody(body);
+    } else if (body instanceof byte[] bytes) {
+      return Objects.requireNonNullElse(
+          FailureText.text(bytes, StandardCharsets.UTF_8, bytes.length), bytes);
+    }
+    MessageHelper.resetStreamCache(result);
+    return Objects.requireNonNullElse(result.getBody(String.class), "");
+  }
+
+  private static Message create(Session session, Object body) throws JMSException {
+    if (body instanceof byte[] bytes) {
+      BytesMessage message = session.createBytesMessage();
+      message.writeBytes(bytes);
+      return message;
+    }
+    return session.createTextMessage(body.toString());
+  }
+
+  public void error(PendingMessage held, DeadLetterDetails death) {
+    Map<String, Object> body = new LinkedHashMap<>();
+    body.put("reason", death.reason().toString());
+    body.put("status", death.status());
+    body.put("error", death.error());
+    body.put("reply", death.reply());
+    body.put("id", held.origin.id());
+    send(
+        held,
+        session -> {
+          Message reply = session.createTextMessage(Json.write(body));
+          reply.setStringProperty("triageId", held.origin.id());
+          reply.setStringProperty("triageBucket", death.bucket().toString());
+          reply.setStringProperty("triageReason", death.reason().toString());
+          reply.setStringProperty("triageError", death.error());
+          reply.setIntProperty("triageStatus", death.status());
+          return reply;
+        });
+  }
+
+  /** A requester that has gone away must not keep its message from being settled. */
+  private void send(PendingMessage held, MessageCreator creator) {
+    Destination requester = held.message.getJMSReplyTo();
+    if (requester == null) {
+      return;
+    }
+    try {
+      jms.send(
+          requester,
+          session -> {
+            Message reply = creator.createMessage(session);
+            reply.setJMSCorrelationID(held.origin.correlationId());
+            return reply;
+          });
+    } catch (JmsException e) {
+      LOG.atWarn()
+          .addKeyValue("correlationId", held.origin.correlationId())
+          .log("The requester at {} gets no answer: {}", requester, e.getMessage());
+    }
+  }
+}

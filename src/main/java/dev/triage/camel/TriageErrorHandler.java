@@ -1,0 +1,103 @@
+package dev.triage.camel;
+
+import dev.triage.call.Fault;
+import dev.triage.delivery.RouteRun;
+import org.apache.camel.AsyncCallback;
+import org.apache.camel.CamelContext;
+import org.apache.camel.ErrorHandlerFactory;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.Route;
+import org.apache.camel.processor.errorhandler.DefaultErrorHandler;
+import org.apache.camel.processor.errorhandler.RedeliveryPolicy;
+import org.apache.camel.reifier.errorhandler.ErrorHandlerReifier;
+import org.apache.camel.spi.ErrorHandler;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The error handler of every step on a feed's path. {@link StepRetry} acts on the three buckets.
+ * Camel's default handler, with no redelivery of its own, then runs the route's onException. What
+ * is still a failure after that is recorded on the held message. It never acknowledges.
+ */
+final class TriageErrorHandler extends DefaultErrorHandler {
+  static {
+    ErrorHandlerReifier.registerReifier(
+        Factory.class, (route, factory) -> new Reifier(route, (Factory) factory));
+  }
+
+  private TriageErrorHandler(CamelContext context, @Nullable Processor step) {
+    super(
+        context,
+        step == null ? null : new RetryProcessor(step, false),
+        null,
+        null,
+        silent(),
+        null,
+        null,
+        null,
+        null);
+  }
+
+  static ErrorHandlerFactory factory() {
+    return new Factory();
+  }
+
+  private static RedeliveryPolicy silent() {
+    RedeliveryPolicy policy = new RedeliveryPolicy();
+    policy.setLogExhausted(false);
+    policy.setLogRetryAttempted(false);
+    policy.setLogNewException(false);
+    return policy;
+  }
+
+  /** Camel asks for this around each split part and each recipient. */
+  @Override
+  public ErrorHandler clone(Processor output) {
+    TriageErrorHandler copy = new TriageErrorHandler(camelContext, output);
+    copy.exceptionPolicies = exceptionPolicies;
+    return copy;
+  }
+
+  @Override
+  public boolean process(Exchange exchange, AsyncCallback callback) {
+    StepPath trail = StepPath.of(exchange);
+    RouteRun run = trail == null || trail.caught ? null : trail.journey.run();
+    if (run == null) {
+      return super.process(exchange, callback);
+    }
+    return super.process(
+        exchange,
+        doneSync -> {
+          Exception thrown = exchange.getException();
+          if (thrown != null && !run.isCut() && run.faultOf(thrown) instanceof Fault.Final last) {
+            run.doom(last.ending());
+          }
+          callback.done(doneSync);
+        });
+  }
+
+  private static final class Factory implements ErrorHandlerFactory {
+    @Override
+    public boolean supportTransacted() {
+      return false;
+    }
+
+    @Override
+    public ErrorHandlerFactory cloneBuilder() {
+      return new Factory();
+    }
+  }
+
+  private static final class Reifier extends ErrorHandlerReifier<Factory> {
+    Reifier(Route route, Factory factory) {
+      super(route, factory);
+    }
+
+    @Override
+    public Processor createErrorHandler(@Nullable Processor step) {
+      TriageErrorHandler handler = new TriageErrorHandler(camelContext, step);
+      configure(handler);
+      return handler;
+    }
+  }
+}

@@ -1,0 +1,243 @@
+package dev.triage.camel.http;
+
+import dev.triage.call.LargeReply;
+import dev.triage.call.MissingReply;
+import dev.triage.call.RecordedResponse;
+import dev.triage.call.Transport;
+import dev.triage.camel.Effect;
+import dev.triage.camel.MessageReader;
+import dev.triage.camel.StepPath;
+import dev.triage.delivery.CrashMarks;
+import dev.triage.delivery.Workers;
+import dev.triage.gate.Probe;
+import dev.triage.model.Repeat;
+import dev.triage.partner.HttpProbe;
+import dev.triage.partner.HttpReply;
+import dev.triage.partner.Partner;
+import dev.triage.partner.PartnerHttpClient;
+import dev.triage.partner.ReplyBody;
+import dev.triage.partner.errors.Exceptions;
+import dev.triage.policy.Failure;
+import dev.triage.policy.LoginPage;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.camel.Exchange;
+import org.apache.camel.component.http.HttpEndpoint;
+import org.apache.camel.http.base.HttpHelper;
+import org.apache.camel.http.base.HttpOperationFailedException;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt over HTTP. Until it is accepted, it leaves the exchange as it found it. */
+public final class HttpTransport extends Transport {
+  private static final Pattern TEXT =
+      Pattern.compile("(?i)text/|[^;]*[/+-](json|ndjson|xml|yaml|csv|javascript|urlencoded)\\s*;");
+
+  private final HttpEndpoint options;
+  private final RequestConfig config;
+  private final HttpAddress address;
+  private @Nullable Request request;
+  private Map<String, String> credential = Map.of();
+  private @Nullable HttpReply reply;
+  private @Nullable Exception thrown;
+
+  HttpTransport(
+      Exchange exchange,
+      StepPath trail,
+      HttpEndpoint options,
+      RequestConfig config,
+      HttpAddress address) {
+    super(exchange, trail);
+    this.options = options;
+    this.config = config;
+    this.address = address;
+  }
+
+  @Override
+  public String destination() {
+    return address.uri().toString();
+  }
+
+  @Override
+  public String method() {
+    return address.method();
+  }
+
+  @Override
+  public Effect effect(Partner partner) {
+    return new Effect(Repeat.of(partner, method()), "");
+  }
+
+  @Override
+  public boolean needsKey() {
+    return method().equals("POST") || method().equals("PATCH");
+  }
+
+  @Override
+  public void compose(Partner partner, String key) throws IOException {
+    request = Request.of(address, options, exchange, trail.journey.cargo(), partner.config(), key);
+  }
+
+  @Override
+  public String fingerprint() {
+    return Objects.requireNonNull(request).fingerprint();
+  }
+
+  @Override
+  public String describe(int limit) {
+    return request == null ? "" : request.describe(credential.keySet(), limit);
+  }
+
+  @Override
+  public @Nullable Outcome authorise(Partner partner) {
+    try (CrashMarks.Scope unused = CrashMarks.waiting()) {
+      credential = partner.credentials().headers();
+      return null;
+    } catch (IOException | RuntimeException e) {
+      return failed(e, false);
+    }
+  }
+
+  @Override
+  public Probe probe(Partner partner, Workers workers) {
+    return new HttpProbe(partner, config, workers, workers::executeAside);
+  }
+
+  @Override
+  public void send(Partner partner, boolean safe, Consumer<Outcome> then) {
+    then.accept(send(partner, safe));
+  }
+
+  private Outcome send(Partner partner, boolean safe) {
+    PartnerHttpClient.Trip trip = new PartnerHttpClient.Trip();
+    HttpUriRequestBase wire;
+    try (CrashMarks.Scope unused = CrashMarks.waiting()) {
+      wire = Objects.requireNonNull(request).toWire();
+      credential.forEach(wire::setHeader);
+      wire.setConfig(config);
+      reply = partner.http().send(wire, trip, safe, wanted());
+    } catch (IOException | RuntimeException e) {
+      return failed(e, trip.wasConnected());
+    }
+    if (reply.status() != 401) {
+      partner.credentials().accepted();
+    }
+    if (reply.status() / 100 == 2
+        && partner.config().rules().isEmpty()
+        && !LoginPage.isHtml(reply.headers().get("Content-Type"))) {
+      return new Outcome(null, true);
+    }
+    // Without a connection, the reply is a proxy's refusal to open a tunnel.
+    boolean data = LoginPage.expectsData(header(wire, "Accept"), header(wire, "Content-Type"));
+    return new Outcome(
+        new Failure(method(), path(), reply.forPolicy(), null, data), trip.wasConnected());
+  }
+
+  private static @Nullable String header(HttpUriRequestBase wire, String name) {
+    return wire.containsHeader(name) ? wire.getFirstHeader(name).getValue() : null;
+  }
+
+  private Outcome failed(Exception e, boolean arrived) {
+    thrown = e;
+    return new Outcome(new Failure(method(), path(), null, Exceptions.describe(e)), arrived);
+  }
+
+  private String path() {
+    return Objects.requireNonNullElse(address.uri().getRawPath(), "");
+  }
+
+  @Override
+  public boolean renewCredential(Partner partner) {
+    return reply != null
+        && reply.status() == 401
+        && partner.credentials().renewAfterRefusal(credential);
+  }
+
+  private HttpReply.Wanted wanted() {
+    if (options.isIgnoreResponseBody() || !trail.isReplyRead()) {
+      return HttpReply.Wanted.NONE;
+    }
+    return mayWantErrors() ? HttpReply.Wanted.ALL : HttpReply.Wanted.OF_SUCCESS;
+  }
+
+  private boolean mayWantErrors() {
+    return !options.isThrowExceptionOnFailure()
+        || !options.getOkStatusCodeRange().equals("200-299");
+  }
+
+  @Override
+  public boolean routeWantsReply() {
+    return reply != null && (!options.isThrowExceptionOnFailure() || routeTakesItForSuccess());
+  }
+
+  @Override
+  public boolean routeTakesItForSuccess() {
+    if (reply == null || reply.status() / 100 == 2) {
+      return false;
+    }
+    return HttpHelper.isStatusCodeOk(reply.status(), options.getOkStatusCodeRange())
+        || (reply.status() / 100 == 3 && !options.isThrowExceptionOnFailure());
+  }
+
+  @Override
+  public RecordedResponse accept() {
+    Map<String, Object> headers = new LinkedHashMap<>();
+    Object body = null;
+    if (reply != null) {
+      if (!options.isSkipResponseHeaders()) {
+        headers.putAll(reply.headers());
+        headers.keySet().removeIf(MessageReader::steersCamel);
+      }
+      headers.put(Exchange.HTTP_RESPONSE_CODE, reply.status());
+      headers.put(Exchange.HTTP_RESPONSE_TEXT, reply.phrase());
+      body = options.isIgnoreResponseBody() ? null : bodyOf(reply);
+    }
+    RecordedResponse answer = new RecordedResponse(headers, false, body);
+    answer.applyTo(exchange.getMessage(), trail.journey.cargo().headers);
+    return answer;
+  }
+
+  private static Object bodyOf(HttpReply reply) {
+    ReplyBody body = reply.body();
+    return switch (body.extent()) {
+      case TOO_LONG -> MissingReply.TOO_LONG;
+      case START -> MissingReply.NOT_KEPT;
+      case WHOLE ->
+          body.isInFile()
+              ? new LargeReply(body, bytes -> decoded(bytes, reply))
+              : decoded(body.bytes(), reply);
+    };
+  }
+
+  /**
+   * Camel would note another charset on the exchange, where it corrupts the next request. Decoding
+   * here leaves nothing behind. Some servers name a charset for a PDF or an image too.
+   */
+  private static Object decoded(byte[] bytes, HttpReply reply) {
+    return reply.charset().equals(StandardCharsets.UTF_8)
+            || !TEXT.matcher(reply.headers().getOrDefault("Content-Type", "")).lookingAt()
+        ? bytes
+        : new String(bytes, reply.charset());
+  }
+
+  @Override
+  public Exception exception() {
+    if (reply == null) {
+      return Objects.requireNonNull(thrown);
+    }
+    reply.body().close();
+    return new HttpOperationFailedException(
+        trail.journey.cargo().mask(destination()),
+        reply.status(),
+        reply.phrase(),
+        reply.headers().get("Location"),
+        reply.headers(),
+        reply.text());
+  }
+}

@@ -1,0 +1,138 @@
+package dev.triage.cli.dlq;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.triage.cli.support.Api;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.Terminal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "replay",
+    description =
+        "Send letters through their feeds again, in original order, and report the result.",
+    footer = {
+      "",
+      "It stops by itself if the first ten all fail again. Ctrl-C cancels it. The exit status is 0",
+      "only if every chosen letter was delivered."
+    })
+final class DlqReplayCommand implements Callable<Integer> {
+  /** Enough for the instance to see that a body is over its limit. */
+  private static final int MOST_READ = 5 << 20;
+
+  @Mixin DlqSelection selection = new DlqSelection();
+
+  @Option(names = "--rate", paramLabel = "RATE", description = "At most 50/s or 600/min, say.")
+  @Nullable String rate;
+
+  @Option(names = "--dry-run", description = "Say what would happen, and change nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--force",
+      description =
+          "Even over a newer delivery of the key or ahead of its earlier dead letters, and even if"
+              + " the first ones fail.")
+  boolean force;
+
+  @Option(
+      names = "--confirm-unknown",
+      description = "You have made sure that the partner did not act on outcome-unknown letters.")
+  boolean confirmUnknown;
+
+  @Option(
+      names = "--body",
+      paramLabel = "FILE",
+      description = "A new body for one letter. The old one stays on record.")
+  @Nullable Path body;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      description = "Stop waiting when nothing has been settled for this long. Default: 30s.")
+  @Nullable String wait;
+
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask. This does not confirm outcome-unknown letters.")
+  boolean yes;
+
+  @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
+  @Nullable String note;
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  boolean json;
+
+  @Mixin Instance instance = new Instance();
+
+  @Override
+  public Integer call() throws IOException {
+    Terminal terminal = instance.terminal();
+    ObjectNode order = order();
+    Api api = instance.api();
+    JsonNode plan = api.post("/api/dlq/plan", order, null);
+    if (dryRun) {
+      if (json) {
+        terminal.json(plan);
+      } else {
+        terminal.line("Would replay " + describe(plan) + " Nothing was changed.");
+      }
+      return 0;
+    }
+    if (!yes) {
+      order.put("until", plan.path("until").asText());
+      long unknown = plan.path("unconfirmed").asLong();
+      // Only a person may answer this one, never `yes |`.
+      if (unknown > 0
+          && terminal.interactive()
+          && terminal.confirm(
+              "The partner may have acted on "
+                  + DlqWords.letters(unknown)
+                  + " already, so a replay could charge twice. Have you made sure that it did not?")) {
+        plan = api.post("/api/dlq/plan", order.put("confirmUnknown", true), null);
+      }
+      if (plan.path("toSend").asLong() > 0
+          && !terminal.confirm("About to replay " + describe(plan) + " Go on?")) {
+        throw CommandException.failed("Nothing was replayed. --yes skips the question.");
+      }
+    }
+    return DlqJob.follow(terminal, api, api.post("/api/dlq/replay", order, note), json);
+  }
+
+  private ObjectNode order() throws IOException {
+    ObjectNode order =
+        selection
+            .json()
+            .put("rate", rate)
+            .put("force", force)
+            .put("confirmUnknown", confirmUnknown)
+            .put("wait", wait);
+    if (body != null) {
+      if (!Files.exists(body) || Files.isDirectory(body)) {
+        throw CommandException.usage("There is no file " + body + ".");
+      }
+      try (InputStream in = Files.newInputStream(body)) {
+        order.put("bodyBase64", Base64.getEncoder().encodeToString(in.readNBytes(MOST_READ)));
+      }
+    }
+    return order;
+  }
+
+  private String describe(JsonNode plan) {
+    String message = plan.path("message").asText();
+    return DlqWords.letters(plan.path("toSend").asLong())
+        + (body == null ? "" : " with a new body")
+        + (rate == null ? "." : " at " + rate + (rate.matches("[0-9.]+") ? "/s." : "."))
+        + (message.isEmpty() ? "" : " " + message);
+  }
+}

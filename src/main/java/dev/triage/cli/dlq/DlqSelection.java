@@ -1,0 +1,99 @@
+package dev.triage.cli.dlq;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.triage.cli.support.Api;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Json;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A {@code @Mixin} for choosing dead letters. A letter must meet every condition given. */
+final class DlqSelection {
+  @Parameters(paramLabel = "ID", arity = "0..*", split = ",", description = "These letters.")
+  List<String> ids = new ArrayList<>();
+
+  @Option(names = "--all", description = "Every letter.")
+  boolean all;
+
+  @Option(names = "--feed", paramLabel = "NAME", description = "Those of one feed.")
+  @Nullable String feed;
+
+  @Option(
+      names = "--bucket",
+      paramLabel = "NAME",
+      description = "transient, permanent or credential.")
+  @Nullable String bucket;
+
+  @Option(
+      names = "--reason",
+      paramLabel = "NAME",
+      description =
+          "rejected, exhausted, outcome-unknown, forbidden, expired, unreadable, superseded,"
+              + " skipped or crashed.")
+  @Nullable String reason;
+
+  @Option(names = "--group", paramLabel = "ID", description = "One group from `dlq groups`.")
+  @Nullable String group;
+
+  @Option(
+      names = "--since",
+      paramLabel = "WHEN",
+      description = "Dead since 2h (ago), 2026-03-01 (UTC) or 2026-03-01T03:00+01:00.")
+  @Nullable String since;
+
+  @Option(
+      names = "--search",
+      paramLabel = "TEXT",
+      description = "With this in the id, correlation id, key, error, reply or start of the body.")
+  @Nullable String search;
+
+  @Option(names = "--limit", paramLabel = "N", description = "Only the first N, in original order.")
+  @Nullable Integer limit;
+
+  /** Whether anything but a limit was asked for, so that no match is a failure. */
+  boolean isNarrowed() {
+    return !ids.isEmpty() || conditions().keySet().stream().anyMatch(name -> !name.equals("limit"));
+  }
+
+  String query(String path) {
+    String target = Api.query(path, "id", ids);
+    for (Map.Entry<String, String> condition : conditions().entrySet()) {
+      target = Api.query(target, condition.getKey(), condition.getValue());
+    }
+    return target;
+  }
+
+  ObjectNode json() {
+    ObjectNode json = Json.object().put("all", all);
+    ids.forEach(json.putArray("ids")::add);
+    conditions().forEach(json::put);
+    return json;
+  }
+
+  private Map<String, String> conditions() {
+    Map<String, String> given = new LinkedHashMap<>();
+    add(given, "feed", feed);
+    add(given, "bucket", bucket);
+    add(given, "reason", reason);
+    add(given, "group", group);
+    add(given, "since", since);
+    add(given, "search", search);
+    add(given, "limit", limit);
+    return given;
+  }
+
+  // An unset shell variable must not widen a discard.
+  private static void add(Map<String, String> given, String name, @Nullable Object value) {
+    if (value != null) {
+      if (value.toString().isBlank()) {
+        throw CommandException.usage("--" + name + " is empty.");
+      }
+      given.put(name, value.toString());
+    }
+  }
+}

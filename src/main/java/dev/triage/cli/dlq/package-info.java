@@ -1,0 +1,5 @@
+/** The commands under {@code triage dlq}. */
+@NullMarked
+package dev.triage.cli.dlq;
+
+import org.jspecify.annotations.NullMarked;

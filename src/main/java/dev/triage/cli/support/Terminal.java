@@ -1,0 +1,124 @@
+package dev.triage.cli.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.alert.Printable;
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+
+/**
+ * What a command reads and writes. Text printed through it cannot act on the terminal, whoever
+ * wrote it. Output is UTF-8 in every locale, since Java 17 would print "?" under LANG=C.
+ */
+public final class Terminal {
+  private final Map<String, String> env;
+  private final InputStream in;
+  private final BufferedReader answers;
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final boolean interactive;
+
+  public Terminal(
+      Map<String, String> env,
+      InputStream in,
+      OutputStream out,
+      OutputStream err,
+      boolean interactive) {
+    this.env = env;
+    this.in = in;
+    this.answers = new BufferedReader(new InputStreamReader(in, UTF_8));
+    this.out = new PrintWriter(out, true, UTF_8);
+    this.err = new PrintWriter(err, true, UTF_8);
+    this.interactive = interactive;
+  }
+
+  public static Terminal system() {
+    return new Terminal(System.getenv(), System.in, System.out, System.err, isTerminal());
+  }
+
+  /** Java 22 gives a pipe a console too, and adds the method that tells the two apart. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean isTerminal() {
+    Console console = System.console();
+    try {
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJava22) {
+      return true;
+    }
+  }
+
+  /** The terminal of the command that has this {@code @Spec} field. */
+  public static Terminal of(CommandSpec spec) {
+    return (Terminal) spec.root().userObject();
+  }
+
+  public Map<String, String> env() {
+    return env;
+  }
+
+  /** A variable's value, or null if it is unset or blank. */
+  public @Nullable String env(String name) {
+    String value = env.get(name);
+    return value == null || value.isBlank() ? null : value.strip();
+  }
+
+  public InputStream in() {
+    return in;
+  }
+
+  /** Standard output with nothing escaped: only for text that Triage wrote itself. */
+  public PrintWriter out() {
+    return out;
+  }
+
+  /** Standard error with nothing escaped: only for text that Triage wrote itself. */
+  public PrintWriter err() {
+    return err;
+  }
+
+  /** Whether a person is typing and watching. */
+  public boolean interactive() {
+    return interactive;
+  }
+
+  /** Prints exactly one line. */
+  public void line(String text) {
+    out.println(Printable.line(text));
+  }
+
+  /** Prints text that may have several lines. */
+  public void block(String text) {
+    out.println(Printable.block(text));
+  }
+
+  public void json(JsonNode value) {
+    block(Json.write(value, true));
+  }
+
+  /** Prints to standard error. */
+  public void warn(String text) {
+    err.println(Printable.block(text));
+  }
+
+  /** Asks a question to which anything but a yes, the end of input included, is a no. */
+  public boolean confirm(String question) throws IOException {
+    err.print(Printable.block(question) + " [y/N] ");
+    err.flush();
+    String answer = answers.readLine();
+    if (!interactive || answer == null) {
+      err.println();
+    }
+    return answer != null && Set.of("y", "yes").contains(answer.strip().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,215 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.deadletter.Causes;
+import dev.triage.deadletter.Envelope;
+import dev.triage.deadletter.IndexEntry;
+import dev.triage.deadletter.Text;
+import dev.triage.ledger.LetterSearch;
+import dev.triage.ledger.LetterSearch.Cause;
+import dev.triage.ledger.LetterSearch.Match;
+import dev.triage.ledger.LetterSearch.Stored;
+import dev.triage.ledger.Letters;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and groups letters from the index, without touching their queues. */
+public final class Catalogue {
+  /**
+   * One line of a list.
+   *
+   * @param words the partner's text, or else the error
+   * @param standing latest, overtaken or unsure: the last two need a forced replay
+   */
+  public record Summary(
+      String id,
+      String feed,
+      String partner,
+      String bucket,
+      String reason,
+      int status,
+      int attempts,
+      int replays,
+      String correlationId,
+      @Nullable String key,
+      long deadAt,
+      String words,
+      String group,
+      String queue,
+      String standing,
+      boolean outcomeUnknown) {}
+
+  /** Letters that died of one thing. In {@code pattern}, # stands for an id or a number. */
+  public record Group(
+      String id,
+      long count,
+      String feed,
+      String partner,
+      String bucket,
+      String reason,
+      int status,
+      String pattern,
+      String why,
+      long firstAt,
+      long lastAt,
+      String sampleId) {}
+
+  /** A part of a list. While {@code syncing}, the index is still being read from a queue. */
+  public record Page(long total, boolean syncing, List<Summary> letters) {}
+
+  /** The largest groups of {@code total} letters. */
+  public record Groups(long total, boolean syncing, List<Group> groups) {}
+
+  /** Takes what is too long to return at once. */
+  public interface Sink<T> {
+    void accept(T item) throws IOException;
+  }
+
+  private static final int CHUNK = 500;
+  private static final int MOST_GROUPS = 200;
+
+  private final LetterSearch search;
+  private final IndexMaintenance caretaker;
+
+  public Catalogue(LetterSearch search, IndexMaintenance caretaker) {
+    this.search = search;
+    this.caretaker = caretaker;
+  }
+
+  public Page page(Selection selection, int offset, int size) {
+    boolean syncing = prepare(selection);
+    long wanted = Math.max(0, Math.min(size, selection.most() - offset));
+    List<Match> matches =
+        wanted > 0 ? search.matches(selection.filter(), offset, wanted) : List.of();
+    // A search reads every letter's words, so it is not run twice if the page shows the end.
+    boolean last = matches.size() < wanted && (offset == 0 || !matches.isEmpty());
+    long total =
+        last
+            ? (long) offset + matches.size()
+            : Math.min(search.count(selection.filter()), selection.most());
+    return new Page(total, syncing, summarise(matches));
+  }
+
+  public void each(Selection selection, Sink<Summary> sink) throws IOException {
+    List<Match> matches = matches(selection);
+    for (int from = 0; from < matches.size(); from += CHUNK) {
+      for (Summary summary :
+          summarise(matches.subList(from, Math.min(matches.size(), from + CHUNK)))) {
+        sink.accept(summary);
+      }
+    }
+  }
+
+  /** The selection's limit counts groups here. */
+  public Groups groups(Selection selection) {
+    boolean syncing = prepare(selection);
+    List<Cause> causes =
+        search.causes(selection.filter(), (int) Math.min(MOST_GROUPS, selection.most()));
+    Map<String, Stored> samples = byId(causes.stream().map(Cause::sample).toList());
+    List<Group> groups = new ArrayList<>();
+    for (Cause cause : causes) {
+      Envelope e = IndexEntry.in(Objects.requireNonNull(samples.get(cause.sample()))).envelope();
+      groups.add(
+          new Group(
+              cause.id(),
+              cause.count(),
+              e.feed(),
+              e.partner(),
+              e.bucket(),
+              e.reason(),
+              e.status(),
+              Causes.pattern(e),
+              e.why(),
+              cause.firstAt(),
+              cause.lastAt(),
+              e.id()));
+    }
+    return new Groups(search.count(selection.filter()), syncing, groups);
+  }
+
+  private List<Match> matches(Selection selection) {
+    prepare(selection);
+    return search.matches(selection.filter(), 0, selection.most());
+  }
+
+  /** Fixes a selection. That it matches nothing is a NoSuchElementException. */
+  List<Match> choose(Selection selection) {
+    List<Match> matches = matches(selection);
+    if (matches.isEmpty()) {
+      throw new NoSuchElementException(
+          selection.isNarrowed()
+              ? "No dead letter matches " + selection.describe() + "."
+              : "There are no dead letters.");
+    }
+    return matches;
+  }
+
+  /** A letter in any state. */
+  Stored find(String id) {
+    caretaker.awaitFirstLooks();
+    Stored stored = search.one(Selection.typed(id));
+    if (stored == null) {
+      throw unknown(id);
+    }
+    return stored;
+  }
+
+  /** Refuses ids that are not open letters, and says whether the index is still incomplete. */
+  private boolean prepare(Selection selection) {
+    boolean syncing = !caretaker.awaitFirstLooks();
+    Map<String, Stored> named = byId(selection.ids());
+    for (String id : selection.ids()) {
+      Stored stored = named.get(id);
+      if (stored == null) {
+        throw unknown(id);
+      } else if (!stored.state().equals(Letters.OPEN)) {
+        throw new NoSuchElementException(
+            id + " is not on its dead-letter queue: it is " + stored.state() + ".");
+      }
+    }
+    return syncing;
+  }
+
+  private static NoSuchElementException unknown(String id) {
+    return new NoSuchElementException("There is no dead letter " + Text.cut(id, 100) + ".");
+  }
+
+  private List<Summary> summarise(List<Match> matches) {
+    Map<String, Stored> rows = byId(matches.stream().map(Match::id).toList());
+    return matches.stream()
+        .map(match -> rows.get(match.id()))
+        .filter(Objects::nonNull)
+        .map(Catalogue::summary)
+        .toList();
+  }
+
+  private Map<String, Stored> byId(List<String> ids) {
+    return search.some(ids).stream().collect(Collectors.toMap(Stored::id, stored -> stored));
+  }
+
+  private static Summary summary(Stored stored) {
+    Envelope e = IndexEntry.in(stored).envelope();
+    return new Summary(
+        e.id(),
+        e.feed(),
+        e.partner(),
+        e.bucket(),
+        e.reason(),
+        e.status(),
+        e.attempts(),
+        e.replays(),
+        e.correlationId(),
+        e.key(),
+        e.deadAtMillis(),
+        Text.cut(Causes.words(e), 240),
+        stored.cause(),
+        stored.queue(),
+        stored.standing(),
+        e.outcomeUnknown());
+  }
+}

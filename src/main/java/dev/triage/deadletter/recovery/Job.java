@@ -1,0 +1,100 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.deadletter.Text;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A replay, discard or sync, which others can watch and cancel. Thread-safe. */
+public final class Job {
+  /**
+   * How a job stands.
+   *
+   * @param state running; then done if all that was asked for happened, else incomplete, stopped
+   *     (by itself), cancelled or failed
+   * @param message what it is doing, or at the end what came of it
+   */
+  public record Progress(
+      String id,
+      String action,
+      String who,
+      long startedAt,
+      String state,
+      String message,
+      JobCounts counts) {}
+
+  /** How a job that was neither cancelled nor broken came out. */
+  record Outcome(String state, String message) {}
+
+  private final String id = Text.name(8, UUID.randomUUID().toString());
+  private final long startedAt = System.currentTimeMillis();
+  private final String action;
+  private final String who;
+  private final JobCounts tally = new JobCounts();
+  private final CountDownLatch cancelled = new CountDownLatch(1);
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private String state = "running";
+  private String message = "Starting";
+
+  Job(String action, String who) {
+    this.action = action;
+    this.who = who;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public synchronized Progress progress() {
+    return new Progress(id, action, who, startedAt, state, message, tally.copy());
+  }
+
+  /** Returns when the job has ended, or after this long. */
+  public Progress await(long millis) throws InterruptedException {
+    boolean unused = ended.await(millis, TimeUnit.MILLISECONDS);
+    return progress();
+  }
+
+  /** What has been moved stays moved. The rest stays on its dead-letter queue. */
+  public void cancel() {
+    cancelled.countDown();
+  }
+
+  boolean hasEnded() {
+    return ended.getCount() == 0;
+  }
+
+  synchronized void update(Consumer<JobCounts> change) {
+    change.accept(tally);
+  }
+
+  synchronized void doing(String what) {
+    message = what;
+  }
+
+  synchronized void end(Outcome outcome) {
+    state = outcome.state();
+    message = outcome.message();
+    ended.countDown();
+  }
+
+  void checkCancelled() {
+    if (cancelled.getCount() == 0) {
+      throw new CancellationException();
+    }
+  }
+
+  /** Throws CancellationException as soon as the job is cancelled. */
+  void sleep(long millis) {
+    try {
+      if (cancelled.await(millis, TimeUnit.MILLISECONDS)) {
+        throw new CancellationException();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.triage.deadletter.recovery;
+
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** A job's counts in words, with what to do about each. */
+final class JobReport {
+  private final StringJoiner words = new StringJoiner(" ");
+
+  private JobReport() {}
+
+  static String of(JobCounts t) {
+    long untouched =
+        t.selected
+            - t.replayed
+            - t.discarded
+            - t.gone
+            - t.unconfirmed
+            - t.unsure
+            - t.sourceless
+            - t.blocked;
+    return new JobReport()
+        .say(t.replayed, "Replayed %s.")
+        .say(t.delivered, "Delivered: %s.")
+        .say(t.failed, "Failed again: %s (see `triage dlq groups`).")
+        .say(
+            t.superseded,
+            "Superseded and not sent, because they would or might overwrite a newer delivery: %s"
+                + " (--force sends them).")
+        .say(
+            t.returned,
+            "Put back untried, because an earlier dead letter of their key is on the queue: %s ("
+                + blockers(t)
+                + ").")
+        .say(t.waiting, "Back on the source queue and still waiting: %s (see `triage status`).")
+        .oldBody(t.replayed > 0 ? t : new JobCounts())
+        .say(t.discarded, "Discarded %s.")
+        .leftOut(t)
+        .say(t.gone, "No longer on the dead-letter queue: %s.")
+        .say(untouched, "Left on the dead-letter queue: %s.")
+        .say(t.indexed, "Added to the index: %s.")
+        .say(t.missing - t.gone, "Taken out of the index, since the queue lacks them: %s.")
+        .say(t.spare, "Second copies removed: %s.")
+        .words
+        .toString();
+  }
+
+  static String ofPlan(JobCounts t, long overtaken) {
+    return new JobReport()
+        .say(overtaken, "Will return as superseded, unless you add --force: %s.")
+        .oldBody(t)
+        .leftOut(t)
+        .words
+        .toString();
+  }
+
+  private JobReport leftOut(JobCounts t) {
+    return say(
+            t.unconfirmed,
+            "Left out, because the partner may have acted on them: %s (check with the partner,"
+                + " then add --confirm-unknown).")
+        .say(
+            t.unsure,
+            "Left out, because the ledger has no full record of their keys and they might"
+                + " overwrite newer data: %s (--force sends them).")
+        .say(
+            t.blocked,
+            "Left out, because they would supersede an earlier dead letter of their key: %s ("
+                + blockers(t)
+                + ").")
+        .say(t.sourceless, "Left out, because their source queue is not known: %s.");
+  }
+
+  private static String blockers(JobCounts t) {
+    String more = t.blockedBy.size() < JobCounts.MOST_NAMED ? "" : " and any others";
+    return "replay or discard " + String.join(" ", t.blockedBy) + more + " first";
+  }
+
+  private JobReport oldBody(JobCounts t) {
+    return say(
+            t.finishedCalls,
+            "Calls that had finished, which keep the old body and are not made again: %s (correct"
+                + " them with the partner).")
+        .say(
+            t.pinnedCalls,
+            "Calls that the partner has or may have accepted with the old body: %s (they go under"
+                + " the same Idempotency-Key, so it may repeat its old answer or refuse).");
+  }
+
+  private JobReport say(long count, String sentence) {
+    if (count > 0) {
+      words.add(sentence.replace("%s", String.format(Locale.ROOT, "%,d", count)));
+    }
+    return this;
+  }
+}

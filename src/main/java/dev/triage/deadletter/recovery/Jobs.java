@@ -1,0 +1,96 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.config.Secrets;
+import dev.triage.deadletter.recovery.Job.Outcome;
+import dev.triage.ledger.LedgerException;
+import dev.triage.messaging.activemq.CommitTimeout;
+import jakarta.jms.JMSException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.concurrent.CancellationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This instance's running and recent jobs. Each has a thread, so it outlives its caller. */
+public final class Jobs implements AutoCloseable {
+  interface Work {
+    Outcome run() throws JMSException;
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+  private static final int KEPT = 50;
+
+  private final Secrets secrets;
+  private final List<Job> jobs = new ArrayList<>();
+  private boolean closed;
+
+  public Jobs(Secrets secrets) {
+    this.secrets = secrets;
+  }
+
+  synchronized Job start(Job job, Work work) {
+    if (closed) {
+      job.cancel();
+    }
+    if (jobs.size() >= KEPT) {
+      jobs.stream().filter(Job::hasEnded).reduce((newer, older) -> older).ifPresent(jobs::remove);
+    }
+    jobs.add(0, job);
+    CommitTimeout.daemon("dead-letter-job", () -> run(job, work)).start();
+    return job;
+  }
+
+  private void run(Job job, Work work) {
+    Outcome outcome;
+    try {
+      outcome = work.run();
+    } catch (CancellationException e) {
+      outcome = cutShort(job, "cancelled", "Cancelled.");
+    } catch (JMSException | LedgerException | IllegalArgumentException e) {
+      outcome = cutShort(job, "failed", String.valueOf(e.getMessage()).replaceFirst("\\.?$", "."));
+    } catch (RuntimeException | Error e) {
+      LOG.error("A dead-letter job broke. Every letter is on one queue or the other.", e);
+      outcome = cutShort(job, "failed", e + ".");
+    }
+    Job.Progress progress = job.progress();
+    LOG.info("The {} by {} ended: {}", progress.action(), progress.who(), outcome.message());
+    job.end(outcome);
+  }
+
+  private Outcome cutShort(Job job, String state, String why) {
+    String done = JobReport.of(job.progress().counts());
+    return new Outcome(
+        state, secrets.mask(why) + (done.isEmpty() ? "" : " " + done) + " No letter was lost.");
+  }
+
+  /** Newest first. */
+  public synchronized List<Job> all() {
+    return List.copyOf(jobs);
+  }
+
+  public Job get(String id) {
+    return all().stream()
+        .filter(job -> job.id().equals(id))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new NoSuchElementException(
+                    "This instance knows no job " + id + ". A restart ends its jobs."));
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    all().forEach(Job::cancel);
+    try {
+      for (Job job : all()) {
+        job.await(3_000);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

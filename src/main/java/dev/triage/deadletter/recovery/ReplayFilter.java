@@ -1,0 +1,92 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.deadletter.Envelope;
+import dev.triage.deadletter.IndexEntry;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.ledger.CallStore;
+import dev.triage.ledger.Ledger;
+import dev.triage.ledger.LetterKeys;
+import dev.triage.ledger.LetterKeys.AtRisk;
+import dev.triage.ledger.LetterSearch.Match;
+import dev.triage.ledger.Letters;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides which of the chosen dead letters a replay sends, and counts why the others stay. */
+final class ReplayFilter {
+  private final Catalogue catalogue;
+  private final LetterKeys keys;
+  private final CallStore calls;
+
+  ReplayFilter(Catalogue catalogue, Ledger ledger) {
+    this.catalogue = catalogue;
+    this.keys = new LetterKeys(ledger);
+    this.calls = new CallStore(ledger);
+  }
+
+  List<Match> sendable(List<Match> chosen, Options options, JobCounts tally) {
+    if (options.body() != null) {
+      checkEdit(chosen, options.body(), tally);
+    }
+    tally.selected = chosen.size();
+    List<Match> sendable = new ArrayList<>();
+    for (Match match : chosen) {
+      if (match.source().isEmpty()) {
+        tally.sourceless++;
+      } else if (match.outcomeUnknown() && !options.confirmUnknown()) {
+        tally.unconfirmed++;
+      } else if (match.standing().equals(Letters.UNSURE) && !options.force()) {
+        tally.unsure++;
+      } else {
+        sendable.add(match);
+      }
+    }
+    return options.force() ? sendable : unblocked(sendable, tally);
+  }
+
+  /** Leaves out each one whose delivery would supersede an earlier dead letter that stays. */
+  private List<Match> unblocked(List<Match> candidates, JobCounts tally) {
+    Set<String> going = candidates.stream().map(Match::id).collect(Collectors.toSet());
+    for (String source : candidates.stream().map(Match::source).distinct().toList()) {
+      Map<String, List<String>> stayingByKey = new HashMap<>();
+      for (AtRisk letter : keys.atRisk(source)) {
+        List<String> earlier = stayingByKey.get(letter.keyHash());
+        if (!going.contains(letter.id())) {
+          stayingByKey.computeIfAbsent(letter.keyHash(), key -> new ArrayList<>()).add(letter.id());
+        } else if (earlier != null) {
+          going.remove(letter.id());
+          tally.blocked++;
+          earlier.forEach(tally::nameBlocker);
+          earlier.clear();
+        }
+      }
+    }
+    return candidates.stream().filter(match -> going.contains(match.id())).toList();
+  }
+
+  private void checkEdit(List<Match> chosen, byte[] body, JobCounts tally) {
+    if (chosen.size() != 1) {
+      throw new IllegalArgumentException(
+          "A new body is for one letter, and " + chosen.size() + " are selected.");
+    }
+    IndexEntry entry = IndexEntry.in(catalogue.find(chosen.get(0).id()));
+    BodyEdit.check(entry.original().body(), body);
+    Envelope envelope = entry.envelope();
+    // The marks outlast the ledger. But a message that was skipped or expired after a restart, and
+    // before its route ran again, has its finished calls only in the ledger.
+    tally.finishedCalls = Math.max(marked(envelope, "DONE"), calls.countFinished(envelope.id()));
+    tally.pinnedCalls = marked(envelope, "PINNED");
+  }
+
+  /** {@code triageCalls} is a list of {@code path=generation:FATE}. */
+  private static long marked(Envelope envelope, String fate) {
+    return Stream.of(envelope.calls().split(",", -1))
+        .filter(mark -> mark.endsWith(":" + fate))
+        .count();
+  }
+}

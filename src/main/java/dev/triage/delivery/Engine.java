@@ -1,0 +1,33 @@
+package dev.triage.delivery;
+
+import dev.triage.call.CallRecorder;
+import dev.triage.camel.Replies;
+import dev.triage.deadletter.DeadLetters;
+import dev.triage.gate.Gates;
+import dev.triage.gate.Pauses;
+import dev.triage.ledger.AttemptStore;
+import dev.triage.ledger.Ledger;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * What all feeds share, for the life of the process.
+ *
+ * @param heldBytes the size of all held messages
+ */
+public record Engine(
+    ActiveMqBroker broker,
+    Ledger ledger,
+    MarkWriter marks,
+    AttemptStore attempts,
+    CallRecorder unsafeCalls,
+    OutageQueue ledgerOutage,
+    DeadLetters deadLetters,
+    Pauses pauses,
+    Gates gates,
+    Replies replies,
+    ReplyMemory replyMemory,
+    CrashGuard crashGuard,
+    Workers workers,
+    DeliveryMetrics tally,
+    AtomicLong heldBytes) {}

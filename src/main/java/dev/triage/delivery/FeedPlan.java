@@ -1,0 +1,64 @@
+package dev.triage.delivery;
+
+import dev.triage.camel.Step;
+import dev.triage.config.Config;
+import dev.triage.config.FeedConfig;
+import dev.triage.config.Order;
+import dev.triage.config.Secrets;
+import dev.triage.ledger.LetterKeys;
+import dev.triage.partner.Partner;
+import dev.triage.partner.Partners;
+import dev.triage.policy.Retry;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.camel.AsyncProcessor;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Expression;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One feed as one version of the routes has it, ready to run.
+ *
+ * @param from the route's camel-jms endpoint
+ * @param fallbacks by partner name
+ * @param steps all steps of all routes of this version, by ledger id
+ */
+public record FeedPlan(
+    String name,
+    String queue,
+    @Nullable String selector,
+    Endpoint from,
+    AsyncProcessor route,
+    @Nullable Expression key,
+    @Nullable Expression version,
+    Config config,
+    Partners partners,
+    Map<String, AsyncProcessor> fallbacks,
+    Map<String, Step> steps,
+    Secrets secrets) {
+
+  public FeedConfig settings() {
+    return config.feed(name);
+  }
+
+  public String deadLetterQueue() {
+    return Objects.requireNonNullElse(settings().deadLetterQueue(), "DLQ." + queue);
+  }
+
+  public boolean isOrdered() {
+    return settings().order() == Order.KEY || settings().order() == Order.STRICT;
+  }
+
+  /** Where the order keys come from. It is stored: a change makes keyed dead letters unsure. */
+  String keyScheme() {
+    if (!isOrdered()) {
+      return LetterKeys.UNORDERED;
+    }
+    String unkeyed = settings().order() == Order.STRICT ? "queue" : "JMSXGroupID";
+    return Objects.requireNonNullElse(settings().key(), unkeyed);
+  }
+
+  public Retry retry(@Nullable Partner partner) {
+    return config.retryFor(settings(), partner == null ? null : partner.config());
+  }
+}

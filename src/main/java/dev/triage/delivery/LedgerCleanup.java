@@ -1,0 +1,86 @@
+package dev.triage.delivery;
+
+import dev.triage.call.RecordedResponse;
+import dev.triage.ledger.AttemptStore;
+import dev.triage.ledger.CallStore;
+import dev.triage.ledger.Ledger;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * Tidies the ledger behind settled messages, in batches and some seconds late: an acknowledgement
+ * can still be lost for a moment, and the message then needs its rows again.
+ */
+final class LedgerCleanup {
+  private static final int TICKS_OF_DOUBT = 10;
+
+  private record Batch(
+      List<String> withAttempts, List<String> withCalls, List<String> withSpentReplies) {
+    Batch() {
+      this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+  }
+
+  private final AttemptStore attempts;
+  private final CallStore calls;
+  private final String queue;
+  private final Deque<Batch> batches = new ArrayDeque<>(List.of(new Batch()));
+
+  LedgerCleanup(Ledger ledger, String queue) {
+    this.attempts = new AttemptStore(ledger);
+    this.calls = new CallStore(ledger);
+    this.queue = queue;
+  }
+
+  synchronized void add(PendingMessage settled) {
+    if (!settled.progress.isEmpty()) {
+      batches.getLast().withAttempts().add(settled.origin.messageId());
+    }
+    if (!settled.progress.isEmpty() || settled.hasCallRows) {
+      batches.getLast().withCalls().add(settled.origin.id());
+    }
+    // A replay would need the replies, and so would a copy under the sender's key.
+    if (settled.hasLargeRows && settled.death == null && !settled.origin.hasKeyOfSender()) {
+      batches.getLast().withSpentReplies().add(settled.origin.id());
+    }
+  }
+
+  /** The link has failed, so the latest messages may come back. Pruning gets their rows at last. */
+  synchronized void doubt() {
+    batches.clear();
+    batches.add(new Batch());
+  }
+
+  /** Once a second. */
+  void tick() {
+    clear(TICKS_OF_DOUBT);
+  }
+
+  /** The link has closed in good order. */
+  void clearAll() {
+    clear(1);
+  }
+
+  private void clear(int batchesToKeep) {
+    for (Batch batch : takeAllBut(batchesToKeep)) {
+      if (!batch.withAttempts().isEmpty()) {
+        attempts.forget(queue, batch.withAttempts());
+      }
+      if (!batch.withCalls().isEmpty()) {
+        calls.settled(batch.withCalls());
+      }
+      calls.dropLargeReplies(batch.withSpentReplies(), RecordedResponse.DROPPED);
+    }
+  }
+
+  private synchronized List<Batch> takeAllBut(int kept) {
+    batches.add(new Batch());
+    List<Batch> taken = new ArrayList<>();
+    while (batches.size() > kept) {
+      taken.add(batches.remove());
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,286 @@
+package dev.triage.gate;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.triage.ledger.PauseStore.Pause;
+import dev.triage.util.Scheduler;
+import java.time.Duration;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What stands between every feed and one partner: its pause, circuit, rate and concurrency. A call
+ * that must wait leaves a ticket, and holds no thread.
+ */
+public final class Gate {
+  /** A partner's limits. A rate or circuitAfter of 0 means none. */
+  public record Limits(int concurrency, double ratePerSecond, int circuitAfter) {}
+
+  /**
+   * A failure that is transient, or leaves the outcome unknown.
+   *
+   * @param outcomeUnknown whether it leaves a dead letter of unknown outcome
+   */
+  public record Miss(String error, @Nullable Duration namedWait, boolean outcomeUnknown) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+
+  /** How far the rate may catch up after a late timer. */
+  private static final long RATE_SLACK = MILLISECONDS.toNanos(2);
+
+  private final String name;
+  private final Scheduler clock;
+  private final IntConsumer onCalls;
+  private final Circuit circuit = new Circuit();
+  private final WaitingCalls waiting = new WaitingCalls();
+  private Limits limits;
+  private @Nullable Pause pause;
+  private int allowed;
+  private int inFlight;
+  private boolean probing;
+  private int forbiddenInARow;
+  private int credentialEpoch;
+  private long nextByRate;
+  private @Nullable Long alarm;
+  private String lastError = "";
+  private long openedAt;
+
+  /** {@code onCalls} hears 1 before each permit is given, and -1 when it is back. */
+  public Gate(String name, Limits limits, Scheduler clock, IntConsumer onCalls) {
+    this.name = name;
+    this.clock = clock;
+    this.onCalls = onCalls;
+    this.limits = limits;
+    this.allowed = limits.concurrency();
+    this.nextByRate = clock.nanos();
+  }
+
+  /** A permit if the call may go now. Otherwise null, and the ticket hears later. */
+  public synchronized @Nullable Permit enter(Ticket ticket) {
+    if (waiting.size() == 0 && mayGoOrProbe(ticket)) {
+      return admit(ticket);
+    }
+    if (willNotWait(ticket)) {
+      ticket.turnedAway();
+    } else {
+      waiting.add(ticket);
+      admitWaiting();
+    }
+    return null;
+  }
+
+  private boolean willNotWait(Ticket ticket) {
+    return pause == null ? ticket.impatient && circuit.isOpen() : !ticket.outwaitsPause();
+  }
+
+  /** False if the ticket was not waiting, as when it has just been admitted. */
+  public synchronized boolean leave(Ticket ticket) {
+    return waiting.remove(ticket);
+  }
+
+  private void admitWaiting() {
+    while (waiting.size() > 0 && mayGoOrProbe(waiting.firstNotSafeToRepeat())) {
+      Ticket next = isTrying() ? waiting.nextTrial() : waiting.next();
+      next.admitted(admit(next));
+    }
+    if (waiting.size() > 0 && hasRoom() && (alarm == null || alarm > notBefore())) {
+      alarm = notBefore();
+      clock.afterNanos(alarm - clock.nanos(), this::ring);
+    }
+  }
+
+  private synchronized void ring() {
+    if (alarm != null && alarm <= clock.nanos()) {
+      alarm = null;
+    }
+    admitWaiting();
+  }
+
+  /** On probation, oldest first would let a run of bad messages open the circuit time and again. */
+  private boolean isTrying() {
+    return circuit.isOpen() || (circuit.isOnProbation() && waiting.firstNotSafeToRepeat() != null);
+  }
+
+  /** Whether a call may go now. If only this ticket's probe has yet to pass, sends that instead. */
+  private boolean mayGoOrProbe(@Nullable Ticket ticket) {
+    long now = clock.nanos();
+    if (!hasRoom() || now < notBefore()) {
+      return false;
+    }
+    Probe probe = ticket != null && circuit.wantsProbe(now) ? ticket.probe() : null;
+    if (probe != null) {
+      probing = true;
+      spendRate();
+      probe.send(result -> probed(result, now));
+    }
+    return probe == null;
+  }
+
+  private synchronized void probed(Probe.Result result, long sentAt) {
+    probing = false;
+    circuit.probed(result, sentAt, clock.nanos());
+    admitWaiting();
+  }
+
+  private boolean hasRoom() {
+    return pause == null && (circuit.isOpen() ? inFlight == 0 && !probing : inFlight < allowed);
+  }
+
+  private long notBefore() {
+    return circuit.isOpen() ? Math.max(nextByRate, circuit.notBefore()) : nextByRate;
+  }
+
+  private Permit admit(Ticket ticket) {
+    inFlight++;
+    onCalls.accept(1);
+    spendRate();
+    return new Permit(
+        new Circuit.Call(ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen()),
+        credentialEpoch);
+  }
+
+  private void spendRate() {
+    if (limits.ratePerSecond() > 0) {
+      nextByRate =
+          Math.max(nextByRate, clock.nanos() - RATE_SLACK) + (long) (1e9 / limits.ratePerSecond());
+    }
+  }
+
+  synchronized void setLimits(Limits changed) {
+    if (changed.equals(limits)) {
+      return;
+    }
+    boolean recovering = allowed < limits.concurrency();
+    allowed = recovering ? Math.min(allowed, changed.concurrency()) : changed.concurrency();
+    if (changed.circuitAfter() == 0) {
+      circuit.reset();
+    }
+    limits = changed;
+    nextByRate = clock.nanos();
+    admitWaiting();
+  }
+
+  /** When a pause ends, one call goes first. */
+  synchronized void setPause(@Nullable Pause changed) {
+    if (pause != null && changed == null) {
+      allowed = 1;
+      forbiddenInARow = 0;
+      credentialEpoch++;
+      circuit.reset();
+    }
+    pause = changed;
+    if (changed != null) {
+      waiting.takeAll(this::willNotWait).forEach(Ticket::turnedAway);
+    }
+    admitWaiting();
+  }
+
+  synchronized void credentialChanged() {
+    credentialEpoch++;
+  }
+
+  public synchronized boolean isPaused() {
+    return pause != null;
+  }
+
+  public synchronized boolean isCircuitOpen() {
+    return circuit.isOpen();
+  }
+
+  public synchronized PartnerStatus status() {
+    int size = waiting.size();
+    int most = limits.concurrency();
+    if (pause != null) {
+      return new PartnerStatus(
+          name, "paused", pause.why(), pause.beganAt(), null, inFlight, 0, most, size);
+    }
+    if (circuit.isOpen()) {
+      long probeIn = NANOSECONDS.toMillis(Math.max(0, notBefore() - clock.nanos()));
+      long probeAt = System.currentTimeMillis() + probeIn;
+      return new PartnerStatus(
+          name, "circuit-open", lastError, openedAt, probeAt, inFlight, 1, most, size);
+    }
+    String state = allowed < most && size > 0 ? "recovering" : "ok";
+    return new PartnerStatus(name, state, null, null, null, inFlight, allowed, most, size);
+  }
+
+  /** The right to make one call. Only the first report of how it went counts. */
+  public final class Permit {
+    private final Circuit.Call call;
+    private final int epoch;
+    private boolean returned;
+
+    private Permit(Circuit.Call call, int epoch) {
+      this.call = call;
+      this.epoch = epoch;
+    }
+
+    /** The partner is up: it accepted the call, or plainly rejected it. */
+    public void answered() {
+      synchronized (Gate.this) {
+        forbiddenInARow = 0;
+        partnerIsUp();
+        release();
+      }
+    }
+
+    public void failed(Miss miss) {
+      synchronized (Gate.this) {
+        boolean wasOpen = circuit.isOpen();
+        circuit.failed(miss, call, limits.circuitAfter(), clock.nanos());
+        if (miss.outcomeUnknown() && limits.circuitAfter() > 0) {
+          // No call takes its place, so an outage costs only the calls that are already in flight.
+          allowed = Math.max(1, allowed - 1);
+        }
+        lastError = miss.error();
+        if (circuit.isOpen() && !wasOpen) {
+          openedAt = System.currentTimeMillis();
+          waiting.circuitOpened();
+          waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
+          LOG.warn("The circuit of {} is open: its calls wait, and probes go one by one.", name);
+        }
+        release();
+      }
+    }
+
+    /** Counts a 403, and returns how many have come in a row. The permit stays out. */
+    public int forbidden() {
+      synchronized (Gate.this) {
+        partnerIsUp();
+        return ++forbiddenInARow;
+      }
+    }
+
+    /** Whether a refusal says nothing, because the credential has been mended since. */
+    public boolean isOutdated() {
+      synchronized (Gate.this) {
+        return epoch != credentialEpoch;
+      }
+    }
+
+    /** Gives the permit back, with no news of the partner's health. */
+    public void release() {
+      synchronized (Gate.this) {
+        if (!returned) {
+          returned = true;
+          inFlight--;
+          onCalls.accept(-1);
+          admitWaiting();
+        }
+      }
+    }
+
+    private void partnerIsUp() {
+      boolean wasOpen = circuit.isOpen();
+      circuit.answered(call, limits.circuitAfter());
+      if (wasOpen && !circuit.isOpen()) {
+        allowed = 1;
+        LOG.info("{} answers again: its traffic widens to full concurrency.", name);
+      }
+      allowed = Math.min(allowed + 1, limits.concurrency());
+    }
+  }
+}

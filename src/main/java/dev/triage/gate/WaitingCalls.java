@@ -1,0 +1,106 @@
+package dev.triage.gate;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that wait at a gate, and whose turn it is. Its gate guards it against races. */
+final class WaitingCalls {
+  private static final Comparator<Ticket> OLDEST_FIRST =
+      Comparator.<Ticket>comparingLong(ticket -> ticket.arrival)
+          .thenComparingLong(ticket -> ticket.number);
+
+  private final NavigableSet<Ticket> untried = new TreeSet<>(OLDEST_FIRST);
+  private final NavigableSet<Ticket> retries = new TreeSet<>(OLDEST_FIRST);
+  private final NavigableSet<Ticket> lastAttempts = new TreeSet<>(OLDEST_FIRST);
+  private final Set<Ticket> notSafeToRepeat = new LinkedHashSet<>();
+  private boolean retriesTurn;
+  private long newestAtLastTrial = Long.MAX_VALUE;
+  private boolean lastTrialWasNewcomer;
+
+  void add(Ticket ticket) {
+    lineOf(ticket).add(ticket);
+    if (!ticket.safeToRepeat()) {
+      notSafeToRepeat.add(ticket);
+    }
+  }
+
+  boolean remove(Ticket ticket) {
+    notSafeToRepeat.remove(ticket);
+    return lineOf(ticket).remove(ticket);
+  }
+
+  private Ticket take(Ticket ticket) {
+    remove(ticket);
+    return ticket;
+  }
+
+  /** The call that has waited longest of those that are not safe to repeat. */
+  @Nullable Ticket firstNotSafeToRepeat() {
+    return notSafeToRepeat.isEmpty() ? null : notSafeToRepeat.iterator().next();
+  }
+
+  private NavigableSet<Ticket> lineOf(Ticket ticket) {
+    if (ticket.lastAttempt) {
+      return lastAttempts;
+    }
+    return ticket.firstAttempt ? untried : retries;
+  }
+
+  int size() {
+    return untried.size() + retries.size() + lastAttempts.size();
+  }
+
+  /** First attempts and retries take turns, so that neither can starve the other. */
+  Ticket next() {
+    NavigableSet<Ticket> tried =
+        lastAttempts.isEmpty()
+                || (!retries.isEmpty()
+                    && OLDEST_FIRST.compare(retries.first(), lastAttempts.first()) < 0)
+            ? retries
+            : lastAttempts;
+    boolean retry = !tried.isEmpty() && (retriesTurn || untried.isEmpty());
+    retriesTurn = !retry;
+    return take((retry ? tried : untried).first());
+  }
+
+  /**
+   * The newest untried message and the oldest due retry take turns, so that neither bad messages
+   * nor a partner that needs a second try can keep the circuit open. A message that has come since
+   * the last trial may go out of turn, but not twice running.
+   */
+  Ticket nextTrial() {
+    long newest = untried.isEmpty() ? Long.MIN_VALUE : untried.last().arrival;
+    boolean newcomer = newest > newestAtLastTrial;
+    boolean retry =
+        !retries.isEmpty()
+            && (untried.isEmpty() || (retriesTurn && (!newcomer || lastTrialWasNewcomer)));
+    retriesTurn = !retry;
+    lastTrialWasNewcomer = newcomer && !retry;
+    if (retry) {
+      return take(retries.first());
+    }
+    newestAtLastTrial = newest;
+    return take(untried.isEmpty() ? lastAttempts.first() : untried.last());
+  }
+
+  void circuitOpened() {
+    retriesTurn = false;
+    newestAtLastTrial = Long.MAX_VALUE;
+  }
+
+  List<Ticket> takeAll(Predicate<Ticket> which) {
+    List<Ticket> taken = new ArrayList<>();
+    for (NavigableSet<Ticket> line : List.of(untried, retries, lastAttempts)) {
+      line.stream().filter(which).forEach(taken::add);
+    }
+    taken.forEach(this::remove);
+    return taken;
+  }
+}

@@ -1,0 +1,166 @@
+package dev.triage.messaging.activemq;
+
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQSslConnectionFactory;
+import org.apache.activemq.transport.Transport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jms.support.JmsUtils;
+
+/** Makes connections on which the client neither reconnects, redelivers nor drops by itself. */
+public final class ActiveMqBroker {
+  /** How to log in, and whom to trust over TLS. Any part may be absent. */
+  public record Access(
+      @Nullable String user,
+      @Nullable String password,
+      @Nullable Path trustStore,
+      @Nullable String trustStorePassword) {
+    public static final Access OPEN = new Access(null, null, null, null);
+
+    @Override
+    public String toString() {
+      return "Access[user=" + user + "]";
+    }
+  }
+
+  /** Above 400, a consumer that holds its messages gets one page of them and then stalls. */
+  public static final int PREFETCH = 200;
+
+  private static final int TIMEOUT_MILLIS = 10_000;
+
+  private final BrokerAddress address;
+  private final Duration answerLimit;
+  private final Access access;
+
+  /** Connects to nothing yet. A URL that cannot work is an IllegalArgumentException. */
+  public ActiveMqBroker(String url, Access access) {
+    this(url, access, RequestTimeout.DEFAULT);
+  }
+
+  ActiveMqBroker(String url, Access access, Duration answerLimit) {
+    this.answerLimit = answerLimit;
+    this.address = BrokerAddress.parse(url);
+    this.access = access;
+  }
+
+  /** Throws IllegalArgumentException, with what to write instead, for a URL that cannot work. */
+  public static void check(String url) {
+    Objects.requireNonNull(BrokerAddress.parse(url));
+  }
+
+  /** A started connection to the first broker that answers. Once it fails, it stays failed. */
+  public ActiveMQConnection connect() throws JMSException {
+    return connect(null, UnaryOperator.identity());
+  }
+
+  /** The same under a client id, which the broker grants to one connection at a time. */
+  public ActiveMQConnection connectAs(String clientId) throws JMSException {
+    return connect(clientId, UnaryOperator.identity());
+  }
+
+  ActiveMQConnection connect(@Nullable String clientId, UnaryOperator<Transport> filter)
+      throws JMSException {
+    JMSException last = null;
+    for (URI uri : address.brokers()) {
+      ActiveMQConnection connection = null;
+      try {
+        connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
+        connection.start();
+        return connection;
+      } catch (JMSException e) {
+        close(connection);
+        if (e instanceof JMSSecurityException || isTaken(e)) {
+          throw e;
+        }
+        last = e;
+      }
+    }
+    throw Objects.requireNonNull(last);
+  }
+
+  /** Whether another connection has the client id. That sometimes comes as a plain exception. */
+  public static boolean isTaken(JMSException e) {
+    return e instanceof InvalidClientIDException
+        || String.valueOf(e.getMessage()).contains("already connected");
+  }
+
+  /** For Spring and Camel, which want a factory. */
+  public ConnectionFactory asFactory() {
+    return new ActiveMQSslConnectionFactory() {
+      @Override
+      public ActiveMQConnection createConnection() throws JMSException {
+        return connect();
+      }
+    };
+  }
+
+  private ConnectionFactory factory(
+      URI uri, @Nullable String clientId, UnaryOperator<Transport> filter) throws JMSException {
+    ActiveMQSslConnectionFactory factory =
+        new ActiveMQSslConnectionFactory(uri) {
+          @Override
+          protected Transport createTransport() throws JMSException {
+            return filter.apply(
+                new RequestTimeout(new HandshakeFailure(super.createTransport()), answerLimit));
+          }
+        };
+    if (access.user() != null) {
+      factory.setUserName(access.user());
+      factory.setPassword(access.password());
+    }
+    if (access.trustStore() != null) {
+      try {
+        factory.setTrustStore(access.trustStore().toUri().toString());
+      } catch (Exception e) {
+        throw new JMSException("Cannot use the trust store " + access.trustStore() + ": " + e);
+      }
+      factory.setTrustStorePassword(access.trustStorePassword());
+    }
+    factory.setClientID(clientId);
+    // Past its limit of redeliveries the client sends what it holds to ActiveMQ.DLQ.
+    factory.getRedeliveryPolicy().setMaximumRedeliveries(-1);
+    factory.getRedeliveryPolicy().setInitialRedeliveryDelay(0);
+    factory.getRedeliveryPolicy().setRedeliveryDelay(0);
+    factory.getPrefetchPolicy().setQueuePrefetch(PREFETCH);
+    // Otherwise the client drops an expired message, or one that it takes for a duplicate.
+    factory.setConsumerExpiryCheckEnabled(false);
+    factory.setCheckForDuplicates(false);
+    factory.setOptimizeAcknowledge(false);
+    factory.setMessagePrioritySupported(false);
+    // A send that is not confirmed would let a refusal pass for success.
+    factory.setUseAsyncSend(false);
+    factory.setAlwaysSyncSend(true);
+    // While a link's socket is not read, an acknowledgement must not wait for an answer, and the
+    // broker's thread that takes it must not be writing a message.
+    factory.setSendAcksAsync(true);
+    factory.setDispatchAsync(true);
+    factory.setAlwaysSessionAsync(false);
+    factory.setWatchTopicAdvisories(false);
+    factory.setSendTimeout(TIMEOUT_MILLIS);
+    factory.setRequestTimeout(0); // AnswerLimit sets the limit.
+    factory.setConnectResponseTimeout(TIMEOUT_MILLIS);
+    factory.setCloseTimeout(3_000);
+    return factory;
+  }
+
+  /** Closes a connection that may have failed already, in which case there is nothing to say. */
+  public static void close(@Nullable ActiveMQConnection connection) {
+    if (connection != null) {
+      JmsUtils.closeConnection(connection);
+    }
+  }
+
+  /** Hosts and ports only, fit for a log. */
+  @Override
+  public String toString() {
+    return address.toString();
+  }
+}

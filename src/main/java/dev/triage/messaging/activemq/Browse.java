@@ -1,0 +1,91 @@
+package dev.triage.messaging.activemq;
+
+import jakarta.jms.JMSException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.MessageDispatch;
+import org.apache.activemq.command.SessionId;
+import org.apache.activemq.util.JMSExceptionSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at a queue without taking from it. The client's QueueBrowser has no time limit, and goes on
+ * waiting even after its connection has failed.
+ */
+public final class Browse {
+  /** Above the ids that others give to consumers in a connection's own session. */
+  private static final AtomicLong IDS = new AtomicLong(1L << 32);
+
+  private Browse() {}
+
+  /** The first messages that match, held ones included. A shorter list means there are no more. */
+  public static List<ActiveMQMessage> first(
+      int most, ActiveMQConnection connection, String queue, @Nullable String selector)
+      throws JMSException {
+    return first(most, connection, queue, selector, RequestTimeout.DEFAULT);
+  }
+
+  static List<ActiveMQMessage> first(
+      int most,
+      ActiveMQConnection connection,
+      String queue,
+      @Nullable String selector,
+      Duration limit)
+      throws JMSException {
+    SessionId session = new SessionId(connection.getConnectionInfo().getConnectionId(), -1);
+    ConsumerInfo browser = new ConsumerInfo(new ConsumerId(session, IDS.incrementAndGet()));
+    browser.setDestination(new ActiveMQQueue(queue));
+    browser.setBrowser(true);
+    browser.setSelector(selector);
+    browser.setPrefetchSize(most);
+    browser.setDispatchAsync(true);
+    BlockingQueue<MessageDispatch> arrived = new LinkedBlockingQueue<>();
+    connection.addDispatcher(browser.getConsumerId(), arrived::add);
+    try {
+      connection.syncSendPacket(browser);
+      try {
+        return collect(most, connection, arrived, limit);
+      } finally {
+        connection.asyncSendPacket(browser.createRemoveCommand());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw JMSExceptionSupport.create(e);
+    } finally {
+      connection.removeDispatcher(browser.getConsumerId());
+    }
+  }
+
+  private static List<ActiveMQMessage> collect(
+      int most,
+      ActiveMQConnection connection,
+      BlockingQueue<MessageDispatch> arrived,
+      Duration limit)
+      throws JMSException, InterruptedException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    List<ActiveMQMessage> found = new ArrayList<>();
+    while (found.size() < most) {
+      MessageDispatch next = arrived.poll(100, TimeUnit.MILLISECONDS);
+      if (next != null && next.getMessage() instanceof ActiveMQMessage message) {
+        found.add(message);
+      } else if (next != null) {
+        break; // A dispatch without a message marks the end.
+      } else if (connection.isTransportFailed() || connection.isClosed()) {
+        throw new JMSException("the connection was lost");
+      } else if (System.nanoTime() - deadline > 0) {
+        throw JMSExceptionSupport.create(RequestTimeout.exceeded(limit));
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,139 @@
+package dev.triage.messaging.activemq;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The last message on {@code triage.owner.<queue>}, which says which ledger has served the queue,
+ * since when, and how far that ledger had got. It is on the broker because it must outlast the
+ * ledger.
+ *
+ * <p>One send replaces it, and the older messages are removed afterwards. A transaction would not
+ * do: a browser sees neither message between its acknowledgement and its commit.
+ */
+public final class OwnerMark {
+  /**
+   * What the mark says.
+   *
+   * @param sharedLedger whether several instances may be using that ledger
+   * @param tookOver whether the queue has a past that the ledger does not know
+   * @param since when that past ended, by the broker's clock
+   * @param progress a commit that the ledger must have; null in a mark of version 0.1.0
+   */
+  public record Mark(
+      String ledger,
+      boolean sharedLedger,
+      boolean tookOver,
+      long since,
+      @Nullable String progress) {}
+
+  private static final long REMOVAL_MILLIS = 1_000;
+
+  private final ActiveMQConnection connection;
+  private final Queue queue;
+
+  public OwnerMark(ActiveMQConnection connection, String feedQueue) {
+    this.connection = connection;
+    this.queue = queueFor(feedQueue);
+  }
+
+  public static ActiveMQQueue queueFor(String feedQueue) {
+    return new ActiveMQQueue("triage.owner." + feedQueue);
+  }
+
+  public @Nullable Mark read() throws JMSException {
+    return newest(browse());
+  }
+
+  /** Replaces the mark with one that dates from now. Only the holder of the queue's lease may. */
+  public void write(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+      throws JMSException {
+    try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
+      replace(session, browse(), message(session, ledger, sharedLedger, tookOver, progress));
+    }
+  }
+
+  /**
+   * Changes only the progress of a mark that was read before. Returns false, and changes nothing,
+   * if a new mark has been written since, or {@code stillServing} says no at the last moment.
+   */
+  public boolean advance(Mark mark, String progress, BooleanSupplier stillServing)
+      throws JMSException {
+    try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
+      List<ActiveMQMessage> old = browse();
+      Mark now = newest(old);
+      boolean replaced =
+          now != null && !(now.ledger().equals(mark.ledger()) && now.since() == mark.since());
+      if (replaced || !stillServing.getAsBoolean()) {
+        return false;
+      }
+      Message next =
+          message(session, mark.ledger(), mark.sharedLedger(), mark.tookOver(), progress);
+      next.setLongProperty("since", mark.since());
+      replace(session, old, next);
+      return true;
+    }
+  }
+
+  private List<ActiveMQMessage> browse() throws JMSException {
+    List<ActiveMQMessage> all = List.of();
+    // A browse can come up empty if the queue changes under it, and no mark means no distrust.
+    for (int tries = 0; tries < 2 && all.isEmpty(); tries++) {
+      all = Browse.first(Short.MAX_VALUE, connection, queue.getQueueName(), null);
+    }
+    return all;
+  }
+
+  private static @Nullable Mark newest(List<ActiveMQMessage> messages) throws JMSException {
+    if (messages.isEmpty()) {
+      return null;
+    }
+    ActiveMQMessage last = messages.get(messages.size() - 1);
+    return new Mark(
+        String.valueOf(last.getStringProperty("ledger")),
+        last.getBooleanProperty("sharedLedger"),
+        last.getBooleanProperty("tookOver"),
+        last.getObjectProperty("since") instanceof Long since ? since : last.getBrokerInTime(),
+        last.getStringProperty("progress"));
+  }
+
+  private static Message message(
+      Session session, String ledger, boolean sharedLedger, boolean tookOver, String progress)
+      throws JMSException {
+    Message mark = session.createTextMessage("Triage keeps this message. Please leave it here.");
+    mark.setStringProperty("ledger", ledger);
+    mark.setBooleanProperty("sharedLedger", sharedLedger);
+    mark.setBooleanProperty("tookOver", tookOver);
+    mark.setStringProperty("progress", progress);
+    return mark;
+  }
+
+  private void replace(Session session, List<ActiveMQMessage> old, Message next)
+      throws JMSException {
+    session.createProducer(queue).send(next);
+    if (old.isEmpty()) {
+      return;
+    }
+    // By id, so that instances that write at the same time cannot remove each other's new marks.
+    String selector =
+        old.stream()
+            .map(message -> "'" + message.getJMSMessageID().replace("'", "''") + "'")
+            .collect(Collectors.joining(",", "JMSMessageID IN (", ")"));
+    try (MessageConsumer remover = session.createConsumer(queue, selector)) {
+      int left = old.size();
+      while (left > 0 && remover.receive(REMOVAL_MILLIS) != null) {
+        left--;
+      }
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.triage.messaging.activemq;
+
+import java.io.IOException;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ConsumerControl;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageDispatch;
+import org.apache.activemq.command.Response;
+import org.apache.activemq.transport.Transport;
+import org.apache.activemq.transport.TransportFilter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds a consumer's prefetch in bytes. ActiveMQ counts only messages, and 200 large ones would
+ * fill the heap. Past the limit the socket is simply not read, so nothing on this connection may
+ * wait for an answer once messages can come. The subscription itself has an answer, which the
+ * broker may send behind any number of them. So it asks for none, and its prefetch is set
+ * afterwards.
+ */
+final class PrefetchLimit {
+  private static final long LIMIT = 8L * 1024 * 1024;
+
+  private final ActiveMQQueue queue;
+  private long unread;
+  private boolean closing;
+
+  PrefetchLimit(String queue) {
+    this.queue = new ActiveMQQueue(queue);
+  }
+
+  Transport filter(Transport next) {
+    return new TransportFilter(next) {
+      private volatile @Nullable ConsumerId bounded;
+
+      @Override
+      public Object request(Object command) throws IOException {
+        if (!(command instanceof ConsumerInfo consumer
+            && queue.equals(consumer.getDestination()))) {
+          return super.request(command);
+        }
+        bounded = consumer.getConsumerId();
+        // A copy, because a client that sees no prefetch asks for each message by itself.
+        ConsumerInfo idle = consumer.copy();
+        idle.setPrefetchSize(0);
+        Response answer = (Response) super.request(idle);
+        if (!answer.isException()) {
+          ConsumerControl start = new ConsumerControl();
+          start.setConsumerId(consumer.getConsumerId());
+          start.setDestination(queue);
+          start.setPrefetch(consumer.getPrefetchSize());
+          oneway(start);
+        }
+        return answer;
+      }
+
+      @Override
+      public void onCommand(Object command) {
+        if (!(command instanceof MessageDispatch dispatch)
+            || dispatch.getMessage() == null
+            || !dispatch.getConsumerId().equals(bounded)
+            || admit(dispatch.getMessage())) {
+          super.onCommand(command);
+        }
+      }
+    };
+  }
+
+  /** False once closing: the message is left unacknowledged, for the next consumer. */
+  private synchronized boolean admit(Message message) {
+    try {
+      while (unread > LIMIT && !closing) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    unread += ActiveMqSubscription.bytesOf(message);
+    return !closing;
+  }
+
+  synchronized void read(Message message) {
+    unread -= ActiveMqSubscription.bytesOf(message);
+    notifyAll();
+  }
+
+  synchronized void close() {
+    closing = true;
+    notifyAll();
+  }
+}

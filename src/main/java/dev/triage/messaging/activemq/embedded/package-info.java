@@ -1,0 +1,5 @@
+/** The embedded ActiveMQ broker. */
+@NullMarked
+package dev.triage.messaging.activemq.embedded;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package dev.triage.model;
+
+import dev.triage.policy.Bucket;
+import dev.triage.policy.Reason;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a feed gave up on a message. Absent text is empty and an absent status is 0.
+ *
+ * @param key the message's order key, or null if it is unordered
+ * @param calls what the feed wants back from {@link Origin#calls} on a replay
+ */
+public record DeadLetterDetails(
+    String feed,
+    String deadLetterQueue,
+    Bucket bucket,
+    Reason reason,
+    String why,
+    String error,
+    String partner,
+    String destination,
+    String step,
+    int attempts,
+    int status,
+    String request,
+    String reply,
+    @Nullable String key,
+    @Nullable Instant firstAttemptAt,
+    List<Try> history,
+    String calls) {
+  /** One attempt: when it began, how long it took, how it ended, and the wait that followed. */
+  public record Try(
+      long at, long millis, int status, String error, String bucket, long waitMillis) {}
+}

@@ -1,0 +1,168 @@
+package dev.triage.model;
+
+import dev.triage.camel.StepSignature;
+import dev.triage.delivery.FeedPlan;
+import dev.triage.ledger.KeyUseStore.Use;
+import dev.triage.ledger.KeyUseStore.Window;
+import dev.triage.util.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When, and at which steps, one message's keys went to idempotent partners. A repeat is harmless
+ * only under the same key, and only while the partner remembers that key.
+ */
+public final class KeyUses {
+  /** Why a repeat may not be recognised as one. */
+  public enum Doubt {
+    /** The key may be older than the partner's key-lifetime. */
+    EXPIRED,
+    /** An edit has given this step the key that another step used. */
+    TAKEN,
+    /** An edit has changed the key of a call that was made, and this may be that call. */
+    CHANGED
+  }
+
+  /**
+   * A call that is about to be made.
+   *
+   * @param confirmed whether an operator has said that the partner did not act before this replay
+   * @param ownKey whether the route sets the key, which then does not go by the step
+   * @param otherSign when other records say that the partner may have acted; null if none does
+   */
+  public record Attempt(
+      String step,
+      String signature,
+      String partner,
+      int replays,
+      boolean confirmed,
+      boolean ownKey,
+      @Nullable Long otherSign) {}
+
+  /** By step path. A path has several if an edit has changed its signature. */
+  private final Map<String, List<Use>> uses = new HashMap<>(2);
+
+  private final Map<String, Use> unsaved = new HashMap<>(2);
+  private List<Window> windows = List.of();
+  private long receivedByBroker;
+  private @Nullable FeedPlan orphansOf;
+  private List<Use> orphans = List.of();
+
+  /** Takes on what the ledger has, and the windows in which the message may have been called. */
+  public synchronized void recall(List<Use> saved, List<Window> cutShort, long brokerInTime) {
+    saved.forEach(this::put);
+    windows = cutShort;
+    receivedByBroker = brokerInTime;
+  }
+
+  /** Null if the call may be made. A key that was first used before {@code oldest} has expired. */
+  public synchronized @Nullable Doubt doubt(Attempt call, FeedPlan plan, long oldest) {
+    Long usedAt = usedAt(call);
+    if (usedAt != null && usedAt < oldest) {
+      return Doubt.EXPIRED;
+    } else if (call.ownKey() || call.confirmed() || own(call).findAny().isPresent()) {
+      return null;
+    } else if (at(call).anyMatch(use -> use.usedAt() != null)) {
+      return Doubt.TAKEN;
+    } else if (orphans(plan).stream().anyMatch(use -> use.partner().equals(call.partner()))) {
+      return Doubt.CHANGED;
+    }
+    return windowsOf(call)
+        .map(it -> doubt(call, plan, it))
+        .filter(it -> it != null)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The message may have made any call of the routes as they were in the window. */
+  private static @Nullable Doubt doubt(Attempt call, FeedPlan plan, Window window) {
+    RouteShape then = Json.read(window.steps(), RouteShape.class);
+    if (then.has(call.step(), call.signature()) || RouteShape.of(plan).keepsAllOf(then)) {
+      return null;
+    }
+    return then.has(call.step(), call.signature().replaceAll("[^/]", ""))
+        ? Doubt.TAKEN
+        : Doubt.CHANGED;
+  }
+
+  /** The calls that were made, and whose keys no step of these routes has. */
+  @SuppressWarnings("ReferenceEquality") // Uses that are added under one plan are not its orphans.
+  private List<Use> orphans(FeedPlan plan) {
+    if (orphansOf != plan && !uses.isEmpty()) {
+      RouteShape shape = RouteShape.of(plan);
+      orphans =
+          uses.values().stream()
+              .flatMap(List::stream)
+              .filter(use -> use.usedAt() != null && !shape.has(use.step(), use.signature()))
+              .toList();
+    }
+    orphansOf = plan;
+    return orphans;
+  }
+
+  /** The earliest time at which the partner may have acted under this call's key. */
+  private @Nullable Long usedAt(Attempt call) {
+    if (uses.isEmpty() && windows.isEmpty() && call.otherSign() == null) {
+      return null;
+    }
+    List<Long> times = new ArrayList<>();
+    own(call).map(Use::usedAt).filter(time -> time != null).forEach(times::add);
+    windowsOf(call).forEach(window -> times.add(Math.max(window.since(), receivedByBroker)));
+    if (call.otherSign() != null && own(call).findAny().isEmpty()) {
+      times.add(call.otherSign());
+    }
+    return times.stream().min(Long::compare).orElse(null);
+  }
+
+  private Stream<Use> at(Attempt call) {
+    return uses.getOrDefault(call.step(), List.of()).stream();
+  }
+
+  private Stream<Use> own(Attempt call) {
+    Predicate<Use> sameStep =
+        use -> !StepSignature.conflictAlong(use.signature(), call.signature());
+    return at(call)
+        .filter(sameStep.and(use -> !call.confirmed() || use.replays() >= call.replays()));
+  }
+
+  private Stream<Window> windowsOf(Attempt call) {
+    return windows.stream().filter(window -> window.partner().equals(call.partner()));
+  }
+
+  /** Notes the call as made now. What it returns takes that back, if the partner did not act. */
+  public synchronized Runnable begin(Attempt call, long now) {
+    Long before = usedAt(call);
+    note(call, before == null ? now : before);
+    return () -> note(call, before);
+  }
+
+  private synchronized void note(Attempt call, @Nullable Long usedAt) {
+    Use use = new Use(call.step(), call.signature(), call.partner(), usedAt, call.replays());
+    if (put(use)) {
+      unsaved.put(call.step(), use);
+    }
+  }
+
+  /** False if it was there already. */
+  private boolean put(Use use) {
+    List<Use> atStep = uses.computeIfAbsent(use.step(), step -> new ArrayList<>(1));
+    if (atStep.contains(use)) {
+      return false;
+    }
+    atStep.removeIf(other -> other.signature().equals(use.signature()));
+    return atStep.add(use);
+  }
+
+  public synchronized List<Use> unsaved() {
+    return List.copyOf(unsaved.values());
+  }
+
+  public synchronized void saved(List<Use> written) {
+    written.forEach(use -> unsaved.remove(use.step(), use));
+  }
+}

@@ -1,0 +1,98 @@
+package dev.triage.partner.errors;
+
+import jakarta.mail.SendFailedException;
+import java.nio.file.FileSystemException;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.springframework.jdbc.CannotGetJdbcConnectionException;
+
+/**
+ * How far a database, mail or file call had got when it threw. Their libraries throw the same types
+ * before and after the write, so this goes by the method that threw. If a release renames one, the
+ * tests on the real producers fail.
+ */
+enum CallPhase {
+  /** Getting a database connection. */
+  CONNECTING,
+  BEFORE_WRITE,
+  /** Some or all of the write was made. */
+  AFTER_WRITE,
+  UNKNOWN;
+
+  private static final Predicate<StackTraceElement> CONNECTS =
+      methods("DataSource.getConnection", "DriverManager.getConnection");
+
+  private static final Predicate<StackTraceElement> PREPARES =
+      methods(
+          "SqlPrepareStatementStrategy.prepareQuery",
+          "SqlProducer.populateStatement",
+          "MailBinding.populateMailMessage",
+          "SMTPTransport.protocolConnect",
+          "SMTPTransport.mailFrom",
+          "SMTPTransport.rcptTo",
+          "SMTPTransport.data",
+          "GenericFileProducer.createFileName",
+          "GenericFileProducer.throwFileAlreadyExistException",
+          "FileOperations.applyExistingFilePolicy",
+          "FileOperations.handleNullBody");
+
+  private static final Predicate<StackTraceElement> FINISHES =
+      methods(
+          "SqlEndpoint.queryForList",
+          "SqlEndpoint.queryForObject",
+          "GenericFileProducer.writeChecksumFile",
+          "GenericFileProducer.writeDoneFile",
+          "FileOperations.setPermissions");
+
+  /** These open the file too, which alone fails with a {@link FileSystemException}. */
+  private static final Predicate<StackTraceElement> WRITES_FILE =
+      methods("FileOperations.writeFileByStream", "FileOperations.writeFileByReaderWithCharset");
+
+  private static final Predicate<StackTraceElement> GREETS =
+      methods("SMTPTransport.protocolConnect");
+
+  /** The chain is outermost first. */
+  static CallPhase of(List<Throwable> chain) {
+    for (Throwable link : chain) {
+      if (thrownIn(FINISHES, link) || wroteSome(link)) {
+        return AFTER_WRITE;
+      }
+      if (link instanceof CannotGetJdbcConnectionException || thrownIn(CONNECTS, link)) {
+        return CONNECTING;
+      }
+      if (thrownIn(PREPARES, link)) {
+        return BEFORE_WRITE;
+      }
+      if (link instanceof SQLException) {
+        break; // Its causes may tell of a reconnect that followed the statement.
+      }
+    }
+    return UNKNOWN;
+  }
+
+  /** Whether it was thrown between connecting to a mail server and logging in. */
+  static boolean isMailHandshake(Throwable link) {
+    return thrownIn(GREETS, link);
+  }
+
+  private static boolean wroteSome(Throwable link) {
+    if (link instanceof SendFailedException mail) {
+      return mail.getValidSentAddresses() != null && mail.getValidSentAddresses().length > 0;
+    }
+    return !(link instanceof FileSystemException) && thrownIn(WRITES_FILE, link);
+  }
+
+  private static boolean thrownIn(Predicate<StackTraceElement> methods, Throwable link) {
+    return Arrays.stream(link.getStackTrace()).anyMatch(methods);
+  }
+
+  /** Each name is the end of a class's name, a dot and a method. */
+  private static Predicate<StackTraceElement> methods(String... names) {
+    List<String[]> parts = Arrays.stream(names).map(name -> name.split("\\.", 2)).toList();
+    return at ->
+        parts.stream()
+            .anyMatch(it -> at.getMethodName().equals(it[1]) && at.getClassName().endsWith(it[0]));
+  }
+}

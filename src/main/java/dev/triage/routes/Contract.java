@@ -1,0 +1,325 @@
+package dev.triage.routes;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.triage.config.Auth;
+import dev.triage.config.FeedConfig;
+import dev.triage.config.Order;
+import dev.triage.config.PartnerConfig;
+import dev.triage.policy.Classifier;
+import dev.triage.policy.Durations;
+import dev.triage.policy.Failure;
+import dev.triage.policy.Outlook;
+import dev.triage.policy.Reply;
+import dev.triage.policy.Retry;
+import dev.triage.policy.Rule;
+import dev.triage.policy.Thrown;
+import dev.triage.policy.Verdict;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A feed's delivery terms, as Markdown for its partners' teams. What a status causes is asked of
+ * the policy, so that the terms cannot drift from the behaviour.
+ */
+public final class Contract {
+  private static final int WAITS_SHOWN = 15;
+
+  private final FeedOutline feed;
+  private final FeedConfig settings;
+  private final StringBuilder text = new StringBuilder();
+
+  private Contract(FeedOutline feed) {
+    this.feed = feed;
+    this.settings = feed.plan().settings();
+  }
+
+  /** The terms for these of the feed's calls. */
+  public static String of(FeedOutline feed, List<FeedOutline.Call> calls) {
+    Contract contract = new Contract(feed);
+    contract.block("# Delivery terms of the feed " + code(feed.plan().name()));
+    contract.ordering();
+    Map<String, List<FeedOutline.Call>> byPartner = new LinkedHashMap<>();
+    calls.forEach(
+        call -> byPartner.computeIfAbsent(call.partner().name(), n -> new ArrayList<>()).add(call));
+    byPartner.values().forEach(contract::partner);
+    if (calls.isEmpty()) {
+      contract.block("The route names no partner that is known before a message arrives.");
+    }
+    return feed.plan().secrets().mask(contract.text.toString().stripTrailing());
+  }
+
+  private void ordering() {
+    String key = code(settings.key() == null ? "JMSXGroupID" : settings.key());
+    String exceptions =
+        " A message that we set aside for a person lets later ones go ahead, and is not sent after"
+            + " them unless that person forces it. After a crash on our side the last few may come"
+            + " again, in their order.";
+    block("## Ordering");
+    block(
+        switch (settings.order()) {
+          case KEY ->
+              "Messages with the same key (%s) arrive one at a time and in order, through retries. Different keys arrive in parallel.%s%s"
+                  .formatted(
+                      key,
+                      settings.key() == null ? " A message without a key has no order." : "",
+                      exceptions);
+          case STRICT -> "All messages arrive one at a time and in order." + exceptions;
+          case NONE -> "Ordering is not guaranteed. Messages arrive in parallel and in any order.";
+          case VERSION ->
+              "Ordering is not guaranteed, and the destination must apply the version. Each call carries `Entity-Key` (%s) and `Entity-Version` (%s)."
+                  .formatted(key, code(String.valueOf(settings.version())));
+        });
+  }
+
+  private void partner(List<FeedOutline.Call> calls) {
+    PartnerConfig partner = calls.get(0).partner().config();
+    Retry retry = feed.plan().config().retryFor(settings, partner);
+    boolean http = !calls.get(0).method().isEmpty();
+    block("## For " + code(partner.name()));
+    calls(calls, partner, retry);
+    duties(calls, partner, http);
+    if (http) {
+      headers(partner);
+    }
+    schedule(partner, retry, http && !calls.stream().allMatch(FeedOutline.Call::isSafeToRepeat));
+    List<Boolean> kinds = calls.stream().map(FeedOutline.Call::isSafeToRepeat).distinct().toList();
+    for (boolean safe : kinds) {
+      String which = safe ? ", where a call may repeat" : ", where it may not";
+      block("### What your answer causes" + (kinds.size() > 1 ? which : ""));
+      rules(partner, safe);
+      outcomes(http, safe);
+    }
+  }
+
+  private void calls(List<FeedOutline.Call> calls, PartnerConfig partner, Retry retry) {
+    List<String> rows = new ArrayList<>();
+    for (FeedOutline.Call call : calls) {
+      rows.add(
+          row(
+              code((call.method() + " " + call.uri()).strip()),
+              call.isSafeToRepeat()
+                  ? "At least once: duplicates are possible."
+                  : "Never repeated once you may have acted on it, unless a person decides so.",
+              retry.attempts() + (call.repeated() ? " for each part" : "")));
+    }
+    table(row("Call", "Duplicates", "Most calls for one message"), rows);
+    block(
+        "A crash on our side can add the call that was then under way, and a replay by a person"
+            + " starts the count again. A call that is refused for its credential is not counted.");
+    block(
+        "Each of our instances makes at most %s calls at once%s, and waits %s for a whole answer."
+            .formatted(
+                partner.concurrency(),
+                partner.ratePerSecond() == 0
+                    ? ""
+                    : " and " + plain(partner.ratePerSecond()) + " a second",
+                Durations.text(partner.timeout())));
+  }
+
+  private void duties(List<FeedOutline.Call> calls, PartnerConfig partner, boolean http) {
+    List<String> duties = new ArrayList<>();
+    if (calls.stream().anyMatch(FeedOutline.Call::isSafeToRepeat)) {
+      duties.add(
+          http
+              ? "Make a repeat harmless: act once for each `Idempotency-Key`, and answer a repeat as"
+                  + " you answered the first."
+                  + keptFor(partner)
+              : "Make a repeat harmless.");
+    }
+    if (!calls.stream().allMatch(FeedOutline.Call::isSafeToRepeat)) {
+      duties.add("Be able to tell us whether a call took effect when its answer was lost.");
+    }
+    if (settings.order() == Order.VERSION) {
+      duties.add(
+          "Keep the highest `Entity-Version` for each `Entity-Key`. Answer a lower one with 2xx, and"
+              + " do not apply it.");
+    } else if (settings.order() == Order.NONE) {
+      duties.add("Do not rely on the order of calls.");
+    }
+    if (http) {
+      duties.add(
+          "Answer within %s, and with 2xx only once the message is safe with you."
+              .formatted(Durations.text(partner.timeout())));
+      duties.add("Answer 429 only if you did not act. We honour `Retry-After`.");
+      duties.add("Say what is wrong in the body of a 4xx. A person reads it.");
+    }
+    block("### What you must do");
+    block(duties.stream().map(duty -> "- " + duty).collect(joining("\n")));
+  }
+
+  private static String keptFor(PartnerConfig partner) {
+    Duration lifetime = partner.keyLifetime();
+    return lifetime == null ? "" : " Remember each key for " + Durations.text(lifetime) + ".";
+  }
+
+  private void headers(PartnerConfig partner) {
+    List<String> rows = new ArrayList<>();
+    rows.add(
+        row(
+            "`Idempotency-Key`",
+            "The same on every repeat of a call. New only when a person replays one that you"
+                + " rejected."));
+    rows.add(row("`X-Correlation-ID`", "The same on all calls of one message. Quote it to us."));
+    rows.add(row("`traceparent`", "W3C trace context."));
+    String type =
+        partner.contentType() == null
+            ? "`application/json`, or an XML type for XML"
+            : code(partner.contentType());
+    rows.add(row("`Content-Type`", type + ", unless the message has its own."));
+    if (settings.order() == Order.VERSION) {
+      rows.add(
+          row("`Entity-Key`, `Entity-Version`", "What the message is about, and how new it is."));
+    }
+    Auth auth = partner.auth();
+    if (auth != null) {
+      rows.add(
+          row(
+              code(auth instanceof Auth.Header own ? own.name() : "Authorization"),
+              "Our credential."));
+    }
+    partner.forwardHeaders().forEach(name -> rows.add(row(code(name), "If the sender set it.")));
+    block("### Headers");
+    table(row("Header", "Holds"), rows);
+    block("The route may add its own.");
+  }
+
+  private void schedule(PartnerConfig partner, Retry retry, boolean headFirst) {
+    List<String> rows = new ArrayList<>();
+    Duration earliest = Duration.ZERO;
+    for (int attempt = 1; attempt < retry.attempts() && attempt <= WAITS_SHOWN; attempt++) {
+      Duration least = retry.waitAfter(attempt, 0);
+      Duration most = retry.waitAfter(attempt, 1);
+      earliest = earliest.plus(least);
+      if (earliest.compareTo(retry.giveUpAfter()) > 0) {
+        break;
+      }
+      String wait =
+          (least.equals(most) ? "" : Durations.text(least) + " to ") + Durations.text(most);
+      rows.add(row(Integer.toString(attempt + 1), wait));
+    }
+    block("### Retry schedule");
+    if (rows.isEmpty()) {
+      block("There are no retries.");
+    } else {
+      table(row("Attempt", "Wait before it"), rows);
+      block(
+          "No wait is over %s unless you ask for it. We stop after attempt %s, or %s after the first."
+              .formatted(
+                  Durations.text(retry.maxWait()),
+                  retry.attempts(),
+                  Durations.text(retry.giveUpAfter())));
+    }
+    if (partner.circuitAfter() > 0) {
+      block(
+          "When %s messages in a row fail transiently, we send single probes until one succeeds."
+              .formatted(partner.circuitAfter()));
+      if (headFirst) {
+        block(
+            "We do the same when many outcomes are unknown. Each probe is a HEAD request, and a call"
+                + " follows once you answer it with a status below 500, or with 501.");
+      }
+    }
+  }
+
+  private void rules(PartnerConfig partner, boolean safe) {
+    List<Rule> own = partner.ownRules();
+    if (!own.isEmpty()) {
+      List<String> rows = new ArrayList<>();
+      for (Rule rule : own) {
+        String when =
+            rule.when().stream()
+                .map(it -> it.part().name().toLowerCase(Locale.ROOT) + " " + code(it.text()))
+                .collect(joining(" and "));
+        String then = rule.then() == null ? "delivered" : rule.then().toString();
+        rows.add(row(when, then, rule.why()));
+      }
+      table(row("When", "Counts as", "Why"), rows);
+      block(
+          "The first match wins. Transient is retried%s, permanent is dead-lettered, and credential pauses all calls."
+              .formatted(safe ? "" : " unless you may have acted"));
+    }
+    if (partner.like() != null) {
+      block("The error replies of " + code(partner.like()) + " are read as its documents define.");
+    }
+    if (!partner.rules().isEmpty()) {
+      block("Otherwise:");
+    }
+  }
+
+  private void outcomes(boolean http, boolean safe) {
+    Map<String, List<String>> byOutcome = new LinkedHashMap<>();
+    Map<String, Failure> endings = new LinkedHashMap<>();
+    if (http) {
+      IntStream.range(200, 600)
+          .filter(status -> !outcome(reply(status), safe).equals(usual(status, safe)))
+          .forEach(status -> endings.put(Integer.toString(status), reply(status)));
+      endings.put("2xx", reply(299));
+      IntStream.of(3, 4, 5).forEach(n -> endings.put("other " + n + "xx", reply(n * 100 + 99)));
+    } else {
+      endings.put("refused data", thrown(Thrown.Kind.REFUSED));
+      endings.put("a refused login", thrown(Thrown.Kind.ACCESS_DENIED));
+    }
+    endings.put("no connection", thrown(Thrown.Kind.NOT_CONNECTED));
+    endings.put("a timeout or a broken connection", thrown(Thrown.Kind.TIMED_OUT));
+    endings.forEach(
+        (name, ending) ->
+            byOutcome.computeIfAbsent(outcome(ending, safe), it -> new ArrayList<>()).add(name));
+    List<String> rows = new ArrayList<>();
+    byOutcome.forEach((outcome, names) -> rows.add(row(String.join(", ", names), outcome)));
+    table(row("Answer", "Causes"), rows);
+    block("A message that is dead-lettered is set aside for a person on our side.");
+  }
+
+  private static String usual(int status, boolean safe) {
+    return outcome(reply(status / 100 * 100 + 99), safe);
+  }
+
+  private static String outcome(Failure ending, boolean safe) {
+    Verdict verdict = Classifier.classify(List.of(), ending, false, Instant.EPOCH);
+    return Outlook.of(verdict, safe);
+  }
+
+  private static Failure reply(int status) {
+    return new Failure("", "", new Reply(status, Map.of(), ""), null);
+  }
+
+  private static Failure thrown(Thrown.Kind kind) {
+    return new Failure("", "", null, new Thrown(kind, List.of(), ""));
+  }
+
+  private void block(String paragraph) {
+    text.append(paragraph).append("\n\n");
+  }
+
+  private void table(String head, List<String> rows) {
+    block(head + "\n" + head.replaceAll("[^|]+", " --- ") + "\n" + String.join("\n", rows));
+  }
+
+  private static String row(String... cells) {
+    StringBuilder row = new StringBuilder("|");
+    for (String cell : cells) {
+      row.append(' ').append(cell.replace("|", "\\|").replaceAll("\\R", " ")).append(" |");
+    }
+    return row.toString();
+  }
+
+  private static String code(String text) {
+    return text.contains("`") ? "`` " + text + " ``" : "`" + text + "`";
+  }
+
+  private static String plain(double number) {
+    return BigDecimal.valueOf(number)
+        .round(new MathContext(4))
+        .stripTrailingZeros()
+        .toPlainString();
+  }
+}

@@ -1,0 +1,231 @@
+package dev.triage.routes;
+
+import dev.triage.camel.Effect;
+import dev.triage.camel.FeedSupport;
+import dev.triage.camel.Step;
+import dev.triage.camel.http.HttpTarget;
+import dev.triage.config.ConfigException;
+import dev.triage.config.Place;
+import dev.triage.config.Secrets;
+import dev.triage.config.Spelling;
+import dev.triage.model.Repeat;
+import dev.triage.partner.Partner;
+import dev.triage.partner.Partners;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.camel.Component;
+import org.apache.camel.NamedNode;
+import org.apache.camel.model.ChoiceDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.ThrottleDefinition;
+import org.apache.camel.util.URISupport;
+
+/**
+ * Follows a feed's route through every sub-route that it can reach. It refuses what would break a
+ * guarantee, and lists the calls.
+ */
+final class FeedPath {
+  final Set<RouteDefinition> routes = new LinkedHashSet<>();
+  final List<FeedOutline.Call> calls = new ArrayList<>();
+  final Set<String> notes = new LinkedHashSet<>();
+
+  private final RouteSources sources;
+  private final Map<String, RouteDefinition> subRoutes;
+  private final Partners partners;
+  private final Secrets secrets;
+  private final Set<List<Object>> listed = new HashSet<>();
+  private final MethodHeader methodHeader = new MethodHeader();
+
+  /** {@code subRoutes} are the routes from {@code direct:}, by name. */
+  FeedPath(
+      RouteSources sources,
+      Map<String, RouteDefinition> subRoutes,
+      Partners partners,
+      Secrets secrets) {
+    this.sources = sources;
+    this.subRoutes = subRoutes;
+    this.partners = partners;
+    this.secrets = secrets;
+  }
+
+  static String directName(String uri) {
+    return uri.replaceFirst("^direct:(//)?", "").split("\\?", 2)[0];
+  }
+
+  void follow(RouteDefinition route, boolean repeated) {
+    if (routes.add(route)) {
+      RouteValidator.check(route, sources);
+    }
+    methodHeader.through(route, () -> visitAll(route, repeated));
+  }
+
+  private void visitAll(NamedNode parent, boolean repeated) {
+    Step.childrenOf(parent).forEach(child -> visitNode(child, repeated));
+  }
+
+  private void visitNode(NamedNode node, boolean repeated) {
+    if (node instanceof ProcessorDefinition<?> step) {
+      visit(step, repeated);
+    } else {
+      visitAll(node, repeated);
+    }
+  }
+
+  private void visit(ProcessorDefinition<?> step, boolean repeated) {
+    if ("true".equals(step.getDisabled())) {
+      return;
+    }
+    Place place = sources.placeOf(step);
+    String kind = step.getShortName();
+    RouteValidator.check(step, sources);
+    RouteValidator.costOf(step).ifPresent(cost -> notes.add(at(place, cost)));
+    if (kind.equals("wireTap") || kind.equals("onCompletion")) {
+      return;
+    }
+    String uri = Step.uriOf(step);
+    if (uri != null) {
+      send(sources.resolve(uri, step), place, repeated);
+    } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
+      notes.add(at(place, kind + " picks its endpoints at run time, so they are not listed."));
+      followAll("", true);
+    } else if (step instanceof ThrottleDefinition throttle && throttle.getAsyncDelayed() == null) {
+      throttle.setAsyncDelayed("true"); // Otherwise it waits on the threads that all feeds share.
+    }
+    methodHeader.pass(step);
+    visitInside(step, repeated || kind.equals("split") || kind.equals("loop"));
+  }
+
+  private void visitInside(ProcessorDefinition<?> step, boolean repeated) {
+    switch (step.getShortName()) {
+      case "choice", "multicast", "loadBalance" -> {
+        List<Runnable> branches = new ArrayList<>();
+        Step.childrenOf(step).forEach(it -> branches.add(() -> visitNode(it, repeated)));
+        if (step instanceof ChoiceDefinition choice && choice.getOtherwise() == null) {
+          branches.add(() -> {});
+        }
+        methodHeader.eitherOf(branches);
+      }
+      case "filter", "doCatch" -> methodHeader.perhaps(() -> visitAll(step, repeated));
+      case "split", "onException" -> methodHeader.aside(() -> visitAll(step, repeated));
+      default -> visitAll(step, repeated);
+    }
+  }
+
+  private void send(String uri, Place place, boolean repeated) {
+    String fixed = uri.split("\\$\\{", 2)[0];
+    if (!fixed.contains(":")) {
+      notes.add(at(place, "this endpoint is picked at run time, so it is not listed."));
+      followAll("", repeated);
+    } else if (uri.startsWith("direct:") && !fixed.equals(uri)) {
+      followAll(directName(fixed), repeated);
+    } else if (uri.startsWith("direct:")) {
+      RouteDefinition route = subRoutes.get(directName(uri));
+      if (route == null) {
+        throw noRoute(uri, place);
+      }
+      follow(route, repeated);
+    } else if (FeedSupport.isInMemory(uri)) {
+      throw place.error(FeedSupport.schemeOf(uri) + ":" + FeedSupport.HAND_OFF);
+    } else if (!FeedSupport.isLocal(uri)) {
+      call(uri, place, repeated);
+    }
+  }
+
+  private ConfigException noRoute(String uri, Place place) {
+    return place.error(
+        "no route starts from "
+            + uri
+            + ". Add one, or correct the name."
+            + Spelling.didYouMean(directName(uri), subRoutes.keySet()));
+  }
+
+  private void followAll(String prefix, boolean repeated) {
+    subRoutes.forEach(
+        (name, route) -> {
+          if (name.startsWith(prefix)) {
+            methodHeader.perhaps(() -> follow(route, repeated));
+          }
+        });
+  }
+
+  private void call(String uri, Place place, boolean repeated) {
+    secrets.learnUri(uri.replaceAll("\\$\\{[^&]*", ""));
+    Set<String> methods = Set.of("");
+    String address = uri;
+    if (HttpTarget.isHttp(uri)) {
+      HttpTarget target = httpTarget(uri, place);
+      String option = target.options().get("httpMethod");
+      methods = option == null ? methodHeader.possible() : Set.of(option.toUpperCase(Locale.ROOT));
+      address = target.url();
+    }
+    Partner partner = partners.at(address.split("\\$\\{", 2)[0]);
+    boolean first =
+        calls.stream().noneMatch(other -> other.partner().name().equals(partner.name()));
+    for (String method : methods) {
+      Repeat repeat =
+          method.isEmpty() ? effectOf(uri).at(partner).repeat() : Repeat.of(partner, method);
+      list(new FeedOutline.Call(method, secrets.mask(address), partner, repeat, repeated, place));
+    }
+    String fallback = partner.config().fallback();
+    if (first && fallback != null) {
+      Place named = Objects.requireNonNullElse(partner.config().place(), place);
+      methodHeader.perhaps(() -> send(fallback, named, repeated));
+    }
+  }
+
+  /** Of an endpoint made only to be looked at, with a word in the place of each expression. */
+  private Effect effectOf(String uri) {
+    try {
+      Component component =
+          Objects.requireNonNull(
+              sources.camel().getComponent(FeedSupport.schemeOf(uri), true, false));
+      String sample = uri.replaceAll("(?<!:#)\\$\\{([^{}]|\\{[^{}]*})*+}", "value");
+      return Effect.of(
+          Objects.requireNonNull(component.createEndpoint(URISupport.normalizeUri(sample))));
+    } catch (Exception e) {
+      return Effect.UNKNOWN; // If the route itself has this mistake, Camel reports it at its step.
+    }
+  }
+
+  private void list(FeedOutline.Call call) {
+    if (listed.add(List.of(call.place(), call.method(), call.uri()))) {
+      calls.add(call);
+    }
+    if (!call.method().isEmpty()
+        && !call.isSafeToRepeat()
+        && call.partner().config().idempotent() == null) {
+      notes.add(
+          at(
+              call.place(),
+              ("%s gets a %s and has not declared `idempotent`, so a call of unknown outcome is"
+                      + " dead-lettered, not retried. In triage.yaml, give it `idempotent: true` if"
+                      + " it honours Idempotency-Key, or else `idempotent: false`.")
+                  .formatted(call.partner().name(), call.method())));
+    }
+  }
+
+  private static HttpTarget httpTarget(String uri, Place place) {
+    HttpTarget target;
+    try {
+      target = FeedSupport.httpTarget(uri);
+    } catch (IllegalArgumentException e) {
+      throw place.error(String.valueOf(e.getMessage()));
+    }
+    String refusal = target.refusal();
+    if (refusal != null) {
+      throw place.error(refusal);
+    }
+    return target;
+  }
+
+  static String at(Place place, String text) {
+    return place + ": " + text;
+  }
+}

@@ -1,0 +1,229 @@
+package dev.triage.routes;
+
+import dev.triage.camel.FeedSupport;
+import dev.triage.camel.Step;
+import dev.triage.config.Config;
+import dev.triage.config.FeedConfig;
+import dev.triage.config.Order;
+import dev.triage.config.PartnerConfig;
+import dev.triage.config.Place;
+import dev.triage.config.Secrets;
+import dev.triage.config.Spelling;
+import dev.triage.delivery.FeedPlan;
+import dev.triage.partner.Partners;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.camel.AsyncProcessor;
+import org.apache.camel.AsyncProducer;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Expression;
+import org.apache.camel.Predicate;
+import org.apache.camel.Route;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.support.AsyncProcessorConverterHelper;
+import org.apache.camel.support.DefaultExchange;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the feeds among loaded routes, checks them against the settings, and plans each. */
+final class FeedPlanner {
+  /** The routes that consume by themselves, and so start only when this version takes over. */
+  final List<RouteDefinition> plain = new ArrayList<>();
+
+  final List<String> notes = new ArrayList<>();
+
+  private final RouteSources sources;
+  private final CamelContext camel;
+  private final Config config;
+  private final Partners partners;
+  private final Secrets secrets;
+  private final List<FeedSource> feeds = new ArrayList<>();
+  private final Set<String> skipped = new HashSet<>();
+  private final Map<String, FeedPath> paths = new HashMap<>();
+  private final Map<String, RouteDefinition> subRoutes = new LinkedHashMap<>();
+
+  FeedPlanner(RouteSources sources, Config config, Partners partners, Secrets secrets) {
+    this.sources = sources;
+    this.camel = sources.camel();
+    this.config = config;
+    this.partners = partners;
+    this.secrets = secrets;
+  }
+
+  /** Before Camel builds the routes. */
+  void prepare() {
+    ((ModelCamelContext) camel).getRouteDefinitions().forEach(this::sort);
+    for (FeedSource feed : feeds) {
+      FeedPath path = new FeedPath(sources, subRoutes, partners, secrets);
+      path.follow(feed.route(), false);
+      paths.put(feed.name(), path);
+    }
+    paths.values().forEach(path -> path.routes.forEach(FeedSupport::watch));
+    List<String> names = feeds.stream().map(FeedSource::name).toList();
+    config.feeds().values().forEach(settings -> checkKnown(settings, names));
+  }
+
+  private void sort(RouteDefinition route) {
+    if (route.getInput() == null || route.getInput().getEndpointUri() == null) {
+      throw sources.placeOf(route).error("a route needs a `from` with a `uri`.");
+    }
+    if (!meetsPrecondition(route)) {
+      skip(route);
+      return;
+    }
+    String from = sources.resolve(route.getInput().getEndpointUri(), route);
+    FeedSource feed = FeedSource.of(route, from, sources);
+    boolean starts =
+        route.getAutoStartup() == null
+            || !sources.resolve(route.getAutoStartup(), route).equalsIgnoreCase("false");
+    if (feed != null && !starts) {
+      throw feed.place()
+          .error(
+              "a feed cannot have `autoStartup: false`. Run `triage pause " + feed.name() + "`.");
+    } else if (feed != null) {
+      add(feed);
+    } else if (from.startsWith("direct:")) {
+      if (subRoutes.put(FeedPath.directName(from), route) != null) {
+        throw sources
+            .placeOf(route)
+            .error("another route starts from " + from + " too. Rename one.");
+      }
+    } else if (starts) {
+      route.setAutoStartup("false");
+      plain.add(route);
+    }
+  }
+
+  /** Camel asks the same when it starts, and drops the route. */
+  private boolean meetsPrecondition(RouteDefinition route) {
+    if (route.getPrecondition() == null) {
+      return true;
+    }
+    try {
+      Predicate precondition =
+          camel
+              .resolveLanguage("simple")
+              .createPredicate(sources.resolve(route.getPrecondition(), route).strip());
+      precondition.init(camel);
+      return precondition.matches(new DefaultExchange(camel));
+    } catch (RuntimeException e) {
+      throw sources.explain(e, sources.placeOf(route));
+    }
+  }
+
+  /** Its settings may stay in triage.yaml. */
+  private void skip(RouteDefinition route) {
+    notes.add(
+        FeedPath.at(sources.placeOf(route), "this route is skipped: its precondition is false."));
+    skipped.add(
+        route.hasCustomIdAssigned()
+            ? sources.resolve(route.getId(), route)
+            : FeedSource.queueOf(sources.resolve(route.getInput().getEndpointUri(), route)));
+  }
+
+  private void add(FeedSource feed) {
+    for (FeedSource other : feeds) {
+      if (other.queue().equals(feed.queue())) {
+        throw feed.place()
+            .error(
+                "the feed %s reads the queue %s too. Join the two with a `choice`."
+                    .formatted(other.name(), feed.queue()));
+      } else if (other.name().equals(feed.name())) {
+        throw feed.place().error("another feed is named " + feed.name() + ". Give this an `id`.");
+      }
+    }
+    feeds.add(feed);
+  }
+
+  private void checkKnown(FeedConfig settings, List<String> names) {
+    if (!names.contains(settings.name()) && !skipped.contains(settings.name())) {
+      throw Objects.requireNonNull(settings.place())
+          .error(
+              "no feed is named %s.%s A feed is named by its route's id, or else by its queue. The feeds are: %s."
+                  .formatted(
+                      settings.name(),
+                      Spelling.didYouMean(settings.name(), names),
+                      names.isEmpty() ? "none" : String.join(", ", names)));
+    }
+  }
+
+  /** Once Camel has started. */
+  List<FeedOutline> outlines(FeedSupport support) {
+    Map<String, AsyncProcessor> fallbacks = new HashMap<>();
+    for (PartnerConfig partner : config.partners()) {
+      if (partner.fallback() != null) {
+        fallbacks.put(partner.name(), producer(partner.fallback(), partner));
+      }
+    }
+    return feeds.stream()
+        .map(feed -> outline(feed, fallbacks, support.steps(feed.route())))
+        .toList();
+  }
+
+  private AsyncProducer producer(String uri, PartnerConfig partner) {
+    try {
+      AsyncProducer producer = camel.getEndpoint(uri).createAsyncProducer();
+      camel.addService(producer);
+      return producer;
+    } catch (Exception e) {
+      throw sources.explain(e, Objects.requireNonNull(partner.place()));
+    }
+  }
+
+  private FeedOutline outline(
+      FeedSource feed, Map<String, AsyncProcessor> fallbacks, Map<String, Step> steps) {
+    FeedConfig settings = config.feed(feed.name());
+    Route route =
+        Objects.requireNonNull(
+            camel.getRoute(camel.resolvePropertyPlaceholders(feed.route().getId())));
+    FeedPlan plan =
+        new FeedPlan(
+            feed.name(),
+            feed.queue(),
+            feed.selector(),
+            route.getEndpoint(),
+            AsyncProcessorConverterHelper.convert(
+                Objects.requireNonNull(route.getConsumer()).getProcessor()),
+            expression(settings.key(), settings.placeOf("key")),
+            expression(settings.version(), settings.placeOf("version")),
+            config,
+            partners,
+            fallbacks,
+            steps,
+            secrets);
+    if (plan.deadLetterQueue().equals(plan.queue())) {
+      throw Objects.requireNonNullElse(settings.placeOf("dead-letter-queue"), feed.place())
+          .error("a feed's dead letters cannot go to its own queue. Name another.");
+    }
+    FeedPath path = Objects.requireNonNull(paths.get(feed.name()));
+    List<String> notes = new ArrayList<>(path.notes);
+    if (!settings.orderDeclared() && settings.order() == Order.KEY) {
+      notes.add(
+          FeedPath.at(
+              feed.place(),
+              feed.name()
+                  + " has not declared its order: messages with one JMSXGroupID go in sequence, and"
+                  + " the rest in any order. Give it `order` or `key` in triage.yaml."));
+    }
+    return new FeedOutline(plan, path.calls, notes);
+  }
+
+  private @Nullable Expression expression(@Nullable String simple, @Nullable Place place) {
+    if (simple == null) {
+      return null;
+    }
+    try {
+      Expression expression = camel.resolveLanguage("simple").createExpression(simple);
+      expression.init(camel);
+      return expression;
+    } catch (RuntimeException e) {
+      throw sources.explain(e, Objects.requireNonNull(place));
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.triage.routes;
+
+import dev.triage.config.ConfigException;
+import dev.triage.config.Secrets;
+import dev.triage.config.Variables;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.camel.main.BaseMainSupport;
+import org.apache.camel.main.MainListener;
+import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.spi.PropertiesFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What a route's {{placeholders}} read. A value with a secret's name is masked from then on. */
+final class Placeholders {
+  private Placeholders() {}
+
+  static Properties read(Path folder, @Nullable String text, Secrets secrets) {
+    Path file = folder.resolve(RouteFolder.PROPERTIES);
+    Properties properties = new Properties();
+    try {
+      properties.load(new StringReader(text == null ? "" : text));
+    } catch (IOException | IllegalArgumentException e) {
+      throw new ConfigException(file, 0, "it cannot be read: " + e.getMessage());
+    }
+    for (String name : properties.stringPropertyNames()) {
+      if (name.matches("camel\\.(?!component\\.|dataformat\\.|language\\.|beans\\.).*")
+          || name.matches("camel\\.component\\.(jms|activemq|https?)\\..*")) {
+        throw new ConfigException(
+            file, 0, name + " is Triage's to set. Remove it; partners are set up in triage.yaml.");
+      }
+      if (Secrets.isSensitive(name)) {
+        secrets.add(properties.getProperty(name));
+      }
+    }
+    properties.setProperty("camel.main.yamlDslCompactNotationWarn", "false");
+    return properties;
+  }
+
+  /** Makes {{env:NAME}} read these variables. */
+  static MainListener env(Map<String, String> env, Secrets secrets) {
+    return new MainListenerSupport() {
+      @Override
+      public void beforeConfigure(BaseMainSupport main) {
+        main.getCamelContext()
+            .getPropertiesComponent()
+            .addPropertiesFunction(function(env, secrets));
+      }
+    };
+  }
+
+  private static PropertiesFunction function(Map<String, String> env, Secrets secrets) {
+    return new PropertiesFunction() {
+      @Override
+      public String getName() {
+        return "env";
+      }
+
+      @Override
+      @SuppressWarnings("NullAway") // Camel takes null as "not set", whatever its annotation says.
+      public @Nullable String apply(String remainder) {
+        String[] nameAndDefault = remainder.split(":", 2);
+        String value = Variables.find(env, nameAndDefault[0]);
+        if (value == null) {
+          return nameAndDefault.length > 1 ? nameAndDefault[1] : null;
+        }
+        // A name such as TOKEN_URL is of an address, which dead letters need to show.
+        if (Secrets.isSensitive(nameAndDefault[0]) && !value.contains("://")) {
+          secrets.add(value);
+        }
+        secrets.learnUri(value);
+        return value;
+      }
+    };
+  }
+}

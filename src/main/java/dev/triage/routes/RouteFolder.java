@@ -1,0 +1,156 @@
+package dev.triage.routes;
+
+import dev.triage.config.Config;
+import dev.triage.config.ConfigException;
+import dev.triage.config.Place;
+import dev.triage.config.SmallFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Scanner;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of a routes folder, read at one moment. Two readings are equal if nothing that matters
+ * has changed between them.
+ *
+ * @param routes the text of each route file
+ * @param properties the text of application.properties
+ * @param others a hash of triage.yaml, and of each file that a route or a setting names
+ */
+public record RouteFolder(
+    Map<Path, String> routes, @Nullable String properties, Map<Path, Integer> others) {
+  static final String PROPERTIES = "application.properties";
+
+  private static final int DEPTH = 4;
+  private static final int MOST_FILES = 2_000;
+
+  /** A list whose first item, after any comments, is an entry of Camel's YAML DSL. */
+  private static final Pattern CAMEL =
+      Pattern.compile(
+          "(?:\\s++|#.*+|---)*+-\\s++(?:from(?=(?s:.*)\\buri:)|route(?:Template|Configuration)?"
+              + "|templatedRoute|beans|errorHandler|onException|onCompletion):\\s*?[\\n{#]");
+
+  private static final Pattern INCLUDE =
+      Pattern.compile("(?:href|schemaLocation)\\s*=\\s*[\"'][^\"']*");
+
+  public static RouteFolder read(Path folder) {
+    return read(folder, new ArrayList<>());
+  }
+
+  /** Adds the files that nothing uses to {@code unused}. */
+  static RouteFolder read(Path folder, List<Path> unused) {
+    List<Path> files = list(folder);
+    Map<Path, String> texts = new LinkedHashMap<>();
+    for (Path file : files) {
+      // A template may import another, so it is searched for names too.
+      if (isYaml(file) || isTemplate(file) || file.equals(folder.resolve(PROPERTIES))) {
+        texts.put(file, SmallFile.text(file, new Place(file, 0)));
+      }
+    }
+    String mentions =
+        Stream.concat(
+                texts.values().stream(),
+                files.stream().filter(RouteFolder::mayInclude).map(RouteFolder::namesIn))
+            .flatMap(String::lines)
+            .filter(line -> !line.stripLeading().startsWith("#") || line.contains("$schema="))
+            .collect(Collectors.joining("\n"));
+    Map<Path, String> routes = new LinkedHashMap<>();
+    Map<Path, Integer> others = new LinkedHashMap<>();
+    for (Path file : files) {
+      String name = String.valueOf(file.getFileName());
+      boolean settings = Config.isConfigFile(file) && folder.equals(file.getParent());
+      String text = texts.get(file);
+      boolean named = mentions.contains(name) && !isSurelyRoutes(file, text);
+      if (settings || named) {
+        others.put(file, text != null ? text.hashCode() : hashOf(file));
+      } else if (text != null && isYaml(file)) {
+        routes.put(file, text);
+      } else if (text == null || isTemplate(file)) {
+        unused.add(file);
+      }
+    }
+    return new RouteFolder(routes, texts.get(folder.resolve(PROPERTIES)), others);
+  }
+
+  /** A log line or a longer name may hold a route file's name, and must not switch it off. */
+  private static boolean isSurelyRoutes(Path file, @Nullable String text) {
+    return file.toString().matches("(?is).*\\.camel\\.ya?ml")
+        || (text != null && isYaml(file) && CAMEL.matcher(text).lookingAt());
+  }
+
+  private static int hashOf(Path file) {
+    return Arrays.asList(file.toFile().length(), file.toFile().lastModified()).hashCode();
+  }
+
+  private static boolean mayInclude(Path file) {
+    return file.toString().matches("(?is).*\\.(xsl|xslt|xsd)");
+  }
+
+  /** The files that a stylesheet or a schema includes. It may be in any charset. */
+  private static String namesIn(Path file) {
+    try (Scanner xml = new Scanner(file, StandardCharsets.ISO_8859_1)) {
+      return xml.findAll(INCLUDE).map(MatchResult::group).collect(Collectors.joining("\n"));
+    } catch (IOException e) {
+      return ""; // The step that names it reports that.
+    }
+  }
+
+  private static boolean isTemplate(Path file) {
+    return file.toString().endsWith(".jslt");
+  }
+
+  private static boolean isYaml(Path file) {
+    String name = String.valueOf(file.getFileName());
+    return !name.startsWith(".") && name.matches("(?i).*\\.ya?ml");
+  }
+
+  /** Hidden folders are left out: Git's, and the copies that Kubernetes keeps of a ConfigMap. */
+  private static List<Path> list(Path folder) {
+    if (!Files.isDirectory(folder)) {
+      throw new ConfigException(
+          folder,
+          0,
+          "no such folder. Name the routes with --routes DIR, or start some with `triage init DIR`.");
+    }
+    List<Path> files = new ArrayList<>();
+    try {
+      list(folder, DEPTH, files);
+    } catch (IOException | UncheckedIOException e) {
+      throw new ConfigException(folder, 0, "this folder cannot be read: " + e.getMessage());
+    }
+    if (files.size() > MOST_FILES) {
+      throw new ConfigException(
+          folder,
+          0,
+          "it has over " + MOST_FILES + " files. Give the routes a folder of their own.");
+    }
+    return files;
+  }
+
+  private static void list(Path folder, int depth, List<Path> files) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      for (Path entry : entries.sorted().toList()) {
+        boolean hidden = String.valueOf(entry.getFileName()).startsWith(".");
+        if (!Files.isDirectory(entry) || (depth == 0 && !hidden)) {
+          if (!hidden || entry.toString().matches("(?i).*\\.ya?ml")) {
+            files.add(entry);
+          }
+        } else if (!hidden && files.size() <= MOST_FILES) {
+          list(entry, depth - 1, files);
+        }
+      }
+    }
+  }
+}

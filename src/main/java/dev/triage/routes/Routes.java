@@ -1,0 +1,243 @@
+package dev.triage.routes;
+
+import dev.triage.camel.CamelAlertSender;
+import dev.triage.camel.FeedSupport;
+import dev.triage.camel.mapping.Mapping;
+import dev.triage.camel.uri.EndpointSteps;
+import dev.triage.camel.uri.StepBuilder;
+import dev.triage.config.Config;
+import dev.triage.config.Place;
+import dev.triage.config.Secrets;
+import dev.triage.config.Spelling;
+import dev.triage.partner.Partners;
+import jakarta.jms.ConnectionFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import org.apache.camel.CamelContext;
+import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
+import org.apache.camel.Route;
+import org.apache.camel.main.BaseMainSupport;
+import org.apache.camel.main.Main;
+import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.ToDefinition;
+import org.apache.camel.support.PluginHelper;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jms.connection.CachingConnectionFactory;
+
+/**
+ * One version of a routes folder, checked and built in a Camel Main of its own. Loading touches no
+ * message and needs no broker, so a broken version can be turned down while the last one runs.
+ */
+public final class Routes implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
+
+  public final RouteFolder files;
+  private final Config config;
+  private final Partners partners;
+  private final Main main = new Main();
+  private final List<String> notes = new ArrayList<>();
+  private final List<RouteDefinition> plain = new ArrayList<>();
+  private List<FeedOutline> feeds = List.of();
+
+  /** The step that Camel is building. Its exceptions name no line. */
+  private @Nullable NamedNode building;
+
+  private Routes(RouteFolder files, Config config, Secrets secrets) {
+    this.files = files;
+    this.config = config;
+    this.partners = new Partners(config, secrets);
+  }
+
+  /** For commands that only look. Throws ConfigException for the first mistake. */
+  public static Routes load(Path folder, Map<String, String> env, Secrets secrets) {
+    return load(folder, env, secrets, new CachingConnectionFactory());
+  }
+
+  public static Routes load(
+      Path folder, Map<String, String> env, Secrets secrets, ConnectionFactory broker) {
+    // The files are read first, so that an edit made during the load shows as a change after it.
+    List<Path> unused = new ArrayList<>();
+    RouteFolder files = RouteFolder.read(folder, unused);
+    Config config = Config.load(folder, env);
+    secrets.learn(config);
+    Routes routes = new Routes(files, config, secrets);
+    for (Path file : unused) {
+      routes.notes.add(
+          file + ": not loaded: a route file's name ends in .camel.yaml, and no route names this.");
+    }
+    try {
+      routes.build(folder, env, secrets, broker);
+      return routes;
+    } catch (RuntimeException e) {
+      routes.close();
+      throw e;
+    }
+  }
+
+  private void build(
+      Path folder, Map<String, String> env, Secrets secrets, ConnectionFactory broker) {
+    List<RouteFile> sourceFiles = routeFiles(folder);
+    main.setDefaultPropertyPlaceholderLocation("false");
+    main.setInitialProperties(Placeholders.read(folder, files.properties(), secrets));
+    main.configure()
+        .withName("triage")
+        .withRoutesCollectorEnabled(false)
+        .withAutoConfigurationEnvironmentVariablesEnabled(false)
+        .withAutoConfigurationSystemPropertiesEnabled(false)
+        .withAutoConfigurationLogSummary(false)
+        .withSourceLocationEnabled(true)
+        .withJmxEnabled(false)
+        .withShutdownTimeout(10);
+    Place place = new Place(folder, 0);
+    RouteSources sources = null;
+    try {
+      main.addMainListener(Placeholders.env(env, secrets));
+      main.addMainListener(
+          new MainListenerSupport() {
+            @Override
+            public void beforeConfigure(BaseMainSupport configured) {
+              FolderResources.install(configured.getCamelContext(), folder);
+              Mapping.install(configured.getCamelContext(), folder);
+            }
+          });
+      main.init();
+      CamelContext camel = main.getCamelContext();
+      sources = new RouteSources(folder, sourceFiles, camel);
+      FeedSupport support = new FeedSupport(camel, broker);
+      UriParameters parameters = new UriParameters(camel);
+      EndpointSteps.install(camel, parameters::exact);
+      StepBuilder.install(camel, this::track);
+      loadFiles(sources);
+      parameters.read(sourceFiles);
+      FeedPlanner planner = new FeedPlanner(sources, config, partners, secrets);
+      planner.prepare();
+      plain.addAll(planner.plain);
+      notes.addAll(planner.notes);
+      main.start();
+      building = null;
+      feeds = planner.outlines(support);
+      CamelAlertSender.check(camel, config.alerts());
+    } catch (RuntimeException | LinkageError e) {
+      sources =
+          sources == null ? new RouteSources(folder, sourceFiles, main.getCamelContext()) : sources;
+      throw sources.explain(e, building == null ? place : sources.placeOf(building));
+    }
+  }
+
+  private List<RouteFile> routeFiles(Path folder) {
+    List<RouteFile> all = new ArrayList<>();
+    files
+        .routes()
+        .forEach(
+            (path, text) -> {
+              RouteFile file = RouteFile.of(folder, path, text);
+              if (file.checkShape()) {
+                all.add(file);
+              } else {
+                notes.add(path + ": it has only comments, and so no routes.");
+              }
+            });
+    if (files.routes().isEmpty()) {
+      throw new Place(folder, 0)
+          .error(
+              "it has no route files. Add a NAME.camel.yaml, or run `triage init DIR`. Routes in XML or Java are not read.");
+    }
+    return all;
+  }
+
+  /** Beans and route configurations are read from all files first, since any file may use them. */
+  private static void loadFiles(RouteSources sources) {
+    var loader = PluginHelper.getRoutesLoader(sources.camel());
+    try {
+      loader.loadRoutes(sources.files().stream().map(RouteFile::resource).toList());
+    } catch (Exception e) {
+      throw sources.explain(e, sources.fileOf(e));
+    }
+  }
+
+  private @Nullable Processor track(Route route, NamedNode step) throws Exception {
+    building = step;
+    // Camel would read a schema only when it starts the route, and then name no step.
+    if (step instanceof ToDefinition to
+        && String.valueOf(camel().resolvePropertyPlaceholders(to.getUri()))
+            .startsWith("validator:")) {
+      camel().getEndpoint(to.getUri()).createProducer();
+    }
+    return null;
+  }
+
+  public Config config() {
+    return config;
+  }
+
+  public Partners partners() {
+    return partners;
+  }
+
+  public List<FeedOutline> feeds() {
+    return feeds;
+  }
+
+  /** Throws NoSuchElementException, with the names that there are. */
+  public FeedOutline feed(String name) {
+    List<String> names = feeds.stream().map(feed -> feed.plan().name()).toList();
+    if (!names.contains(name)) {
+      throw new NoSuchElementException(
+          "No feed is named %s.%s The feeds are: %s."
+              .formatted(name, Spelling.didYouMean(name, names), String.join(", ", names)));
+    }
+    return feeds.get(names.indexOf(name));
+  }
+
+  /** What is worth knowing about the folder, beside each feed's own notes. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /** The {@code from} of each route that runs as plain Camel. */
+  public List<String> plainRoutes() {
+    return plain.stream().map(route -> route.getInput().getEndpointUri()).toList();
+  }
+
+  public CamelContext camel() {
+    return main.getCamelContext();
+  }
+
+  /** Returns why one of them did not start, or null. */
+  public @Nullable String startPlainRoutes() {
+    String problem = null;
+    for (RouteDefinition route : plain) {
+      try {
+        camel().getRouteController().startRoute(route.getId());
+      } catch (Exception e) {
+        problem = "The route " + route.getId() + " did not start: " + e.getMessage();
+      }
+    }
+    return problem;
+  }
+
+  public void stopPlainRoutes() {
+    for (RouteDefinition route : plain) {
+      try {
+        camel().getRouteController().stopRoute(route.getId());
+      } catch (Exception e) {
+        LOG.warn("The route {} did not stop cleanly: {}", route.getId(), e.getMessage());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    if (main.getCamelContext() != null) {
+      main.getCamelContext().stop();
+    }
+    partners.close();
+  }
+}

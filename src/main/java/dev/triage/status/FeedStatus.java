@@ -1,0 +1,48 @@
+package dev.triage.status;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A feed at one moment, on this instance. Counts run from its start.
+ *
+ * @param state {@code running}, {@code full}, {@code paused}, {@code standby}, {@code disconnected}
+ *     or {@code stalled}
+ * @param why what explains any state but {@code running}
+ * @param waitingCount held messages that wait, for a retry, a gate or an earlier one of their key
+ * @param waiting the oldest of those that match the search, up to the limit asked for
+ */
+public record FeedStatus(
+    String name,
+    String queue,
+    String order,
+    String state,
+    @Nullable String why,
+    int held,
+    long heldBytes,
+    long delivered,
+    long deadLettered,
+    int waitingCount,
+    List<Waiting> waiting) {
+
+  /**
+   * A held message that is not moving.
+   *
+   * @param id what {@code skip} takes; also its id as a dead letter
+   * @param waitsFor in words: a retry, a paused partner, an earlier message of its key
+   * @param failure the latest failure, in one line
+   * @param nextTryAt milliseconds since 1970
+   * @param behind how many later messages of its key wait for it
+   */
+  public record Waiting(
+      String id,
+      String correlationId,
+      @Nullable String key,
+      String waitsFor,
+      @Nullable String partner,
+      @Nullable String failure,
+      int attempts,
+      int maxAttempts,
+      @Nullable Long nextTryAt,
+      int behind) {}
+}

@@ -1,0 +1,187 @@
+package dev.triage.deadletter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.triage.config.Secrets;
+import dev.triage.deadletter.recovery.Catalogue.Summary;
+import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.Audit;
+import dev.triage.ledger.Ledger;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.model.DeadLetterDetails;
+import dev.triage.policy.Bucket;
+import dev.triage.policy.Reason;
+import dev.triage.testing.Queues;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Session;
+import jakarta.jms.TextMessage;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.activemq.command.ActiveMQMessage;
+
+/** Dead letters on a real broker and ledger, with the test in the feed's place. */
+final class DeadLetterFixture implements AutoCloseable {
+  static final Audit.Actor ANA = new Audit.Actor("ana", "mapping fixed");
+  static final Options FORCED = new Options(0, true, false, null);
+
+  final String source;
+  final String dlq;
+  final Queues queues;
+  final Ledger ledger;
+  final Secrets secrets = new Secrets();
+  final DeadLetters letters;
+
+  DeadLetterFixture(String brokerUrl, String ledgerUrl, String source) {
+    this(brokerUrl, brokerUrl, ledgerUrl, source);
+  }
+
+  /** Only Triage's own connections go to {@code viaUrl}. */
+  DeadLetterFixture(String brokerUrl, String viaUrl, String ledgerUrl, String source) {
+    this.source = source;
+    dlq = "DLQ." + source;
+    queues = new Queues(brokerUrl);
+    ledger = Ledger.open(ledgerUrl);
+    letters =
+        new DeadLetters(
+            new ActiveMqBroker(viaUrl, ActiveMqBroker.Access.OPEN),
+            ledger,
+            new Audit(ledger),
+            secrets);
+    letters.watch(source, dlq, "JMSXGroupID");
+  }
+
+  DeadLetterDetails death(Reason reason, String reply, String key) {
+    return new DeadLetterDetails(
+        source,
+        dlq,
+        Bucket.PERMANENT,
+        reason,
+        "It was refused.",
+        "HTTP 400",
+        "shop",
+        "http://shop.test/orders",
+        "to1",
+        1,
+        400,
+        "POST /orders",
+        reply,
+        key,
+        Instant.now(),
+        List.of(
+            new DeadLetterDetails.Try(
+                System.currentTimeMillis(), 5, 400, "HTTP 400", "permanent", 0)),
+        "calls");
+  }
+
+  Origin origin(ActiveMQMessage message) {
+    return Origin.of(message, source);
+  }
+
+  /** Sends "0", "1" and so on, and takes them off the source queue again. */
+  List<ActiveMQMessage> numbered(int count) throws JMSException {
+    queues.sendAll(source, count, (session, i) -> session.createTextMessage("" + i));
+    return take(source, count);
+  }
+
+  ActiveMQMessage arrive(Queues.Maker maker) throws JMSException {
+    queues.send(source, maker);
+    return take();
+  }
+
+  ActiveMQMessage arrive(String text) throws JMSException {
+    return arrive(session -> session.createTextMessage(text));
+  }
+
+  ActiveMQMessage take() throws JMSException {
+    return take(source, 1).get(0);
+  }
+
+  List<ActiveMQMessage> take(String queue, int count) throws JMSException {
+    List<ActiveMQMessage> taken = new ArrayList<>();
+    try (Session session = queues.connection().createSession(true, Session.SESSION_TRANSACTED)) {
+      MessageConsumer consumer = session.createConsumer(session.createQueue(queue));
+      while (taken.size() < count) {
+        Message message = consumer.receive(30_000);
+        assertThat(message).as("message %d on %s", taken.size(), queue).isNotNull();
+        taken.add((ActiveMQMessage) message);
+        if (taken.size() % 200 == 0) {
+          session.commit();
+        }
+      }
+      session.commit();
+    }
+    return taken;
+  }
+
+  /** Returns the letter's id. */
+  String reject(ActiveMQMessage message, String key) throws JMSException {
+    return bury(message, Reason.REJECTED, key);
+  }
+
+  String bury(ActiveMQMessage message, Reason reason, String key) throws JMSException {
+    Origin origin = origin(message);
+    letters.bury(origin, message, death(reason, "No such product", key));
+    return origin.id();
+  }
+
+  /** Returns once the letters are on the source queue, without waiting for a feed. */
+  Job.Progress replay(Selection selection, Options options) throws InterruptedException {
+    return finish(letters.recovery().replay(selection, options, Duration.ZERO, ANA));
+  }
+
+  ActiveMQMessage replayOne(String id, Options options) throws Exception {
+    assertThat(replay(Selection.of(List.of(id)), options).counts().replayed).isEqualTo(1);
+    return take();
+  }
+
+  Job.Progress sync() throws InterruptedException {
+    return finish(letters.recovery().sync(ANA));
+  }
+
+  static Job.Progress finish(Job job) throws InterruptedException {
+    Job.Progress progress = job.await(120_000);
+    assertThat(progress.state()).as(progress.message()).isNotIn("running", "failed");
+    return progress;
+  }
+
+  List<Summary> list() throws IOException {
+    List<Summary> all = new ArrayList<>();
+    letters.catalogue().each(Selection.ALL, all::add);
+    return all;
+  }
+
+  List<String> listed() throws IOException {
+    return list().stream().map(Summary::id).toList();
+  }
+
+  /** The ids that a plain JMS client finds. */
+  List<String> queued() throws JMSException {
+    List<String> ids = new ArrayList<>();
+    for (Message message : queues.peek(dlq)) {
+      ids.add(message.getStringProperty("triageId"));
+    }
+    return ids;
+  }
+
+  static List<String> texts(List<? extends Message> messages) throws JMSException {
+    List<String> texts = new ArrayList<>();
+    for (Message message : messages) {
+      texts.add(((TextMessage) message).getText());
+    }
+    return texts;
+  }
+
+  @Override
+  public void close() {
+    letters.close();
+    queues.close();
+    ledger.close();
+  }
+}

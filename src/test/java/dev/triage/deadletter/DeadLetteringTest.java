@@ -1,0 +1,336 @@
+package dev.triage.deadletter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import dev.triage.alert.AlertCondition;
+import dev.triage.deadletter.recovery.Recovery.Options;
+import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.Letters;
+import dev.triage.policy.Reason;
+import dev.triage.testing.Proxy;
+import dev.triage.testing.Queues;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import jakarta.jms.StreamMessage;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTextMessage;
+import org.apache.activemq.util.ByteSequence;
+import org.junit.jupiter.api.Test;
+
+class DeadLetteringTest extends OnEmbeddedBroker {
+  private static final AtomicBoolean DESERIALISED = new AtomicBoolean();
+
+  static final class Tripwire implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private void readObject(ObjectInputStream in) {
+      DESERIALISED.set(true);
+    }
+  }
+
+  @Test
+  void aPlainClientFindsTheOriginalWithItsEnvelope() throws Exception {
+    ActiveMQMessage original =
+        yard.arrive(
+            session -> {
+              Message message = session.createTextMessage("{\"id\":\"ü😀\"}");
+              message.setStringProperty("X-Trace-Id", "t1");
+              message.setLongProperty("a.b", 7);
+              message.setStringProperty("triageNurse", "kim");
+              message.setStringProperty("JMSXGroupID", "g");
+              message.setJMSCorrelationID("c1");
+              message.setJMSReplyTo(session.createQueue("answers"));
+              message.setJMSExpiration(System.currentTimeMillis() + 60_000);
+              return message;
+            });
+    String firstId = original.getJMSMessageID();
+
+    yard.letters.bury(
+        yard.origin(original), original, yard.death(Reason.REJECTED, "é".repeat(9000), "g"));
+
+    Message letter = yard.queues.peek(yard.dlq).get(0);
+    assertThat(letter.getBody(String.class)).isEqualTo("{\"id\":\"ü😀\"}");
+    assertThat(letter.getObjectProperty("a.b")).isEqualTo(7L);
+    assertThat(letter.getStringProperty("X-Trace-Id")).isEqualTo("t1");
+    assertThat(letter.getStringProperty("triageNurse")).isEqualTo("kim");
+    assertThat(letter.getStringProperty("JMSXGroupID")).isEqualTo("g");
+    assertThat(letter.getJMSCorrelationID()).isEqualTo("c1");
+    assertThat(letter.getJMSReplyTo()).hasToString("queue://answers");
+    assertThat(letter.getJMSExpiration()).isZero();
+    assertThat(letter.getJMSDeliveryMode()).isEqualTo(DeliveryMode.PERSISTENT);
+    assertThat(letter.getStringProperty("triageReason")).isEqualTo("rejected");
+    assertThat(letter.getObjectProperty("triageStatus")).isEqualTo(400);
+    assertThat(letter.getStringProperty("triageHistory")).startsWith("[{").contains("HTTP 400");
+    assertThat(letter.getStringProperty("triageReply").getBytes(UTF_8).length)
+        .isBetween(8000, 8192);
+    assertThat(((ActiveMQMessage) letter).getProperties().keySet())
+        .filteredOn(name -> !Origin.isOwnProperty(name))
+        .containsExactlyInAnyOrder("X-Trace-Id", "a.b", "triageNurse");
+    assertThat(original.getJMSMessageID()).isEqualTo(firstId);
+    assertThat(original.propertyExists("triageId")).isFalse();
+  }
+
+  @Test
+  void everyKindOfMessageSurvivesDeathAndReplayByteForByte() throws Exception {
+    List<Queues.Maker> kinds =
+        List.of(
+            Session::createMessage,
+            Session::createTextMessage,
+            session -> session.createTextMessage("text 😀"),
+            session -> session.createObjectMessage(new Tripwire()),
+            session -> {
+              MapMessage map = session.createMapMessage();
+              map.setDouble("price", 1.5);
+              return map;
+            },
+            session -> {
+              StreamMessage stream = session.createStreamMessage();
+              stream.writeInt(3);
+              return stream;
+            },
+            session -> bytes(session, new byte[] {0, -1, 2}),
+            session -> bytes(session, "plain".getBytes(UTF_8)));
+    for (boolean compressed : new boolean[] {false, true}) {
+      ((ActiveMQConnection) yard.queues.connection()).setUseCompression(compressed);
+      for (var kind : kinds) {
+        ActiveMQMessage original = yard.arrive(kind);
+        yard.reject(original, null);
+        assertThat(yard.replay(Selection.ALL, Options.PLAIN).counts().replayed).isEqualTo(1);
+        ActiveMQMessage again = yard.take();
+        assertThat(again).hasSameClassAs(original);
+        assertThat(content(again)).isEqualTo(content(original));
+        assertThat(Body.of(again, 100)).isEqualTo(Body.of(original, 100));
+      }
+      assertThat(Body.of(yard.arrive(kinds.get(2)), 100).text()).isEqualTo("text 😀");
+      assertThat(Body.of(yard.arrive(kinds.get(4)), 100).text()).isEqualTo("{\"price\":1.5}");
+      assertThat(Body.of(yard.arrive(kinds.get(6)), 100).binary()).isTrue();
+      assertThat(Body.of(yard.arrive(kinds.get(7)), 100).text()).isEqualTo("plain");
+    }
+    assertThat(DESERIALISED).isFalse();
+  }
+
+  @Test
+  void fortyMegabytesArriveWholeAndTheLedgerKeepsOnlyTheStart() throws Exception {
+    byte[] body = new byte[40 << 20];
+    new Random(1).nextBytes(body);
+    String id = yard.reject(yard.arrive(session -> bytes(session, body)), null);
+
+    Body preview = yard.letters.reader().show(id, false).original().body();
+    assertThat(preview.whole()).isFalse();
+    assertThat(preview.size()).isEqualTo(body.length);
+    assertThat(preview.text().length()).isLessThan(6000);
+    assertThat(Arrays.equals(content(yard.replayOne(id, Options.PLAIN)), body)).isTrue();
+  }
+
+  @Test
+  void propertiesThatCannotBeDecodedAreKeptAsTheyCame() throws Exception {
+    ActiveMQMessage received = yard.arrive("body");
+    byte[] garbage = {0, 0, 0, 1, 0, 1, 'a', 99};
+    ActiveMQTextMessage spoilt = new ActiveMQTextMessage();
+    spoilt.setMessageId(received.getMessageId());
+    spoilt.setContent(received.getContent());
+    spoilt.setMarshalledProperties(new ByteSequence(garbage));
+
+    yard.bury(spoilt, Reason.UNREADABLE, null);
+
+    Message letter = yard.queues.peek(yard.dlq).get(0);
+    assertThat(letter.getBody(String.class)).isEqualTo("body");
+    assertThat(Base64.getDecoder().decode(letter.getStringProperty("triageUnreadProperties")))
+        .isEqualTo(garbage);
+  }
+
+  @Test
+  void aBurialThatTheBrokerMissedIsFinishedOnceAfterARestart() throws Exception {
+    ActiveMQMessage message = yard.arrive("one");
+    try (Proxy proxy = Proxy.to(URI.create(broker.url()).getPort())) {
+      restartVia("tcp://127.0.0.1:" + proxy.port());
+      proxy.stop();
+      assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(JMSException.class);
+      assertThat(yard.listed()).isEmpty();
+      restart();
+    }
+
+    assertThat(yard.letters.recent(yard.source)).contains(message.getJMSMessageID());
+    assertThat(yard.letters.finishEarlier(yard.origin(message), message)).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(message), message)).isTrue();
+    yard.reject(message, null);
+
+    yard.sync();
+    assertThat(yard.queued()).hasSize(1).isEqualTo(yard.listed());
+  }
+
+  @Test
+  void aLetterSentTwiceBecauseTheLedgerFailedBecomesOneByItself() throws Exception {
+    ActiveMQMessage message = yard.arrive("one");
+    yard.sync();
+    yard.ledger.write(
+        db ->
+            db.execute(
+                "CREATE TRIGGER away BEFORE UPDATE ON letters WHEN new.state = 'open'"
+                    + " BEGIN SELECT RAISE(ABORT, 'away'); END"));
+    assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(LedgerException.class);
+    assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(LedgerException.class);
+    assertThat(yard.queued()).hasSize(1);
+    restart();
+    assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(LedgerException.class);
+    assertThat(yard.queued()).hasSize(2);
+    yard.ledger.write(db -> db.execute("DROP TRIGGER away"));
+
+    String id = yard.reject(message, null);
+
+    await().untilAsserted(() -> assertThat(yard.queued()).containsExactly(id));
+    assertThat(yard.listed()).containsExactly(id);
+  }
+
+  @Test
+  void aRedeliveryOfWhatWasSinceReplayedOrDiscardedIsOnlyAcknowledged() throws Exception {
+    ActiveMQMessage first = yard.arrive("first");
+    ActiveMQMessage second = yard.arrive("second");
+    assertThat(yard.letters.finishEarlier(yard.origin(first), first)).isFalse();
+    ActiveMQMessage replay = yard.replayOne(yard.reject(first, null), Options.PLAIN);
+    yard.reject(second, null);
+    DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+
+    assertThat(yard.letters.finishEarlier(yard.origin(first), first)).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(second), second)).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(replay), replay)).isFalse();
+    yard.letters.delivered(yard.origin(replay), null);
+    assertThat(yard.letters.finishEarlier(yard.origin(replay), replay)).isTrue();
+    assertThat(yard.queued()).isEmpty();
+  }
+
+  @Test
+  void aReplayIsTheSameMessageAndAForwardedLetterIsANewOne() throws Exception {
+    ActiveMQMessage original = yard.arrive("one");
+    Origin first = yard.origin(original);
+    ActiveMQMessage replay = yard.replayOne(yard.reject(original, null), DeadLetterFixture.FORCED);
+
+    Origin second = yard.origin(replay);
+    assertThat(second)
+        .extracting(
+            Origin::id,
+            Origin::position,
+            Origin::baseKey,
+            Origin::correlationId,
+            Origin::fingerprint)
+        .containsExactly(
+            first.id(),
+            first.position(),
+            first.messageId(),
+            first.messageId(),
+            first.fingerprint());
+    assertThat(second)
+        .extracting(Origin::replays, Origin::forced, Origin::confirmed, Origin::calls)
+        .containsExactly(1, true, false, "calls");
+    Origin elsewhere = Origin.of(replay, "other");
+    assertThat(elsewhere.isReplay() || elsewhere.forced()).isFalse();
+    assertThat(elsewhere.id()).isNotEqualTo(first.id());
+
+    yard.reject(replay, null);
+    assertThat(yard.origin(yard.replayOne(first.id(), Options.PLAIN)).forced()).isFalse();
+  }
+
+  @Test
+  void aLetterMovedBackByAnotherToolIsDeliveredEachTimeAndNeverConfirmed() throws Exception {
+    String id = yard.bury(yard.arrive("one"), Reason.OUTCOME_UNKNOWN, null);
+    yard.sync();
+    ActiveMQMessage letter = yard.take(yard.dlq, 1).get(0);
+
+    for (int life = 1; life <= 2; life++) {
+      ActiveMQMessage moved = yard.arrive(session -> (Message) letter.copy());
+      Origin origin = yard.origin(moved);
+      assertThat(origin)
+          .extracting(Origin::id, Origin::replays, Origin::confirmed)
+          .containsExactly(id, 1, false);
+      assertThat(yard.letters.finishEarlier(origin, moved)).isFalse();
+      yard.reject(moved, null);
+      assertThat(yard.letters.finishEarlier(origin, moved)).isTrue();
+      assertThat(yard.list().get(0).replays()).isEqualTo(life);
+      assertThat(yard.list().get(0).outcomeUnknown()).isTrue();
+    }
+  }
+
+  @Test
+  void credentialsStayOutOfTheLedgerAndTheSendersStayOnTheLetter() throws Exception {
+    yard.secrets.add("configured-secret");
+    yard.queues.send(
+        yard.source, "has configured-secret", Map.of("Authorization", "Bearer senders-secret"));
+    ActiveMQMessage message = yard.take();
+    Origin origin = yard.origin(message);
+    yard.letters.bury(origin, message, yard.death(Reason.REJECTED, "bad senders-secret", null));
+
+    String stored =
+        yard.ledger.read(
+            db ->
+                db.select("SELECT details || words FROM letter_details NATURAL JOIN letter_words")
+                    .mapTo(String.class)
+                    .one());
+    StringBuilder exported = new StringBuilder();
+    yard.letters.reader().export(Selection.ALL, letter -> exported.append(Text.json(letter)));
+    assertThat(List.of(stored, exported.toString()))
+        .allSatisfy(text -> assertThat(text).contains("bad ***").doesNotContain("-secret"));
+    assertThat(yard.replayOne(origin.id(), Options.PLAIN).getStringProperty("Authorization"))
+        .isEqualTo("Bearer senders-secret");
+  }
+
+  @Test
+  void likeLettersAreOneConcernUntilTheyAreDealtWith() throws Exception {
+    for (ActiveMQMessage message : yard.numbered(3)) {
+      yard.reject(message, null);
+    }
+    yard.bury(yard.arrive("late"), Reason.EXPIRED, null);
+
+    assertThat(yard.letters.concerns())
+        .extracting(AlertCondition::reason, AlertCondition::count)
+        .containsExactlyInAnyOrder(tuple("rejected", 3L), tuple("expired", 1L));
+    assertThat(yard.letters.backlogs().get(0).count()).isEqualTo(4);
+    DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    assertThat(yard.letters.concerns()).isEmpty();
+  }
+
+  @Test
+  void onlyClosedLettersArePruned() throws Exception {
+    String discarded = yard.reject(yard.arrive("a"), null);
+    DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    String replayed = yard.reject(yard.arrive("b"), null);
+    yard.replayOne(replayed, Options.PLAIN);
+    String open = yard.reject(yard.arrive("c"), null);
+    Letters rows = new Letters(yard.ledger);
+
+    assertThat(rows.prune(Long.MAX_VALUE)).isTrue();
+
+    assertThat(rows.fates(List.of(discarded, replayed, open))).containsOnlyKeys(replayed, open);
+  }
+
+  private static BytesMessage bytes(Session session, byte[] body) throws JMSException {
+    BytesMessage message = session.createBytesMessage();
+    message.writeBytes(body);
+    return message;
+  }
+
+  private static byte[] content(ActiveMQMessage message) {
+    ByteSequence content = message.getContent();
+    return content == null
+        ? null
+        : Arrays.copyOfRange(content.data, content.offset, content.offset + content.length);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.ledger.Ledger;
+import dev.triage.ledger.LetterQueues;
+import dev.triage.testing.Rig;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class IndexMaintenanceTest {
+  @Test
+  void aRoundThatFailsUnexpectedlyIsFollowedByAnother(@TempDir Path folder) {
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(folder))) {
+      LetterQueues queues = new LetterQueues(ledger);
+      // With no index to prune, each round ends in a NullPointerException.
+      try (IndexMaintenance caretaker = new IndexMaintenance(null, queues, null)) {
+        for (String queue : new String[] {"DLQ.a", "DLQ.b"}) {
+          queues.add(queue, false);
+          caretaker.watch(queue);
+          queues.clear(queues.doubts(queue));
+          caretaker.nudge();
+          Rig.until("a look at " + queue, caretaker::awaitFirstLooks);
+        }
+      }
+    }
+  }
+}

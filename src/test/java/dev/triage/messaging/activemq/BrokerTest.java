@@ -1,0 +1,86 @@
+package dev.triage.messaging.activemq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.testing.Queues;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BrokerTest {
+  @TempDir Path folder;
+
+  @Test
+  void aStompMessageThatDidNotAskToBeKeptSurvivesARestart() throws Exception {
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0);
+        Socket socket =
+            new Socket(InetAddress.getLoopbackAddress(), URI.create(broker.stompUrl()).getPort())) {
+      String frames = "CONNECT\n\n\0SEND\ndestination:/queue/in\nreceipt:1\n\nhello\0";
+      socket.getOutputStream().write(frames.getBytes(UTF_8));
+      StringBuilder heard = new StringBuilder();
+      while (heard.indexOf("receipt-id:1") < 0) {
+        int next = socket.getInputStream().read();
+        assertThat(next).as(heard.toString()).isNotNegative();
+        heard.append((char) next);
+      }
+    }
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0);
+        Queues queues = new Queues(broker.url())) {
+      assertThat(queues.peek("in"))
+          .extracting(m -> m.getBody(String.class))
+          .containsExactly("hello");
+    }
+  }
+
+  @Test
+  void aQueueHasOneLeaseAtATime() throws Exception {
+    try (EmbeddedBroker embedded = EmbeddedBroker.start(folder, 0, 0)) {
+      ActiveMqBroker broker = new ActiveMqBroker(embedded.url(), ActiveMqBroker.Access.OPEN);
+      try (ActiveMqSubscription owner = ActiveMqSubscription.lease(broker, "in")) {
+        assertThat(owner).isNotNull();
+        assertThat(ActiveMqSubscription.lease(broker, "in")).isNull();
+      }
+      try (ActiveMqSubscription next = ActiveMqSubscription.lease(broker, "in")) {
+        assertThat(next).isNotNull();
+      }
+    }
+  }
+
+  @Test
+  void aFailoverListIsTriedByTriageAndNeverGivenToTheClient() {
+    BrokerAddress address =
+        BrokerAddress.parse(
+            "failover:(tcp://a:1, nio+ssl://b:2)?maxReconnectAttempts=-1&nested.wireFormat.maxInactivityDuration=0&jms.password=secret");
+    assertThat(address).hasToString("tcp://a:1, ssl://b:2");
+    assertThat(address.brokers())
+        .extracting(URI::getQuery)
+        .allSatisfy(
+            query ->
+                assertThat(query)
+                    .contains("wireFormat.maxInactivityDuration=5000", "jms.password=secret")
+                    .doesNotContain("Reconnect"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "localhost:61616",
+        "tcp://host",
+        "amqp://host:5672",
+        "failover:()",
+        "tcp://me:secret@host:1"
+      })
+  void aUrlThatCannotWorkIsRefusedWithoutBeingRepeated(String url) {
+    assertThatThrownBy(() -> ActiveMqBroker.check(url))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageNotContaining("secret");
+  }
+}

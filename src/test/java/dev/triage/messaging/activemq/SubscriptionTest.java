@@ -1,0 +1,181 @@
+package dev.triage.messaging.activemq;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.triage.testing.PolicyBroker;
+import dev.triage.testing.Queues;
+import dev.triage.testing.Rig;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.broker.BrokerFilter;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.region.Subscription;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTextMessage;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.MessageDispatch;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** No wait for the broker's answer lasts for ever, or depends on a reader that is held back. */
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class SubscriptionTest {
+  private static final String MEGABYTE = "x".repeat(1 << 20);
+  private static final int BACKLOG = 12;
+
+  @Test
+  void aSubscriptionWhoseAnswerComesBehindALargeBacklogReceivesAllOfIt() throws Exception {
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, AnswersLast::new);
+        ActiveMqSubscription link = linkToBacklog(server, "")) {
+      link.subscribe(null);
+
+      assertThat(receive(link, BACKLOG))
+          .extracting(message -> Integer.valueOf(message.getText().substring(1 << 20)))
+          .isSorted();
+    }
+  }
+
+  @Test
+  void anAcknowledgementNeedsNoAnswerWhateverTheUrlAsksFor() throws Exception {
+    String options = "?jms.sendAcksAsync=false&jms.dispatchAsync=false";
+    CountDownLatch written = new CountDownLatch(BACKLOG - 1);
+    BrokerPlugin counts =
+        next ->
+            new BrokerFilter(next) {
+              @Override
+              public void preProcessDispatch(MessageDispatch dispatch) {
+                written.countDown();
+                super.preProcessDispatch(dispatch);
+              }
+            };
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, counts);
+        ActiveMqSubscription link = linkToBacklog(server, options)) {
+      link.subscribe(null);
+      ActiveMQMessage first = receive(link, 1).get(0);
+      written.await();
+
+      assertThat(link.acknowledge(first)).isTrue();
+      var left = server.queue("in").getDestinationStatistics().getMessages();
+      Rig.until("the acknowledgement", () -> left.getCount() == BACKLOG - 1);
+    }
+  }
+
+  @Test
+  void aRefusedSubscriptionFailsAtOnce() throws Exception {
+    BrokerPlugin refuses =
+        onSubscribe(
+            info -> {
+              throw new SecurityException("not for you");
+            });
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, refuses);
+        ActiveMqSubscription link =
+            ActiveMqSubscription.join(
+                new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN), "in")) {
+      assertThatThrownBy(() -> link.subscribe(null)).isInstanceOf(JMSSecurityException.class);
+    }
+  }
+
+  @Test
+  void aRequestThatIsNeverAnsweredFailsItsConnection() throws Exception {
+    CountDownLatch over = new CountDownLatch(1);
+    Duration limit = Duration.ofMillis(300);
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, onSubscribe(info -> over.await()));
+        ActiveMqSubscription link =
+            ActiveMqSubscription.join(
+                new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN, limit), "in")) {
+      try {
+        assertThatThrownBy(() -> link.subscribe(null)).isInstanceOf(JMSException.class);
+        Rig.until("the connection's end", () -> !link.isSound());
+      } finally {
+        over.countDown();
+      }
+    }
+  }
+
+  @Test
+  void aBrowseThatNeverEndsOrLosesItsConnectionIsNotTakenForAnEmptyQueue() throws Exception {
+    BrokerPlugin neverEnds = onSubscribe(info -> info.setBrowser(false));
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, neverEnds);
+        ActiveMQConnection connection =
+            new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN).connect()) {
+      assertThatThrownBy(() -> Browse.first(1, connection, "in", null, Duration.ofMillis(200)))
+          .hasMessageContaining("did not answer");
+
+      var browse =
+          new FutureTask<>(() -> Browse.first(1, connection, "cut", null, Duration.ofDays(1)));
+      new Thread(browse).start();
+      Rig.until("the browser", () -> !server.queue("cut").getConsumers().isEmpty());
+      connection.onException(new IOException("cut"));
+      assertThatThrownBy(browse::get).hasCauseInstanceOf(JMSException.class);
+    }
+  }
+
+  private static ActiveMqSubscription linkToBacklog(PolicyBroker server, String options)
+      throws JMSException {
+    try (Queues queues = new Queues(server.url())) {
+      queues.sendAll("in", BACKLOG, (session, i) -> session.createTextMessage(MEGABYTE + i));
+    }
+    return ActiveMqSubscription.join(
+        new ActiveMqBroker(server.url() + options, ActiveMqBroker.Access.OPEN), "in");
+  }
+
+  private static List<ActiveMQTextMessage> receive(ActiveMqSubscription link, int count)
+      throws JMSException {
+    List<ActiveMQTextMessage> received = new ArrayList<>();
+    while (received.size() < count) {
+      if (link.receive(100) instanceof ActiveMQTextMessage message) {
+        received.add(message);
+      }
+    }
+    return received;
+  }
+
+  private interface Hook {
+    void run(ConsumerInfo info) throws Exception;
+  }
+
+  private static BrokerPlugin onSubscribe(Hook hook) {
+    return next ->
+        new BrokerFilter(next) {
+          @Override
+          public Subscription addConsumer(ConnectionContext context, ConsumerInfo info)
+              throws Exception {
+            hook.run(info);
+            return super.addConsumer(context, info);
+          }
+        };
+  }
+
+  /** Confirms a subscription only after 10 MB of messages, if its prefetch allows any. */
+  private static final class AnswersLast extends BrokerFilter {
+    private final CountDownLatch written = new CountDownLatch(10);
+
+    AnswersLast(org.apache.activemq.broker.Broker next) {
+      super(next);
+    }
+
+    @Override
+    public Subscription addConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
+      Subscription subscription = super.addConsumer(context, info);
+      if (info.getPrefetchSize() > 0) {
+        written.await();
+      }
+      return subscription;
+    }
+
+    @Override
+    public void preProcessDispatch(MessageDispatch dispatch) {
+      written.countDown();
+      super.preProcessDispatch(dispatch);
+    }
+  }
+}

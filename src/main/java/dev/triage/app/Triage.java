@@ -13,6 +13,7 @@ import dev.triage.ledger.SessionStore;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.routes.Routes;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -57,7 +58,7 @@ public final class Triage implements AutoCloseable {
     this.deadLetters =
         opened.add(new DeadLetters(stores.broker(), stores.ledger(), audit, secrets));
     this.alerts = new Alerts(stores.ledger(), secrets);
-    Pauses pauses = new Pauses(new PauseStore(stores.ledger()));
+    Pauses pauses = new Pauses(new PauseStore(stores.ledger()), Clock.system());
     CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
     this.feeds =
         new Feeds(

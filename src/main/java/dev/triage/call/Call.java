@@ -62,7 +62,7 @@ public final class Call {
     this.cargo = leg.trail.journey.cargo();
     this.partner = cargo.plan.partners().at(leg.destination());
     this.callback = run.activity.until(Activity.Task.callTo(partner), callback);
-    this.gate = run.engine.gates().of(partner);
+    this.gate = run.engine.gates().of(partner.config());
     this.path = leg.trail.path();
     this.effect = leg.effect(partner);
     this.safe = effect.repeat() != Repeat.NEVER;

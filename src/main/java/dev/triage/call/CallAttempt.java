@@ -5,6 +5,7 @@ import dev.triage.delivery.RouteRun;
 import dev.triage.gate.Gate;
 import dev.triage.ledger.CallStore.Row;
 import dev.triage.model.CallKeys;
+import dev.triage.model.FailureSummary;
 import dev.triage.model.StepFailure;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Decision;
@@ -123,7 +124,7 @@ final class CallAttempt {
     RecordedResponse answer = leg.accept();
     int failedBefore = run.held.progress(call.path).attempts();
     if (failedBefore > 0) {
-      FailureText.about(call.cargo.plan, run.held, LOG.atInfo())
+      FailureText.about(call.cargo.plan.name(), run.held.origin.correlationId(), LOG.atInfo())
           .addKeyValue("attempt", failedBefore + 1)
           .log("{} accepted attempt {}.", call.partner.name(), failedBefore + 1);
     }
@@ -150,7 +151,7 @@ final class CallAttempt {
   private void failed(Failure failure, Verdict verdict) {
     Reply reply = failure.reply();
     int status = reply == null ? 0 : reply.status();
-    String error = FailureText.cut(call.cargo.mask(FailureText.error(failure)), 1_000);
+    String error = FailureText.cut(call.cargo.mask(FailureSummary.of(failure)), 1_000);
     StepFailure.Evidence evidence =
         new StepFailure.Evidence(call.partner.name(), "", error, status, "", "");
     int forbidden = hearing.countForbidden(verdict);

@@ -4,6 +4,7 @@ import dev.triage.camel.MessageContext;
 import dev.triage.delivery.RouteRun;
 import dev.triage.gate.Pauses;
 import dev.triage.model.DeadLetterDetails;
+import dev.triage.model.FailureSummary;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
@@ -41,7 +42,7 @@ public record FailureEvaluator(
         unfit == null
             ? Classifier.classify(List.of(), failure, false, Instant.now())
             : new Verdict(Bucket.PERMANENT, unfit.why(), false, unfit.reason, null);
-    String error = cargo.mask(unfit == null ? FailureText.error(failure) : unfit.why());
+    String error = cargo.mask(unfit == null ? FailureSummary.of(failure) : unfit.why());
     return attempt(
         verdict, StepFailure.Evidence.of(error), System.currentTimeMillis(), true, 0, null);
   }

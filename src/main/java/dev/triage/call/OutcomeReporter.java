@@ -63,7 +63,9 @@ final class OutcomeReporter {
     String brief = FailureText.cut(error, BRIEF);
     if (decision instanceof Decision.Pause pause) {
       // The gate closes before the permit is given back, or the next call would slip through.
-      engine.gates().refused(partner, permit, cargo.mask(pause.why()) + " (" + brief + ")", status);
+      engine
+          .credentials()
+          .refused(partner, permit, cargo.mask(pause.why()) + " (" + brief + ")", status);
       permit.release();
     } else if (verdict.bucket() == Bucket.TRANSIENT || unknown) {
       permit.failed(new Gate.Miss(brief, verdict.namedWait(), unknown));

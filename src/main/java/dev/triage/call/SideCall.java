@@ -7,6 +7,7 @@ import dev.triage.delivery.FeedPlan;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.gate.Gate;
 import dev.triage.gate.Ticket;
+import dev.triage.model.FailureSummary;
 import dev.triage.partner.Partner;
 import dev.triage.policy.Attempt;
 import dev.triage.policy.Bucket;
@@ -61,7 +62,7 @@ final class SideCall extends Ticket {
     this.callback = callback;
     this.cargo = leg.trail.journey.cargo();
     this.partner = cargo.plan.partners().at(leg.destination());
-    this.gate = engine.gates().of(partner);
+    this.gate = engine.gates().of(partner.config());
     this.activity = Objects.requireNonNull(Activity.of(leg.exchange));
     this.span = activity.begin(AT_GATE);
   }
@@ -151,7 +152,7 @@ final class SideCall extends Ticket {
       end();
       return;
     }
-    String error = FailureText.cut(cargo.mask(FailureText.error(failure)), 200);
+    String error = FailureText.cut(cargo.mask(FailureSummary.of(failure)), 200);
     if (verdict.bucket() == Bucket.CREDENTIAL
         && (permit.isOutdated() || leg.renewCredential(partner))) {
       permit.release();

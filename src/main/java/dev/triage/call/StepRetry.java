@@ -123,7 +123,7 @@ public final class StepRetry implements AsyncCallback {
   }
 
   private void retry(StepFailure failure, RetryState progress, long delay) {
-    FailureText.about(plan(), run.held, LOG.atWarn())
+    FailureText.about(plan().name(), run.held.origin.correlationId(), LOG.atWarn())
         .addKeyValue("attempt", progress.attempts())
         .log(
             "Attempt {} of {} failed at {}, next in {}: {}",
@@ -165,7 +165,7 @@ public final class StepRetry implements AsyncCallback {
       callback.done(false);
       return;
     }
-    FailureText.about(plan(), run.held, LOG.atInfo())
+    FailureText.about(plan().name(), run.held.origin.correlationId(), LOG.atInfo())
         .log("The fallback stands in for {}: {}", ending.evidence().partner(), ending.why());
     undo(thrown);
     exchange.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, thrown);

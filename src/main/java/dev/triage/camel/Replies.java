@@ -1,6 +1,7 @@
 package dev.triage.camel;
 
 import dev.triage.call.MissingReply;
+import dev.triage.camel.mapping.JsonBody;
 import dev.triage.config.Secrets;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.model.DeadLetterDetails;
@@ -71,7 +72,7 @@ public final class Replies {
     if (body instanceof MissingReply reply) {
       throw reply.unfit();
     } else if (body instanceof Map || body instanceof Collection) {
-      return Json.writeBody(body);
+      return JsonBody.write(body);
     } else if (body instanceof byte[] bytes) {
       return Objects.requireNonNullElse(
           FailureText.text(bytes, StandardCharsets.UTF_8, bytes.length), bytes);

@@ -242,7 +242,9 @@ final class Delivery {
       String why = "The route broke off with " + thrown.getClass().getName() + "; see the log.";
       held.verdict = StepFailure.of(StepLocation.INTAKE, Reason.REJECTED, why);
     }
-    FailureText.about(plan, held, LOG.atError()).setCause(thrown).log("A route broke off.");
+    FailureText.about(plan.name(), held.origin.correlationId(), LOG.atError())
+        .setCause(thrown)
+        .log("A route broke off.");
     // The next run takes it from here. The delay keeps a fault that comes again from spinning.
     engine.workers().afterNanos(TimeUnit.SECONDS.toNanos(1), this::abandoned);
   }
@@ -296,7 +298,7 @@ final class Delivery {
 
   private void buried(DeadLetterDetails death) {
     engine.tally().deadLettered(plan.name(), death.bucket(), death.reason());
-    FailureText.about(plan, held, LOG.atWarn())
+    FailureText.about(plan.name(), held.origin.correlationId(), LOG.atWarn())
         .addKeyValue("attempt", death.attempts())
         .log(
             "Dead letter {} is on {}, {}: {}",

@@ -8,6 +8,7 @@ import dev.triage.gate.Pauses;
 import dev.triage.ledger.AttemptStore;
 import dev.triage.ledger.Ledger;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.partner.CredentialWatch;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -25,6 +26,7 @@ public record Engine(
     DeadLetters deadLetters,
     Pauses pauses,
     Gates gates,
+    CredentialWatch credentials,
     Replies replies,
     ReplyMemory replyMemory,
     CrashGuard crashGuard,

@@ -16,6 +16,7 @@ import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
+import dev.triage.partner.CredentialWatch;
 import dev.triage.partner.Partners;
 import dev.triage.policy.Reason;
 import dev.triage.status.FeedReport;
@@ -59,6 +60,7 @@ public final class Feeds implements AutoCloseable {
       CrashMarks crashMarks,
       DeliveryMetrics tally) {
     Workers workers = new Workers();
+    Gates gates = new Gates(pauses, workers, workers::countCalls);
     this.engine =
         new Engine(
             broker,
@@ -69,7 +71,8 @@ public final class Feeds implements AutoCloseable {
             new OutageQueue("the ledger", workers),
             deadLetters,
             pauses,
-            new Gates(pauses, new Audit(ledger), workers, workers::countCalls),
+            gates,
+            new CredentialWatch(gates, pauses, new Audit(ledger)),
             new Replies(sender),
             new ReplyMemory(),
             new CrashGuard(crashMarks),
@@ -92,7 +95,7 @@ public final class Feeds implements AutoCloseable {
   public void adopt(List<FeedPlan> plans, Partners partners) throws InterruptedException {
     Map<String, Feed> before = byQueue;
     before.values().forEach(feed -> feed.holding.stop(Dispatcher.Stop.RELOADING));
-    engine.gates().adopt(partners);
+    engine.credentials().adopt(partners);
     watchCredentials();
     Map<String, Feed> after = new LinkedHashMap<>();
     for (FeedPlan plan : plans) {
@@ -123,7 +126,7 @@ public final class Feeds implements AutoCloseable {
     }
     close(dropped);
     windUpSideCalls(before.values(), plan -> !plan.partners().equals(partners), GRACE_AT_EDIT);
-    engine.gates().keepOnly(partners);
+    engine.credentials().keepOnly(partners);
     for (Feed feed : after.values()) {
       feed.awaitFirstTry(began + TimeUnit.SECONDS.toNanos(5));
     }
@@ -140,7 +143,7 @@ public final class Feeds implements AutoCloseable {
 
   private void watchCredentials() {
     try {
-      engine.gates().watchCredentials();
+      engine.credentials().look();
     } catch (LedgerException e) {
       LOG.debug("A pause that a new credential ends lasts until the ledger is back.", e);
     }
@@ -176,7 +179,7 @@ public final class Feeds implements AutoCloseable {
 
   /** Once a second. Throws LedgerException if the ledger is away. */
   public void tick() {
-    engine.gates().watchCredentials();
+    engine.credentials().look();
     byQueue.values().forEach(Feed::tick);
   }
 

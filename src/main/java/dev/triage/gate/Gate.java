@@ -178,7 +178,8 @@ public final class Gate {
     admitWaiting();
   }
 
-  synchronized void credentialChanged() {
+  /** Outdates the permits that are out: see {@link Permit#isOutdated}. */
+  public synchronized void credentialChanged() {
     credentialEpoch++;
   }
 
@@ -199,7 +200,7 @@ public final class Gate {
     }
     if (circuit.isOpen()) {
       long probeIn = NANOSECONDS.toMillis(Math.max(0, notBefore() - clock.nanos()));
-      long probeAt = System.currentTimeMillis() + probeIn;
+      long probeAt = clock.millis() + probeIn;
       return new PartnerStatus(
           name, "circuit-open", lastError, openedAt, probeAt, inFlight, 1, most, size);
     }
@@ -237,7 +238,7 @@ public final class Gate {
         }
         lastError = miss.error();
         if (circuit.isOpen() && !wasOpen) {
-          openedAt = System.currentTimeMillis();
+          openedAt = clock.millis();
           waiting.circuitOpened();
           waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
           LOG.warn("The circuit of {} is open: its calls wait, and probes go one by one.", name);
@@ -254,7 +255,7 @@ public final class Gate {
       }
     }
 
-    /** Whether a refusal says nothing, because the credential has been mended since. */
+    /** Whether a refusal says nothing, because the credential has changed since. */
     public boolean isOutdated() {
       synchronized (Gate.this) {
         return epoch != credentialEpoch;

@@ -2,11 +2,7 @@ package dev.triage.gate;
 
 import dev.triage.alert.AlertCondition;
 import dev.triage.config.PartnerConfig;
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.PauseStore.Pause;
-import dev.triage.partner.CredentialWatch;
-import dev.triage.partner.Partner;
-import dev.triage.partner.Partners;
 import dev.triage.util.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,97 +10,74 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /** Every partner's gate, by name. Gates outlast an edit of the routes. */
 public final class Gates {
   private final Map<String, Gate> gates = new ConcurrentHashMap<>();
   private final Pauses pauses;
-  private final CredentialWatch credentials;
   private final Scheduler clock;
   private final IntConsumer onCalls;
-  private @Nullable Partners inUse;
+  private Consumer<String> beforeResume = name -> {};
 
   /** {@code onCalls} hears of each change in the number of calls that the gates let through. */
-  public Gates(Pauses pauses, Audit audit, Scheduler clock, IntConsumer onCalls) {
+  public Gates(Pauses pauses, Scheduler clock, IntConsumer onCalls) {
     this.pauses = pauses;
     this.clock = clock;
     this.onCalls = onCalls;
-    this.credentials = new CredentialWatch(pauses, audit, this::credentialChanged);
     pauses.onChange(this::applyPauses);
   }
 
-  public Gate of(Partner partner) {
+  /** The partner's gate. If it has one already, that keeps its limits. */
+  public Gate of(PartnerConfig partner) {
     Gate gate = gates.get(partner.name());
-    return gate != null ? gate : open(partner);
+    return gate != null ? gate : configure(partner);
   }
 
-  private synchronized Gate open(Partner partner) {
-    PartnerConfig config = partner.config();
+  /** Applies the partner's limits. Calls that are in flight count against the new ones. */
+  public synchronized Gate configure(PartnerConfig partner) {
+    String name = partner.name();
     Gate.Limits limits =
-        new Gate.Limits(config.concurrency(), config.ratePerSecond(), config.circuitAfter());
-    Gate gate = gates.get(partner.name());
+        new Gate.Limits(partner.concurrency(), partner.ratePerSecond(), partner.circuitAfter());
+    Gate gate = gates.get(name);
     if (gate == null) {
-      gate = new Gate(partner.name(), limits, clock, onCalls);
-      gate.setPause(pauses.find(Pauses.ofPartner(partner.name())));
-      gates.put(partner.name(), gate);
+      gate = new Gate(name, limits, clock, onCalls);
+      gate.setPause(pauses.find(Pauses.ofPartner(name)));
+      gates.put(name, gate);
     }
     gate.setLimits(limits);
     return gate;
   }
 
-  private void credentialChanged(Partner partner) {
-    of(partner).credentialChanged();
+  /** The listener hears a partner's name before its first call after a pause. It must not block. */
+  public synchronized void beforeResume(Consumer<String> listener) {
+    beforeResume = listener;
   }
 
   private synchronized void applyPauses() {
-    gates.forEach(this::applyPause);
+    gates.forEach(
+        (name, gate) -> {
+          Pause pause = pauses.find(Pauses.ofPartner(name));
+          if (pause == null && gate.isPaused()) {
+            beforeResume.accept(name);
+          }
+          gate.setPause(pause);
+        });
   }
 
-  private void applyPause(String name, Gate gate) {
-    Pause pause = pauses.find(Pauses.ofPartner(name));
-    Partner partner = inUse == null ? null : inUse.named(name);
-    if (pause == null && gate.isPaused() && partner != null) {
-      // What a person has mended at the partner may show only in a token issued since.
-      partner.credentials().forgetToken();
-    }
-    gate.setPause(pause);
-  }
-
-  /** Takes on newly loaded settings. Calls that are in flight count against the new limits. */
-  public void adopt(Partners partners) {
-    synchronized (this) {
-      inUse = partners;
-      partners.known().forEach(this::open);
-    }
-    // Outside the lock: the watch calls Pauses, which calls back here with its own lock held.
-    credentials.adopt(partners);
-  }
-
-  /** Forgets the other partners, once the calls of earlier settings have ended. */
-  public synchronized void keepOnly(Partners partners) {
+  /** Forgets the gates of other partners, once the calls of earlier settings have ended. */
+  public synchronized void keepOnly(Predicate<String> inUse) {
     for (String name : List.copyOf(gates.keySet())) {
-      if (partners.named(name) == null) {
+      if (!inUse.test(name)) {
         Gate gate = Objects.requireNonNull(gates.remove(name));
         // A first call to an unlisted host may have taken the gate just before it went.
-        if (partners.named(name) != null) {
+        if (inUse.test(name)) {
           gates.put(name, gate);
         }
       }
     }
-    // An unlisted partner may have come by a gate with the limits of a listed one before it.
-    partners.known().forEach(this::open);
-  }
-
-  /** Pauses a partner that refused a call's credential, unless that has been mended since. */
-  public void refused(Partner partner, Gate.Permit permit, String why, int status) {
-    credentials.refused(partner, permit, why, status);
-  }
-
-  /** Ends the pauses whose credentials have changed. Throws LedgerException if it cannot. */
-  public void watchCredentials() {
-    credentials.look();
   }
 
   public List<PartnerStatus> status() {
@@ -121,11 +94,11 @@ public final class Gates {
       Pause pause = pauses.find(Pauses.ofPartner(name));
       if (pause != null) {
         boolean refused = pause.credential() != null;
-        String mend =
+        String advice =
             refused ? "Change the credential, or mend the cause and run" : "To go on, run";
         String text =
             "%s Its messages wait on their queues. %s `triage resume %s`."
-                .formatted(pause.why(), mend, name);
+                .formatted(pause.why(), advice, name);
         String reason = refused ? AlertCondition.CREDENTIAL : AlertCondition.PAUSED;
         concerns.add(
             new AlertCondition(

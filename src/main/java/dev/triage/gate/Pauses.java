@@ -3,6 +3,7 @@ package dev.triage.gate;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.PauseStore;
 import dev.triage.ledger.PauseStore.Pause;
+import dev.triage.util.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,13 +21,15 @@ public final class Pauses {
   private static final Logger LOG = LoggerFactory.getLogger(Pauses.class);
 
   private final PauseStore store;
+  private final Clock clock;
   private final Object talkingToLedger = new Object();
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Map<String, Pause> unsaved = new HashMap<>();
   private List<Pause> saved;
   private volatile Map<String, Pause> open = Map.of();
 
-  public Pauses(PauseStore store) {
+  public Pauses(PauseStore store, Clock clock) {
+    this.clock = clock;
     this.store = store;
     this.saved = store.all();
     publish();
@@ -64,7 +67,7 @@ public final class Pauses {
     if (open.containsKey(name)) {
       return false;
     }
-    unsaved.put(name, new Pause(name, System.currentTimeMillis(), null, why, status, credential));
+    unsaved.put(name, new Pause(name, clock.millis(), null, why, status, credential));
     publish();
     return true;
   }
@@ -85,7 +88,7 @@ public final class Pauses {
       if (find(name) == null) {
         return false;
       }
-      store.end(name, System.currentTimeMillis());
+      store.end(name, clock.millis());
       refresh();
       return true;
     }

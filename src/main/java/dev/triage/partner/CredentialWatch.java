@@ -1,18 +1,21 @@
 package dev.triage.partner;
 
 import dev.triage.gate.Gate;
+import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.PauseStore.Pause;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Pauses a partner that refuses a credential, and ends the pause when that credential changes. */
+/**
+ * Keeps the gates in step with the partners in use. Pauses a partner that refuses a credential, and
+ * ends the pause when that credential changes.
+ */
 public final class CredentialWatch {
   private static final Logger LOG = LoggerFactory.getLogger(CredentialWatch.class);
 
@@ -20,7 +23,7 @@ public final class CredentialWatch {
 
   private final Pauses pauses;
   private final Audit audit;
-  private final Consumer<Partner> onChange;
+  private final Gates gates;
 
   /**
    * By partner. Its lock puts a refusal wholly before a change, which then ends the pause, or
@@ -31,25 +34,42 @@ public final class CredentialWatch {
   /** New fingerprints whose partners' pauses have yet to be looked at. Guarded by this. */
   private final Map<String, String> news = new HashMap<>();
 
-  private @Nullable Partners inUse;
+  private volatile @Nullable Partners inUse;
 
-  /** {@code onChange} must outdate the permits that are out for the partner. */
-  public CredentialWatch(Pauses pauses, Audit audit, Consumer<Partner> onChange) {
+  public CredentialWatch(Gates gates, Pauses pauses, Audit audit) {
+    this.gates = gates;
     this.pauses = pauses;
     this.audit = audit;
-    this.onChange = onChange;
+    gates.beforeResume(this::forgetToken);
   }
 
-  /** A look at the version before has ended when this returns, and cannot undo it. */
+  /** What an operator has fixed at the partner may show only in a token issued since. */
+  private void forgetToken(String name) {
+    Partners partners = inUse;
+    Partner partner = partners == null ? null : partners.named(name);
+    if (partner != null) {
+      partner.credentials().forgetToken();
+    }
+  }
+
+  /** Applies new settings. A look at the version before has ended by then, and cannot undo it. */
   public synchronized void adopt(Partners partners) {
     inUse = partners;
+    partners.known().forEach(partner -> gates.configure(partner.config()));
     partners.known().forEach(this::read);
+  }
+
+  /** Forgets the gates of other partners, once the calls of earlier settings have ended. */
+  public void keepOnly(Partners partners) {
+    gates.keepOnly(name -> partners.named(name) != null);
+    // An unlisted partner may have come by a gate with the limits of a listed one before it.
+    partners.known().forEach(partner -> gates.configure(partner.config()));
   }
 
   /**
    * Ends the pause of each partner whose credential has changed since it was refused. Only a change
    * seen here counts, or one across a restart: an instance whose files merely differ from another's
-   * must not keep ending that one's pause.
+   * must not keep ending that one's pause. Throws LedgerException if the ledger is unavailable.
    */
   public synchronized void look() {
     if (inUse != null) {
@@ -77,12 +97,13 @@ public final class CredentialWatch {
       if (before == null || !before.fingerprint().equals(now)) {
         news.put(partner.name(), now);
         if (before != null) {
-          onChange.accept(partner);
+          gates.of(partner.config()).credentialChanged();
         }
       }
     }
   }
 
+  /** Pauses a partner that refused a call's credential, unless that has changed since. */
   public void refused(Partner partner, Gate.Permit permit, String why, int status) {
     String name = Pauses.ofPartner(partner.name());
     String used = partner.credentials().fingerprint();

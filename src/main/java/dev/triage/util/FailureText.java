@@ -1,11 +1,6 @@
 package dev.triage.util;
 
 import com.google.re2j.Pattern;
-import dev.triage.delivery.FeedPlan;
-import dev.triage.delivery.PendingMessage;
-import dev.triage.policy.Failure;
-import dev.triage.policy.Reply;
-import dev.triage.policy.Thrown;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -13,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.spi.LoggingEventBuilder;
 
-/** Failures, bodies and waits as people read them. */
+/** Bodies and errors, cut to a length that people can read. */
 public final class FailureText {
   /** A dead letter keeps no more than this of a request or a reply. */
   public static final int EVIDENCE = 8 * 1024;
@@ -22,18 +17,7 @@ public final class FailureText {
 
   private FailureText() {}
 
-  /** A failure in one line, with the partner's own words. Mask it before cutting it short. */
-  public static String error(Failure failure) {
-    Reply reply = failure.reply();
-    if (reply == null) {
-      Thrown thrown = Objects.requireNonNull(failure.thrown());
-      return oneLine(thrown.message());
-    }
-    String said = oneLine(cut(reply.body(), EVIDENCE));
-    return "HTTP " + reply.status() + (said.isEmpty() ? "" : ": " + said);
-  }
-
-  private static String oneLine(String text) {
+  public static String oneLine(String text) {
     return SPACE.matcher(text).replaceAll(" ").strip();
   }
 
@@ -65,8 +49,7 @@ public final class FailureText {
 
   /** Names the message on a log line. */
   public static LoggingEventBuilder about(
-      FeedPlan plan, PendingMessage held, LoggingEventBuilder line) {
-    return line.addKeyValue("feed", plan.name())
-        .addKeyValue("correlationId", held.origin.correlationId());
+      String feed, String correlationId, LoggingEventBuilder line) {
+    return line.addKeyValue("feed", feed).addKeyValue("correlationId", correlationId);
   }
 }

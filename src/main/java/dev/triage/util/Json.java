@@ -4,14 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
-import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
-import jakarta.jms.Destination;
 import java.io.UncheckedIOException;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalAmount;
 
 /** JSON that keeps decimals exact. */
 public final class Json {
@@ -20,25 +13,11 @@ public final class Json {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN);
 
-  private static final ObjectMapper BODIES =
-      MAPPER
-          .copy()
-          .registerModule(
-              new SimpleModule()
-                  .addSerializer(Destination.class, ToStringSerializer.instance)
-                  .addSerializer(TemporalAccessor.class, ToStringSerializer.instance)
-                  .addSerializer(TemporalAmount.class, ToStringSerializer.instance));
-
   private Json() {}
 
-  /** A route's body, for a partner or a requester. Not for what is stored or hashed. */
-  public static String writeBody(Object body) {
-    try {
-      return BODIES.writeValueAsString(body);
-    } catch (JsonProcessingException e) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "The body cannot be written as JSON: " + e.getOriginalMessage());
-    }
+  /** A mapper with the same settings, for a caller that adds to them. */
+  public static ObjectMapper newMapper() {
+    return MAPPER.copy();
   }
 
   public static String write(Object value) {

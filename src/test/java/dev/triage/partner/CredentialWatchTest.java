@@ -27,6 +27,7 @@ class CredentialWatchTest {
   @TempDir Path folder;
   private Ledger ledger;
   private Gates gates;
+  private CredentialWatch watch;
 
   @BeforeEach
   void open() {
@@ -48,7 +49,9 @@ class CredentialWatchTest {
             throw new AssertionError("No call has to wait");
           }
         };
-    gates = new Gates(new Pauses(new PauseStore(ledger)), new Audit(ledger), stopped, calls -> {});
+    Pauses pauses = new Pauses(new PauseStore(ledger), stopped);
+    gates = new Gates(pauses, stopped, calls -> {});
+    watch = new CredentialWatch(gates, pauses, new Audit(ledger));
   }
 
   @AfterEach
@@ -65,13 +68,13 @@ class CredentialWatchTest {
 
   private Partner adopt(String auth) throws IOException {
     Partners partners = settings(auth);
-    gates.adopt(partners);
+    watch.adopt(partners);
     return partners.named("shop");
   }
 
   private Gate.Permit permit(Partner partner) {
     return gates
-        .of(partner)
+        .of(partner.config())
         .enter(
             new Ticket(0, true, false, false) {
               @Override
@@ -87,8 +90,8 @@ class CredentialWatchTest {
   }
 
   private boolean isPausedAfterALook(Partner partner) {
-    gates.watchCredentials();
-    return gates.of(partner).isPaused();
+    watch.look();
+    return gates.of(partner.config()).isPaused();
   }
 
   @Test
@@ -97,12 +100,12 @@ class CredentialWatchTest {
     Partner shop = adopt("bearer-file: token");
     Gate.Permit early = permit(shop);
     Files.writeString(file, "new-token");
-    gates.watchCredentials();
+    watch.look();
 
-    gates.refused(shop, early, "401", 401);
+    watch.refused(shop, early, "401", 401);
     assertThat(isPausedAfterALook(shop)).isFalse();
 
-    gates.refused(shop, permit(shop), "401", 401);
+    watch.refused(shop, permit(shop), "401", 401);
     assertThat(isPausedAfterALook(shop)).isTrue();
   }
 
@@ -112,10 +115,10 @@ class CredentialWatchTest {
     Partner second = adopt("bearer: new-token");
     Partner third = adopt("bearer: new-token");
 
-    gates.refused(first, permit(first), "401", 401);
+    watch.refused(first, permit(first), "401", 401);
     assertThat(isPausedAfterALook(third)).isFalse();
 
-    gates.refused(second, permit(second), "401", 401);
+    watch.refused(second, permit(second), "401", 401);
     assertThat(isPausedAfterALook(third)).isTrue();
   }
 
@@ -123,8 +126,8 @@ class CredentialWatchTest {
   void aLookThatBeganBeforeAnEditDoesNotEndThePauseOfTheNewCredential() throws Exception {
     Partner before = adopt("bearer: old-token");
     Partners edited = settings("bearer: new-token");
-    Thread look = new Thread(gates::watchCredentials);
-    Thread edit = new Thread(() -> gates.adopt(edited));
+    Thread look = new Thread(watch::look);
+    Thread edit = new Thread(() -> watch.adopt(edited));
     synchronized (before.credentials()) {
       look.start();
       until("the look to reach the old credential", () -> look.getState() == Thread.State.BLOCKED);
@@ -135,7 +138,7 @@ class CredentialWatchTest {
     edit.join();
 
     Partner shop = edited.named("shop");
-    gates.refused(shop, permit(shop), "401", 401);
+    watch.refused(shop, permit(shop), "401", 401);
 
     assertThat(isPausedAfterALook(shop)).isTrue();
   }

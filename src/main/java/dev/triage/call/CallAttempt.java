@@ -113,7 +113,7 @@ final class CallAttempt {
     // A kill may have cut off an attempt that no record tells of.
     boolean unknownBefore =
         call.safe
-            && (run.held.message.isRedelivered()
+            && (run.held.message.redelivered()
                 || run.held.accepted.contains(call.path)
                 || run.held.progress(call.path).unknownOutcome()
                 || call.cargo.keys.fate(call.path) != CallKeys.Fate.OPEN);

@@ -76,7 +76,7 @@ public record FailureEvaluator(
             bucket.toString(),
             wait);
     // Before a redelivery, a safe call may have succeeded without leaving any record.
-    boolean mayHaveActed = verdict.mayHaveActed() || (safe && run.held.message.isRedelivered());
+    boolean mayHaveActed = verdict.mayHaveActed() || (safe && run.held.message.redelivered());
     RetryState after =
         before.of(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
     StepFailure ending =

@@ -52,7 +52,7 @@ public final class KeyCheck {
     if (!confirmed && call.cargo.keys.fate(call.path) != Fate.OPEN) {
       return held.origin.firstReceivedAt();
     } else if (held.past == PendingMessage.Past.UNKNOWN) {
-      return held.message.getBrokerInTime();
+      return held.message.receivedAt();
     }
     return progress.unknownOutcome() ? progress.firstAt() : null;
   }

@@ -4,6 +4,7 @@ import dev.triage.call.RecordedResponse;
 import dev.triage.call.Transport;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.partner.Partner;
 import dev.triage.partner.errors.Exceptions;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ public record DryRun(@Nullable String key, List<String> requests, @Nullable Stri
   private static final int BODY_LIMIT = 1024 * 1024;
 
   /** Each HTTP call is taken to be answered 200, with {@code reply} as its body. */
-  public static DryRun of(FeedPlan plan, ActiveMQMessage message, String reply) {
+  public static DryRun of(FeedPlan plan, InboundMessage message, String reply) {
     Origin origin = Origin.of(message, plan.queue());
     MessageReader.Keys keys = MessageReader.keys(plan, message, origin);
     if (keys.unreadable() != null) {

@@ -37,7 +37,7 @@ public final class Replies {
   }
 
   public void result(PendingMessage held, Exchange exchange, MessageContext cargo) {
-    if (held.message.getJMSReplyTo() == null) {
+    if (held.message.replyTo() == null) {
       return;
     }
     var result = exchange.getMessage();
@@ -112,7 +112,7 @@ public final class Replies {
 
   /** A requester that has gone away must not keep its message from being settled. */
   private void send(PendingMessage held, MessageCreator creator) {
-    Destination requester = held.message.getJMSReplyTo();
+    Destination requester = (Destination) held.message.replyTo();
     if (requester == null) {
       return;
     }

@@ -8,6 +8,7 @@ import dev.triage.cli.support.RoutesOption;
 import dev.triage.cli.support.Terminal;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.routes.Routes;
 import jakarta.jms.JMSException;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ final class TryCommand implements Callable<Integer> {
     ActiveMQTextMessage message = message();
     DryRun result;
     try (Routes routes = folder.load()) {
-      result = DryRun.of(routes.feed(feed).plan(), message, reply);
+      result = DryRun.of(routes.feed(feed).plan(), new ActiveMqMessage(message), reply);
     } catch (NoSuchElementException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }

@@ -1,6 +1,9 @@
 package dev.triage.deadletter;
 
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.messaging.activemq.QueueCursor;
 import dev.triage.messaging.activemq.TransactedSender;
 import jakarta.jms.JMSException;
@@ -34,11 +37,16 @@ final class DeadLetterProducer implements AutoCloseable {
    * Transacted, because a plain send that times out can still arrive. Here only the commit can
    * leave that doubt.
    */
-  void send(String queue, ActiveMQMessage letter) throws JMSException {
-    if (letter.getSize() > SHARES_UP_TO) {
-      commit(queue, List.of(letter));
-    } else {
-      slots.computeIfAbsent(queue, Slot::new).send(letter);
+  void send(String queue, InboundMessage message) throws BrokerException {
+    ActiveMQMessage letter = ActiveMqMessage.unwrap(message);
+    try {
+      if (letter.getSize() > SHARES_UP_TO) {
+        commit(queue, List.of(letter));
+      } else {
+        slots.computeIfAbsent(queue, Slot::new).send(letter);
+      }
+    } catch (JMSException e) {
+      throw new BrokerException(e);
     }
   }
 

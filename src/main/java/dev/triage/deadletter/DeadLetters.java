@@ -17,15 +17,15 @@ import dev.triage.ledger.LetterSearch.Stored;
 import dev.triage.ledger.Letters;
 import dev.triage.ledger.Letters.Fate;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.model.DeadLetterDetails;
-import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,23 +123,22 @@ public final class DeadLetters implements AutoCloseable {
    * Puts the message on its dead-letter queue. After an exception, keep holding it and call again:
    * a second copy, if one results, is removed within seconds.
    */
-  public void bury(Origin origin, ActiveMQMessage original, DeadLetterDetails death)
-      throws JMSException {
+  public void deadLetter(Origin origin, DeadLetterDetails death) throws BrokerException {
     Fate fate = letters.fate(origin.id());
     if (fate != null && hasEnded(origin, fate)) {
-      finish(origin, original, fate);
+      finish(origin, fate);
       return;
     }
     int life = fate == null ? origin.replays() : Math.max(origin.replays(), fate.replays() + 1);
     Envelope envelope =
-        Envelope.of(origin, life, death, OriginalMessage.maskFor(original, secrets));
-    IndexEntry entry = IndexEntry.of(envelope, original, secrets);
+        Envelope.of(origin, life, death, OriginalMessage.maskFor(origin.message(), secrets));
+    IndexEntry entry = IndexEntry.of(envelope, origin.message(), secrets);
     String standing = standingsOf(origin.queue()).atDeadLettering(origin, death.key(), fate);
     if (letters.begin(entry.row(death.deadLetterQueue(), origin.messageId(), standing), null)) {
-      post(entry.envelope(), original, death.deadLetterQueue(), false);
+      post(entry.envelope(), origin.message(), death.deadLetterQueue(), false);
     } else {
       // Another instance wrote the row in between.
-      bury(origin, original, death);
+      deadLetter(origin, death);
     }
   }
 
@@ -147,12 +146,12 @@ public final class DeadLetters implements AutoCloseable {
    * Whether this life of the message has ended already, so that it need only be acknowledged. A
    * dead letter that was decided and not yet sent is sent now.
    */
-  public boolean finishEarlier(Origin origin, ActiveMQMessage original) throws JMSException {
+  public boolean finishEarlier(Origin origin) throws BrokerException {
     Fate fate = letters.fate(origin.id());
     if (fate == null || !hasEnded(origin, fate)) {
       return false;
     }
-    finish(origin, original, fate);
+    finish(origin, fate);
     return true;
   }
 
@@ -162,15 +161,15 @@ public final class DeadLetters implements AutoCloseable {
         || (!origin.movedByHand() && fate.replays() >= origin.replays());
   }
 
-  private void finish(Origin origin, ActiveMQMessage original, Fate fate) throws JMSException {
+  private void finish(Origin origin, Fate fate) throws BrokerException {
     if (fate.state().equals(Letters.PENDING) && fate.messageId().equals(origin.messageId())) {
       Stored stored = Objects.requireNonNull(search.one(origin.id()));
-      post(IndexEntry.in(stored).envelope(), original, stored.queue(), true);
+      post(IndexEntry.in(stored).envelope(), origin.message(), stored.queue(), true);
     }
   }
 
-  private void post(Envelope envelope, ActiveMQMessage original, String queue, boolean again)
-      throws JMSException {
+  private void post(Envelope envelope, InboundMessage original, String queue, boolean again)
+      throws BrokerException {
     String key = IndexEntry.keyHash(envelope.source(), envelope.key());
     if (key != null) {
       standingsOf(envelope.source()).putAtRisk(key);
@@ -228,26 +227,26 @@ public final class DeadLetters implements AutoCloseable {
   }
 
   /**
-   * As {@link #bury}, for a replay that is {@link #blockedBy blocked} and not superseded. It keeps
-   * its reason and group, so that the same selection finds it again.
+   * As {@link #deadLetter}, for a replay that is {@link #blockedBy blocked} and not superseded. It
+   * keeps its reason and group, so that the same selection finds it again.
    */
-  public void putBack(Origin origin, ActiveMQMessage original, String queue, String blockedBy)
-      throws JMSException {
+  public void putBack(Origin origin, String queue, String blockedBy) throws BrokerException {
     Fate fate = Objects.requireNonNull(letters.fate(origin.id()));
     if (hasEnded(origin, fate)) {
-      finish(origin, original, fate);
+      finish(origin, fate);
       return;
     }
     Map<String, Object> properties = Objects.requireNonNull(origin.earlier()).properties();
     properties.put("triageReason", fate.reason());
     properties.put("triageReplays", Math.max(origin.replays(), fate.replays() + 1));
     Envelope envelope =
-        Envelope.read(MessageProperties.of(MessageProperties.relabel(original, properties)));
-    IndexEntry entry = IndexEntry.of(Objects.requireNonNull(envelope), original, secrets);
+        Envelope.read(
+            MessageProperties.of(MessageProperties.relabel(origin.message(), properties)));
+    IndexEntry entry = IndexEntry.of(Objects.requireNonNull(envelope), origin.message(), secrets);
     if (letters.begin(entry.row(queue, origin.messageId(), Letters.LATEST), blockedBy)) {
-      post(entry.envelope(), original, queue, false);
+      post(entry.envelope(), origin.message(), queue, false);
     } else {
-      putBack(origin, original, queue, blockedBy);
+      putBack(origin, queue, blockedBy);
     }
   }
 

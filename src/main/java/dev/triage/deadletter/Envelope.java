@@ -3,6 +3,7 @@ package dev.triage.deadletter;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
@@ -15,8 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import org.apache.activemq.command.ActiveMQDestination;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,12 +122,11 @@ public record Envelope(
    * an altered copy of a letter gets an id of its own, and keeps what guards against a second
    * charge.
    */
-  public static Envelope ofStranger(ActiveMQMessage message, String queue) {
+  public static Envelope ofStranger(InboundMessage message, String queue) {
     MessageProperties labels = MessageProperties.of(message);
     Envelope was = read(labels);
-    ActiveMQDestination from = message.getOriginalDestination();
-    String source = from != null && from.isQueue() ? from.getPhysicalName() : "";
-    String messageId = String.valueOf(message.getJMSMessageID());
+    String source = message.originalQueue();
+    String messageId = message.id();
     String cause = labels.text("dlqDeliveryFailureCause");
     return new Envelope(
         idOf(queue, messageId),
@@ -145,15 +143,15 @@ public record Envelope(
         "Something other than Triage put this message on " + queue + ".",
         "",
         "",
-        Objects.requireNonNullElse(message.getCorrelationId(), messageId),
-        was == null ? message.getGroupID() : was.key,
+        Objects.requireNonNullElse(message.correlationId(), messageId),
+        was == null ? message.group() : was.key,
         "",
         now(),
         0,
         List.of(),
         was == null ? messageId : was.messageId,
-        was == null ? Origin.positionOf(message) : was.position,
-        was == null ? Body.fingerprint(message) : was.fingerprint,
+        was == null ? message.position() : was.position,
+        was == null ? message.fingerprint() : was.fingerprint,
         was == null ? "" : was.calls,
         was != null && was.outcomeUnknown);
   }

@@ -3,16 +3,16 @@ package dev.triage.deadletter;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.LetterSearch.Stored;
 import dev.triage.ledger.Letters.Row;
+import dev.triage.messaging.InboundMessage;
 import java.util.Locale;
 import java.util.Objects;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /** What the index keeps of a letter: its envelope, and the start of the original. */
 public record IndexEntry(Envelope envelope, OriginalMessage original) {
   static final int PREVIEW_BYTES = 4096;
 
-  public static IndexEntry of(Envelope envelope, ActiveMQMessage message, Secrets secrets) {
+  public static IndexEntry of(Envelope envelope, InboundMessage message, Secrets secrets) {
     return new IndexEntry(
         envelope.masked(OriginalMessage.maskFor(message, secrets)),
         OriginalMessage.of(message, PREVIEW_BYTES, secrets));

@@ -1,6 +1,6 @@
 package dev.triage.deadletter;
 
-import org.apache.activemq.command.ActiveMQMessage;
+import dev.triage.messaging.InboundMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * never fails, even for a message that cannot be read.
  */
 public final class Origin {
-  private final ActiveMQMessage message;
+  private final InboundMessage message;
   private final String queue;
   private final MessageProperties labels;
   private final @Nullable Envelope earlier;
@@ -17,20 +17,24 @@ public final class Origin {
   private @Nullable String id;
   private @Nullable String fingerprint;
 
-  private Origin(ActiveMQMessage message, String queue) {
+  private Origin(InboundMessage message, String queue) {
     this.message = message;
     this.queue = queue;
     this.labels = MessageProperties.of(message);
     this.earlier = queue.equals(labels.optional("triageSource")) ? Envelope.read(labels) : null;
   }
 
-  public static Origin of(ActiveMQMessage message, String queue) {
+  public static Origin of(InboundMessage message, String queue) {
     return new Origin(message, queue);
   }
 
   /** Whether a property is Triage's, and so is not for a route or a partner to see. */
   public static boolean isOwnProperty(String name) {
-    return MessageProperties.OWN.contains(name) || name.equals(MessageProperties.UNREAD);
+    return MessageProperties.OWN.contains(name) || name.equals(InboundMessage.UNDECODED);
+  }
+
+  public InboundMessage message() {
+    return message;
   }
 
   public String queue() {
@@ -39,7 +43,7 @@ public final class Origin {
 
   /** This delivery's JMSMessageID. */
   public String messageId() {
-    return String.valueOf(message.getJMSMessageID());
+    return message.id();
   }
 
   /** The {@code triageId}: the same through restarts and replays. */
@@ -62,7 +66,7 @@ public final class Origin {
 
   /** Where the message first stood on its queue, as text that sorts. */
   public String position() {
-    return earlier == null ? positionOf(message) : earlier.position();
+    return earlier == null ? message.position() : earlier.position();
   }
 
   /** When the broker first took the message, in milliseconds since 1970; 0 if that is not known. */
@@ -71,30 +75,17 @@ public final class Origin {
     return time.matches("\\d{14}") ? Long.parseLong(time) : 0;
   }
 
-  // The sequence alone would not do: it starts again with the broker.
-  static String positionOf(ActiveMQMessage message) {
-    long sequence =
-        message.getMessageId() == null ? 0 : message.getMessageId().getBrokerSequenceId();
-    return padded(message.getBrokerInTime(), 14) + "-" + padded(sequence, 19);
-  }
-
-  // An ordered feed asks for each message's position, and String.format is slow.
-  private static String padded(long number, int width) {
-    String digits = Long.toString(number);
-    return "0".repeat(Math.max(0, width - digits.length())) + digits;
-  }
-
   /** When this delivery reached the broker, by the broker's clock. */
   long arrivedAt() {
-    return message.getBrokerInTime();
+    return message.receivedAt();
   }
 
   boolean redelivered() {
-    return message.isRedelivered();
+    return message.redelivered();
   }
 
   public String correlationId() {
-    String given = message.getCorrelationId();
+    String given = message.correlationId();
     return given == null || given.isEmpty() ? firstMessageId() : given;
   }
 
@@ -130,7 +121,7 @@ public final class Origin {
   public String fingerprint() {
     String known = fingerprint;
     if (known == null) {
-      known = earlier == null ? Body.fingerprint(message) : earlier.fingerprint();
+      known = earlier == null ? message.fingerprint() : earlier.fingerprint();
       fingerprint = known;
     }
     return known;

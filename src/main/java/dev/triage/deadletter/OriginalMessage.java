@@ -1,6 +1,8 @@
 package dev.triage.deadletter;
 
 import dev.triage.config.Secrets;
+import dev.triage.messaging.Body;
+import dev.triage.messaging.InboundMessage;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
@@ -8,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import org.apache.activemq.command.ActiveMQMessage;
 
 /** A message as its sender wrote it, with credentials masked: fit for the ledger and for a page. */
 public record OriginalMessage(Map<String, String> properties, String replyTo, Body body) {
@@ -16,7 +17,7 @@ public record OriginalMessage(Map<String, String> properties, String replyTo, Bo
   private static final int SHORTEST_SECRET = 6;
 
   /** Reads up to about {@code limit} bytes of the body, and of each property. */
-  public static OriginalMessage of(ActiveMQMessage message, int limit, Secrets secrets) {
+  public static OriginalMessage of(InboundMessage message, int limit, Secrets secrets) {
     UnaryOperator<String> mask = maskFor(message, secrets);
     Map<String, String> properties = new TreeMap<>();
     MessageProperties.of(message)
@@ -26,22 +27,20 @@ public record OriginalMessage(Map<String, String> properties, String replyTo, Bo
               String text = Secrets.isSensitive(name) ? Secrets.MASK : mask.apply(textOf(value));
               properties.put(name, text.length() > limit ? Text.cut(text, limit) : text);
             });
-    if (message.getGroupID() != null) {
-      properties.put("JMSXGroupID", message.getGroupID());
+    if (message.group() != null) {
+      properties.put("JMSXGroupID", message.group());
     }
-    if (message.getType() != null) {
-      properties.put("JMSType", message.getType());
+    if (message.headers().get("JMSType") instanceof String type) {
+      properties.put("JMSType", type);
     }
     return new OriginalMessage(
-        properties,
-        Objects.toString(message.getReplyTo(), ""),
-        Body.of(message, limit).masked(mask));
+        properties, Objects.toString(message.replyTo(), ""), message.preview(limit).masked(mask));
   }
 
   /**
    * Masks configured credentials, and the sender's own wherever a route or partner repeats them.
    */
-  public static UnaryOperator<String> maskFor(ActiveMQMessage message, Secrets secrets) {
+  public static UnaryOperator<String> maskFor(InboundMessage message, Secrets secrets) {
     List<String> senders =
         MessageProperties.of(message).senders().entrySet().stream()
             .filter(property -> Secrets.isSensitive(property.getKey()))

@@ -5,6 +5,8 @@ import dev.triage.call.Fault;
 import dev.triage.camel.MessageContext;
 import dev.triage.camel.MessageReader;
 import dev.triage.camel.StepPath;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.messaging.activemq.BrokerMonitor;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.RetryState;
@@ -14,7 +16,6 @@ import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
 import dev.triage.util.FailureText;
 import dev.triage.util.Json;
-import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -71,8 +72,8 @@ final class Delivery {
   }
 
   /** Learns what became of the message before this receipt. */
-  private void recall() throws JMSException {
-    buriedBefore = engine.deadLetters().finishEarlier(held.origin, held.message);
+  private void recall() throws BrokerException {
+    buriedBefore = engine.deadLetters().finishEarlier(held.origin);
     engine
         .attempts()
         .of(held.origin.queue(), held.origin.messageId())
@@ -117,10 +118,7 @@ final class Delivery {
       held.recalled = false; // If this is cut short, the next run must finish it.
       holding.burials.insist(
           run,
-          () ->
-              engine
-                  .deadLetters()
-                  .putBack(held.origin, held.message, plan.deadLetterQueue(), earlier),
+          () -> engine.deadLetters().putBack(held.origin, plan.deadLetterQueue(), earlier),
           () -> acknowledge(End.DEAD_LETTERED),
           this::abandoned);
     }
@@ -287,12 +285,12 @@ final class Delivery {
   }
 
   /** No other end is left for the message, so any failure here is retried and alerted. */
-  private void write(DeadLetterDetails death) throws JMSException {
+  private void write(DeadLetterDetails death) throws BrokerException {
     try {
       holding.keyJournal.save(held);
-      engine.deadLetters().bury(held.origin, held.message, death);
+      engine.deadLetters().deadLetter(held.origin, death);
     } catch (RuntimeException e) {
-      throw new JMSException(BrokerMonitor.describe(e), null, e);
+      throw new BrokerException(BrokerMonitor.describe(e), e);
     }
   }
 
@@ -313,7 +311,7 @@ final class Delivery {
     if (end == End.DELIVERED) {
       engine.tally().delivered(plan.name());
     }
-    finish(held.link.acknowledge(held.message) ? end : End.ABANDONED);
+    finish(held.link.acknowledge(ActiveMqMessage.unwrap(held.message)) ? end : End.ABANDONED);
   }
 
   private void abandoned() {

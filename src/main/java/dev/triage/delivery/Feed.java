@@ -1,7 +1,8 @@
 package dev.triage.delivery;
 
-import dev.triage.camel.MessageReader;
 import dev.triage.deadletter.Origin;
+import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.messaging.activemq.ActiveMqSubscription;
 import dev.triage.messaging.activemq.BrokerMonitor;
 import dev.triage.messaging.activemq.PriorityReordering;
@@ -188,23 +189,23 @@ public final class Feed {
 
   private void hold(
       ActiveMqSubscription from,
-      ActiveMQMessage message,
+      ActiveMQMessage received,
       Set<String> tried,
       PriorityReordering overtaking) {
+    InboundMessage message = new ActiveMqMessage(received);
     Origin origin = Origin.of(message, queue);
     PendingMessage.Past past = PendingMessage.Past.NONE;
     if (ownership.mayKnowStrangers(message)) {
       past = PendingMessage.Past.UNKNOWN;
-    } else if (message.isRedelivered()
+    } else if (message.redelivered()
         || origin.isReplay()
         || (!tried.isEmpty() && tried.remove(origin.messageId()))) {
       past = PendingMessage.Past.IN_LEDGER;
     }
-    PendingMessage held =
-        new PendingMessage(from, message, origin, MessageReader.size(message), past);
+    PendingMessage held = new PendingMessage(from, message, origin, message.size(), past);
     holding.add(held);
     String lane = held.keys.lane();
-    if (lane != null && overtaking.wasOvertaken(lane, message)) {
+    if (lane != null && overtaking.wasOvertaken(lane, received)) {
       overtaken = new Overtaken(overtaken.count() + 1, System.nanoTime());
     }
   }

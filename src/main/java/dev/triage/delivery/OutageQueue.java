@@ -1,7 +1,7 @@
 package dev.triage.delivery;
 
 import dev.triage.ledger.LedgerException;
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -16,9 +16,9 @@ import org.slf4j.LoggerFactory;
  * it gets through.
  */
 public final class OutageQueue {
-  /** Work that may be done again after a JMSException or a LedgerException. */
+  /** Work that may be done again after a BrokerException or a LedgerException. */
   public interface Chore {
-    void run() throws JMSException;
+    void run() throws BrokerException;
   }
 
   private record Parked(
@@ -65,7 +65,7 @@ public final class OutageQueue {
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       chore.run();
       return true;
-    } catch (JMSException | LedgerException e) {
+    } catch (BrokerException | LedgerException e) {
       failed(String.valueOf(e.getMessage()), System.nanoTime() - began > SLOW);
       return false;
     }

@@ -4,6 +4,7 @@ import dev.triage.ledger.Ledger;
 import dev.triage.ledger.LedgerSession;
 import dev.triage.ledger.LetterQueues;
 import dev.triage.ledger.OwnerBeats;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqSubscription;
 import dev.triage.messaging.activemq.OwnerMark;
 import dev.triage.messaging.activemq.OwnerMark.Mark;
@@ -11,7 +12,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -161,8 +161,8 @@ final class Ownership {
   }
 
   /** Whether a consumer may have had the message without this ledger knowing of it now. */
-  boolean mayKnowStrangers(ActiveMQMessage message) {
-    return message.isRedelivered() && message.getBrokerInTime() <= strangersUntil;
+  boolean mayKnowStrangers(InboundMessage message) {
+    return message.redelivered() && message.receivedAt() <= strangersUntil;
   }
 
   private boolean seesOwner() {

@@ -2,6 +2,7 @@ package dev.triage.delivery;
 
 import dev.triage.camel.MessageReader;
 import dev.triage.deadletter.Origin;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqSubscription;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.KeyUses;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A message from receipt until it is settled. It outlasts a run that is abandoned. */
@@ -32,7 +32,7 @@ public final class PendingMessage {
   final ActiveMqSubscription link;
 
   /** Never read in place, so that a dead letter can be made of it as it came. */
-  public final ActiveMQMessage message;
+  public final InboundMessage message;
 
   public final Origin origin;
   public final long bytes;
@@ -68,7 +68,7 @@ public final class PendingMessage {
   @Nullable Delivery delivery;
 
   PendingMessage(
-      ActiveMqSubscription link, ActiveMQMessage message, Origin origin, long bytes, Past past) {
+      ActiveMqSubscription link, InboundMessage message, Origin origin, long bytes, Past past) {
     this.link = link;
     this.message = message;
     this.origin = origin;
@@ -94,6 +94,6 @@ public final class PendingMessage {
 
   /** The broker does not expire a message that is held. */
   public boolean hasExpired() {
-    return message.isExpired();
+    return message.expiresAt() > 0 && System.currentTimeMillis() > message.expiresAt();
   }
 }

@@ -9,6 +9,7 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
 import dev.triage.ledger.CallStore.Row;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.model.CallKeys;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
@@ -74,7 +75,7 @@ class GoldenTest {
 
   @Test
   void aMessageHasTheIdPositionAndFingerprintThatItHad() throws Exception {
-    Origin text = Origin.of(message(), "plain");
+    Origin text = Origin.of(new ActiveMqMessage(message()), "plain");
     ActiveMQBytesMessage bytes = new ActiveMQBytesMessage();
     bytes.writeBytes(new byte[] {0, 1, -1});
 
@@ -84,7 +85,7 @@ class GoldenTest {
                 text.position(),
                 text.baseKey(),
                 text.fingerprint(),
-                Origin.of(bytes, "plain").fingerprint()))
+                Origin.of(new ActiveMqMessage(bytes), "plain").fingerprint()))
         .containsExactly(
             "aw1vve6wbgpz",
             "01700000000000-0000000000000000099",
@@ -140,7 +141,7 @@ class GoldenTest {
             "moved", ended(Reason.OUTCOME_UNKNOWN, moved));
 
     String marks =
-        new CallKeys(Origin.of(replay("old=3:DONE"), "plain"))
+        new CallKeys(Origin.of(new ActiveMqMessage(replay("old=3:DONE")), "plain"))
             .after(progress, Set.of("accepted"), Set.of("charged"));
 
     assertThat(marks.split(",", -1))
@@ -160,8 +161,8 @@ class GoldenTest {
 
   /** Runs the route, and writes each call down in place of making it. */
   private static List<String> callsOf(FeedPlan plan, ActiveMQMessage message) {
-    Origin origin = Origin.of(message, plan.queue());
-    Exchange exchange = MessageReader.exchange(plan, message, origin);
+    Origin origin = Origin.of(new ActiveMqMessage(message), plan.queue());
+    Exchange exchange = MessageReader.exchange(plan, new ActiveMqMessage(message), origin);
     MessageContext cargo = new MessageContext(plan, origin, null, exchange);
     List<String> calls = new ArrayList<>();
     StepPath.Caller recorder =

@@ -9,7 +9,9 @@ import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Ledger;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
@@ -81,7 +83,7 @@ final class DeadLetterFixture implements AutoCloseable {
   }
 
   Origin origin(ActiveMQMessage message) {
-    return Origin.of(message, source);
+    return Origin.of(new ActiveMqMessage(message), source);
   }
 
   /** Sends "0", "1" and so on, and takes them off the source queue again. */
@@ -121,13 +123,13 @@ final class DeadLetterFixture implements AutoCloseable {
   }
 
   /** Returns the letter's id. */
-  String reject(ActiveMQMessage message, String key) throws JMSException {
+  String reject(ActiveMQMessage message, String key) throws BrokerException {
     return bury(message, Reason.REJECTED, key);
   }
 
-  String bury(ActiveMQMessage message, Reason reason, String key) throws JMSException {
+  String bury(ActiveMQMessage message, Reason reason, String key) throws BrokerException {
     Origin origin = origin(message);
-    letters.bury(origin, message, death(reason, "No such product", key));
+    letters.deadLetter(origin, death(reason, "No such product", key));
     return origin.id();
   }
 

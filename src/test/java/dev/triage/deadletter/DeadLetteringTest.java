@@ -11,6 +11,9 @@ import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.Letters;
+import dev.triage.messaging.Body;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Proxy;
 import dev.triage.testing.Queues;
@@ -64,8 +67,8 @@ class DeadLetteringTest extends OnEmbeddedBroker {
             });
     String firstId = original.getJMSMessageID();
 
-    yard.letters.bury(
-        yard.origin(original), original, yard.death(Reason.REJECTED, "é".repeat(9000), "g"));
+    yard.letters.deadLetter(
+        yard.origin(original), yard.death(Reason.REJECTED, "é".repeat(9000), "g"));
 
     Message letter = yard.queues.peek(yard.dlq).get(0);
     assertThat(letter.getBody(String.class)).isEqualTo("{\"id\":\"ü😀\"}");
@@ -118,12 +121,16 @@ class DeadLetteringTest extends OnEmbeddedBroker {
         ActiveMQMessage again = yard.take();
         assertThat(again).hasSameClassAs(original);
         assertThat(content(again)).isEqualTo(content(original));
-        assertThat(Body.of(again, 100)).isEqualTo(Body.of(original, 100));
+        assertThat(new ActiveMqMessage(again).preview(100))
+            .isEqualTo(new ActiveMqMessage(original).preview(100));
       }
-      assertThat(Body.of(yard.arrive(kinds.get(2)), 100).text()).isEqualTo("text 😀");
-      assertThat(Body.of(yard.arrive(kinds.get(4)), 100).text()).isEqualTo("{\"price\":1.5}");
-      assertThat(Body.of(yard.arrive(kinds.get(6)), 100).binary()).isTrue();
-      assertThat(Body.of(yard.arrive(kinds.get(7)), 100).text()).isEqualTo("plain");
+      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(2))).preview(100).text())
+          .isEqualTo("text 😀");
+      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(4))).preview(100).text())
+          .isEqualTo("{\"price\":1.5}");
+      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(6))).preview(100).binary()).isTrue();
+      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(7))).preview(100).text())
+          .isEqualTo("plain");
     }
     assertThat(DESERIALISED).isFalse();
   }
@@ -164,14 +171,14 @@ class DeadLetteringTest extends OnEmbeddedBroker {
     try (Proxy proxy = Proxy.to(URI.create(broker.url()).getPort())) {
       restartVia("tcp://127.0.0.1:" + proxy.port());
       proxy.stop();
-      assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(JMSException.class);
+      assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(BrokerException.class);
       assertThat(yard.listed()).isEmpty();
       restart();
     }
 
     assertThat(yard.letters.recent(yard.source)).contains(message.getJMSMessageID());
-    assertThat(yard.letters.finishEarlier(yard.origin(message), message)).isTrue();
-    assertThat(yard.letters.finishEarlier(yard.origin(message), message)).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(message))).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(message))).isTrue();
     yard.reject(message, null);
 
     yard.sync();
@@ -205,16 +212,16 @@ class DeadLetteringTest extends OnEmbeddedBroker {
   void aRedeliveryOfWhatWasSinceReplayedOrDiscardedIsOnlyAcknowledged() throws Exception {
     ActiveMQMessage first = yard.arrive("first");
     ActiveMQMessage second = yard.arrive("second");
-    assertThat(yard.letters.finishEarlier(yard.origin(first), first)).isFalse();
+    assertThat(yard.letters.finishEarlier(yard.origin(first))).isFalse();
     ActiveMQMessage replay = yard.replayOne(yard.reject(first, null), Options.PLAIN);
     yard.reject(second, null);
     DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
 
-    assertThat(yard.letters.finishEarlier(yard.origin(first), first)).isTrue();
-    assertThat(yard.letters.finishEarlier(yard.origin(second), second)).isTrue();
-    assertThat(yard.letters.finishEarlier(yard.origin(replay), replay)).isFalse();
+    assertThat(yard.letters.finishEarlier(yard.origin(first))).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(second))).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(replay))).isFalse();
     yard.letters.delivered(yard.origin(replay), null);
-    assertThat(yard.letters.finishEarlier(yard.origin(replay), replay)).isTrue();
+    assertThat(yard.letters.finishEarlier(yard.origin(replay))).isTrue();
     assertThat(yard.queued()).isEmpty();
   }
 
@@ -241,7 +248,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
     assertThat(second)
         .extracting(Origin::replays, Origin::forced, Origin::confirmed, Origin::calls)
         .containsExactly(1, true, false, "calls");
-    Origin elsewhere = Origin.of(replay, "other");
+    Origin elsewhere = Origin.of(new ActiveMqMessage(replay), "other");
     assertThat(elsewhere.isReplay() || elsewhere.forced()).isFalse();
     assertThat(elsewhere.id()).isNotEqualTo(first.id());
 
@@ -261,9 +268,9 @@ class DeadLetteringTest extends OnEmbeddedBroker {
       assertThat(origin)
           .extracting(Origin::id, Origin::replays, Origin::confirmed)
           .containsExactly(id, 1, false);
-      assertThat(yard.letters.finishEarlier(origin, moved)).isFalse();
+      assertThat(yard.letters.finishEarlier(origin)).isFalse();
       yard.reject(moved, null);
-      assertThat(yard.letters.finishEarlier(origin, moved)).isTrue();
+      assertThat(yard.letters.finishEarlier(origin)).isTrue();
       assertThat(yard.list().get(0).replays()).isEqualTo(life);
       assertThat(yard.list().get(0).outcomeUnknown()).isTrue();
     }
@@ -276,7 +283,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
         yard.source, "has configured-secret", Map.of("Authorization", "Bearer senders-secret"));
     ActiveMQMessage message = yard.take();
     Origin origin = yard.origin(message);
-    yard.letters.bury(origin, message, yard.death(Reason.REJECTED, "bad senders-secret", null));
+    yard.letters.deadLetter(origin, yard.death(Reason.REJECTED, "bad senders-secret", null));
 
     String stored =
         yard.ledger.read(

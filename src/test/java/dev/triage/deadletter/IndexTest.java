@@ -9,6 +9,7 @@ import dev.triage.deadletter.recovery.Catalogue.Summary;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.policy.Reason;
 import jakarta.jms.Message;
 import jakarta.jms.TextMessage;
@@ -108,13 +109,16 @@ class IndexTest extends OnEmbeddedBroker {
     yard.letters.watch(other, yard.dlq, "JMSXGroupID");
     yard.queues.send(other, "theirs");
     ActiveMQMessage theirs = yard.take(other, 1).get(0);
-    yard.letters.bury(Origin.of(theirs, other), theirs, yard.death(Reason.REJECTED, "", "k"));
+    yard.letters.deadLetter(
+        Origin.of(new ActiveMqMessage(theirs), other), yard.death(Reason.REJECTED, "", "k"));
     yard.reject(yard.arrive("ours"), "k");
     yard.letters.delivered(yard.origin(yard.arrive("newer")), "k");
 
     yard.replay(Selection.ALL, Options.PLAIN);
 
-    assertThat(yard.letters.supersededBecause(Origin.of(yard.take(other, 1).get(0), other), "k"))
+    assertThat(
+            yard.letters.supersededBecause(
+                Origin.of(new ActiveMqMessage(yard.take(other, 1).get(0)), other), "k"))
         .isNull();
     assertThat(yard.letters.supersededBecause(yard.origin(yard.take()), "k")).isNotNull();
   }
@@ -128,7 +132,7 @@ class IndexTest extends OnEmbeddedBroker {
               ? "{\"error\":\"No currency\"}"
               : "{\"error\":\"SKU-%d costs %d.50 for u%s@x.test at 2026-03-0%dT03:00:00Z\",\"trace\":\"%s\"}"
                   .formatted(n * n, n - 5, "a".repeat(n), n % 9, UUID.randomUUID());
-      yard.letters.bury(yard.origin(message), message, yard.death(Reason.REJECTED, reply, null));
+      yard.letters.deadLetter(yard.origin(message), yard.death(Reason.REJECTED, reply, null));
     }
 
     List<Group> groups = yard.letters.catalogue().groups(Selection.ALL).groups();

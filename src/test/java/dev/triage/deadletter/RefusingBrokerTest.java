@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Ledger;
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
 import jakarta.jms.ResourceAllocationException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +63,7 @@ class RefusingBrokerTest {
     sendsUntilRefusal.set(1);
 
     assertThatThrownBy(() -> yard.reject(message, null))
-        .isInstanceOf(JMSException.class)
+        .isInstanceOf(BrokerException.class)
         .hasMessageContaining("No room");
 
     assertThat(yard.queued()).isEmpty();

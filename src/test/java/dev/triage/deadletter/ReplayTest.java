@@ -215,7 +215,7 @@ class ReplayTest extends OnEmbeddedBroker {
 
     assertThat(yard.letters.supersededBecause(yard.origin(replay), "sku"))
         .contains("newer message");
-    yard.letters.bury(yard.origin(replay), replay, yard.death(Reason.SUPERSEDED, "", "sku"));
+    yard.letters.deadLetter(yard.origin(replay), yard.death(Reason.SUPERSEDED, "", "sku"));
     Envelope back = yard.letters.reader().show(id, false).envelope();
     assertThat(back.reason()).isEqualTo("superseded");
     assertThat(back.reply()).isEqualTo("No such product");
@@ -282,9 +282,9 @@ class ReplayTest extends OnEmbeddedBroker {
     ActiveMQMessage replay = yard.take();
     assertThat(yard.letters.blockedBy(yard.origin(replay), "sku")).isEqualTo(first);
 
-    yard.letters.putBack(yard.origin(replay), replay, yard.dlq, first);
+    yard.letters.putBack(yard.origin(replay), yard.dlq, first);
     restart();
-    yard.letters.putBack(yard.origin(replay), replay, yard.dlq, first);
+    yard.letters.putBack(yard.origin(replay), yard.dlq, first);
 
     assertThat(yard.queued()).containsExactly(first, second);
     assertThat(yard.sync().message()).contains("The index was right");

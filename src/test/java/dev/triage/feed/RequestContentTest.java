@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.camel.MessageReader;
 import dev.triage.deadletter.Origin;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.testing.Call;
 import jakarta.mail.BodyPart;
 import jakarta.mail.internet.MimeMultipart;
@@ -353,7 +354,12 @@ public class RequestContentTest {
         List.of(
             wire.message("\uFEFF" + json, Map.of()),
             wire.message(json.getBytes(ISO_8859_1), Map.of(TYPE, "text/json;charset=latin1")))) {
-      assertThat(MessageReader.keys(wire.plan(KEYED), message, Origin.of(message, "f0")).entity())
+      assertThat(
+              MessageReader.keys(
+                      wire.plan(KEYED),
+                      new ActiveMqMessage(message),
+                      Origin.of(new ActiveMqMessage(message), "f0"))
+                  .entity())
           .isEqualTo("é1");
     }
   }
@@ -372,7 +378,12 @@ public class RequestContentTest {
   void aNumberInAKeyIsSpelledAsItWasStored() throws Exception {
     var message = wire.message(Map.of("id", 12345678.0), Map.of());
 
-    assertThat(MessageReader.keys(wire.plan(KEYED), message, Origin.of(message, "f0")).entity())
+    assertThat(
+            MessageReader.keys(
+                    wire.plan(KEYED),
+                    new ActiveMqMessage(message),
+                    Origin.of(new ActiveMqMessage(message), "f0"))
+                .entity())
         .isEqualTo("1.2345678E7");
     assertThat(call(OWN_KEY, "{}", Map.of("n", 12345678.0)).key()).isEqualTo("pay-1.2345678E7");
   }

@@ -7,6 +7,7 @@ import dev.triage.camel.StepPath;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.routes.Routes;
 import dev.triage.testing.Call;
@@ -128,8 +129,8 @@ final class Wire implements AutoCloseable {
   Result send(String steps, Object body, Map<String, ?> properties) throws JMSException {
     FeedPlan plan = plan(steps);
     ActiveMQMessage message = message(body, properties);
-    Origin origin = Origin.of(message, plan.queue());
-    Exchange exchange = MessageReader.exchange(plan, message, origin);
+    Origin origin = Origin.of(new ActiveMqMessage(message), plan.queue());
+    Exchange exchange = MessageReader.exchange(plan, new ActiveMqMessage(message), origin);
     List<Transport> legs = new CopyOnWriteArrayList<>();
     StepPath.Caller caller = (leg, done) -> call(leg, legs, done);
     StepPath.start(

@@ -3,18 +3,15 @@ package dev.triage.deadletter.recovery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.config.Secrets;
-import dev.triage.deadletter.Body;
-import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.OriginalMessage;
 import dev.triage.deadletter.Text;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Letters;
+import dev.triage.messaging.Body;
+import dev.triage.messaging.InboundMessage;
 import jakarta.jms.JMSException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import org.apache.activemq.command.ActiveMQBytesMessage;
-import org.apache.activemq.command.ActiveMQMessage;
-import org.apache.activemq.command.ActiveMQTextMessage;
 
 /** Gives a letter a new body, once the old one is on record. */
 final class BodyEdit {
@@ -43,9 +40,9 @@ final class BodyEdit {
   }
 
   /** A bytes message stays one, and any other becomes text. */
-  ActiveMQMessage of(QueueScan.Letter letter, byte[] body) throws JMSException {
-    ActiveMQMessage old = letter.message();
-    Body plain = Body.of(old, LARGEST);
+  InboundMessage of(QueueScan.Letter letter, byte[] body) throws JMSException {
+    InboundMessage old = letter.message();
+    Body plain = old.preview(LARGEST);
     Body masked = plain.masked(OriginalMessage.maskFor(old, secrets));
     if (!plain.whole()) {
       throw tooLarge();
@@ -54,24 +51,7 @@ final class BodyEdit {
           "The new body has *** where a credential in the old one is masked. Put the real value"
               + " there.");
     }
-    ActiveMQMessage message;
-    if (old instanceof ActiveMQBytesMessage) {
-      ActiveMQBytesMessage bytes = new ActiveMQBytesMessage();
-      bytes.writeBytes(body);
-      message = bytes;
-    } else {
-      ActiveMQTextMessage text = new ActiveMQTextMessage();
-      text.setText(textOf(body));
-      message = text;
-    }
-    MessageProperties.setAll(message, MessageProperties.of(old).senders());
-    message.setCorrelationId(old.getCorrelationId());
-    message.setReplyTo(old.getReplyTo());
-    message.setType(old.getType());
-    message.setPriority(old.getPriority());
-    message.setGroupID(old.getGroupID());
-    message.setGroupSequence(old.getGroupSequence());
-    message.setUserID(old.getUserID());
+    InboundMessage message = old.withBody(plain.type().equals("bytes") ? body : textOf(body));
     letters.keepEdited(letter.life().id(), actor.who(), Text.json(masked));
     audit.add(actor, "edit", letter.life().id());
     return message;

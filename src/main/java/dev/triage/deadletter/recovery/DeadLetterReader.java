@@ -2,7 +2,6 @@ package dev.triage.deadletter.recovery;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.triage.config.Secrets;
-import dev.triage.deadletter.Body;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.KeyOrder;
@@ -15,6 +14,7 @@ import dev.triage.ledger.LetterSearch.Match;
 import dev.triage.ledger.LetterSearch.Stored;
 import dev.triage.ledger.Letters;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.messaging.Body;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.time.Duration;

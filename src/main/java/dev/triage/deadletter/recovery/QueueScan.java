@@ -5,7 +5,9 @@ import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.recovery.Reconciler.Verdict;
 import dev.triage.ledger.Letters;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.messaging.activemq.QueueCursor;
 import dev.triage.messaging.activemq.QueueCursor.Item;
 import dev.triage.messaging.activemq.TransactedSender;
@@ -14,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.activemq.ActiveMQConnection;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.MessageId;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueueScan implements AutoCloseable {
   /** A letter in hand. It stays on its queue unless it is given back to the pass. */
-  record Letter(Life life, ActiveMQMessage message, Item item) {
+  record Letter(Life life, InboundMessage message, Item item) {
     Envelope envelope() {
       return Objects.requireNonNull(Envelope.read(MessageProperties.of(message)));
     }
@@ -79,7 +80,8 @@ final class QueueScan implements AutoCloseable {
   @Nullable Letter next(Holder holder) throws JMSException {
     for (Item item = receive(holder); item != null; item = receive(holder)) {
       job.update(tally -> tally.read++);
-      Verdict verdict = firstLap ? index.judge(item.message()) : index.recognise(item.message());
+      InboundMessage message = new ActiveMqMessage(item.message());
+      Verdict verdict = firstLap ? index.judge(message) : index.recognise(message);
       if (verdict != null) {
         return new Letter(verdict.life(), verdict.message(), item);
       }
@@ -136,16 +138,16 @@ final class QueueScan implements AutoCloseable {
   }
 
   void putBack(Letter letter) throws JMSException {
-    MessageId id = sender.send(queue, letter.message(), true);
+    MessageId id = sender.send(queue, ActiveMqMessage.unwrap(letter.message()), true);
     if (firstPutBack == null) {
       firstPutBack = id;
     }
     remove(letter.item());
   }
 
-  void replay(Letter letter, String source, ActiveMQMessage message, Runnable committed)
+  void replay(Letter letter, String source, InboundMessage message, Runnable committed)
       throws JMSException {
-    sender.send(source, message, false);
+    sender.send(source, ActiveMqMessage.unwrap(message), false);
     leave(letter, Letters.REPLAYED, committed);
   }
 

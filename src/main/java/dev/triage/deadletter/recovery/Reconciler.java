@@ -1,7 +1,6 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.config.Secrets;
-import dev.triage.deadletter.Body;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.MessageProperties;
@@ -10,6 +9,7 @@ import dev.triage.ledger.Letters;
 import dev.triage.ledger.Letters.Fate;
 import dev.triage.ledger.Letters.Life;
 import dev.triage.ledger.Letters.Row;
+import dev.triage.messaging.InboundMessage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reconciler {
   /** A message to keep, as the letter that it is. */
-  record Verdict(Life life, ActiveMQMessage message) {}
+  record Verdict(Life life, InboundMessage message) {}
 
   private record Seen(int replays, int content, boolean kept) {}
 
@@ -65,7 +64,7 @@ final class Reconciler {
   }
 
   /** For the first lap. Null means a spare copy, which is the only thing that a pass drops. */
-  @Nullable Verdict judge(ActiveMQMessage message) {
+  @Nullable Verdict judge(InboundMessage message) {
     MessageProperties labels = MessageProperties.of(message);
     if (!isLetter(labels)) {
       return adopt(message);
@@ -80,7 +79,7 @@ final class Reconciler {
       Envelope envelope = Objects.requireNonNull(Envelope.read(labels));
       Fate fate = letters.fate(life.id());
       if ((before != null && before.replays() > life.replays()) || hasMovedOn(life, fate)) {
-        return Body.fingerprint(message).equals(envelope.fingerprint()) ? spare() : adopt(message);
+        return message.fingerprint().equals(envelope.fingerprint()) ? spare() : adopt(message);
       }
       if (before != null && before.kept()) {
         // An earlier life has been put back already. The next pass will know it for a spare.
@@ -93,7 +92,7 @@ final class Reconciler {
   }
 
   /** For later laps, where all but the newest arrivals have been judged. */
-  @Nullable Verdict recognise(ActiveMQMessage message) {
+  @Nullable Verdict recognise(InboundMessage message) {
     MessageProperties labels = MessageProperties.of(message);
     return isLetter(labels) ? new Verdict(lifeIn(labels), message) : adopt(message);
   }
@@ -106,12 +105,10 @@ final class Reconciler {
     return new Life(labels.text("triageId"), labels.number("triageReplays"));
   }
 
-  private static int contentOf(ActiveMQMessage message, MessageProperties labels) {
+  private static int contentOf(InboundMessage message, MessageProperties labels) {
     Map<String, Object> senders = labels.senders();
     return Objects.hash(
-        Body.fingerprint(message),
-        senders.keySet(),
-        Arrays.deepHashCode(senders.values().toArray()));
+        message.fingerprint(), senders.keySet(), Arrays.deepHashCode(senders.values().toArray()));
   }
 
   private static boolean hasMovedOn(Life life, @Nullable Fate fate) {
@@ -132,13 +129,13 @@ final class Reconciler {
   }
 
   /** A put-back message gets a new JMSMessageID, so only an envelope lets it be found again. */
-  private Verdict adopt(ActiveMQMessage message) {
+  private Verdict adopt(InboundMessage message) {
     Envelope envelope = Envelope.ofStranger(message, queue);
     index(envelope, message, false);
     return new Verdict(envelope.life(), MessageProperties.relabel(message, envelope.properties()));
   }
 
-  private void index(Envelope envelope, ActiveMQMessage message, boolean tracked) {
+  private void index(Envelope envelope, InboundMessage message, boolean tracked) {
     String standing = tracked || envelope.key() == null ? Letters.LATEST : Letters.UNSURE;
     found.add(IndexEntry.of(envelope, message, secrets).row(queue, "", standing));
     if (!tracked) {

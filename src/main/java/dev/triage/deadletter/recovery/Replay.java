@@ -6,12 +6,12 @@ import dev.triage.deadletter.recovery.QueueScan.Letter;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.LetterSearch.Match;
 import dev.triage.ledger.Letters.Life;
+import dev.triage.messaging.InboundMessage;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.activemq.command.ActiveMQMessage;
 
 /** Sends chosen letters back to their source queues, at a pace, after trying a few of them. */
 final class Replay {
@@ -61,7 +61,7 @@ final class Replay {
     envelope.put("triageForced", options.force());
     envelope.put("triageConfirmed", options.confirmUnknown() && last.outcomeUnknown());
     byte[] body = options.body();
-    ActiveMQMessage message = body == null ? letter.message() : edited.of(letter, body);
+    InboundMessage message = body == null ? letter.message() : edited.of(letter, body);
     Life life = letter.life();
     pass.replay(
         letter, source, MessageProperties.relabel(message, envelope), () -> returns.expect(life));

@@ -1,7 +1,9 @@
-package dev.triage.deadletter;
+package dev.triage.messaging.activemq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.triage.deadletter.Text;
+import dev.triage.messaging.Body;
 import jakarta.jms.JMSException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -15,7 +17,6 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import java.util.zip.InflaterInputStream;
 import org.apache.activemq.command.ActiveMQBytesMessage;
 import org.apache.activemq.command.ActiveMQMapMessage;
@@ -26,23 +27,14 @@ import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.util.ByteSequence;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/**
- * A message's body, fit to show. Reading it changes nothing in the message, and no object is ever
- * deserialised.
- *
- * @param type text, bytes, map, object, stream or empty
- * @param size in bytes, as the broker stores it
- * @param binary whether {@code text} is Base64
- * @param whole false if {@code text} is only the start
- */
-public record Body(String type, long size, boolean binary, String text, boolean whole) {
-  /** No more than this is read of any body. It also stops a compressed one that has no end. */
-  public static final int LARGEST = 64 << 20;
-
+/** Reads a body from the bytes that ActiveMQ stores, and leaves the message as it is. */
+final class OpenWireBody {
   private static final int LARGEST_MAP = 1 << 20;
 
+  private OpenWireBody() {}
+
   /** Up to about {@code limit} bytes of the body. */
-  public static Body of(ActiveMQMessage message, int limit) {
+  static Body preview(ActiveMQMessage message, int limit) {
     ActiveMQMessage copy = stored(message);
     String type = typeOf(copy);
     ByteSequence content = copy.getContent();
@@ -95,7 +87,7 @@ public record Body(String type, long size, boolean binary, String text, boolean 
   }
 
   /** The same for the same body, whether or not it is compressed or has been read. */
-  public static String fingerprint(ActiveMQMessage message) {
+  static String fingerprint(ActiveMQMessage message) {
     MessageDigest digest = DigestUtils.getSha256Digest();
     ActiveMQMessage copy = stored(message);
     ByteSequence content = copy.getContent();
@@ -103,7 +95,9 @@ public record Body(String type, long size, boolean binary, String text, boolean 
       try (InputStream in = open(copy)) {
         byte[] buffer = new byte[2048];
         int read = in.read(buffer);
-        for (long total = 0; read > 0 && total < LARGEST; total += read, read = in.read(buffer)) {
+        for (long total = 0;
+            read > 0 && total < Body.LARGEST;
+            total += read, read = in.read(buffer)) {
           digest.update(buffer, 0, read);
         }
       } catch (IOException unreadable) {
@@ -125,7 +119,7 @@ public record Body(String type, long size, boolean binary, String text, boolean 
     InputStream in = new ByteArrayInputStream(content.data, content.offset, content.length);
     if (message.isCompressed() && message instanceof ActiveMQBytesMessage) {
       // The client compresses its whole buffer, so there is padding after the length.
-      int length = Math.min(new DataInputStream(in).readInt(), LARGEST + 1);
+      int length = Math.min(new DataInputStream(in).readInt(), Body.LARGEST + 1);
       try (InputStream inflated = new InflaterInputStream(in)) {
         return new ByteArrayInputStream(inflated.readNBytes(Math.max(0, length)));
       }
@@ -149,16 +143,21 @@ public record Body(String type, long size, boolean binary, String text, boolean 
     return message instanceof ActiveMQStreamMessage ? "stream" : "empty";
   }
 
-  public Body masked(UnaryOperator<String> mask) {
-    if (binary) {
-      return this;
+  /** See {@link dev.triage.messaging.InboundMessage#size}. */
+  static long size(ActiveMQMessage message, long limit) {
+    long onTheWire = ActiveMqSubscription.bytesOf(message);
+    ByteSequence content = message.getContent();
+    if (!message.isCompressed() || content == null) {
+      return onTheWire;
     }
-    // Half a secret is not recognised, so the word that was cut goes too.
-    String masked = mask.apply(text);
-    int end = masked.length();
-    while (!whole && end > Math.max(0, masked.length() - 512) && masked.charAt(end - 1) > '"') {
-      end--;
+    int prefix = message instanceof ActiveMQBytesMessage ? Integer.BYTES : 0;
+    try (InputStream inflated =
+        new InflaterInputStream(
+            new ByteArrayInputStream(
+                content.data, content.offset + prefix, content.length - prefix))) {
+      return onTheWire + inflated.skip(limit + 1);
+    } catch (IOException e) {
+      return onTheWire; // Reading it will fail in the same way, and say so.
     }
-    return new Body(type, size, false, masked.substring(0, end), whole);
   }
 }

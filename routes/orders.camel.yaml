@@ -1,4 +1,4 @@
-# Orders go to the warehouse. It honours Idempotency-Key, so any failed call may be repeated.
+# Orders go to the warehouse. It honours Idempotency-Key, so Triage can safely retry a failed call.
 - route:
     id: orders
     from:

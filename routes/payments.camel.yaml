@@ -1,5 +1,5 @@
-# A charge, then its receipt. The charge is not safe to repeat, so Triage records it. If the receipt
-# fails, only the receipt is tried again, after a restart or a replay too.
+# Charges a card, then sends the receipt. The charge is not idempotent, so Triage records it.
+# If the receipt fails, Triage repeats only the receipt, even after a restart or a replay.
 - route:
     id: payments
     from:

@@ -1,7 +1,7 @@
-# Looks up a product and answers the message's JMSReplyTo. While the catalogue is down, its
-# `fallback` in triage.yaml answers with the last value seen.
+# Looks up a product and sends the result to the message's JMSReplyTo. While the catalogue is down,
+# the route cached-product returns the last value seen. It is the `fallback` in triage.yaml.
 - beans:
-    - name: lastSeen # In memory, so empty again after a restart or an edit.
+    - name: lastSeen # This cache is in memory, so a restart or an edit empties it.
       type: java.util.concurrent.ConcurrentHashMap
 
 - route:

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../docs/triage.schema.json
-# What Triage knows of each partner and feed. docs/settings.md has every key.
+# The settings for each partner and feed. docs/settings.md lists them all.
 partners:
   warehouse:
     url: "{{env:PARTNER_URL:http://127.0.0.1:8099}}/warehouse/"

@@ -1,4 +1,4 @@
-# A plain Camel route. Because it starts at a queue it is a feed, and Triage looks after it.
+# A plain Camel route. It starts at a queue, so it is a feed and gets Triage's guarantees.
 - route:
     id: orders
     from:

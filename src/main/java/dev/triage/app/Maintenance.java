@@ -3,10 +3,7 @@ package dev.triage.app;
 import dev.triage.alert.AlertCondition;
 import dev.triage.delivery.Feeds;
 import dev.triage.gate.Pauses;
-import dev.triage.ledger.AttemptStore;
-import dev.triage.ledger.CallStore;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.PauseStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,9 +73,9 @@ final class Maintenance implements AutoCloseable {
   private void prune() {
     if (ledgerProblem() == null) {
       long now = System.currentTimeMillis();
-      new CallStore(stores.ledger()).prune(now);
-      new AttemptStore(stores.ledger()).prune(now - KEPT.toMillis());
-      new PauseStore(stores.ledger()).prune(now - KEPT.toMillis());
+      stores.ledger().calls().prune(now);
+      stores.ledger().attempts().prune(now - KEPT.toMillis());
+      stores.ledger().pauses().prune(now - KEPT.toMillis());
     }
   }
 

@@ -4,6 +4,7 @@ import dev.triage.ledger.Ledger;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.BrokerMonitor;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
@@ -17,12 +18,13 @@ record Stores(
     ActiveMqBroker broker, BrokerMonitor watch, @Nullable EmbeddedBroker embedded, Ledger ledger) {
 
   /** Whatever it opens goes on {@code opened}, also if it then fails. */
-  static Stores open(RunOptions options, Closer opened) throws IOException {
+  static Stores open(RunOptions options, Clock clock, Closer opened) throws IOException {
     opened.add(DataFolder.take(options.data()));
     Ledger ledger =
         opened.add(
             Ledger.open(
-                Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data()))));
+                Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data())),
+                clock));
     EmbeddedBroker embedded = null;
     String url = options.brokerUrl();
     if (url == null) {

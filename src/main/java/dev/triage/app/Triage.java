@@ -8,7 +8,6 @@ import dev.triage.delivery.Feeds;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
-import dev.triage.ledger.PauseStore;
 import dev.triage.ledger.SessionStore;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
@@ -52,13 +51,13 @@ public final class Triage implements AutoCloseable {
     this.opened = opened;
     this.stores = stores;
     this.secrets = secrets;
-    this.audit = new Audit(stores.ledger());
+    this.audit = stores.ledger().audit();
     sender.setTargetConnectionFactory(stores.broker().asFactory());
     opened.add(sender::destroy);
     this.deadLetters =
         opened.add(new DeadLetters(stores.broker(), stores.ledger(), audit, secrets));
     this.alerts = new Alerts(stores.ledger(), secrets);
-    Pauses pauses = new Pauses(new PauseStore(stores.ledger()), Clock.system());
+    Pauses pauses = new Pauses(stores.ledger().pauses(), Clock.system());
     CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
     this.feeds =
         new Feeds(
@@ -98,7 +97,7 @@ public final class Triage implements AutoCloseable {
     try {
       Stores stores;
       try {
-        stores = Stores.open(options, opened);
+        stores = Stores.open(options, Clock.system(), opened);
       } catch (IOException | RuntimeException e) {
         loaded(loading).close(); // A mistake in the routes is the one to hear of first.
         throw e;

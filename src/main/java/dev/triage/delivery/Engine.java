@@ -6,7 +6,7 @@ import dev.triage.deadletter.DeadLetters;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.AttemptStore;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.DeliveryLedger;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.partner.CredentialWatch;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public record Engine(
     ActiveMqBroker broker,
-    Ledger ledger,
+    DeliveryLedger ledger,
     MarkWriter marks,
     AttemptStore attempts,
     CallRecorder unsafeCalls,

@@ -7,10 +7,7 @@ import dev.triage.deadletter.DeadLetters;
 import dev.triage.gate.Gates;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
-import dev.triage.ledger.AttemptStore;
-import dev.triage.ledger.Audit;
-import dev.triage.ledger.CallStore;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.messaging.activemq.ActiveMqBroker;
@@ -54,7 +51,7 @@ public final class Feeds implements AutoCloseable {
   public Feeds(
       ActiveMqBroker broker,
       ConnectionFactory sender,
-      Ledger ledger,
+      DeliveryLedger ledger,
       Pauses pauses,
       DeadLetters deadLetters,
       CrashMarks crashMarks,
@@ -66,13 +63,13 @@ public final class Feeds implements AutoCloseable {
             broker,
             ledger,
             new MarkWriter(broker, ledger),
-            new AttemptStore(ledger),
-            new CallRecorder(new CallStore(ledger)),
+            ledger.attempts(),
+            new CallRecorder(ledger.calls()),
             new OutageQueue("the ledger", workers),
             deadLetters,
             pauses,
             gates,
-            new CredentialWatch(gates, pauses, new Audit(ledger)),
+            new CredentialWatch(gates, pauses, ledger.audit()),
             new Replies(sender),
             new ReplyMemory(),
             new CrashGuard(crashMarks),

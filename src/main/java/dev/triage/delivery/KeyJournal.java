@@ -1,9 +1,9 @@
 package dev.triage.delivery;
 
+import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.ledger.KeyUseStore.Uses;
 import dev.triage.ledger.KeyUseStore.Window;
-import dev.triage.ledger.Ledger;
 import dev.triage.ledger.LedgerException;
 import dev.triage.model.KeyUses;
 import dev.triage.model.RouteShape;
@@ -63,8 +63,8 @@ public final class KeyJournal {
     }
   }
 
-  KeyJournal(Ledger ledger, OutageQueue ledgerOutage, String queue) {
-    this.store = new KeyUseStore(ledger, queue);
+  KeyJournal(DeliveryLedger ledger, OutageQueue ledgerOutage, String queue) {
+    this.store = ledger.keyUses(queue);
     this.ledgerOutage = ledgerOutage;
   }
 

@@ -3,7 +3,7 @@ package dev.triage.delivery;
 import dev.triage.call.RecordedResponse;
 import dev.triage.ledger.AttemptStore;
 import dev.triage.ledger.CallStore;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.DeliveryLedger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,9 +28,9 @@ final class LedgerCleanup {
   private final String queue;
   private final Deque<Batch> batches = new ArrayDeque<>(List.of(new Batch()));
 
-  LedgerCleanup(Ledger ledger, String queue) {
-    this.attempts = new AttemptStore(ledger);
-    this.calls = new CallStore(ledger);
+  LedgerCleanup(DeliveryLedger ledger, String queue) {
+    this.attempts = ledger.attempts();
+    this.calls = ledger.calls();
     this.queue = queue;
   }
 

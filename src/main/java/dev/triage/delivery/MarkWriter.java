@@ -1,6 +1,6 @@
 package dev.triage.delivery;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.ActiveMqSubscription;
@@ -27,7 +27,7 @@ final class MarkWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MarkWriter.class);
 
   private final ActiveMqBroker broker;
-  private final Ledger ledger;
+  private final DeliveryLedger ledger;
   private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService clock =
       Executors.newSingleThreadScheduledExecutor(Workers.daemons("triage-marks-"));
@@ -35,7 +35,7 @@ final class MarkWriter implements AutoCloseable {
   private volatile boolean ledgerFailing;
 
   @SuppressWarnings("FutureReturnValueIgnored") // A round catches its own failures.
-  MarkWriter(ActiveMqBroker broker, Ledger ledger) {
+  MarkWriter(ActiveMqBroker broker, DeliveryLedger ledger) {
     this.broker = broker;
     this.ledger = ledger;
     clock.scheduleWithFixedDelay(this::round, 1, 1, TimeUnit.SECONDS);

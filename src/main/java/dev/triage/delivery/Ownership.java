@@ -1,8 +1,7 @@
 package dev.triage.delivery;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerSession;
-import dev.triage.ledger.LetterQueues;
 import dev.triage.ledger.OwnerBeats;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqSubscription;
@@ -31,7 +30,7 @@ final class Ownership {
   private static final long JOINERS_GONE = BEAT_LASTS + TimeUnit.SECONDS.toNanos(3);
 
   private final Engine engine;
-  private final Ledger ledger;
+  private final DeliveryLedger ledger;
   private final OwnerBeats beats;
   private final String queue;
   private long lastBeat = -1;
@@ -46,7 +45,7 @@ final class Ownership {
   Ownership(Engine engine, String queue) {
     this.engine = engine;
     this.ledger = engine.ledger();
-    this.beats = new OwnerBeats(ledger);
+    this.beats = ledger.ownerBeats();
     this.queue = queue;
   }
 
@@ -119,10 +118,7 @@ final class Ownership {
             ? "a later state of this ledger, which has since been restored or has lost writes"
             : "another ledger");
     engine.deadLetters().ownedElsewhere(queue);
-    LetterQueues indexes = new LetterQueues(ledger);
-    if (indexes.all().contains(deadLetterQueue)) {
-      indexes.doubt(deadLetterQueue);
-    }
+    ledger.doubtIndexOf(deadLetterQueue);
     if (found.sharedLedger()) {
       TimeUnit.NANOSECONDS.sleep(JOINERS_GONE);
     }

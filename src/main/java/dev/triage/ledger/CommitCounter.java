@@ -82,7 +82,7 @@ final class CommitCounter {
       countLatestAsProgress();
       LOG.warn(
           "The ledger has gone back in time, as after a restore or a failover. Its rows are kept,"
-              + " and each feed joins its queue again as it would with a new ledger.");
+              + " and each feed subscribes to its queue again as it would with a new ledger.");
       throw wentBack();
     }
     known = new Known(before.ledger(), before.writer(), number);
@@ -152,6 +152,6 @@ final class CommitCounter {
 
   private static IllegalStateException wentBack() {
     return new IllegalStateException(
-        "it has gone back in time, and is used again when every feed has let go of its messages");
+        "it has gone back in time, and is used again when every feed has released its messages");
   }
 }

@@ -1,5 +1,6 @@
 package dev.triage.ledger;
 
+import dev.triage.util.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -14,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupCommit {
   private final CommitCounter counter;
+  private final Clock clock;
   private final Object committing = new Object();
   private List<Change<?>> gathering = new ArrayList<>();
 
-  GroupCommit(CommitCounter counter) {
+  GroupCommit(CommitCounter counter, Clock clock) {
+    this.clock = clock;
     this.counter = counter;
   }
 
@@ -48,16 +51,18 @@ final class GroupCommit {
   }
 
   private void commitAll(List<Change<?>> group) {
-    long began = System.nanoTime();
+    long began = clock.nanos();
     try {
       counter.commit(
           group.stream().anyMatch(change -> change.isProgress),
           shared -> group.forEach(change -> change.apply(shared)));
     } catch (RuntimeException | Error e) {
-      // One bad change must not fail its neighbours. But if the database is away or locked, trying
+      // One bad change must not fail its neighbours. But if the database is unavailable or locked,
+      // trying
       // each alone would only make all of them wait out the same timeout in turn.
-      boolean away = e instanceof ConnectionException || System.nanoTime() - began > 1_000_000_000L;
-      if (group.size() == 1 || away) {
+      boolean unavailable =
+          e instanceof ConnectionException || clock.nanos() - began > 1_000_000_000L;
+      if (group.size() == 1 || unavailable) {
         group.forEach(change -> change.done.completeExceptionally(e));
       } else {
         group.forEach(change -> commitAll(List.of(change)));

@@ -3,25 +3,23 @@ package dev.triage.ledger;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When, and at which step, idempotency keys went to idempotent partners. {@link CallStore} settles
- * and prunes a message's uses with its calls. Times are milliseconds since 1970.
+ * When, and at which step, one queue's idempotency keys went to idempotent partners. {@link
+ * CallStore} settles and prunes a message's uses with its calls. Times are milliseconds since 1970.
  */
-public final class KeyUseStore {
+public interface KeyUseStore {
   /**
    * One step's use of its key.
    *
    * @param usedAt the first attempt that the partner may have acted on; null if there was none
    * @param replays how often the message had been replayed at the latest attempt
    */
-  public record Use(
-      String step, String signature, String partner, @Nullable Long usedAt, int replays) {}
+  record Use(String step, String signature, String partner, @Nullable Long usedAt, int replays) {}
 
   /** The uses of one message. */
-  public record Uses(String letterId, String messageId, List<Use> uses) {}
+  record Uses(String letterId, String messageId, List<Use> uses) {}
 
   /**
    * A time in which a feed called a partner, and whose uses may not all have been saved. It is
@@ -29,106 +27,18 @@ public final class KeyUseStore {
    *
    * @param steps the feed's steps at that time, as JSON
    */
-  public record Window(String id, String partner, long since, long until, String steps) {}
+  record Window(String id, String partner, long since, long until, String steps) {}
 
-  private final Ledger ledger;
-  private final String queue;
+  void save(Collection<Uses> messages);
 
-  public KeyUseStore(Ledger ledger, String queue) {
-    this.ledger = ledger;
-    this.queue = queue;
-  }
-
-  public void save(Collection<Uses> messages) {
-    long until = System.currentTimeMillis() + CallStore.KEPT_UNSETTLED.toMillis();
-    ledger.write(
-        db -> {
-          PreparedBatch batch =
-              db.prepareBatch(
-                  "INSERT INTO key_uses (letter_id, step, signature, partner, used_at, replays,"
-                      + " queue, message_id, keep_until) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                      + " ON CONFLICT (letter_id, step, signature) DO UPDATE"
-                      + " SET partner = excluded.partner, used_at = excluded.used_at,"
-                      + " replays = excluded.replays, message_id = excluded.message_id,"
-                      + " keep_until = excluded.keep_until");
-          for (Uses message : messages) {
-            for (Use use : message.uses()) {
-              batch
-                  .bind(0, message.letterId())
-                  .bind(1, use.step())
-                  .bind(2, use.signature())
-                  .bind(3, use.partner())
-                  .bind(4, use.usedAt())
-                  .bind(5, use.replays())
-                  .bind(6, queue)
-                  .bind(7, message.messageId())
-                  .bind(8, until)
-                  .add();
-            }
-          }
-          if (batch.size() > 0) {
-            batch.execute();
-          }
-        });
-  }
-
-  public List<Use> of(String letterId) {
-    return ledger.read(
-        db ->
-            db.select("SELECT * FROM key_uses WHERE letter_id = ?", letterId)
-                .map(
-                    (row, context) ->
-                        new Use(
-                            row.getString("step"),
-                            row.getString("signature"),
-                            row.getString("partner"),
-                            row.getObject("used_at") == null ? null : row.getLong("used_at"),
-                            row.getInt("replays")))
-                .list());
-  }
+  List<Use> of(String letterId);
 
   /** The JMSMessageIDs of the messages that have uses and are not known to be settled. */
-  public Set<String> unsettledMessages() {
-    long soon = System.currentTimeMillis() + CallStore.KEPT_ONCE_SETTLED.toMillis();
-    return ledger.read(
-        db ->
-            db.select(
-                    "SELECT DISTINCT message_id FROM key_uses WHERE keep_until > ? AND queue = ?",
-                    soon,
-                    queue)
-                .mapTo(String.class)
-                .set());
-  }
+  Set<String> unsettledMessages();
 
-  public void save(Window window) {
-    ledger.update(
-        "INSERT INTO key_windows (id, queue, partner, open_since, open_until, steps)"
-            + " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
-            + " SET open_since = excluded.open_since, open_until = excluded.open_until",
-        window.id(),
-        queue,
-        window.partner(),
-        window.since(),
-        window.until(),
-        window.steps());
-  }
+  void save(Window window);
 
-  public void removeWindow(String id) {
-    ledger.update("DELETE FROM key_windows WHERE id = ?", id);
-  }
+  void removeWindow(String id);
 
-  public List<Window> windowsAfter(long time) {
-    return ledger.read(
-        db ->
-            db.select("SELECT * FROM key_windows WHERE queue = ? AND open_until >= ?", queue, time)
-                .map(
-                    (row, context) ->
-                        new Window(
-                            row.getString("id"),
-                            row.getString("partner"),
-                            row.getLong("open_since"),
-                            row.getLong("open_until"),
-                            row.getString("steps")))
-                .list());
-  }
+  List<Window> windowsAfter(long time);
 }

@@ -2,6 +2,7 @@ package dev.triage.ledger;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +16,9 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** The database, migrated and ready. Every method that touches it may throw LedgerException. */
-public final class Ledger implements AutoCloseable {
+public final class Ledger implements DeliveryLedger, AutoCloseable {
   private final Database database;
+  private final Clock clock;
   private final HikariDataSource pool;
 
   /** One connection makes every write: SQLite drops a connection's cache when another writes. */
@@ -31,14 +33,15 @@ public final class Ledger implements AutoCloseable {
   /** A corrupt file does not heal, and may hide a call's row, so it is not used again. */
   private volatile @Nullable LedgerException corruption;
 
-  private Ledger(Database database, HikariDataSource pool, HikariDataSource writer) {
+  private Ledger(Database database, HikariDataSource pool, HikariDataSource writer, Clock clock) {
     Flyway.configure().dataSource(pool).locations("classpath:ledger").load().migrate();
     this.database = database;
+    this.clock = clock;
     this.pool = pool;
     this.writer = writer;
     this.jdbi = Jdbi.create(pool);
     this.counter = new CommitCounter(Jdbi.create(writer), database);
-    this.commits = new GroupCommit(counter);
+    this.commits = new GroupCommit(counter, clock);
   }
 
   /** The URL of the default ledger, a SQLite file in the data folder. */
@@ -46,13 +49,13 @@ public final class Ledger implements AutoCloseable {
     return "jdbc:sqlite:" + data.resolve("ledger.db").toAbsolutePath().toUri();
   }
 
-  public static Ledger open(String jdbcUrl) {
+  public static Ledger open(String jdbcUrl, Clock clock) {
     Database database = Database.at(jdbcUrl);
     List<HikariDataSource> pools = new ArrayList<>();
     try {
       pools.add(pool(database, 3));
       pools.add(pool(database, 1));
-      return new Ledger(database, pools.get(0), pools.get(1));
+      return new Ledger(database, pools.get(0), pools.get(1), clock);
     } catch (RuntimeException e) {
       pools.forEach(HikariDataSource::close);
       throw new LedgerException("open", database, e);
@@ -69,32 +72,69 @@ public final class Ledger implements AutoCloseable {
     return new HikariDataSource(config);
   }
 
-  /** Whether other instances may be using it too. */
+  Clock clock() {
+    return clock;
+  }
+
+  @Override
+  public AttemptStore attempts() {
+    return new SqlAttemptStore(this);
+  }
+
+  @Override
+  public CallStore calls() {
+    return new SqlCallStore(this);
+  }
+
+  @Override
+  public KeyUseStore keyUses(String queue) {
+    return new SqlKeyUseStore(this, queue);
+  }
+
+  @Override
+  public PauseStore pauses() {
+    return new SqlPauseStore(this);
+  }
+
+  @Override
+  public OwnerBeats ownerBeats() {
+    return new SqlOwnerBeats(this);
+  }
+
+  @Override
+  public Audit audit() {
+    return new SqlAudit(this);
+  }
+
+  @Override
+  public void doubtIndexOf(String deadLetterQueue) {
+    LetterQueues queues = new LetterQueues(this);
+    if (queues.all().contains(deadLetterQueue)) {
+      queues.doubt(deadLetterQueue);
+    }
+  }
+
+  @Override
   public boolean isShared() {
     return database instanceof Database.Postgres;
   }
 
+  @Override
   public LedgerSession openSession() {
     return counter.openSession();
   }
 
-  /**
-   * Names a commit that is no older than any change of this instance, or any change of another as
-   * of the last {@link #catchUp}. Housekeeping does not move it. Does not touch the database.
-   */
+  @Override
   public String progress() {
     return counter.progress();
   }
 
-  /** Whether the ledger has the commit that {@link #progress} named, in this process or another. */
+  @Override
   public boolean hasReached(String progress) {
     return read(db -> CommitCounter.hasReached(db, progress));
   }
 
-  /**
-   * Commits once if other instances have changed the ledger. This instance then notices the loss of
-   * their changes as it would the loss of its own.
-   */
+  @Override
   public void catchUp() {
     if (isShared()) {
       long changes = read(counter::changesOfOthers);

@@ -16,6 +16,12 @@ public final class LedgerException extends RuntimeException {
     this.corrupt = hasCause(cause, database::isCorrupt);
   }
 
+  /** For a ledger that is not SQL. */
+  public LedgerException(String message) {
+    super(message);
+    this.corrupt = false;
+  }
+
   boolean isCorrupt() {
     return corrupt;
   }

@@ -12,7 +12,7 @@ public final class LedgerSession implements AutoCloseable {
   private final Supplier<String> currentId;
   private final Consumer<LedgerSession> onClose;
 
-  LedgerSession(Supplier<String> currentId, Consumer<LedgerSession> onClose) {
+  public LedgerSession(Supplier<String> currentId, Consumer<LedgerSession> onClose) {
     this.ledgerId = currentId.get();
     this.currentId = currentId;
     this.onClose = onClose;

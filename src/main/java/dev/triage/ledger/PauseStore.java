@@ -4,14 +4,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Pauses of partners and feeds, open and ended. */
-public final class PauseStore {
+public interface PauseStore {
   /**
    * One pause. Times are milliseconds since 1970.
    *
    * @param status the HTTP status that caused it, or 0
-   * @param credential the fingerprint of the credential that was refused; null if a person paused
+   * @param credential the fingerprint of the credential that was refused; null if an operator
+   *     paused
    */
-  public record Pause(
+  record Pause(
       String name,
       long beganAt,
       @Nullable Long endedAt,
@@ -19,51 +20,13 @@ public final class PauseStore {
       int status,
       @Nullable String credential) {}
 
-  private final Ledger ledger;
-
-  public PauseStore(Ledger ledger) {
-    this.ledger = ledger;
-  }
-
   /** Does nothing if the name is paused already. */
-  public void begin(Pause pause) {
-    ledger.write(
-        db ->
-            db.createUpdate(
-                    "INSERT INTO pauses (name, began_at, why, status, credential)"
-                        + " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
-                .bind(0, pause.name())
-                .bind(1, pause.beganAt())
-                .bind(2, Ledger.storable(pause.why()))
-                .bind(3, pause.status())
-                .bind(4, pause.credential())
-                .execute());
-  }
+  void begin(Pause pause);
 
-  public void end(String name, long now) {
-    ledger.write(
-        db ->
-            db.execute(
-                "UPDATE pauses SET ended_at = ? WHERE name = ? AND ended_at IS NULL", now, name));
-  }
+  void end(String name, long now);
 
-  public List<Pause> all() {
-    return ledger.read(
-        db ->
-            db.select("SELECT * FROM pauses ORDER BY began_at")
-                .map(
-                    (row, context) ->
-                        new Pause(
-                            row.getString("name"),
-                            row.getLong("began_at"),
-                            row.getObject("ended_at") == null ? null : row.getLong("ended_at"),
-                            row.getString("why"),
-                            row.getInt("status"),
-                            row.getString("credential")))
-                .list());
-  }
+  /** Oldest first. */
+  List<Pause> all();
 
-  public void prune(long endedBefore) {
-    ledger.housekeep(db -> db.execute("DELETE FROM pauses WHERE ended_at < ?", endedBefore));
-  }
+  void prune(long endedBefore);
 }

@@ -41,7 +41,7 @@ final class BacklogCheck {
   BacklogCheck(Engine engine, Feed feed) {
     this.engine = engine;
     this.feed = feed;
-    this.beats = new OwnerBeats(engine.ledger());
+    this.beats = engine.ledger().ownerBeats();
   }
 
   /** Null if no message is known to be overdue. Otherwise it changes only if there is progress. */

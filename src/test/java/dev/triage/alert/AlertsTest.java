@@ -10,6 +10,7 @@ import dev.triage.config.AlertsConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.AlertRows;
 import dev.triage.ledger.Ledger;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -70,7 +71,7 @@ class AlertsTest {
 
   @BeforeEach
   void openLedger() {
-    ledger = Ledger.open(ledgerUrl());
+    ledger = Ledger.open(ledgerUrl(), Clock.system());
   }
 
   @AfterEach

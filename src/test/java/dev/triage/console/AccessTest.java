@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.SessionStore;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ class AccessTest {
 
   @BeforeAll
   static void openLedger(@TempDir Path folder) {
-    ledger = Ledger.open(Ledger.urlIn(folder));
+    ledger = Ledger.open(Ledger.urlIn(folder), Clock.system());
   }
 
   @AfterAll

@@ -16,6 +16,7 @@ import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Queues;
+import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -49,12 +50,12 @@ final class DeadLetterFixture implements AutoCloseable {
     this.source = source;
     dlq = "DLQ." + source;
     queues = new Queues(brokerUrl);
-    ledger = Ledger.open(ledgerUrl);
+    ledger = Ledger.open(ledgerUrl, Clock.system());
     letters =
         new DeadLetters(
             new ActiveMqBroker(viaUrl, ActiveMqBroker.Access.OPEN),
             ledger,
-            new Audit(ledger),
+            ledger.audit(),
             secrets);
     letters.watch(source, dlq, "JMSXGroupID");
   }

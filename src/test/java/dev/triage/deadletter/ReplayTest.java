@@ -10,7 +10,6 @@ import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.LetterKeys;
@@ -322,7 +321,7 @@ class ReplayTest extends OnEmbeddedBroker {
   @Test
   void anEditCountsAFinishedCallThatOnlyTheLedgerKnows() throws Exception {
     String id = yard.bury(yard.arrive("pay"), Reason.SKIPPED, null);
-    CallStore calls = new CallStore(yard.ledger);
+    CallStore calls = yard.ledger.calls();
     calls.finish(
         calls.claim(new CallStore.Row("k1", id, "charge", "", "", "f", 0, "c", null)), "{}");
     calls.claim(new CallStore.Row("k2", id, "started", "", "", "f", 0, "c", null));
@@ -362,7 +361,7 @@ class ReplayTest extends OnEmbeddedBroker {
         .isEqualTo(yard.origin(original).fingerprint());
     assertThat(yard.letters.reader().show(id, false).edits().get(0).replaced().text())
         .isEqualTo("{\"qty\":-1}");
-    assertThat(new Audit(yard.ledger).latest(5))
+    assertThat(yard.ledger.audit().latest(5))
         .extracting(entry -> entry.who() + " " + entry.action() + " " + entry.note())
         .containsExactlyInAnyOrder("ana edit mapping fixed", "ana replay mapping fixed");
   }

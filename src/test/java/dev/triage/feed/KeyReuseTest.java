@@ -8,6 +8,7 @@ import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
+import dev.triage.util.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -180,7 +181,7 @@ class KeyReuseTest extends OnRig {
   }
 
   private void makeKeysOlderBy(Duration age) {
-    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()))) {
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()), Clock.system())) {
       ledger.write(db -> db.execute("UPDATE key_uses SET used_at = used_at - ?", age.toMillis()));
     }
   }

@@ -3,8 +3,8 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.AttemptStore;
 import dev.triage.ledger.Ledger;
+import dev.triage.util.Clock;
 import jakarta.jms.Message;
 import java.time.Instant;
 import java.util.Map;
@@ -81,8 +81,8 @@ class SettlingFailureTest extends OnRig {
     rig.stop();
     String id = ask("first");
     ask("second");
-    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()))) {
-      new AttemptStore(ledger).save("in", id, "step", "not JSON");
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()), Clock.system())) {
+      ledger.attempts().save("in", id, "step", "not JSON");
     }
 
     rig.start();

@@ -2,10 +2,10 @@ package dev.triage.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.CallStore;
 import dev.triage.ledger.Ledger;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.util.Clock;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,8 +26,8 @@ class WaitingCopyTest extends OnRig {
     rig.awaitCalls(3);
     rig.stop();
 
-    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()))) {
-      new CallStore(ledger).prune(System.currentTimeMillis() + Duration.ofDays(2).toMillis());
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()), Clock.system())) {
+      ledger.calls().prune(System.currentTimeMillis() + Duration.ofDays(2).toMillis());
     }
     answer(200);
     rig.start().awaitSettled("in", 1);

@@ -8,6 +8,7 @@ import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
+import dev.triage.util.Clock;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -138,7 +139,7 @@ class WritesTest extends OnRig {
       until("a call of " + feed, () -> bodies().contains(feed));
     }
     rig.stop();
-    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()))) {
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(rig.data()), Clock.system())) {
       ledger.write(db -> db.execute("UPDATE calls SET reply = NULL")); // As a kill leaves them.
     }
 

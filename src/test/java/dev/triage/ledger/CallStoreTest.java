@@ -3,6 +3,7 @@ package dev.triage.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.ledger.CallStore.Row;
+import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -25,8 +26,8 @@ class CallStoreTest {
 
   @BeforeEach
   void finishTheOriginalsCall() {
-    ledger = Ledger.open(ledgerUrl());
-    calls = new CallStore(ledger);
+    ledger = Ledger.open(ledgerUrl(), Clock.system());
+    calls = ledger.calls();
     calls.claim(ORIGINAL);
     calls.finish(ORIGINAL, "charge 77");
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.testing.Postgres;
+import dev.triage.util.Clock;
 import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,7 +40,7 @@ class LedgerOnPostgresTest {
   void aWriteWaitsForTheDiskAndForAnyStandbyThatTheServerAsksFor(String server, String used) {
     String url = postgres.newDatabase("sync_" + server);
     postgres.execute("ALTER DATABASE sync_" + server + " SET synchronous_commit = " + server);
-    try (Ledger ledger = Ledger.open(url)) {
+    try (Ledger ledger = Ledger.open(url, Clock.system())) {
       String setting = ledger.compute(db -> one(db, "SHOW synchronous_commit"));
       assertThat(setting).isEqualTo(used);
     }
@@ -48,7 +49,7 @@ class LedgerOnPostgresTest {
   /** In transaction mode, PgBouncer gives each transaction whichever session is free. */
   @Test
   void nothingIsLeftInTheSessionAndNothingIsExpectedOfIt() {
-    try (Ledger ledger = Ledger.open(postgres.newDatabase("pooled"))) {
+    try (Ledger ledger = Ledger.open(postgres.newDatabase("pooled"), Clock.system())) {
       for (int i = 0; i < 10; i++) {
         change(ledger);
       }
@@ -68,10 +69,10 @@ class LedgerOnPostgresTest {
   @Test
   void anInstanceThatHasCaughtUpNoticesTheLossOfAnothersChanges() {
     String url = postgres.newDatabase("shared");
-    Ledger.open(url).close();
-    try (Ledger owner = Ledger.open(url)) {
+    Ledger.open(url, Clock.system()).close();
+    try (Ledger owner = Ledger.open(url, Clock.system())) {
       String idle = owner.progress();
-      try (Ledger joined = Ledger.open(url)) {
+      try (Ledger joined = Ledger.open(url, Clock.system())) {
         owner.catchUp();
         assertThat(owner.progress()).isEqualTo(idle);
         postgres.backUp("shared");
@@ -90,7 +91,7 @@ class LedgerOnPostgresTest {
             assertThatThrownBy(() -> change(owner)).isInstanceOf(LedgerException.class);
             return !session.isCurrent();
           });
-      try (Ledger later = Ledger.open(url)) {
+      try (Ledger later = Ledger.open(url, Clock.system())) {
         assertThat(later.hasReached(progress)).isFalse();
       }
     }
@@ -99,7 +100,7 @@ class LedgerOnPostgresTest {
   @Test
   void corruptionIsNamedWithoutTheLogin() throws Exception {
     String url = postgres.newDatabase("damaged");
-    try (Ledger ledger = Ledger.open(url + "&password=secret")) {
+    try (Ledger ledger = Ledger.open(url + "&password=secret", Clock.system())) {
       execute(
           url,
           "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql"

@@ -3,6 +3,7 @@ package dev.triage.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.util.Clock;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,22 +27,22 @@ class LedgerTest {
     Flyway.configure().dataSource(url, null, null).locations("ledger").target("1").load().migrate();
     execute(url, "INSERT INTO identity VALUES (1, 'first')");
     execute(url, "INSERT INTO calls VALUES ('key', 'm', 'charge', 'f', 0, 'c', 'reply', 1)");
-    try (Ledger ledger = Ledger.open(url);
+    try (Ledger ledger = Ledger.open(url, Clock.system());
         LedgerSession session = ledger.openSession()) {
       assertThat(session.ledgerId()).isEqualTo("first");
-      assertThat(new CallStore(ledger).find("key").orElseThrow().reply()).isEqualTo("reply");
+      assertThat(ledger.calls().find("key").orElseThrow().reply()).isEqualTo("reply");
     }
   }
 
   @Test
   void aChangeMovesTheProgressAndHousekeepingDoesNot() {
-    try (Ledger ledger = Ledger.open(Ledger.urlIn(folder))) {
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(folder), Clock.system())) {
       String before = ledger.progress();
-      new OwnerBeats(ledger).raise("in");
+      ledger.ownerBeats().raise("in");
       new AlertRows(ledger).apply(List.of());
-      new CallStore(ledger).prune(0);
-      new AttemptStore(ledger).prune(0);
-      new PauseStore(ledger).prune(0);
+      ledger.calls().prune(0);
+      ledger.attempts().prune(0);
+      ledger.pauses().prune(0);
       ledger.catchUp();
       assertThat(ledger.progress()).isEqualTo(before);
 
@@ -56,8 +57,8 @@ class LedgerTest {
   @Test
   void theLossOfOneCommitStopsEveryInstanceUntilItsSessionsAreClosed() throws Exception {
     String url = Ledger.urlIn(folder);
-    try (Ledger busy = Ledger.open(url);
-        Ledger idle = Ledger.open(url)) {
+    try (Ledger busy = Ledger.open(url, Clock.system());
+        Ledger idle = Ledger.open(url, Clock.system())) {
       LedgerSession busySession = busy.openSession();
       LedgerSession idleSession = idle.openSession();
       change(busy);
@@ -66,8 +67,7 @@ class LedgerTest {
       execute(url, "restore from " + folder.resolve("backup"));
 
       for (Ledger ledger : List.of(busy, idle, busy, idle)) {
-        assertThatThrownBy(() -> new CallStore(ledger).find("key"))
-            .hasMessageContaining("back in time");
+        assertThatThrownBy(() -> ledger.calls().find("key")).hasMessageContaining("back in time");
         assertThatThrownBy(() -> change(ledger)).hasMessageContaining("back in time");
       }
       assertThat(busySession.isCurrent()).isFalse();
@@ -86,7 +86,7 @@ class LedgerTest {
   void aCorruptFileIsNamedAtStartWithWhatToDo() throws Exception {
     Path data = Files.createDirectory(folder.resolve("my data"));
     Files.writeString(data.resolve("ledger.db"), "not a database ".repeat(500));
-    assertThatThrownBy(() -> Ledger.open(Ledger.urlIn(data)))
+    assertThatThrownBy(() -> Ledger.open(Ledger.urlIn(data), Clock.system()))
         .hasMessageContainingAll(data.resolve("ledger.db") + " is corrupt", "move that file");
   }
 
@@ -94,7 +94,7 @@ class LedgerTest {
   void aCorruptTableIsNamedWhenItIsReadAndTheFileIsNotUsedAgain() throws Exception {
     String url = Ledger.urlIn(folder);
     long page;
-    try (Ledger ledger = Ledger.open(url)) {
+    try (Ledger ledger = Ledger.open(url, Clock.system())) {
       String where = "SELECT rootpage FROM sqlite_master WHERE name = 'pauses'";
       page = ledger.read(db -> db.select(where).mapTo(Long.class).one());
     }
@@ -103,9 +103,9 @@ class LedgerTest {
       bytes.seek((page - 1) * 4096);
       bytes.write(new byte[4096]);
     }
-    try (Ledger ledger = Ledger.open(url)) {
+    try (Ledger ledger = Ledger.open(url, Clock.system())) {
       change(ledger);
-      assertThatThrownBy(() -> new PauseStore(ledger).all())
+      assertThatThrownBy(() -> ledger.pauses().all())
           .hasMessageContainingAll(file + " is corrupt", "move that file");
       assertThatThrownBy(() -> change(ledger)).hasMessageContaining(file + " is corrupt");
     }
@@ -114,11 +114,11 @@ class LedgerTest {
   @Test
   void aLedgerThatRefusesWritesFailsItsCheckUntilItTakesOne() throws Exception {
     String url = Ledger.urlIn(folder);
-    try (Ledger ledger = Ledger.open(url)) {
+    try (Ledger ledger = Ledger.open(url, Clock.system())) {
       execute(
           url, "CREATE TRIGGER no BEFORE UPDATE ON writers BEGIN SELECT RAISE(ABORT, 'no'); END");
       assertThatThrownBy(() -> change(ledger)).isInstanceOf(LedgerException.class);
-      assertThat(new PauseStore(ledger).all()).isEmpty();
+      assertThat(ledger.pauses().all()).isEmpty();
       assertThatThrownBy(ledger::checkWritable).hasMessageContaining("ledger.db");
       execute(url, "DROP TRIGGER no");
       ledger.checkWritable();
@@ -126,7 +126,7 @@ class LedgerTest {
   }
 
   static void change(Ledger ledger) {
-    new AttemptStore(ledger).save("in", "message", "step", "{}");
+    ledger.attempts().save("in", "message", "step", "{}");
   }
 
   static void execute(String url, String sql) throws Exception {

@@ -9,9 +9,8 @@ import dev.triage.gate.Gate;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.gate.Ticket;
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.Ledger;
-import dev.triage.ledger.PauseStore;
+import dev.triage.util.Clock;
 import dev.triage.util.Scheduler;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +30,7 @@ class CredentialWatchTest {
 
   @BeforeEach
   void open() {
-    ledger = Ledger.open(Ledger.urlIn(folder));
+    ledger = Ledger.open(Ledger.urlIn(folder), Clock.system());
     Scheduler stopped =
         new Scheduler() {
           @Override
@@ -49,9 +48,9 @@ class CredentialWatchTest {
             throw new AssertionError("No call has to wait");
           }
         };
-    Pauses pauses = new Pauses(new PauseStore(ledger), stopped);
+    Pauses pauses = new Pauses(ledger.pauses(), stopped);
     gates = new Gates(pauses, stopped, calls -> {});
-    watch = new CredentialWatch(gates, pauses, new Audit(ledger));
+    watch = new CredentialWatch(gates, pauses, ledger.audit());
   }
 
   @AfterEach

@@ -26,7 +26,7 @@ final class ReplayFilter {
   ReplayFilter(Catalogue catalogue, Ledger ledger) {
     this.catalogue = catalogue;
     this.keys = new LetterKeys(ledger);
-    this.calls = new CallStore(ledger);
+    this.calls = ledger.calls();
   }
 
   List<Match> sendable(List<Match> chosen, Options options, JobCounts tally) {

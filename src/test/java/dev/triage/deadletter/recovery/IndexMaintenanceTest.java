@@ -3,6 +3,7 @@ package dev.triage.deadletter.recovery;
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.LetterQueues;
 import dev.triage.testing.Rig;
+import dev.triage.util.Clock;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -10,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class IndexMaintenanceTest {
   @Test
   void aRoundThatFailsUnexpectedlyIsFollowedByAnother(@TempDir Path folder) {
-    try (Ledger ledger = Ledger.open(Ledger.urlIn(folder))) {
+    try (Ledger ledger = Ledger.open(Ledger.urlIn(folder), Clock.system())) {
       LetterQueues queues = new LetterQueues(ledger);
       // With no index to prune, each round ends in a NullPointerException.
       try (IndexMaintenance caretaker = new IndexMaintenance(null, queues, null)) {

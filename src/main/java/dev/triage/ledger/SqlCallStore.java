@@ -1,0 +1,215 @@
+package dev.triage.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.StatementContext;
+
+final class SqlCallStore implements CallStore {
+  private static final int PRUNED_AT_ONCE = 2_000;
+  private static final String COLUMNS =
+      "call_key, letter_id, step, signature, target, fingerprint, replays, claim";
+  private static final String EXPIRED =
+      "c.keep_until < :now AND NOT EXISTS (SELECT 1 FROM letters WHERE letters.id = c.letter_id"
+          + " AND letters.state NOT IN ('delivered', 'discarded'))";
+
+  private final Ledger ledger;
+
+  SqlCallStore(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  @Override
+  public Row claim(Row row) {
+    long until = ledger.clock().millis() + KEPT_UNSETTLED.toMillis();
+    int added =
+        ledger.update(
+            "INSERT INTO calls (call_key, letter_id, step, signature, target, fingerprint, replays,"
+                + " claim, keep_until) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            row.key(),
+            row.letterId(),
+            row.step(),
+            row.signature(),
+            row.target(),
+            row.fingerprint(),
+            row.replays(),
+            row.claim(),
+            until);
+    // The row that was in the way may have been released since.
+    return added == 1 ? row : relyOn(row).orElseGet(() -> claim(row));
+  }
+
+  @Override
+  public Optional<Row> relyOn(Row mine) {
+    Optional<Row> standing = find(mine.key());
+    return standing.filter(row -> row.letterId().equals(mine.letterId()) || addReference(mine));
+  }
+
+  /** False if the row has gone meanwhile. */
+  private boolean addReference(Row mine) {
+    long now = ledger.clock().millis();
+    long atLeast = now + KEPT_ONCE_SETTLED.toMillis();
+    return ledger.compute(
+        db -> {
+          db.execute(
+              "INSERT INTO call_references (call_key, letter_id, fingerprint, keep_until)"
+                  + " VALUES (?, ?, ?, ?) ON CONFLICT (call_key, letter_id) DO UPDATE"
+                  + " SET fingerprint = excluded.fingerprint, keep_until = excluded.keep_until",
+              mine.key(),
+              mine.letterId(),
+              mine.fingerprint(),
+              now + KEPT_UNSETTLED.toMillis());
+          // Another instance's pruning may be under way. It misses the reference, but not this.
+          return db.execute(
+                  "UPDATE calls SET keep_until = CASE WHEN keep_until < ? THEN ?"
+                      + " ELSE keep_until END WHERE call_key = ?",
+                  atLeast,
+                  atLeast,
+                  mine.key())
+              > 0;
+        });
+  }
+
+  @Override
+  public Optional<Row> find(String key) {
+    return ledger.read(
+        db ->
+            db.select(
+                    "SELECT "
+                        + COLUMNS
+                        + ", CASE WHEN length(reply) > ? THEN '' ELSE reply END AS reply"
+                        + " FROM calls WHERE call_key = ?",
+                    LARGE_FROM,
+                    key)
+                .map(SqlCallStore::read)
+                .findOne());
+  }
+
+  @Override
+  public String replyOf(Row row) {
+    return ledger.read(
+        db ->
+            db.select("SELECT reply FROM calls WHERE call_key = ?", row.key())
+                .mapTo(String.class)
+                .one());
+  }
+
+  @Override
+  public void dropLargeReplies(Collection<String> letterIds, String placeholder) {
+    for (String id : letterIds) {
+      ledger.update(
+          "UPDATE calls SET reply = ? WHERE letter_id = ? AND length(reply) > ?",
+          placeholder,
+          id,
+          LARGE_FROM);
+    }
+  }
+
+  private static Row read(ResultSet row, StatementContext context) throws SQLException {
+    return new Row(
+        row.getString("call_key"),
+        row.getString("letter_id"),
+        row.getString("step"),
+        row.getString("signature"),
+        row.getString("target"),
+        row.getString("fingerprint"),
+        row.getInt("replays"),
+        row.getString("claim"),
+        row.getString("reply"));
+  }
+
+  @Override
+  public void finish(Row row, String reply) {
+    ledger.update(
+        "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?",
+        reply,
+        row.key(),
+        row.claim());
+  }
+
+  @Override
+  public void release(Row row) {
+    ledger.update("DELETE FROM calls WHERE call_key = ? AND claim = ?", row.key(), row.claim());
+  }
+
+  @Override
+  public List<Row> of(String letterId) {
+    return ledger.read(
+        db ->
+            db.select(
+                    "SELECT "
+                        + COLUMNS
+                        + ", NULL AS reply FROM calls WHERE call_key IN ("
+                        + "SELECT call_key FROM calls WHERE letter_id = ? UNION"
+                        + " SELECT call_key FROM call_references JOIN calls"
+                        + " USING (call_key, fingerprint) WHERE call_references.letter_id = ?)",
+                    letterId,
+                    letterId)
+                .map(SqlCallStore::read)
+                .list());
+  }
+
+  @Override
+  public long countFinished(String letterId) {
+    return ledger.read(
+        db ->
+            db.select(
+                    "SELECT COUNT(*) FROM calls WHERE letter_id = ? AND reply IS NOT NULL",
+                    letterId)
+                .mapTo(Long.class)
+                .one());
+  }
+
+  @Override
+  public void settled(Collection<String> letterIds) {
+    long until = ledger.clock().millis() + KEPT_ONCE_SETTLED.toMillis();
+    ledger.write(
+        db -> {
+          for (String table : List.of("calls", "call_references", "key_uses")) {
+            PreparedBatch batch =
+                db.prepareBatch("UPDATE " + table + " SET keep_until = ? WHERE letter_id = ?");
+            letterIds.forEach(id -> batch.add(until, id));
+            batch.execute();
+          }
+        });
+  }
+
+  @Override
+  public void prune(long now) {
+    deleteInBatches(
+        "DELETE FROM key_uses WHERE (letter_id, step, signature) IN ("
+            + "SELECT letter_id, step, signature FROM key_uses c WHERE "
+            + EXPIRED
+            + " LIMIT :limit)",
+        now);
+    deleteInBatches(
+        "DELETE FROM key_windows WHERE id IN ("
+            + "SELECT id FROM key_windows WHERE open_until < :now LIMIT :limit)",
+        now - KEPT_UNSETTLED.toMillis());
+    deleteInBatches(
+        "DELETE FROM call_references WHERE (call_key, letter_id) IN ("
+            + "SELECT call_key, letter_id FROM call_references c WHERE "
+            + EXPIRED
+            + " LIMIT :limit)",
+        now);
+    deleteInBatches(
+        "DELETE FROM calls WHERE keep_until < :now AND call_key IN ("
+            + "SELECT call_key FROM calls c WHERE "
+            + EXPIRED
+            + " AND NOT EXISTS (SELECT 1 FROM call_references r WHERE r.call_key = c.call_key)"
+            + " LIMIT :limit)",
+        now);
+  }
+
+  private void deleteInBatches(String sql, long now) {
+    int dropped;
+    do {
+      dropped =
+          ledger.housekeep(
+              db -> db.createUpdate(sql).bind("now", now).bind("limit", PRUNED_AT_ONCE).execute());
+    } while (dropped == PRUNED_AT_ONCE);
+  }
+}

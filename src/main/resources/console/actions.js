@@ -53,23 +53,23 @@ export const pause = (kind, name) => act('Pause', `the ${kind} ${name}`,
   'Its messages wait on their queues and spend no attempts. The pause survives a restart.', {name: `${kind}:${name}`});
 
 export const resume = (kind, name) =>
-  act('Resume', `the ${kind} ${name}`, 'Its messages go ahead again.', {name: `${kind}:${name}`});
+  act('Resume', `the ${kind} ${name}`, 'Its messages are delivered again.', {name: `${kind}:${name}`});
 
 export const skip = ({id, key}) => act('Skip', key ?? id,
   'It becomes a dead letter, which you can replay, and later messages of its key go ahead.', {id});
 
-/** The plan's `until` goes with the order, so that letters which died since are not swept in unseen. */
+/** The plan's `until` goes with the order, so that dead letters made since are not swept in unseen. */
 const start = (path, order) => async actor => watch(await post(path, order, actor));
 
 const whole = selection => ({...selection, all: !Object.values(selection).some(Boolean)});
 
 export async function discard(selection) {
   const words = h('p', 'Counting…');
-  const {choice, offer, fail} = dialog('Discard for good?', words);
+  const {choice, offer, fail} = dialog('Discard permanently?', words);
   try {
     const {selected, until} = await post('dlq/plan', whole(selection));
-    update(words, h('strong', count(selected, 'letter')), ' will be removed and never delivered. This cannot be undone.');
-    offer(choice(`Discard ${count(selected, 'letter')}`, 'danger', start('dlq/discard', {...whole(selection), until})));
+    update(words, h('strong', count(selected, 'dead letter')), ' will be removed and never delivered. This cannot be undone.');
+    offer(choice(`Discard ${count(selected, 'dead letter')}`, 'danger', start('dlq/discard', {...whole(selection), until})));
   } catch (problem) {
     update(words);
     fail(problem);
@@ -120,7 +120,7 @@ export function replay(selection, edit) {
       const line = (n, words) => n > 0 && h('li', h('strong', number(n)), ' ', words);
       unknown.hidden &&= unconfirmed === 0;
       update(report, h('small', 'Dry run'),
-        h('p', h('strong', `${number(toSend)} of ${count(selected, 'letter')}`), ' would go back to the queue',
+        h('p', h('strong', `${number(toSend)} of ${count(selected, 'dead letter')}`), ' would go back to the queue',
           toSend > 1 ? ', in their original order.' : '.'),
         h('ul',
           line(overtaken, 'would return as superseded: a newer message of the key has been delivered.'),
@@ -134,7 +134,7 @@ export function replay(selection, edit) {
         pinnedCalls > 0 && h('p.notice', `The partner has or may have accepted ${count(pinnedCalls, 'call')} with the old body. `,
           'The Idempotency-Key stays the same, so it may repeat its old answer or refuse.'));
       offer(toSend > 10 && choice('Try ten first', '', go(10)),
-        toSend > 0 && choice(`Replay ${count(toSend, 'letter')}`, 'primary', go()));
+        toSend > 0 && choice(`Replay ${count(toSend, 'dead letter')}`, 'primary', go()));
       fail();
     } catch (problem) {
       update(report);

@@ -14,7 +14,7 @@ export function letterPage({id = ''}) {
       const letter = await get(path);
       update(element, show(back, whole?.replays === letter.replays ? {...whole, state: letter.state} : letter));
     } catch (error) {
-      update(element, back, h('section.card', empty('This letter cannot be shown', error.message)));
+      update(element, back, h('section.card', empty('This dead letter cannot be shown', error.message)));
     }
   }
 
@@ -54,7 +54,7 @@ export function letterPage({id = ''}) {
             ['Destination', letter.destination],
             ['Step', letter.step],
             ['Reply to', letter.replyTo],
-            ['Group', h('a', {href: lettersLink({group: letter.group})}, 'Letters like this')],
+            ['Group', h('a', {href: lettersLink({group: letter.group})}, 'Similar dead letters')],
           ].filter(([, value]) => value))))),
     ];
   }
@@ -84,10 +84,10 @@ function timeline({history, deadAt, reason}) {
   let nth = 0;
   return h('ol.timeline',
     history.map((attempt, i) => {
-      const newLife = attempt.replay !== (history[i - 1]?.replay ?? 0);
-      nth = newLife ? 1 : nth + 1;
+      const newReplay = attempt.replay !== (history[i - 1]?.replay ?? 0);
+      nth = newReplay ? 1 : nth + 1;
       return [
-        newLife && h('li.plain', h('div', h('strong', `Replay ${attempt.replay}`))),
+        newReplay && h('li.plain', h('div', h('strong', `Replay ${attempt.replay}`))),
         h(`li.${tone(attempt.bucket)}`,
           h('div', h('strong', `Attempt ${nth}`), h('time', {title: date(attempt.at)}, clock(attempt.at))),
           h('p.clamp', {title: attempt.error}, attempt.error),

@@ -43,7 +43,7 @@ export function lettersPage({feed, group, search, reason, bucket}) {
     const these = narrowed ? 'these' : 'all';
     update(head,
       h('div', h('h1', 'Dead letters'), h('p',
-        total > 0 ? `${count(total, 'letter')} in ${count(groups.length, 'group')}.` : 'Messages that Triage gave up on.',
+        total > 0 ? `${count(total, 'dead letter')} in ${count(groups.length, 'group')}.` : 'Messages that Triage gave up on.',
         syncing && ' The queues are still being read, so there may be more.')),
       total > 0 && h('div.actions',
         button(`Discard ${these}…`, () => discard(asked)), button(`Replay ${these}…`, () => replay(asked), 'primary')));
@@ -57,12 +57,12 @@ export function lettersPage({feed, group, search, reason, bucket}) {
     update(body,
       card('By cause', h('ul.groups', groups.map(one => groupRow(one, asked)))),
       card('In their original order', table([
-        ['Letter', letter => [letterLink(letter.id), h('small.clamp', letter.key ?? letter.correlationId)], 'name'],
+        ['Dead letter', letter => [letterLink(letter.id), h('small.clamp', letter.key ?? letter.correlationId)], 'name'],
         ['Feed', letter => letter.feed, 'minor'],
         ['Reason', letter => pill(letter.reason), 'minor'],
         ['What went wrong', letter => h('span.mono.clamp', letter.status > 0 && `${letter.status} `, letter.words), 'grow'],
         ['Attempts', letter => letter.attempts, 'number.minor'],
-        ['Died', letter => ago(letter.deadAt), 'number.minor'],
+        ['When', letter => ago(letter.deadAt), 'number.minor'],
       ], letters), total > SIZE && h('div.foot.pager',
         `${number(offset + 1)}–${number(offset + letters.length)} of ${number(total)}`,
         h('button.small', {disabled: offset === 0, onclick: () => turnTo(offset - SIZE)}, 'Previous'),

@@ -47,8 +47,8 @@ function needs(status, groups) {
     h(`li.need.${kind}`, h('div', h('strong', title), h('p.clamp', detail)), action);
   const items = [
     ...status.alerts.filter(alert => !alert.deadLetters).map(alert => {
-      const paused = tone(alert.reason) === 'held';
-      return item(paused ? 'held' : 'bad', alert.title, prose(alert.detail),
+      const paused = tone(alert.reason) === 'paused';
+      return item(paused ? 'paused' : 'bad', alert.title, prose(alert.detail),
         paused && button('Resume', () => resume(alert.partner ? 'partner' : 'feed', alert.partner || alert.feed)));
     }),
     ...status.alertFailures.map(failure => item('warn', 'Alerts are not getting through', failure)),
@@ -61,7 +61,7 @@ function needs(status, groups) {
   const all = items.length + more;
   return [
     h('div.page-head', h('div',
-      h(all ? 'h1' : 'h1.calm', all ? `${count(all, 'thing')} need${all === 1 ? 's' : ''} a person` : 'Nothing needs a person'),
+      h(all ? 'h1' : 'h1.calm', all ? `${count(all, 'thing')} need${all === 1 ? 's' : ''} attention` : 'Nothing needs attention'),
       h('p', status.alertDestinations.length
         ? `Alerts go to ${status.alertDestinations.join(', ')}.`
         : prose('Alerts go only to the log. Name a destination under `alerts.to` in triage.yaml.')))),
@@ -80,9 +80,9 @@ function feeds({feeds, deadLetters}) {
   return card('Feeds', feeds.length === 0 ? empty('No feeds', 'A route that starts at a queue is a feed.') : table([
     ['Feed', feed => named(feed.name, feed.why ?? `${feed.queue} · order: ${feed.order}`), 'grow'],
     ['State', feed => pill(feed.state)],
-    ['Held', feed => number(feed.held), 'number.minor'],
+    ['Unacked', feed => number(feed.held), 'number.minor'],
     ['Delivered', feed => number(feed.delivered), 'number.minor'],
-    ['Dead', feed => letters.has(feed.name)
+    ['Dead letters', feed => letters.has(feed.name)
       ? h('a.alarm', {href: lettersLink({feed: feed.name})}, number(letters.get(feed.name)))
       : deadLetters ? '0' : none(), 'number.minor'],
     ['', toggle('feed'), 'number'],

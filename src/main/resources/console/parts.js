@@ -35,7 +35,7 @@ const TONES = {
   good: ['running', 'ok', 'delivered', 'done'],
   warn: ['recovering', 'full', 'transient', 'exhausted', 'expired', 'incomplete', 'stopped'],
   bad: ['circuit-open', 'disconnected', 'stalled', 'permanent', 'rejected', 'unreadable', 'failed'],
-  held: ['paused', 'credential', 'forbidden', 'outcome-unknown'],
+  paused: ['paused', 'credential', 'forbidden', 'outcome-unknown'],
 };
 
 export const tone = word => Object.keys(TONES).find(name => TONES[name].includes(word)) ?? 'plain';

@@ -3,7 +3,7 @@ partners:
   shop:
     url: "{{env:PARTNER_URL:http://127.0.0.1:8099}}/"
     # Make this true if the partner honours Idempotency-Key, or if a repeat is harmless. While it is
-    # false, a call that may have been acted on waits for a person instead of being retried.
+    # false, a call that may have been acted on is dead-lettered instead of being retried.
     idempotent: false
     # auth: { bearer-file: /run/secrets/shop }
 

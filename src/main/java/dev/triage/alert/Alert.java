@@ -6,10 +6,10 @@ import java.net.URLEncoder;
 import java.util.Locale;
 
 /**
- * One message to a person. Its texts are masked and printable, but not escaped for any markup.
+ * One message to an operator. Its texts are masked and printable, but not escaped for any markup.
  *
  * @param title the cause and the count, on one line
- * @param detail what is wrong and what will mend it
+ * @param detail what is wrong and what will fix it
  * @param deadLetters whether it is about dead letters, so that {@code reason} is theirs
  * @param link the console's page for it; empty if the console's address is not known
  */
@@ -25,7 +25,7 @@ public record Alert(
     long count,
     boolean deadLetters) {
 
-  /** Where in its life a cause is. */
+  /** Whether the cause is new, is still there, or has ended. */
   public enum Kind {
     RAISED,
     REMINDER,
@@ -37,22 +37,22 @@ public record Alert(
     }
   }
 
-  static Alert of(Kind kind, AlertCondition concern, String console) {
+  static Alert of(Kind kind, AlertCondition condition, String console) {
     return new Alert(
         kind,
         switch (kind) {
-          case RAISED -> title(concern, true);
-          case REMINDER -> "Still: " + title(concern, true);
-          case OVER -> "Over: " + title(concern, false);
+          case RAISED -> title(condition, true);
+          case REMINDER -> "Reminder: " + title(condition, true);
+          case OVER -> "Resolved: " + title(condition, false);
         },
-        kind == Kind.OVER ? "This no longer needs anyone." : concern.text(),
-        console.isEmpty() ? "" : console.replaceAll("/+$", "") + "/" + page(concern),
-        concern.feed(),
-        concern.partner(),
-        concern.reason(),
-        concern.status(),
-        kind == Kind.OVER ? 0 : concern.count(),
-        concern.aboutDeadLetters());
+        kind == Kind.OVER ? "No action is needed." : condition.text(),
+        console.isEmpty() ? "" : console.replaceAll("/+$", "") + "/" + page(condition),
+        condition.feed(),
+        condition.partner(),
+        condition.reason(),
+        condition.status(),
+        kind == Kind.OVER ? 0 : condition.count(),
+        condition.aboutDeadLetters());
   }
 
   /** All of it as plain text. */
@@ -60,27 +60,27 @@ public record Alert(
     return (title + "\n" + detail + "\n" + link).strip();
   }
 
-  private static String page(AlertCondition concern) {
-    return concern.aboutDeadLetters()
-        ? "#/letters?feed=" + URLEncoder.encode(concern.feed(), UTF_8)
+  private static String page(AlertCondition condition) {
+    return condition.aboutDeadLetters()
+        ? "#/letters?feed=" + URLEncoder.encode(condition.feed(), UTF_8)
         : "";
   }
 
-  private static String title(AlertCondition concern, boolean counted) {
-    String status = concern.status() == 0 ? "" : ", status " + concern.status();
-    String feed = concern.feed();
-    String partner = concern.partner();
+  private static String title(AlertCondition condition, boolean counted) {
+    String status = condition.status() == 0 ? "" : ", status " + condition.status();
+    String feed = condition.feed();
+    String partner = condition.partner();
     String where = feed.isEmpty() || partner.isEmpty() ? feed + partner : feed + " to " + partner;
-    if (concern.aboutDeadLetters()) {
+    if (condition.aboutDeadLetters()) {
       return "%s on %s (%s%s)"
           .formatted(
-              counted ? count(concern, "dead letter") : "dead letters",
+              counted ? count(condition, "dead letter") : "dead letters",
               where,
-              concern.reason(),
+              condition.reason(),
               status);
     }
     String what =
-        switch (concern.reason()) {
+        switch (condition.reason()) {
           case AlertCondition.CREDENTIAL -> where + " refuses the credential" + status;
           case AlertCondition.PAUSED -> where + " is paused";
           case AlertCondition.CIRCUIT_OPEN -> where + " is down, and its circuit is open";
@@ -89,16 +89,18 @@ public record Alert(
           case AlertCondition.OUT_OF_ORDER -> where + " gets its messages out of order";
           case AlertCondition.CANNOT_CONSUME -> where + " cannot read its queue";
           case AlertCondition.CANNOT_SETTLE -> where + " cannot settle its messages";
-          case AlertCondition.BROKER_AWAY -> "The broker is away";
+          case AlertCondition.BROKER_AWAY -> "The broker is unavailable";
           case AlertCondition.BROKER_STORE -> "The embedded broker cannot store messages";
-          case AlertCondition.LEDGER_AWAY -> "The ledger is away";
+          case AlertCondition.LEDGER_AWAY -> "The ledger is unavailable";
           default -> "An edit to the routes was refused";
         };
-    return counted && concern.count() > 0 ? what + " (" + count(concern, "message") + ")" : what;
+    return counted && condition.count() > 0
+        ? what + " (" + count(condition, "message") + ")"
+        : what;
   }
 
-  private static String count(AlertCondition concern, String noun) {
+  private static String count(AlertCondition condition, String noun) {
     return String.format(
-        Locale.ROOT, "%,d %s%s", concern.count(), noun, concern.count() == 1 ? "" : "s");
+        Locale.ROOT, "%,d %s%s", condition.count(), noun, condition.count() == 1 ? "" : "s");
   }
 }

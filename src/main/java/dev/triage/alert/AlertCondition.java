@@ -3,15 +3,15 @@ package dev.triage.alert;
 import java.util.Set;
 
 /**
- * Something that needs a person, for as long as it is so. Its cause is the feed, partner, reason
+ * Something that needs an operator, for as long as it is so. Its cause is the feed, partner, reason
  * and status together. A feed or partner that does not apply is empty, and a status is 0.
  *
  * @param reason a dead letter's reason, or one of the constants here
  * @param count how many messages it concerns
- * @param text what is wrong, what state the messages are in, and what will mend it. An alert puts
+ * @param text what is wrong, what state the messages are in, and what will fix it. An alert puts
  *     the cause and the count in a title above it.
- * @param since when the oldest dead letter died or the pause began, in milliseconds since 1970; 0
- *     if that is not known. It shows a cause that was cleared and came back between two looks.
+ * @param since when the oldest dead letter was made or the pause began, in milliseconds since 1970;
+ *     0 if that is not known. It shows a cause that was cleared and came back between two looks.
  */
 public record AlertCondition(
     String feed, String partner, String reason, int status, long count, String text, long since) {

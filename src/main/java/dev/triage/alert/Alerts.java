@@ -41,7 +41,7 @@ public final class Alerts implements AutoCloseable {
 
   private record Setup(Map<String, Destination> byId, long remindAfter, @Nullable String link) {}
 
-  /** A story's {@code seenAt}, and when by this instance's clock it took that value. */
+  /** A state's {@code seenAt}, and when by this instance's clock it took that value. */
   private record Sighting(long seenAt, long noticedAt) {}
 
   private static final long POLL_NANOS = 1_000_000_000L;
@@ -53,7 +53,7 @@ public final class Alerts implements AutoCloseable {
   private final Secrets secrets;
   private final InstantSource clock;
   private final Sources sources;
-  private final NotificationStates stories;
+  private final NotificationStates states;
   private final Destination log = new Destination("log", (unused, alert) -> log(alert));
   private final Map<Topic, Sighting> sightings = new HashMap<>();
   private final Map<String, CompletableFuture<Boolean>> sends = new ConcurrentHashMap<>();
@@ -72,7 +72,7 @@ public final class Alerts implements AutoCloseable {
     this.secrets = secrets;
     this.clock = clock;
     this.sources = new Sources(secrets::mask);
-    this.stories = new NotificationStates(new AlertRows(ledger));
+    this.states = new NotificationStates(new AlertRows(ledger));
   }
 
   /** Adds a source, to be asked every second. While it throws, its last answer stands. */
@@ -157,7 +157,7 @@ public final class Alerts implements AutoCloseable {
     long now = clock.millis();
     sources.poll(now);
     Setup settings = setup;
-    Map<Topic, NotificationState> before = stories.load();
+    Map<Topic, NotificationState> before = states.load();
     Set<Topic> keys = new HashSet<>(before.keySet());
     for (String cause : sources.current().keySet()) {
       settings.byId().keySet().forEach(id -> keys.add(new Topic(id, cause)));
@@ -165,15 +165,15 @@ public final class Alerts implements AutoCloseable {
     sightings.keySet().retainAll(keys);
     Map<Topic, NotificationState> after = new HashMap<>();
     for (Topic key : keys) {
-      NotificationState story = before.get(key);
+      NotificationState state = before.get(key);
       if (settings.byId().containsKey(key.destination())) {
-        story = advance(key, story == null ? null : withOutcome(story, now), now);
-        story = story == null ? null : claimed(story, clock.millis());
-      } else if (story != null && now - story.seenAt() > ABANDONED) {
-        story = null;
+        state = advance(key, state == null ? null : withOutcome(state, now), now);
+        state = state == null ? null : claimed(state, clock.millis());
+      } else if (state != null && now - state.seenAt() > ABANDONED) {
+        state = null;
       }
-      if (story != null) {
-        after.put(key, story);
+      if (state != null) {
+        after.put(key, state);
       }
     }
     keys.removeIf(key -> Objects.equals(before.get(key), after.get(key)));
@@ -181,13 +181,13 @@ public final class Alerts implements AutoCloseable {
         .keySet()
         .retainAll(
             before.values().stream().map(NotificationState::claim).collect(Collectors.toSet()));
-    for (Topic key : stories.save(keys, after)) {
-      NotificationState story = after.get(key);
-      String claim = story == null ? null : story.claim();
+    for (Topic key : states.save(keys, after)) {
+      NotificationState state = after.get(key);
+      String claim = state == null ? null : state.claim();
       NotificationState old = before.get(key);
-      if (story != null && claim != null && (old == null || !claim.equals(old.claim()))) {
+      if (state != null && claim != null && (old == null || !claim.equals(old.claim()))) {
         Destination destination = Objects.requireNonNull(settings.byId().get(key.destination()));
-        CompletableFuture<Boolean> send = send(destination, story);
+        CompletableFuture<Boolean> send = send(destination, state);
         sends.put(claim, send);
         var unused = send.thenRun(wake::release);
       }
@@ -195,61 +195,61 @@ public final class Alerts implements AutoCloseable {
   }
 
   private @Nullable NotificationState advance(
-      Topic key, @Nullable NotificationState story, long now) {
-    AlertCondition concern = sources.current().get(key.cause());
-    if (story == null) {
-      return concern == null ? null : NotificationState.begin(concern, now);
+      Topic key, @Nullable NotificationState state, long now) {
+    AlertCondition condition = sources.current().get(key.cause());
+    if (state == null) {
+      return condition == null ? null : NotificationState.begin(condition, now);
     }
     // Quiet is timed on this clock alone, so instances whose clocks differ do not end each other's.
     Sighting sighting = sightings.get(key);
-    boolean blind = stories.away() || !sources.complete();
-    if (sighting == null || sighting.seenAt() != story.seenAt() || concern != null || blind) {
-      sighting = new Sighting(story.seenAt(), now);
+    boolean blind = states.ledgerDown() || !sources.complete();
+    if (sighting == null || sighting.seenAt() != state.seenAt() || condition != null || blind) {
+      sighting = new Sighting(state.seenAt(), now);
       sightings.put(key, sighting);
     }
-    return concern == null
-        ? story.unseen(now - sighting.noticedAt(), now, setup.remindAfter())
-        : story.seen(concern, now, setup.remindAfter());
+    return condition == null
+        ? state.unseen(now - sighting.noticedAt(), now, setup.remindAfter())
+        : state.seen(condition, now, setup.remindAfter());
   }
 
   /** Takes an owed alert that is due, or keeps hold of one that this instance is sending. */
-  private NotificationState claimed(NotificationState story, long now) {
-    Owed owed = story.owed();
+  private NotificationState claimed(NotificationState state, long now) {
+    Owed owed = state.owed();
     if (owed == null) {
-      return story;
+      return state;
     } else if (owed.claim() != null && sends.containsKey(owed.claim())) {
-      return story.owing(new Owed(owed.claim(), now + CLAIM, owed.failures()));
+      return state.owing(new Owed(owed.claim(), now + CLAIM, owed.failures()));
     }
     return owed.dueAt() > now
-        ? story
-        : story.owing(new Owed(UUID.randomUUID().toString(), now + CLAIM, owed.failures()));
+        ? state
+        : state.owing(new Owed(UUID.randomUUID().toString(), now + CLAIM, owed.failures()));
   }
 
-  private NotificationState withOutcome(NotificationState story, long now) {
-    Owed owed = story.owed();
-    CompletableFuture<Boolean> send = story.claim() == null ? null : sends.get(story.claim());
+  private NotificationState withOutcome(NotificationState state, long now) {
+    Owed owed = state.owed();
+    CompletableFuture<Boolean> send = state.claim() == null ? null : sends.get(state.claim());
     if (owed == null || send == null || !send.isDone()) {
-      return story;
+      return state;
     }
     long wait = Math.min(1_000L << Math.min(owed.failures(), 16), MAX_RETRY_WAIT);
     return send.join()
-        ? story.arrived(now)
-        : story.owing(new Owed(null, now + wait, owed.failures() + 1));
+        ? state.arrived(now)
+        : state.owing(new Owed(null, now + wait, owed.failures() + 1));
   }
 
   /** Done as soon as a send ends, since a kill before it is recorded repeats the alert. */
   void recordSends() {
     Map<Topic, NotificationState> after = new HashMap<>();
-    stories
+    states
         .load()
         .forEach(
-            (key, story) -> {
-              NotificationState next = withOutcome(story, clock.millis());
-              if (!next.equals(story)) {
+            (key, state) -> {
+              NotificationState next = withOutcome(state, clock.millis());
+              if (!next.equals(state)) {
                 after.put(key, next);
               }
             });
-    stories.save(after.keySet(), after);
+    states.save(after.keySet(), after);
   }
 
   void awaitSends(Duration limit) {
@@ -258,9 +258,9 @@ public final class Alerts implements AutoCloseable {
         .join();
   }
 
-  private CompletableFuture<Boolean> send(Destination destination, NotificationState story) {
+  private CompletableFuture<Boolean> send(Destination destination, NotificationState state) {
     return destination
-        .send(alert(story.last(), story.concern()))
+        .send(alert(state.last(), state.concern()))
         .handle(
             (done, thrown) -> {
               if (thrown == null) {
@@ -278,8 +278,8 @@ public final class Alerts implements AutoCloseable {
             });
   }
 
-  private Alert alert(Alert.Kind kind, AlertCondition concern) {
-    return Alert.of(kind, concern, Objects.requireNonNullElse(setup.link(), console));
+  private Alert alert(Alert.Kind kind, AlertCondition condition) {
+    return Alert.of(kind, condition, Objects.requireNonNullElse(setup.link(), console));
   }
 
   private static void log(Alert alert) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param concern as the latest alert gave it, or as last seen while that alert waits to be sent
  * @param last the latest alert, which was decided or has arrived at {@code toldAt}
- * @param seenAt when any instance last saw the concern
+ * @param seenAt when any instance last saw the condition
  * @param flapping it came back soon after it was called over
  * @param owed present until the latest alert has reached the destination
  */
@@ -31,7 +31,9 @@ record NotificationState(
     static final Owed NOW = new Owed(null, 0, 0);
   }
 
-  /** An instance that sees a concern says so this often, which keeps the others from ending it. */
+  /**
+   * An instance that sees a condition says so this often, which keeps the others from ending it.
+   */
   static final long REFRESH = 1_500;
 
   static final long QUIET = 5_000;
@@ -47,7 +49,7 @@ record NotificationState(
         concern, Kind.RAISED, now, Math.max(now, concern.since()), false, Owed.NOW);
   }
 
-  /** The story when the concern is there. */
+  /** The state when the condition is there. */
   NotificationState seen(AlertCondition current, long now, long remindAfter) {
     long at = Math.max(now, current.since());
     if (last == Kind.OVER) {
@@ -69,7 +71,7 @@ record NotificationState(
   }
 
   /**
-   * The story when this instance does not see the concern; null once it can be forgotten.
+   * The state when this instance does not see the condition; null once it can be forgotten.
    *
    * @param quietFor how long no instance has seen it
    */

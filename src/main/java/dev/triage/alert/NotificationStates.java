@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stories in the ledger. While the ledger is away they go on in memory, because that is when
- * people most need to hear, and they are written back on its return. For one thread.
+ * The states in the ledger. While the ledger is unavailable they go on in memory, because that is
+ * when people most need to hear, and they are written back on its return. For one thread.
  */
 final class NotificationStates {
   /** A class of its own, so that a start with nothing to tell does not load Jackson. */
@@ -27,10 +27,10 @@ final class NotificationStates {
   }
 
   private final AlertRows rows;
-  private final Map<Topic, NotificationState> stories = new HashMap<>();
+  private final Map<Topic, NotificationState> states = new HashMap<>();
   private final Set<Topic> unsaved = new HashSet<>();
   private Map<Topic, Row> read = Map.of();
-  private boolean away;
+  private boolean ledgerDown;
 
   NotificationStates(AlertRows rows) {
     this.rows = rows;
@@ -39,26 +39,26 @@ final class NotificationStates {
   Map<Topic, NotificationState> load() {
     try {
       if (!unsaved.isEmpty()) {
-        rows.apply(changes(unsaved, stories, true));
+        rows.apply(changes(unsaved, states, true));
         unsaved.clear();
       }
       read = rows.all();
-      stories.clear();
-      read.forEach((key, row) -> stories.put(key, parse(row.story())));
-      away = false;
+      states.clear();
+      read.forEach((key, row) -> states.put(key, parse(row.story())));
+      ledgerDown = false;
     } catch (LedgerException e) {
-      away = true;
+      ledgerDown = true;
     }
-    return Map.copyOf(stories);
+    return Map.copyOf(states);
   }
 
   /** Whether the last load could not show what other instances see. */
-  boolean away() {
-    return away;
+  boolean ledgerDown() {
+    return ledgerDown;
   }
 
   /**
-   * Stores the given keys' new stories, and removes those that have none. Returns the keys whose
+   * Stores the given keys' new states, and removes those that have none. Returns the keys whose
    * change stands, which leaves out any that another instance has changed since the load.
    */
   Set<Topic> save(Set<Topic> keys, Map<Topic, NotificationState> next) {
@@ -66,17 +66,17 @@ final class NotificationStates {
       return keys;
     }
     Set<Topic> made = keys;
-    if (!away) {
+    if (!ledgerDown) {
       try {
         made = rows.apply(changes(keys, next, false));
       } catch (LedgerException e) {
-        away = true;
+        ledgerDown = true;
       }
     }
-    if (away) {
+    if (ledgerDown) {
       unsaved.addAll(keys);
     }
-    made.forEach(key -> stories.compute(key, (same, old) -> next.get(key)));
+    made.forEach(key -> states.compute(key, (same, old) -> next.get(key)));
     return made;
   }
 
@@ -100,9 +100,9 @@ final class NotificationStates {
     }
   }
 
-  private static @Nullable String write(@Nullable NotificationState story) {
+  private static @Nullable String write(@Nullable NotificationState state) {
     try {
-      return story == null ? null : Json.MAPPER.writeValueAsString(story);
+      return state == null ? null : Json.MAPPER.writeValueAsString(state);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,8 +1,9 @@
 package dev.triage.alert;
 
 /**
- * Makes untrusted text fit to show a person. Whatever could move a cursor, forge a line or reverse
- * the reading order is spelled out as an escape, in the form that JSON uses, so JSON stays valid.
+ * Makes untrusted text fit to show an operator. Whatever could move a cursor, forge a line or
+ * reverse the reading order is spelled out as an escape, in the form that JSON uses, so JSON stays
+ * valid.
  */
 public final class Printable {
   private Printable() {}

@@ -39,12 +39,12 @@ final class Sources {
     sources.add(new Source(source));
   }
 
-  /** The concerns by cause, as of the last poll. */
+  /** The conditions by cause, as of the last poll. */
   Map<String, AlertCondition> current() {
     return current;
   }
 
-  /** Until every source has answered once, a concern's absence proves nothing. */
+  /** Until every source has answered once, a condition's absence proves nothing. */
   boolean complete() {
     return sources.stream().allMatch(source -> source.answer != null);
   }

@@ -1,4 +1,4 @@
-/** Telling a person: once for each cause, and again until it is dealt with. */
+/** Telling an operator: once for each cause, and again until it is dealt with. */
 @NullMarked
 package dev.triage.alert;
 

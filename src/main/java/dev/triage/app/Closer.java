@@ -22,7 +22,7 @@ public final class Closer implements AutoCloseable {
       try {
         next.close();
       } catch (Exception e) {
-        LOG.warn("Stopping goes on after a failure: {}", e.toString());
+        LOG.warn("A step of the shutdown failed, and the shutdown continues: {}", e.toString());
       }
     }
   }

@@ -12,7 +12,7 @@ import java.util.NoSuchElementException;
 import java.util.stream.Stream;
 
 /**
- * Pause, resume and skip. Each returns a sentence for the person, or throws NoSuchElementException
+ * Pause, resume and skip. Each returns a sentence for the user, or throws NoSuchElementException
  * with one. A name means the feed and the partner that have it; feed:NAME or partner:NAME, one.
  */
 record Controls(Feeds feeds, Pauses pauses, Audit audit) {
@@ -46,10 +46,12 @@ record Controls(Feeds feeds, Pauses pauses, Audit audit) {
     String feed = feeds.skip(id, "Skipped by " + actor.who() + noteOf(actor));
     if (feed == null) {
       throw new NoSuchElementException(
-          "This instance holds no message " + id + ". `triage status` lists those that wait.");
+          "This instance has no waiting message "
+              + id
+              + ". `triage status` lists those that wait.");
     }
     audit.add(actor, "skip", id);
-    return "%s leaves feed %s as a dead letter, unless a call in flight delivers it first."
+    return "%s of feed %s will be dead-lettered, unless a call in flight delivers it first."
         .formatted(id, feed);
   }
 

@@ -72,7 +72,7 @@ final class LiveRoutes implements AutoCloseable {
       edited = Routes.load(options.routes(), options.env(), secrets, sender);
     } catch (ConfigException e) {
       problem = secrets.mask(String.valueOf(e.getMessage()));
-      LOG.error("The edit is not taken on, and the routes run as before. {}", problem);
+      LOG.error("The edit is not applied, and the routes run as before. {}", problem);
       return;
     }
     if (!edited.files.equals(lastSeen) || !read().equals(lastSeen)) {

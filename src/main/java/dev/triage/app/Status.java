@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An instance at one moment. A problem is null when there is none.
  *
- * @param routesProblem why the latest edit was not taken on
+ * @param routesProblem why the latest edit was not applied
  */
 public record Status(
     List<FeedStatus> feeds,

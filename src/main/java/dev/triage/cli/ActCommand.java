@@ -49,7 +49,7 @@ abstract class ActCommand implements Runnable {
 
   @Command(
       name = "resume",
-      description = "End a pause, whether a person or a refused credential began it.")
+      description = "End a pause, whether an operator or a refused credential began it.")
   static final class Resume extends ActCommand {
     @Parameters(
         paramLabel = "NAME",

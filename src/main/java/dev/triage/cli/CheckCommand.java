@@ -71,7 +71,8 @@ final class CheckCommand implements Callable<Integer> {
         .forEach(from -> terminal.line("The route from " + from + " is plain Camel."));
     routes.notes().forEach(note -> terminal.line("warning: " + note));
     if (routes.config().alerts().to().isEmpty()) {
-      terminal.line("Alerts go only to the log. Set alerts.to in triage.yaml to reach a person.");
+      terminal.line(
+          "Alerts go only to the log. Set alerts.to in triage.yaml to send them to an operator.");
     }
     int count = routes.feeds().size();
     terminal.line("No mistakes found in " + count + (count == 1 ? " feed." : " feeds."));

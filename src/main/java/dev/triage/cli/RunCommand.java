@@ -106,7 +106,7 @@ final class RunCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** TRIAGE_TOKEN, if it is set. Refuses it, or else the data folder's, if that will not do. */
+  /** TRIAGE_TOKEN, if it is set. Refuses it, or else the data folder's, if that is not valid. */
   static @Nullable String checkedToken(Terminal terminal, Path data) throws IOException {
     String given = terminal.env("TRIAGE_TOKEN");
     try {

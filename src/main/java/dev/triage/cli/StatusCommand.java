@@ -109,7 +109,7 @@ final class StatusCommand implements Runnable {
   private static void feeds(Terminal terminal, JsonNode status) {
     Table table =
         new Table(
-            "FEED", "QUEUE", "ORDER", "HELD", "WAITING", "DELIVERED", "DEAD LETTERS", "STATE");
+            "FEED", "QUEUE", "ORDER", "UNACKED", "WAITING", "DELIVERED", "DEAD LETTERS", "STATE");
     for (JsonNode feed : status.path("feeds")) {
       JsonNode letters = status.path("deadLetters");
       table.row(

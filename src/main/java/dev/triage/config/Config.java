@@ -98,7 +98,7 @@ public final class Config {
       return best;
     }
     String name = endpoint.isHttp() ? endpoint.host() : endpoint.scheme();
-    // Gates and credentials go by name, so a stranger must never get a listed partner's.
+    // Gates and credentials go by name, so an unlisted partner must never get a listed partner's.
     return PartnerConfig.unlisted(
         partnersByName.containsKey(name) ? name + " (unlisted)" : name,
         new Address(endpoint.scheme(), endpoint.host(), "").toString());

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * of another origin can do neither of, even after pointing its host name at this address.
  */
 final class Access {
-  static final Duration CODE_LIFE = Duration.ofMinutes(15);
-  static final Duration SESSION_LIFE = Duration.ofHours(12);
+  static final Duration CODE_LIFETIME = Duration.ofMinutes(15);
+  static final Duration SESSION_LIFETIME = Duration.ofHours(12);
 
   private static final int SHORTEST_TOKEN = 16;
   private static final Pattern SESSION = Pattern.compile("([0-9]{1,18})\\.([\\w-]+)\\.[\\w-]+");
@@ -56,7 +56,7 @@ final class Access {
     return token;
   }
 
-  /** Writes nothing. A token that will not do is an IllegalArgumentException. */
+  /** Writes nothing. A token that is not valid is an IllegalArgumentException. */
   static String chooseToken(Path data, @Nullable String given) throws IOException {
     if (given != null && !given.isBlank()) {
       return checked(
@@ -123,7 +123,7 @@ final class Access {
   String newCode() {
     codes.values().removeIf(until -> until <= clock.millis());
     String code = random(16);
-    codes.put(code, clock.millis() + CODE_LIFE.toMillis());
+    codes.put(code, clock.millis() + CODE_LIFETIME.toMillis());
     return code;
   }
 
@@ -133,7 +133,7 @@ final class Access {
     if (!isToken(secret) && (until == null || until <= clock.millis())) {
       return null;
     }
-    Session session = new Session(random(16), clock.millis() + SESSION_LIFE.toMillis());
+    Session session = new Session(random(16), clock.millis() + SESSION_LIFETIME.toMillis());
     sessions.open(session);
     return signed(session);
   }

@@ -1,6 +1,6 @@
 package dev.triage.console;
 
-/** Ends a request with an HTTP status and a sentence for the person. */
+/** Ends a request with an HTTP status and a sentence for the user. */
 public final class ApiException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -126,7 +126,7 @@ public final class ConsoleServer implements AutoCloseable {
         "Console: {}/#code={} (works once, for {} minutes; `triage console` prints another)",
         url,
         access.newCode(),
-        Access.CODE_LIFE.toMinutes());
+        Access.CODE_LIFETIME.toMinutes());
   }
 
   /** Answers with these paths from now on. */

@@ -39,7 +39,7 @@ final class Gauges {
     gauges.flag("broker.up", "1 if the broker can be reached", status.brokerProblem() == null);
     gauges.flag("ledger.up", "1 if the ledger can be reached", backlogs != null);
     gauges.flag("routes.ok", "0 if the latest edit was refused", status.routesProblem() == null);
-    gauges.add("alerts.open", "Causes that need a person", alerts.open().size());
+    gauges.add("alerts.open", "Causes that need an operator", alerts.open().size());
     gauges.add("alerts.failing", "Destinations whose last alert failed", alerts.failures().size());
     return gauges.registry.scrape();
   }
@@ -47,8 +47,8 @@ final class Gauges {
   private void feed(FeedStatus feed) {
     String name = feed.name();
     add("held.messages", "Messages received and not yet settled", feed.held(), "feed", name);
-    add("held.bytes", "The size of the held messages", feed.heldBytes(), "feed", name);
-    add("waiting.messages", "Held messages that wait", feed.waitingCount(), "feed", name);
+    add("held.bytes", "The size of the unacknowledged messages", feed.heldBytes(), "feed", name);
+    add("waiting.messages", "Unacknowledged messages that wait", feed.waitingCount(), "feed", name);
     for (String state : FEED_STATES) {
       flag(
           "feed.state",

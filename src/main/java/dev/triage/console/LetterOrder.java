@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which dead letters a caller means, and how to replay them, as the JSON of a POST gives it. A
- * value that will not do is an IllegalArgumentException.
+ * value that is not valid is an IllegalArgumentException.
  */
 record LetterOrder(
     @Nullable List<@Nullable String> ids,
@@ -83,7 +83,7 @@ record LetterOrder(
             limit == null ? 0 : checked(limit));
     if (!selection.isNarrowed() && !all) {
       throw new IllegalArgumentException(
-          "Say which letters: ids, --feed, --bucket, --reason, --group, --since, --search, --limit"
+          "Say which dead letters: ids, --feed, --bucket, --reason, --group, --since, --search, --limit"
               + " or --all.");
     }
     return selection;
@@ -115,7 +115,7 @@ record LetterOrder(
       return Math.max(1, at.toEpochMilli());
     } catch (DateTimeException | ArithmeticException e) {
       throw new IllegalArgumentException(
-          "'%s' will not do for %s. Write 2h, 2026-03-01 (UTC) or 2026-03-01T03:00+01:00."
+          "'%s' is not a valid time for %s. Write 2h, 2026-03-01 (UTC) or 2026-03-01T03:00+01:00."
               .formatted(given, name),
           e);
     }

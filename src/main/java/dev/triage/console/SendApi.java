@@ -54,7 +54,7 @@ public final class SendApi {
     try {
       triage.audit().add(actor, "send", what);
     } catch (LedgerException e) {
-      // They are sent, and an error would have the person send them again.
+      // They are sent, and an error would have the user send them again.
       warning =
           "The send is not on the audit trail. "
               + triage.secrets().mask(String.valueOf(e.getMessage()));

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Site {
   record Named(@Nullable String name) {}
 
-  record Held(@Nullable String id) {}
+  record MessageId(@Nullable String id) {}
 
   record SignIn(@Nullable String secret) {}
 
@@ -56,7 +56,8 @@ final class Site {
     router.post("/api/resume", request -> said(triage.resume(name(request), request.actor())));
     router.post(
         "/api/skip",
-        request -> said(triage.skip(given("id", request.body(Held.class).id()), request.actor())));
+        request ->
+            said(triage.skip(given("id", request.body(MessageId.class).id()), request.actor())));
     router.post("/api/send", request -> SendApi.send(triage, request));
     new LettersApi(triage.deadLetters()).addTo(router);
     return router;

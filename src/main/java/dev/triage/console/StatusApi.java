@@ -17,12 +17,14 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** How an instance stands, for people and for Prometheus. Both work while the ledger is away. */
+/**
+ * How an instance stands, for people and for Prometheus. Both work while the ledger is unavailable.
+ */
 final class StatusApi {
   /**
    * The answer to /api/status.
    *
-   * @param deadLetters open letters by feed; null while the ledger is away
+   * @param deadLetters open dead letters by feed; null while the ledger is unavailable
    * @param matchingLetters the first dead letters that match the search, if there is one
    */
   record Report(

@@ -241,7 +241,8 @@ public final class Gate {
           openedAt = clock.millis();
           waiting.circuitOpened();
           waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
-          LOG.warn("The circuit of {} is open: its calls wait, and probes go one by one.", name);
+          LOG.warn(
+              "The circuit of {} is open: its calls wait, and one probe is sent at a time.", name);
         }
         release();
       }
@@ -279,7 +280,9 @@ public final class Gate {
       circuit.answered(call, limits.circuitAfter());
       if (wasOpen && !circuit.isOpen()) {
         allowed = 1;
-        LOG.info("{} answers again: its traffic widens to full concurrency.", name);
+        LOG.info(
+            "The circuit of {} is closed: it answers again, and concurrency rises step by step.",
+            name);
       }
       allowed = Math.min(allowed + 1, limits.concurrency());
     }

@@ -88,29 +88,29 @@ public final class Gates {
   }
 
   public List<AlertCondition> concerns() {
-    List<AlertCondition> concerns = new ArrayList<>();
+    List<AlertCondition> conditions = new ArrayList<>();
     for (PartnerStatus gate : status()) {
       String name = gate.name();
       Pause pause = pauses.find(Pauses.ofPartner(name));
       if (pause != null) {
         boolean refused = pause.credential() != null;
         String advice =
-            refused ? "Change the credential, or mend the cause and run" : "To go on, run";
+            refused ? "Change the credential, or fix the cause and run" : "To resume, run";
         String text =
             "%s Its messages wait on their queues. %s `triage resume %s`."
                 .formatted(pause.why(), advice, name);
         String reason = refused ? AlertCondition.CREDENTIAL : AlertCondition.PAUSED;
-        concerns.add(
+        conditions.add(
             new AlertCondition(
                 "", name, reason, pause.status(), gate.waiting(), text, pause.beganAt()));
       } else if (gate.state().equals("circuit-open")) {
         String text =
-            "The latest: %s. Its messages wait on their queues, and go on when a probe succeeds."
+            "Last failure: %s. Its messages wait on their queues. Delivery resumes when a probe succeeds."
                 .formatted(gate.why());
-        concerns.add(
+        conditions.add(
             new AlertCondition("", name, AlertCondition.CIRCUIT_OPEN, 0, gate.waiting(), text));
       }
     }
-    return concerns;
+    return conditions;
   }
 }

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Which partners and feeds are paused. A pause takes hold in memory at once, even with the ledger
- * away; the ledger carries it over restarts and to other instances.
+ * unavailable; the ledger carries it over restarts and to other instances.
  */
 public final class Pauses {
   private static final Logger LOG = LoggerFactory.getLogger(Pauses.class);
@@ -52,7 +52,7 @@ public final class Pauses {
     return open.get(name);
   }
 
-  /** False if the name was paused already. The credential is null if a person pauses. */
+  /** False if the name was paused already. The credential is null if an operator pauses. */
   public boolean begin(String name, String why, int status, @Nullable String credential) {
     boolean began = hold(name, why, status, credential);
     if (began) {

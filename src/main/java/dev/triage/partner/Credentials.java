@@ -107,7 +107,7 @@ public final class Credentials {
     return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);
   }
 
-  /** The rest of what a person may correct to end a pause. */
+  /** The rest of what an operator may correct to end a pause. */
   private String identity() {
     Auth auth = partner.auth();
     if (auth instanceof Auth.OAuth2 oauth) {

@@ -46,8 +46,8 @@ public final class PartnerHttpClient {
   private final Credentials credentials;
   private final CallTimeouts deadlines;
   private @Nullable SSLContext tls;
-  private @Nullable CloseableHttpClient forSafeCalls;
-  private @Nullable CloseableHttpClient forUnsafeCalls;
+  private @Nullable CloseableHttpClient forIdempotentCalls;
+  private @Nullable CloseableHttpClient forNonIdempotentCalls;
 
   PartnerHttpClient(PartnerConfig partner, Credentials credentials, CallTimeouts deadlines) {
     this.partner = partner;
@@ -88,22 +88,23 @@ public final class PartnerHttpClient {
     SSLContext current = credentials.tls();
     if (current != tls) {
       // Calls may be under way on the old connections, which are left to the garbage collector.
-      forSafeCalls = null;
-      forUnsafeCalls = null;
+      forIdempotentCalls = null;
+      forNonIdempotentCalls = null;
       tls = current;
     }
     if (safe) {
-      if (forSafeCalls == null) {
-        forSafeCalls = build(TimeValue.ofMilliseconds(200));
+      if (forIdempotentCalls == null) {
+        forIdempotentCalls = build(TimeValue.ofMilliseconds(200));
       }
-      return forSafeCalls;
+      return forIdempotentCalls;
     }
     // Writing to a connection that the partner has closed looks just like a lost reply, and would
-    // make an unknown outcome out of nothing. So an unsafe call tests its connection every time.
-    if (forUnsafeCalls == null) {
-      forUnsafeCalls = build(TimeValue.ZERO_MILLISECONDS);
+    // make an unknown outcome out of nothing. So a non-idempotent call tests its connection every
+    // time.
+    if (forNonIdempotentCalls == null) {
+      forNonIdempotentCalls = build(TimeValue.ZERO_MILLISECONDS);
     }
-    return forUnsafeCalls;
+    return forNonIdempotentCalls;
   }
 
   private CloseableHttpClient build(TimeValue testAfterIdle) {
@@ -161,8 +162,8 @@ public final class PartnerHttpClient {
   }
 
   synchronized void close() {
-    Closer.close(forSafeCalls, CloseMode.IMMEDIATE);
-    Closer.close(forUnsafeCalls, CloseMode.IMMEDIATE);
+    Closer.close(forIdempotentCalls, CloseMode.IMMEDIATE);
+    Closer.close(forNonIdempotentCalls, CloseMode.IMMEDIATE);
   }
 
   private static final class DefaultTls {

@@ -41,7 +41,7 @@ final class TokenEndpoint {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Also how long a token is kept when the endpoint names no lifetime. A 401 renews it sooner. */
-  private static final Duration LONGEST_LIFE = Duration.ofDays(1);
+  private static final Duration LONGEST_LIFETIME = Duration.ofDays(1);
 
   /**
    * Errors that may pass though their status is a refusal. The first two are from RFC 6749.
@@ -81,8 +81,8 @@ final class TokenEndpoint {
     }
     secrets.addToken(token);
     long seconds = grant.path("expires_in").asLong();
-    boolean named = seconds > 0 && seconds < LONGEST_LIFE.toSeconds();
-    return new Tokens.Grant(token, named ? Duration.ofSeconds(seconds) : LONGEST_LIFE);
+    boolean named = seconds > 0 && seconds < LONGEST_LIFETIME.toSeconds();
+    return new Tokens.Grant(token, named ? Duration.ofSeconds(seconds) : LONGEST_LIFETIME);
   }
 
   private Reply post(@Nullable SSLContext tls) throws TokenException {

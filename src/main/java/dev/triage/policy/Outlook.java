@@ -43,6 +43,6 @@ public final class Outlook {
             default -> ".";
           };
     }
-    return "The partner is paused and a person is alerted; its messages wait.";
+    return "The partner is paused and an operator is alerted; its messages wait.";
   }
 }

@@ -52,7 +52,7 @@ public record Thrown(
     UNCLASSIFIED(
         PERMANENT,
         true,
-        "Unclassified exception. If a partner's endpoint threw it and waiting can mend it, add an `exception` rule with"
+        "Unclassified exception. If a partner's endpoint threw it and a retry may succeed, add an `exception` rule with"
             + " `then: transient`.");
 
     private final Bucket bucket;

@@ -60,8 +60,8 @@ public final class Contract {
   private void ordering() {
     String key = code(settings.key() == null ? "JMSXGroupID" : settings.key());
     String exceptions =
-        " A message that we set aside for a person lets later ones go ahead, and is not sent after"
-            + " them unless that person forces it. After a crash on our side the last few may come"
+        " A message that we dead-letter lets later ones go ahead, and is not sent after"
+            + " them unless an operator forces it. After a crash on our side the last few may come"
             + " again, in their order.";
     block("## Ordering");
     block(
@@ -108,12 +108,12 @@ public final class Contract {
               code((call.method() + " " + call.uri()).strip()),
               call.isSafeToRepeat()
                   ? "At least once: duplicates are possible."
-                  : "Never repeated once you may have acted on it, unless a person decides so.",
+                  : "Never repeated once you may have acted on it, unless an operator decides so.",
               retry.attempts() + (call.repeated() ? " for each part" : "")));
     }
     table(row("Call", "Duplicates", "Most calls for one message"), rows);
     block(
-        "A crash on our side can add the call that was then under way, and a replay by a person"
+        "A crash on our side can add the call that was then under way, and a replay by an operator"
             + " starts the count again. A call that is refused for its credential is not counted.");
     block(
         "Each of our instances makes at most %s calls at once%s, and waits %s for a whole answer."
@@ -150,7 +150,7 @@ public final class Contract {
           "Answer within %s, and with 2xx only once the message is safe with you."
               .formatted(Durations.text(partner.timeout())));
       duties.add("Answer 429 only if you did not act. We honour `Retry-After`.");
-      duties.add("Say what is wrong in the body of a 4xx. A person reads it.");
+      duties.add("Say what is wrong in the body of a 4xx. An operator reads it.");
     }
     block("### What you must do");
     block(duties.stream().map(duty -> "- " + duty).collect(joining("\n")));
@@ -166,7 +166,7 @@ public final class Contract {
     rows.add(
         row(
             "`Idempotency-Key`",
-            "The same on every repeat of a call. New only when a person replays one that you"
+            "The same on every repeat of a call. New only when an operator replays one that you"
                 + " rejected."));
     rows.add(row("`X-Correlation-ID`", "The same on all calls of one message. Quote it to us."));
     rows.add(row("`traceparent`", "W3C trace context."));
@@ -276,7 +276,7 @@ public final class Contract {
     List<String> rows = new ArrayList<>();
     byOutcome.forEach((outcome, names) -> rows.add(row(String.join(", ", names), outcome)));
     table(row("Answer", "Causes"), rows);
-    block("A message that is dead-lettered is set aside for a person on our side.");
+    block("A dead-lettered message is kept on our side until an operator replays or discards it.");
   }
 
   private static String usual(int status, boolean safe) {

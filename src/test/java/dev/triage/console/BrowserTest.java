@@ -56,7 +56,7 @@ class BrowserTest {
     shell = served.shell();
     browser = new Browser(folder.resolve("profile"));
     browser.driver.get(shell.run("console").out().strip());
-    browser.sees("Nothing needs a person");
+    browser.sees("Nothing needs attention");
   }
 
   @AfterEach
@@ -69,7 +69,7 @@ class BrowserTest {
     }
   }
 
-  private List<Call> mendedCalls() {
+  private List<Call> fixedCalls() {
     return rig.partner.calls().stream().filter(call -> call.path().contains("/v2/")).toList();
   }
 
@@ -91,47 +91,47 @@ class BrowserTest {
     List<String> orders =
         IntStream.rangeClosed(1, 4_000).mapToObj(i -> "{\"id\":" + i + "}").toList();
     shell.pipe(orders.stream().collect(Collectors.joining("\n")), "send", "orders", "--lines");
-    browser.sees("1 thing needs a person", "4,000 dead letters on orders");
+    browser.sees("1 thing needs attention", "4,000 dead letters on orders");
     browser.picture("overview");
 
     until("the alert", () -> !alerts("raised").isEmpty());
     browser.driver.get(Router.json().readTree(alerts("raised").get(0)).path("link").asText());
-    browser.sees("4,000 letters in 1 group", "sku is missing in order #");
+    browser.sees("4,000 dead letters in 1 group", "sku is missing in order #");
     browser.picture("letters");
 
     rig.feed("orders", MENDED);
     until(
-        "the mended route",
+        "the fixed route",
         () -> {
           shell.pipe("{\"probe\":true}", "send", "orders");
           until("its end", () -> rig.status("orders").held() == 0);
-          return !mendedCalls().isEmpty();
+          return !fixedCalls().isEmpty();
         });
     shell.run("dlq", "discard", "--search", "probe", "--yes");
 
     browser.click("Replay these");
-    browser.sees("4,000 of 4,000 letters would go back");
+    browser.sees("4,000 of 4,000 dead letters would go back");
     browser.type("[name=who]", "ana");
     browser.picture("replay");
     browser.click("Try ten first");
-    browser.sees("Replay done", "3,990 letters in 1 group");
+    browser.sees("Replay done", "3,990 dead letters in 1 group");
 
     browser.click("Replay these");
     browser.type("[name=rate]", "20/s");
     browser.click("Replay 3,990");
-    until("a paced replay to be under way", () -> mendedCalls().size() > 30);
+    until("a paced replay to be under way", () -> fixedCalls().size() > 30);
     browser.sees("Replay by ana", "of 3,990");
     browser.picture("progress");
     browser.click("Cancel");
     browser.sees("Replay cancelled");
 
     browser.click("Replay these");
-    browser.type("[name=note]", "mapping mended");
+    browser.type("[name=note]", "mapping fixed");
     browser.click("Replay 3,");
     browser.sees("Replay done", "No dead letter matches");
 
     assertThat(
-            mendedCalls().stream()
+            fixedCalls().stream()
                 .map(Call::body)
                 .filter(body -> !body.contains("probe"))
                 .sorted()
@@ -141,7 +141,7 @@ class BrowserTest {
     until("the notice", () -> !alerts("over").isEmpty());
     assertThat(alerts("raised")).hasSize(1);
     browser.click("Audit trail");
-    browser.sees("ana", "10 letters", "mapping mended");
+    browser.sees("ana", "10 letters", "mapping fixed");
     browser.picture("audit");
   }
 
@@ -150,7 +150,7 @@ class BrowserTest {
     String hostile = "<img src=x onerror=\"document.title='hit'\"><b>bold</b>\u202e";
     String shown = hostile.replace("\u202e", "\\u202e");
     rig.partner.answer(
-        call -> Answer.status(call.body().startsWith("mended") ? 200 : 503).body(hostile));
+        call -> Answer.status(call.body().startsWith("fixed") ? 200 : 503).body(hostile));
     rig.queues()
         .send(
             "orders", hostile + "\r\nsecond line", Map.of("JMSXGroupID", hostile, "note", hostile));
@@ -163,15 +163,12 @@ class BrowserTest {
     browser.picture("letter");
 
     browser.click("Edit and replay");
-    browser.type("textarea", "mended\nsecond line");
+    browser.type("textarea", "fixed\nsecond line");
     browser.type("[name=note]", "<b>bold</b>");
     browser.picture("edit");
-    browser.click("Replay 1 letter");
+    browser.click("Replay 1 dead letter");
     browser.sees("Replay done", "Before console edited it");
-    assertThat(rig.partner.calls())
-        .last()
-        .extracting(Call::body)
-        .isEqualTo("mended\r\nsecond line");
+    assertThat(rig.partner.calls()).last().extracting(Call::body).isEqualTo("fixed\r\nsecond line");
 
     browser.click("Audit trail");
     browser.sees("<b>bold</b>");
@@ -187,15 +184,15 @@ class BrowserTest {
     browser.sees("00 ff 10", "binary", "The partner may have acted");
 
     browser.click("Replay");
-    browser.sees("0 of 1 letter would go back");
+    browser.sees("0 of 1 dead letter would go back");
     assertThat(browser.text("dialog .actions")).isEqualTo("Close");
     browser.find("[name=confirmUnknown]").click();
-    browser.sees("1 of 1 letter would go back");
+    browser.sees("1 of 1 dead letter would go back");
     browser.picture("unknown");
     browser.click("Close");
 
     browser.click("Discard");
-    browser.click("Discard 1 letter");
+    browser.click("Discard 1 dead letter");
     browser.sees("Discard done");
     assertThat(rig.deadLetters("charges")).isEmpty();
     assertThat(rig.partner.calls()).hasSize(1);
@@ -214,14 +211,14 @@ class BrowserTest {
 
     browser.driver.get(served.server().url() + "/#/letter?id=" + ids.get(1));
     browser.click("Replay");
-    browser.sees("0 of 1 letter would go back", "Replay or discard " + ids.get(0) + " first.");
+    browser.sees("0 of 1 dead letter would go back", "Replay or discard " + ids.get(0) + " first.");
     browser.picture("blocked");
     browser.click(ids.get(0));
     until("the earlier one", () -> browser.driver.getCurrentUrl().endsWith(ids.get(0)));
     browser.click("Edit and replay");
-    browser.sees("1 of 1 letter would go back", "1 call had finished");
+    browser.sees("1 of 1 dead letter would go back", "1 call had finished");
     browser.picture("old-body");
-    browser.click("Replay 1 letter");
+    browser.click("Replay 1 dead letter");
     browser.sees("keep the old body and are not made again: 1");
   }
 
@@ -273,7 +270,7 @@ class BrowserTest {
     browser.clickBeside("warehouse", "Pause");
     browser.sees("Pause the partner warehouse?");
     browser.driver.switchTo().newWindow(WindowType.TAB).get(shell.run("console").out().strip());
-    browser.sees("Nothing needs a person");
+    browser.sees("Nothing needs attention");
     String session = session();
     assertThat(statusWith(session)).isZero();
     until("the replaced session to end", () -> statusWith(replaced) != 0);

@@ -1,6 +1,6 @@
 package dev.triage.cli.support;
 
-/** Ends a command with a sentence for the person and an exit status. */
+/** Ends a command with a sentence for the user and an exit status. */
 public final class CommandException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

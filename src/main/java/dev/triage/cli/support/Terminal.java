@@ -87,7 +87,7 @@ public final class Terminal {
     return err;
   }
 
-  /** Whether a person is typing and watching. */
+  /** Whether a user is typing and watching. */
   public boolean interactive() {
     return interactive;
   }

@@ -32,7 +32,7 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.component.sql.SqlEndpoint;
 import org.jspecify.annotations.Nullable;
 
-/** Turns an exception into the plain record that the policy judges. */
+/** Turns an exception into the plain record that the policy classifies. */
 public final class Exceptions {
   private static final int LONGEST_CHAIN = 32;
   private static final int LONGEST_MESSAGE = 64 * 1024;
@@ -43,10 +43,10 @@ public final class Exceptions {
           "fatal alert: (\\w*certificate\\w*|unknown_ca|access_denied|handshake_failure)");
 
   /**
-   * The first judge that recognises any link of the chain decides, so the specific come first: a
-   * parse error is an IOException, and a connect timeout a SocketTimeoutException.
+   * The first classifier that recognises any link of the chain decides, so the specific come first:
+   * a parse error is an IOException, and a connect timeout a SocketTimeoutException.
    */
-  private static final List<Function<Throwable, @Nullable Kind>> JUDGES =
+  private static final List<Function<Throwable, @Nullable Kind>> CLASSIFIERS =
       List.of(
           named(
               CERTIFICATE,
@@ -62,8 +62,8 @@ public final class Exceptions {
               "jakarta.jms.JMSSecurityException",
               "jakarta.jms.JMSSecurityRuntimeException",
               "java.lang.SecurityException"),
-          link -> link instanceof SQLException sql ? SqlErrors.judge(sql) : null,
-          link -> link instanceof MessagingException mail ? MailErrors.judge(mail) : null,
+          link -> link instanceof SQLException sql ? SqlErrors.classify(sql) : null,
+          link -> link instanceof MessagingException mail ? MailErrors.classify(mail) : null,
           Exceptions::file,
           named(
               NOT_CONNECTED,
@@ -131,7 +131,7 @@ public final class Exceptions {
 
   private Exceptions() {}
 
-  /** Judges the whole cause chain. The message is not masked. */
+  /** Classifies the whole cause chain. The message is not masked. */
   public static Thrown describe(Throwable thrown) {
     return describe(thrown, false);
   }
@@ -175,9 +175,9 @@ public final class Exceptions {
   }
 
   private static Kind kind(List<Throwable> chain) {
-    for (Function<Throwable, @Nullable Kind> judge : JUDGES) {
+    for (Function<Throwable, @Nullable Kind> classifier : CLASSIFIERS) {
       for (Throwable link : chain) {
-        Kind kind = judge.apply(link);
+        Kind kind = classifier.apply(link);
         if (kind != null) {
           return kind;
         }

@@ -27,7 +27,7 @@ final class MailErrors {
 
   private MailErrors() {}
 
-  static @Nullable Kind judge(MessagingException e) {
+  static @Nullable Kind classify(MessagingException e) {
     if (e instanceof SMTPAddressFailedException recipient) {
       return byCode(recipient.getReturnCode());
     }

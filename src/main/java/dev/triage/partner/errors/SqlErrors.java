@@ -22,7 +22,7 @@ import org.sqlite.SQLiteException;
 final class SqlErrors {
   private SqlErrors() {}
 
-  static @Nullable Kind judge(SQLException e) {
+  static @Nullable Kind classify(SQLException e) {
     if (e instanceof SQLiteException) {
       return sqlite(e.getErrorCode());
     }
@@ -30,7 +30,7 @@ final class SqlErrors {
     if (state == null || state.length() != 5) {
       return byClass(e);
     }
-    Kind kind = SqlVendorCodes.judge(e, state);
+    Kind kind = SqlVendorCodes.classify(e, state);
     if (kind == null) {
       kind = byState(state);
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlVendorCodes {
   private SqlVendorCodes() {}
 
-  static @Nullable Kind judge(SQLException e, String state) {
+  static @Nullable Kind classify(SQLException e, String state) {
     int code = e.getErrorCode();
     // With xopenStates=true, SQL Server's driver gives most errors as 42000.
     if (state.matches("S\\d{4}") || e.getClass().getName().startsWith("com.microsoft.sqlserver.")) {

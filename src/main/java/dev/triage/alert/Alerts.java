@@ -6,6 +6,7 @@ import dev.triage.config.Secrets;
 import dev.triage.ledger.AlertRows;
 import dev.triage.ledger.AlertRows.Topic;
 import dev.triage.ledger.Ledger;
+import dev.triage.util.Threads;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -18,8 +19,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -44,7 +46,6 @@ public final class Alerts implements AutoCloseable {
   /** A state's {@code seenAt}, and when by this instance's clock it took that value. */
   private record Sighting(long seenAt, long noticedAt) {}
 
-  private static final long POLL_NANOS = 1_000_000_000L;
   private static final long CLAIM = 15_000;
   private static final long MAX_RETRY_WAIT = 60_000;
   private static final long ABANDONED = Duration.ofDays(7).toMillis();
@@ -58,11 +59,11 @@ public final class Alerts implements AutoCloseable {
   private final Map<Topic, Sighting> sightings = new HashMap<>();
   private final Map<String, CompletableFuture<Boolean>> sends = new ConcurrentHashMap<>();
   private final Map<String, String> failing = new ConcurrentHashMap<>();
-  private final Semaphore wake = new Semaphore(0);
-  private final Thread thread = daemon("alerts").newThread(this::run);
+  private final ScheduledExecutorService thread =
+      new ScheduledThreadPoolExecutor(1, Threads.daemon("alerts"), new DiscardPolicy());
   private volatile Setup setup = new Setup(Map.of(log.id(), log), 3_600_000, null);
   private volatile String console = "";
-  private volatile boolean closed;
+  private volatile boolean started;
 
   public Alerts(Ledger ledger, Secrets secrets) {
     this(ledger, secrets, InstantSource.system());
@@ -89,7 +90,7 @@ public final class Alerts implements AutoCloseable {
     }
     boolean changed = !byId.keySet().equals(setup.byId().keySet());
     setup = new Setup(byId, config.remindAfter().toMillis(), config.link());
-    if (changed && thread.isAlive()) {
+    if (changed && started) {
       announce();
     }
   }
@@ -116,7 +117,9 @@ public final class Alerts implements AutoCloseable {
 
   public void start() {
     announce();
-    thread.start();
+    started = true;
+    // The first poll waits too, so that start-up has set the link and has the processor to itself.
+    var unused = thread.scheduleWithFixedDelay(() -> guarded(this::poll), 1, 1, TimeUnit.SECONDS);
   }
 
   private void announce() {
@@ -129,27 +132,12 @@ public final class Alerts implements AutoCloseable {
     }
   }
 
-  private void run() {
-    // The first look waits too, so that start-up has set the link and has the processor to itself.
-    long nextPoll = System.nanoTime() + POLL_NANOS;
-    while (!closed) {
-      try {
-        wake.tryAcquire(nextPoll - System.nanoTime(), TimeUnit.NANOSECONDS);
-        wake.drainPermits();
-        if (!closed && System.nanoTime() - nextPoll >= 0) {
-          nextPoll = System.nanoTime() + POLL_NANOS;
-          poll();
-        } else if (!closed) {
-          recordSends();
-        }
-      } catch (InterruptedException e) {
-        return;
-      } catch (RuntimeException | Error e) {
-        LOG.error("Could not check for alerts. The next check is in a second.", e);
-      }
+  private static void guarded(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error e) {
+      LOG.error("Could not check for alerts. The next check is in a second.", e);
     }
-    awaitSends(Duration.ofSeconds(1));
-    recordSends();
   }
 
   /** One look at the sources, and whatever follows from it. */
@@ -189,7 +177,7 @@ public final class Alerts implements AutoCloseable {
         Destination destination = Objects.requireNonNull(settings.byId().get(key.destination()));
         CompletableFuture<Boolean> send = send(destination, state);
         sends.put(claim, send);
-        var unused = send.thenRun(wake::release);
+        var unused = send.thenRun(this::recordSendsSoon);
       }
     }
   }
@@ -235,6 +223,12 @@ public final class Alerts implements AutoCloseable {
     return send.join()
         ? state.arrived(now)
         : state.owing(new Owed(null, now + wait, owed.failures() + 1));
+  }
+
+  private void recordSendsSoon() {
+    if (started) {
+      thread.execute(() -> guarded(this::recordSends));
+    }
   }
 
   /** Done as soon as a send ends, since a kill before it is recorded repeats the alert. */
@@ -287,21 +281,16 @@ public final class Alerts implements AutoCloseable {
         .log("ALERT {}. {} {}", alert.title(), alert.detail(), alert.link());
   }
 
-  static ThreadFactory daemon(String name) {
-    return work -> {
-      Thread thread = new Thread(work, name);
-      thread.setDaemon(true);
-      return thread;
-    };
-  }
-
   /** Gives sends under way a second. What is still owed goes out after the next start. */
   @Override
   public void close() {
-    closed = true;
-    wake.release();
+    if (started) {
+      thread.execute(() -> awaitSends(Duration.ofSeconds(1)));
+      thread.execute(this::recordSends);
+    }
+    thread.shutdown();
     try {
-      thread.join(2_000);
+      thread.awaitTermination(2, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -2,6 +2,7 @@ package dev.triage.alert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.triage.util.Threads;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -16,7 +17,7 @@ final class Destination {
   private final Alerts.Sender sender;
   private final Executor thread =
       new ThreadPoolExecutor(
-          0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Alerts.daemon("alert-send"));
+          0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.daemon("alert-send"));
 
   Destination(String address, Alerts.Sender sender) {
     this.address = address;

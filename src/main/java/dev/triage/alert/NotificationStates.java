@@ -1,13 +1,11 @@
 package dev.triage.alert;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.ledger.AlertRows;
 import dev.triage.ledger.AlertRows.Change;
 import dev.triage.ledger.AlertRows.Row;
 import dev.triage.ledger.AlertRows.Topic;
 import dev.triage.ledger.LedgerException;
-import java.io.UncheckedIOException;
+import dev.triage.util.Json;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,11 +19,6 @@ import org.jspecify.annotations.Nullable;
  * when people most need to hear, and they are written back on its return. For one thread.
  */
 final class NotificationStates {
-  /** A class of its own, so that a start with nothing to tell does not load Jackson. */
-  private static final class Json {
-    static final ObjectMapper MAPPER = new ObjectMapper();
-  }
-
   private final AlertRows rows;
   private final Map<Topic, NotificationState> states = new HashMap<>();
   private final Set<Topic> unsaved = new HashSet<>();
@@ -44,7 +37,7 @@ final class NotificationStates {
       }
       read = rows.all();
       states.clear();
-      read.forEach((key, row) -> states.put(key, parse(row.story())));
+      read.forEach((key, row) -> states.put(key, Json.read(row.story(), NotificationState.class)));
       ledgerDown = false;
     } catch (LedgerException e) {
       ledgerDown = true;
@@ -92,19 +85,7 @@ final class NotificationStates {
     return row == null ? 0 : row.version();
   }
 
-  private static NotificationState parse(String json) {
-    try {
-      return Json.MAPPER.readValue(json, NotificationState.class);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private static @Nullable String write(@Nullable NotificationState state) {
-    try {
-      return state == null ? null : Json.MAPPER.writeValueAsString(state);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return state == null ? null : Json.write(state);
   }
 }

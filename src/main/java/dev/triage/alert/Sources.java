@@ -2,13 +2,13 @@ package dev.triage.alert;
 
 import dev.triage.ledger.Ledger;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,16 +17,8 @@ final class Sources {
   private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
   private static final int MAX_TEXT = 1_500;
 
-  private static final class Source {
-    final Supplier<List<AlertCondition>> ask;
-    @Nullable List<AlertCondition> answer;
-
-    Source(Supplier<List<AlertCondition>> ask) {
-      this.ask = ask;
-    }
-  }
-
-  private final List<Source> sources = new CopyOnWriteArrayList<>();
+  private final List<Supplier<List<AlertCondition>>> sources = new CopyOnWriteArrayList<>();
+  private final Map<Object, List<AlertCondition>> answers = new IdentityHashMap<>();
   private final UnaryOperator<String> mask;
   private final Map<String, Long> goneAt = new HashMap<>();
   private volatile Map<String, AlertCondition> current = Map.of();
@@ -36,7 +28,7 @@ final class Sources {
   }
 
   void add(Supplier<List<AlertCondition>> source) {
-    sources.add(new Source(source));
+    sources.add(source);
   }
 
   /** The conditions by cause, as of the last poll. */
@@ -46,22 +38,20 @@ final class Sources {
 
   /** Until every source has answered once, a condition's absence proves nothing. */
   boolean complete() {
-    return sources.stream().allMatch(source -> source.answer != null);
+    return sources.stream().allMatch(answers::containsKey);
   }
 
   void poll(long now) {
     Map<String, AlertCondition> found = new TreeMap<>();
-    for (Source source : sources) {
+    for (Supplier<List<AlertCondition>> source : sources) {
       try {
-        source.answer = List.copyOf(source.ask.get());
+        answers.put(source, List.copyOf(source.get()));
       } catch (RuntimeException e) {
         LOG.debug("A source of alerts failed, so its last answer stands", e);
       }
-      if (source.answer != null) {
-        source.answer.stream()
-            .map(this::clean)
-            .forEach(c -> found.merge(c.cause(), c, Sources::sum));
-      }
+      answers.getOrDefault(source, List.of()).stream()
+          .map(this::clean)
+          .forEach(c -> found.merge(c.cause(), c, Sources::sum));
     }
     goneAt.values().removeIf(at -> now - at > NotificationState.LOCAL_QUIET);
     for (String cause : current.keySet()) {

@@ -11,6 +11,9 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that do one thing to one feed, partner or message, and go on the audit trail. */
 abstract class ActCommand implements Runnable {
+  private static final String NAME =
+      "A feed or a partner. If both have the name, feed:NAME or partner:NAME picks one.";
+
   @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
   @Nullable String note;
 
@@ -35,10 +38,7 @@ abstract class ActCommand implements Runnable {
         "Its messages wait on their queue and spend no attempts. The pause survives a restart."
       })
   static final class Pause extends ActCommand {
-    @Parameters(
-        paramLabel = "NAME",
-        description =
-            "A feed or a partner. If both have the name, feed:NAME or partner:NAME picks one.")
+    @Parameters(paramLabel = "NAME", description = NAME)
     String name;
 
     @Override
@@ -51,10 +51,7 @@ abstract class ActCommand implements Runnable {
       name = "resume",
       description = "End a pause, whether an operator or a refused credential began it.")
   static final class Resume extends ActCommand {
-    @Parameters(
-        paramLabel = "NAME",
-        description =
-            "A feed or a partner. If both have the name, feed:NAME or partner:NAME picks one.")
+    @Parameters(paramLabel = "NAME", description = NAME)
     String name;
 
     @Override

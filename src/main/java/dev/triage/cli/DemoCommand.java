@@ -10,6 +10,7 @@ import dev.triage.cli.support.Terminal;
 import dev.triage.config.Secrets;
 import dev.triage.console.ConsoleServer;
 import dev.triage.demo.Demo;
+import dev.triage.util.Threads;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,8 +64,7 @@ final class DemoCommand implements Callable<Integer> {
       String token = RunCommand.checkedToken(routes.terminal(), data);
       Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
       server.serve(triage, data, false, token);
-      Thread tour = new Thread(() -> play(demo, triage), "triage-demo");
-      tour.setDaemon(true);
+      Thread tour = Threads.daemon("triage-demo").newThread(() -> play(demo, triage));
       tour.start();
       running.add(tour::interrupt);
       RunCommand.untilStopped(running);

@@ -11,10 +11,9 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
 import dev.triage.console.SendApi;
+import dev.triage.util.FailureText;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -116,10 +115,11 @@ final class SendCommand implements Callable<Integer> {
       if (text.isBlank()) {
         throw refusal(name + " is empty.");
       }
+      // Files joined with cat have a byte-order mark on later lines too.
       List<String> bodies =
           lines
               ? text.lines()
-                  .map(SendCommand::withoutMark)
+                  .map(FailureText::withoutByteOrderMark)
                   .filter(line -> !line.isBlank())
                   .limit(SendApi.MAX_MESSAGES + 1)
                   .toList()
@@ -149,23 +149,14 @@ final class SendCommand implements Callable<Integer> {
   }
 
   private static String text(String name, byte[] bytes) {
-    try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      // UTF-16 and many binary formats are valid UTF-8 too, and their NULs give them away.
-      if (text.indexOf('\0') < 0) {
-        return withoutMark(text);
-      }
-    } catch (CharacterCodingException e) {
-      // Reported below.
+    String text = FailureText.utf8(bytes);
+    // UTF-16 and many binary formats are valid UTF-8 too, and their NULs give them away.
+    if (text == null || text.indexOf('\0') >= 0) {
+      throw refusal(
+          name
+              + " is not UTF-8 text. Save it as UTF-8, or add --binary to send its bytes unchanged.");
     }
-    throw refusal(
-        name
-            + " is not UTF-8 text. Save it as UTF-8, or add --binary to send its bytes unchanged.");
-  }
-
-  /** Files joined with cat have a byte-order mark on later lines too. */
-  private static String withoutMark(String text) {
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    return FailureText.withoutByteOrderMark(text);
   }
 
   private static CommandException refusal(String problem) {

@@ -20,11 +20,7 @@ public final class Config {
   private final AlertsConfig alerts;
 
   private Config(@Nullable Setting root) {
-    if (root == null) {
-      alerts = AlertsConfig.DEFAULT;
-      return;
-    }
-    Section file = root.section("partners", "feeds", "alerts");
+    Section file = root == null ? Section.EMPTY : root.section("partners", "feeds", "alerts");
     file.get("partners").map(Setting::entries).orElse(Map.of()).forEach(this::addPartner);
     file.get("feeds")
         .map(Setting::entries)
@@ -40,12 +36,7 @@ public final class Config {
    * @throws ConfigException for the first mistake
    */
   public static Config load(Path routesDir, Map<String, String> env) {
-    if (!Files.isDirectory(routesDir)) {
-      throw new ConfigException(
-          routesDir,
-          0,
-          "no such folder. Name the routes with --routes DIR, or start some with `triage init DIR`.");
-    }
+    requireFolder(routesDir);
     List<Path> files;
     try (Stream<Path> all = Files.list(routesDir)) {
       files = all.filter(Config::isConfigFile).sorted().toList();
@@ -63,6 +54,15 @@ public final class Config {
     return new Config(new Document(file, env).parse(SmallFile.text(file, new Place(file, 0))));
   }
 
+  public static void requireFolder(Path routesDir) {
+    if (!Files.isDirectory(routesDir)) {
+      throw new ConfigException(
+          routesDir,
+          0,
+          "no such folder. Name the routes with --routes DIR, or start some with `triage init DIR`.");
+    }
+  }
+
   public static boolean isConfigFile(Path file) {
     return String.valueOf(file.getFileName()).matches("(?i)triage\\.ya?ml");
   }
@@ -75,6 +75,38 @@ public final class Config {
           "has the same url as " + twin.name() + ". Join the two, or give each its own path.");
     }
     partnersByName.put(name, partner);
+  }
+
+  /** Adds the secrets that triage.yaml itself holds. Those in files are added as they are read. */
+  public void addSecretsTo(Secrets secrets) {
+    for (PartnerConfig partner : partners.values()) {
+      Auth auth = partner.auth();
+      if (auth != null) {
+        addInline(auth.secret(), secrets);
+      }
+      if (auth instanceof Auth.Basic basic && auth.secret() instanceof Secret.Inline password) {
+        secrets.add(basic.user() + ":" + password.value());
+      }
+      Tls tls = partner.tls();
+      if (tls != null) {
+        addInline(tls.password(), secrets);
+        addInline(tls.trustPassword(), secrets);
+      }
+    }
+    for (String endpoint : alerts.to()) {
+      secrets.learnUri(endpoint);
+      // Whoever knows a webhook's path can post to it. A short one, such as /alerts, is no secret.
+      Address webhook = Address.of(endpoint);
+      if (webhook.isHttp() && webhook.path().length() > 12) {
+        secrets.add(webhook.path().substring(1));
+      }
+    }
+  }
+
+  private static void addInline(@Nullable Secret secret, Secrets secrets) {
+    if (secret instanceof Secret.Inline inline) {
+      secrets.add(inline.value());
+    }
   }
 
   /** The listed partners, in the file's order. */

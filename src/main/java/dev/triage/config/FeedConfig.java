@@ -27,27 +27,18 @@ public record FeedConfig(
     @Nullable Place place,
     Map<String, Place> places) {
 
-  private static final Duration STALL_AFTER = Duration.ofSeconds(30);
-
   static FeedConfig unlisted(String name) {
-    return new FeedConfig(
-        name,
-        Order.KEY,
-        false,
-        null,
-        null,
-        null,
-        false,
-        STALL_AFTER,
-        RetryKeys.NONE,
-        null,
-        Map.of());
+    return of(name, Section.EMPTY, null);
   }
 
   static FeedConfig read(String name, Setting setting) {
     Section feed =
         setting.section(
             "retry", "order", "key", "version", "dead-letter-queue", "reply", "stall-after");
+    return of(name, feed, setting.place());
+  }
+
+  private static FeedConfig of(String name, Section feed, @Nullable Place place) {
     Order order = feed.get("order").map(it -> it.oneOf(Order.values())).orElse(Order.KEY);
     if (order == Order.VERSION) {
       feed.require("version", "`order: version` needs one, such as ${jsonpath($.version)}.");
@@ -60,9 +51,9 @@ public record FeedConfig(
         feed.get("version").map(FeedConfig::expression).orElse(null),
         feed.get("dead-letter-queue").map(FeedConfig::queue).orElse(null),
         feed.get("reply").map(Setting::flag).orElse(false),
-        feed.get("stall-after").map(FeedConfig::stallAfter).orElse(STALL_AFTER),
+        feed.get("stall-after").map(FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
         feed.get("retry").map(RetryKeys::read).orElse(RetryKeys.NONE),
-        setting.place(),
+        place,
         feed.given().entrySet().stream()
             .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place())));
   }

@@ -39,31 +39,8 @@ public record PartnerConfig(
     RetryKeys retry,
     @Nullable Place place) {
 
-  private static final Duration KEY_LIFETIME = Duration.ofHours(24);
-  private static final int CONCURRENCY = 16;
-  private static final int CIRCUIT_AFTER = 10;
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
-
   static PartnerConfig unlisted(String name, String url) {
-    return new PartnerConfig(
-        name,
-        url,
-        null,
-        KEY_LIFETIME,
-        CONCURRENCY,
-        0,
-        CIRCUIT_AFTER,
-        Address.of(url).isHttp() ? url + "/" : "",
-        TIMEOUT,
-        null,
-        List.of(),
-        null,
-        null,
-        null,
-        null,
-        List.of(),
-        RetryKeys.NONE,
-        null);
+    return of(name, Address.of(url), "/", Section.EMPTY, null);
   }
 
   static PartnerConfig read(String name, Setting setting) {
@@ -91,13 +68,18 @@ public record PartnerConfig(
     Setting written = partner.require("url", "Add the address that its endpoints start with.");
     Address url = url(written);
     for (String key : List.of("auth", "tls")) {
-      if (!url.isHttp() && partner.get(key).isPresent()) {
-        throw partner
-            .given()
-            .getOrDefault(key, setting)
-            .error("applies to HTTP partners only. Use the endpoint's own options in the route.");
+      Setting given = partner.get(key).orElse(null);
+      if (given != null && !url.isHttp()) {
+        throw given.error(
+            "applies to HTTP partners only. Use the endpoint's own options in the route.");
       }
     }
+    // Without the last slash that was written, a proxy would answer a probe with its own redirect.
+    return of(name, url, written.text().endsWith("/") ? "/" : "", partner, setting.place());
+  }
+
+  private static PartnerConfig of(
+      String name, Address url, String lastSlash, Section partner, @Nullable Place place) {
     String like = partner.get("like").map(it -> it.oneOf(Presets.NAMES)).orElse(null);
     List<Rule> rules = new ArrayList<>();
     partner.get("rules").ifPresent(it -> rules.addAll(RuleReader.readAll(it)));
@@ -109,11 +91,14 @@ public record PartnerConfig(
         url.toString(),
         partner.get("idempotent").map(Setting::flag).orElse(null),
         keyLifetime(partner.get("key-lifetime").orElse(null)),
-        partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(CONCURRENCY),
+        partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(16),
         partner.get("rate").map(Setting::rate).orElse(0.0),
-        partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(CIRCUIT_AFTER),
-        partner.get("probe").map(it -> probeUrl(url, it)).orElseGet(() -> asWritten(url, written)),
-        partner.get("timeout").map(Setting::duration).orElse(TIMEOUT),
+        partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(10),
+        partner
+            .get("probe")
+            .map(it -> probeUrl(url, it))
+            .orElse(url.isHttp() ? url + lastSlash : ""),
+        partner.get("timeout").map(Setting::duration).orElse(Duration.ofSeconds(30)),
         partner.get("content-type").map(PartnerConfig::mediaType).orElse(null),
         partner
             .get("forward-headers")
@@ -125,7 +110,7 @@ public record PartnerConfig(
         like,
         List.copyOf(rules),
         partner.get("retry").map(RetryKeys::read).orElse(RetryKeys.NONE),
-        setting.place());
+        place);
   }
 
   /** The rules without those of the preset. */
@@ -144,7 +129,7 @@ public record PartnerConfig(
 
   private static @Nullable Duration keyLifetime(@Nullable Setting setting) {
     if (setting == null) {
-      return KEY_LIFETIME;
+      return Duration.ofHours(24);
     } else if (setting.text().equalsIgnoreCase("forever")) {
       return null;
     } else if (Quantities.duration(setting.text()) == null) {
@@ -169,11 +154,6 @@ public record PartnerConfig(
       throw setting.wrong("It is a prefix, not a pattern: end it before the part that varies.");
     }
     return url;
-  }
-
-  /** With its last slash, for want of which a proxy would answer with a redirect of its own. */
-  private static String asWritten(Address url, Setting setting) {
-    return url.isHttp() ? url + (setting.text().endsWith("/") ? "/" : "") : "";
   }
 
   private static String probeUrl(Address url, Setting setting) {

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes credentials out of text that is about to be stored or shown. Thread-safe.
@@ -89,32 +88,6 @@ public final class Secrets {
     }
   }
 
-  /** Adds what triage.yaml itself holds. Secret files are added by whoever reads them. */
-  public void learn(Config config) {
-    for (PartnerConfig partner : config.partners()) {
-      Auth auth = partner.auth();
-      if (auth != null) {
-        addInline(auth.secret());
-      }
-      if (auth instanceof Auth.Basic basic && auth.secret() instanceof Secret.Inline password) {
-        add(basic.user() + ":" + password.value());
-      }
-      Tls tls = partner.tls();
-      if (tls != null) {
-        addInline(tls.password());
-        addInline(tls.trustPassword());
-      }
-    }
-    for (String endpoint : config.alerts().to()) {
-      learnUri(endpoint);
-      // Whoever knows a webhook's path can post to it. A short one, such as /alerts, is no secret.
-      Address webhook = Address.of(endpoint);
-      if (webhook.isHttp() && webhook.path().length() > 12) {
-        add(webhook.path().substring(1));
-      }
-    }
-  }
-
   /** Adds the password and secret options of a URI, so that they are masked outside it too. */
   public void learnUri(String uri) {
     for (Pattern pattern : IN_URIS) {
@@ -169,12 +142,6 @@ public final class Secrets {
 
   private static boolean isWordAt(String text, int at) {
     return at >= 0 && at < text.length() && Character.isLetterOrDigit(text.charAt(at));
-  }
-
-  private void addInline(@Nullable Secret secret) {
-    if (secret instanceof Secret.Inline inline) {
-      add(inline.value());
-    }
   }
 
   private void publish() {

@@ -7,6 +7,9 @@ import java.util.Optional;
 
 /** A YAML map with a fixed set of keys. Any other key is an error as soon as it is opened. */
 final class Section {
+  /** Has no key, so that each setting that is read from it has its default. */
+  static final Section EMPTY = Setting.blank().section();
+
   private final Setting whole;
   private final Map<String, Setting> given = new LinkedHashMap<>();
 

@@ -1,5 +1,6 @@
 package dev.triage.config;
 
+import dev.triage.util.FailureText;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,11 +11,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One value in a YAML file, with the name and line to blame if it is not what was asked for. */
 final class Setting {
@@ -28,6 +31,11 @@ final class Setting {
     this.name = name;
     this.key = key;
     this.node = node;
+  }
+
+  static Setting blank() {
+    Node nothing = new ScalarNode(Tag.NULL, "", ScalarStyle.PLAIN);
+    return new Setting(new Document(Path.of(""), Map.of()), "", nothing, nothing);
   }
 
   static boolean isBlank(Node node) {
@@ -47,9 +55,7 @@ final class Setting {
 
   /** An error that quotes the value, so not for secrets. */
   ConfigException wrong(String fix) {
-    String value = new Secrets().mask(text());
-    return error(
-        "is `%s`. %s".formatted(value.length() > 80 ? value.substring(0, 80) + "…" : value, fix));
+    return error("is `%s`. %s".formatted(FailureText.cut(new Secrets().mask(text()), 81), fix));
   }
 
   boolean isMap() {

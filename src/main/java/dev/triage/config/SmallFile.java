@@ -1,11 +1,9 @@
 package dev.triage.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.triage.util.FailureText;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -39,11 +37,10 @@ public final class SmallFile {
 
   /** The file as UTF-8, without its byte-order mark. */
   public static String text(Path file, Place namedAt) {
-    try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes(file, namedAt))).toString();
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    } catch (CharacterCodingException e) {
+    String text = FailureText.utf8(bytes(file, namedAt));
+    if (text == null) {
       throw namedAt.error(file.getFileName() + " is not UTF-8 text. Save it as UTF-8.");
     }
+    return FailureText.withoutByteOrderMark(text);
   }
 }

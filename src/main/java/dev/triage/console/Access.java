@@ -7,18 +7,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.binary.Base64;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,13 +139,8 @@ final class Access {
 
   private String signed(Session session) {
     String claim = session.expiresAt() + "." + session.id();
-    try {
-      Mac mac = Mac.getInstance("HmacSHA256");
-      mac.init(new SecretKeySpec(token.getBytes(UTF_8), "HmacSHA256"));
-      return claim + "." + text(mac.doFinal(("session " + claim).getBytes(UTF_8)));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("Every JDK has HmacSHA256", e);
-    }
+    byte[] signature = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, token).hmac("session " + claim);
+    return claim + "." + Base64.encodeBase64URLSafeString(signature);
   }
 
   private static boolean same(String given, String expected) {
@@ -156,10 +150,6 @@ final class Access {
   private static String random(int length) {
     byte[] bytes = new byte[length];
     RANDOM.nextBytes(bytes);
-    return text(bytes);
-  }
-
-  private static String text(byte[] bytes) {
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    return Base64.encodeBase64URLSafeString(bytes);
   }
 }

@@ -2,6 +2,7 @@ package dev.triage.console;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.triage.app.Triage;
+import dev.triage.util.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -29,13 +30,7 @@ public final class ConsoleServer implements AutoCloseable {
 
   private final HttpServer server;
   private final String url;
-  private final ExecutorService workers =
-      Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "console");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ExecutorService workers = Executors.newCachedThreadPool(Threads.daemon("console"));
   private volatile Router router = starting();
   private @Nullable Path addressFile;
 

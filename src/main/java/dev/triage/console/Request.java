@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP request. Whatever is wrong with it is an ApiException. */
@@ -29,13 +30,12 @@ public final class Request {
   private static final int MAX_NOTE = 2000;
 
   private final HttpExchange exchange;
-  private final Map<String, String> params;
+  private final Matcher params;
   private final Map<String, List<String>> query = new HashMap<>();
   private final int maxBody;
   private final UnaryOperator<String> mask;
 
-  Request(
-      HttpExchange exchange, Map<String, String> params, boolean open, UnaryOperator<String> mask) {
+  Request(HttpExchange exchange, Matcher params, boolean open, UnaryOperator<String> mask) {
     this.mask = mask;
     this.exchange = exchange;
     this.params = params;
@@ -51,7 +51,7 @@ public final class Request {
 
   /** The path segment that stood for {@code {name}}. */
   public String param(String name) {
-    return Objects.requireNonNull(params.get(name));
+    return URLDecoder.decode(params.group(name).replace("+", "%2B"), UTF_8);
   }
 
   /** A query parameter, or null if it is absent or empty. */

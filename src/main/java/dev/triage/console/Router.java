@@ -1,6 +1,5 @@
 package dev.triage.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -15,8 +14,6 @@ import dev.triage.ledger.LedgerException;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.URLDecoder;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -25,7 +22,8 @@ import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +39,7 @@ public final class Router implements HttpHandler {
     Object handle(Request request) throws Exception;
   }
 
-  private record Route(String method, List<String> segments, boolean open, Handler handler) {}
+  private record Route(String method, Pattern path, boolean open, Handler handler) {}
 
   /** A class of its own, so that the first request pays for Jackson and start-up does not. */
   private static final class Mapper {
@@ -82,20 +80,20 @@ public final class Router implements HttpHandler {
 
   /** A path such as {@code /api/dlq/letters/{id}}. The first that matches wins. */
   public void get(String path, Handler handler) {
-    routes.add(new Route("GET", segments(path), false, handler));
+    routes.add(new Route("GET", pattern(path), false, handler));
   }
 
   public void post(String path, Handler handler) {
-    routes.add(new Route("POST", segments(path), false, handler));
+    routes.add(new Route("POST", pattern(path), false, handler));
   }
 
   void delete(String path, Handler handler) {
-    routes.add(new Route("DELETE", segments(path), false, handler));
+    routes.add(new Route("DELETE", pattern(path), false, handler));
   }
 
   /** A path that needs no token. */
   void open(String method, String path, Handler handler) {
-    routes.add(new Route(method, segments(path), true, handler));
+    routes.add(new Route(method, pattern(path), true, handler));
   }
 
   /** The answer to every path that has no handler. */
@@ -103,8 +101,9 @@ public final class Router implements HttpHandler {
     unknownPath = answer;
   }
 
-  private static List<String> segments(String path) {
-    return List.of(path.split("/", -1));
+  /** Each {@code {name}} stands for one segment, and becomes a group of that name. */
+  private static Pattern pattern(String path) {
+    return Pattern.compile(path.replace(".", "\\.").replaceAll("\\{(\\w+)}", "(?<$1>[^/]*)"));
   }
 
   @Override
@@ -135,18 +134,18 @@ public final class Router implements HttpHandler {
   private Object dispatch(HttpExchange exchange) throws Exception {
     String path = String.valueOf(exchange.getRequestURI().getRawPath());
     String method = isHead(exchange) ? "GET" : exchange.getRequestMethod();
-    List<String> asked = segments(path);
+
     Set<String> allowed = new TreeSet<>();
     for (Route route : routes) {
-      Map<String, String> params = match(route.segments(), asked);
-      if (params != null && route.method().equals(method)) {
+      Matcher params = route.path().matcher(path);
+      if (params.matches() && route.method().equals(method)) {
         Request request = new Request(exchange, params, route.open(), mask);
         if (!route.open() && !admits.test(request.bearer())) {
           exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
           throw new ApiException(401, "This needs the token, as 'Authorization: Bearer TOKEN'.");
         }
         return route.handler().handle(request);
-      } else if (params != null) {
+      } else if (params.matches()) {
         allowed.add(route.method());
       }
     }
@@ -155,24 +154,6 @@ public final class Router implements HttpHandler {
       throw new ApiException(405, "This path takes " + String.join(" or ", allowed) + ".");
     }
     throw unknownPath;
-  }
-
-  private static @Nullable Map<String, String> match(List<String> pattern, List<String> asked) {
-    if (pattern.size() != asked.size()) {
-      return null;
-    }
-    Map<String, String> params = new HashMap<>();
-    for (int i = 0; i < pattern.size(); i++) {
-      String segment = pattern.get(i);
-      if (segment.startsWith("{")) {
-        params.put(
-            segment.substring(1, segment.length() - 1),
-            URLDecoder.decode(asked.get(i).replace("+", "%2B"), UTF_8));
-      } else if (!segment.equals(asked.get(i))) {
-        return null;
-      }
-    }
-    return params;
   }
 
   private void sendError(HttpExchange exchange, Exception e) throws IOException {

@@ -6,6 +6,7 @@ import dev.triage.app.Triage;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.LedgerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.util.FailureText;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -13,8 +14,6 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -135,12 +134,11 @@ public final class SendApi {
       message.writeBytes(bytes);
       return message;
     }
-    try {
-      return session.createTextMessage(
-          UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
-    } catch (CharacterCodingException e) {
+    String text = FailureText.utf8(bytes);
+    if (text == null) {
       throw new ApiException(400, "A message is not UTF-8 text, and is not marked as binary.");
     }
+    return session.createTextMessage(text);
   }
 
   private static void set(Session session, Message message, String name, @Nullable String value)

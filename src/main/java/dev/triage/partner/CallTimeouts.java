@@ -1,5 +1,6 @@
 package dev.triage.partner;
 
+import dev.triage.util.Threads;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,8 +33,7 @@ final class CallTimeouts implements AutoCloseable {
 
   private synchronized void startSweeper() {
     if (sweeper == null) {
-      Thread thread = new Thread(this::sweep, "triage-deadlines");
-      thread.setDaemon(true);
+      Thread thread = Threads.daemon("triage-deadlines").newThread(this::sweep);
       thread.start();
       sweeper = thread;
     }

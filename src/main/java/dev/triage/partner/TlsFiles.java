@@ -17,11 +17,8 @@ import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.List;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import org.apache.hc.core5.ssl.SSLContextBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A partner's certificate files as they were at one moment, and the TLS context they make. */
@@ -57,19 +54,20 @@ final class TlsFiles {
   }
 
   SSLContext context() {
+    SSLContextBuilder context = SSLContextBuilder.create();
+    addKey(context);
+    addTrust(context);
     try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keyManagers(), trustManagers(), null);
-      return context;
+      return context.build();
     } catch (GeneralSecurityException e) {
       throw config.place().error("these certificates cannot be used: " + e.getMessage());
     }
   }
 
-  private TrustManager @Nullable [] trustManagers() {
+  private void addTrust(SSLContextBuilder context) {
     Path file = config.trust();
     if (file == null) {
-      return null;
+      return;
     }
     try {
       KeyStore store;
@@ -84,19 +82,16 @@ final class TlsFiles {
       if (store.size() == 0) {
         throw new IOException("it holds no certificate that Java trusts. Export them as PEM");
       }
-      TrustManagerFactory factory =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init(store);
-      return factory.getTrustManagers();
+      context.loadTrustMaterial(store, null);
     } catch (IOException | GeneralSecurityException e) {
       throw unusable(file, e, "trust-password");
     }
   }
 
-  private KeyManager @Nullable [] keyManagers() {
+  private void addKey(SSLContextBuilder context) {
     Path file = config.certificate();
     if (file == null) {
-      return null;
+      return;
     }
     try {
       KeyStore store;
@@ -113,10 +108,7 @@ final class TlsFiles {
       if (!hasKey(store)) {
         throw new IOException("it holds no private key. Export the certificate with its key");
       }
-      KeyManagerFactory factory =
-          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-      factory.init(store, password.toCharArray());
-      return factory.getKeyManagers();
+      context.loadKeyMaterial(store, password.toCharArray());
     } catch (IOException | GeneralSecurityException e) {
       throw unusable(file, e, "password");
     }

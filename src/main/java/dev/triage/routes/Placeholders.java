@@ -8,9 +8,6 @@ import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
-import org.apache.camel.main.BaseMainSupport;
-import org.apache.camel.main.MainListener;
-import org.apache.camel.main.MainListenerSupport;
 import org.apache.camel.spi.PropertiesFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -41,18 +38,7 @@ final class Placeholders {
   }
 
   /** Makes {{env:NAME}} read these variables. */
-  static MainListener env(Map<String, String> env, Secrets secrets) {
-    return new MainListenerSupport() {
-      @Override
-      public void beforeConfigure(BaseMainSupport main) {
-        main.getCamelContext()
-            .getPropertiesComponent()
-            .addPropertiesFunction(function(env, secrets));
-      }
-    };
-  }
-
-  private static PropertiesFunction function(Map<String, String> env, Secrets secrets) {
+  static PropertiesFunction env(Map<String, String> env, Secrets secrets) {
     return new PropertiesFunction() {
       @Override
       public String getName() {

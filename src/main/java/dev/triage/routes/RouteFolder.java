@@ -118,12 +118,7 @@ public record RouteFolder(
 
   /** Hidden folders are left out: Git's, and the copies that Kubernetes keeps of a ConfigMap. */
   private static List<Path> list(Path folder) {
-    if (!Files.isDirectory(folder)) {
-      throw new ConfigException(
-          folder,
-          0,
-          "no such folder. Name the routes with --routes DIR, or start some with `triage init DIR`.");
-    }
+    Config.requireFolder(folder);
     List<Path> files = new ArrayList<>();
     try {
       list(folder, DEPTH, files);

@@ -66,7 +66,7 @@ public final class Routes implements AutoCloseable {
     List<Path> unused = new ArrayList<>();
     RouteFolder files = RouteFolder.read(folder, unused);
     Config config = Config.load(folder, env);
-    secrets.learn(config);
+    config.addSecretsTo(secrets);
     Routes routes = new Routes(files, config, secrets);
     for (Path file : unused) {
       routes.notes.add(
@@ -98,13 +98,15 @@ public final class Routes implements AutoCloseable {
     Place place = new Place(folder, 0);
     RouteSources sources = null;
     try {
-      main.addMainListener(Placeholders.env(env, secrets));
+
       main.addMainListener(
           new MainListenerSupport() {
             @Override
             public void beforeConfigure(BaseMainSupport configured) {
-              FolderResources.install(configured.getCamelContext(), folder);
-              Mapping.install(configured.getCamelContext(), folder);
+              CamelContext camel = configured.getCamelContext();
+              camel.getPropertiesComponent().addPropertiesFunction(Placeholders.env(env, secrets));
+              FolderResources.install(camel, folder);
+              Mapping.install(camel, folder);
             }
           });
       main.init();

@@ -4,6 +4,7 @@ import com.google.re2j.Pattern;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.spi.LoggingEventBuilder;
@@ -45,6 +46,15 @@ public final class FailureText {
             .decode(ByteBuffer.wrap(bytes, 0, length), text, length == bytes.length)
             .isError();
     return malformed ? null : text.flip().toString();
+  }
+
+  /** Null if the bytes are not UTF-8. */
+  public static @Nullable String utf8(byte[] bytes) {
+    return text(bytes, StandardCharsets.UTF_8, bytes.length);
+  }
+
+  public static String withoutByteOrderMark(String text) {
+    return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 
   /** Names the message on a log line. */

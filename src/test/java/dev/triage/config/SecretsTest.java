@@ -78,7 +78,7 @@ class SecretsTest {
             - https://chat.example/hooks/a1b2c3d4e5f6
             - smtp://mail?password=mailword&to=ops@example.com
         """);
-    secrets.learn(Config.load(routes, Map.of()));
+    Config.load(routes, Map.of()).addSecretsTo(secrets);
     assertThat(
             secrets.mask(
                 "hunter22 bWU6aHVudGVyMjI mailword https://chat.example/hooks/a1b2c3d4e5f6"))

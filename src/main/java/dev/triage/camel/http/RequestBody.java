@@ -13,7 +13,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.Charset;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -194,7 +193,8 @@ record RequestBody(byte[] bytes, String type) {
       return bytes;
     } else if (GZIPHelper.isGzip(coding)) {
       return isGzip(bytes) ? bytes : GZIPHelper.compressGZIP(bytes);
-    } else if (!coding.strip().toLowerCase(Locale.ROOT).equals("deflate") || !isText(bytes)) {
+    } else if (!coding.strip().equalsIgnoreCase("deflate") || FailureText.utf8(bytes) == null) {
+      // Deflated data has no sure signature, so whatever is not text is taken to be deflated.
       return bytes;
     }
     try (var deflated = new DeflaterInputStream(new ByteArrayInputStream(bytes))) {
@@ -204,10 +204,5 @@ record RequestBody(byte[] bytes, String type) {
 
   private static boolean isGzip(byte[] bytes) {
     return bytes.length > 2 && bytes[0] == 0x1F && bytes[1] == (byte) 0x8B && bytes[2] == 8;
-  }
-
-  /** Deflated data has no sure signature, and may come with or without its zlib wrapper. */
-  private static boolean isText(byte[] content) {
-    return FailureText.text(content, UTF_8, content.length) != null;
   }
 }

@@ -7,6 +7,7 @@ import org.apache.camel.Expression;
 import org.apache.camel.Predicate;
 import org.apache.camel.language.tokenizer.TokenizeLanguage;
 import org.apache.camel.language.xpath.XPathLanguage;
+import org.apache.camel.spi.Language;
 import org.apache.camel.spi.TypeConverterRegistry;
 import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.ExpressionAdapter;
@@ -28,31 +29,27 @@ public final class DeclaredText extends ExpressionAdapter {
         String.class,
         byte[].class,
         new SimpleTypeConverter(false, (type, exchange, value) -> text((byte[]) value, exchange)));
-    camel
-        .getRegistry()
-        .bind(
-            "tokenize-language",
-            new TokenizeLanguage() {
-              @Override
-              public Expression createExpression(Expression source, String text, Object[] options) {
-                return super.createExpression(new DeclaredText(source), text, options);
-              }
-            });
-    camel
-        .getRegistry()
-        .bind(
-            "xpath-language",
-            new XPathLanguage() {
-              @Override
-              public Expression createExpression(Expression source, String text, Object[] options) {
-                return super.createExpression(new DeclaredText(source), text, options);
-              }
+    Language tokenize =
+        new TokenizeLanguage() {
+          @Override
+          public Expression createExpression(Expression source, String text, Object[] options) {
+            return super.createExpression(new DeclaredText(source), text, options);
+          }
+        };
+    Language xpath =
+        new XPathLanguage() {
+          @Override
+          public Expression createExpression(Expression source, String text, Object[] options) {
+            return super.createExpression(new DeclaredText(source), text, options);
+          }
 
-              @Override
-              public Predicate createPredicate(Expression source, String text, Object[] options) {
-                return super.createPredicate(new DeclaredText(source), text, options);
-              }
-            });
+          @Override
+          public Predicate createPredicate(Expression source, String text, Object[] options) {
+            return super.createPredicate(new DeclaredText(source), text, options);
+          }
+        };
+    camel.getRegistry().bind("tokenize-language", tokenize);
+    camel.getRegistry().bind("xpath-language", xpath);
   }
 
   private static String text(byte[] bytes, @Nullable Exchange exchange) {
@@ -68,9 +65,6 @@ public final class DeclaredText extends ExpressionAdapter {
 
   @Override
   public @Nullable Object evaluate(Exchange exchange) {
-    Object input = source.evaluate(exchange, Object.class);
-    String declared =
-        input instanceof byte[] bytes ? DeclaredCharset.textOf(bytes, exchange) : null;
-    return declared == null ? input : declared;
+    return DeclaredCharset.decodedIfDeclared(source.evaluate(exchange, Object.class), exchange);
   }
 }

@@ -1,8 +1,9 @@
 package dev.triage.camel.mapping;
 
+import static dev.triage.camel.mapping.ExactJson.JSON;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.BigIntegerNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.IntNode;
@@ -21,7 +22,7 @@ import java.util.function.BinaryOperator;
 
 /** JSLT's arithmetic in decimals. As in JSLT, null in gives null out. */
 final class ExactFunctions {
-  private static final ObjectMapper JSON = ExactJson.newMapper();
+
   private static final int MOST_PLACES = 100;
 
   static final List<Function> ALL =

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes JSON with every digit of its numbers, trailing zeros too. */
 public final class ExactJson {
+  /** Shared, so not to be configured. */
+  static final ObjectMapper JSON = newMapper();
+
   private ExactJson() {}
 
   public static ObjectMapper newMapper() {

@@ -1,16 +1,18 @@
 package dev.triage.camel.mapping;
 
+import static dev.triage.camel.mapping.ExactJson.JSON;
+
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.jayway.jsonpath.Configuration;
 import com.jayway.jsonpath.DocumentContext;
 import com.jayway.jsonpath.JsonPath;
 import com.jayway.jsonpath.Option;
 import com.jayway.jsonpath.spi.json.JacksonJsonProvider;
 import com.jayway.jsonpath.spi.mapper.JacksonMappingProvider;
+import dev.triage.camel.uri.DeclaredCharset;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -37,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * maps, whose text of an object is not JSON, and which cannot read a null from bytes.
  */
 final class ExactJsonPath extends ExpressionAdapter {
-  private static final ObjectMapper JSON = ExactJson.newMapper();
 
   /** What the step asks to have done with the result. */
   record Shape(@Nullable Class<?> type, boolean writeAsString, boolean unpackArray) {}
@@ -80,7 +81,7 @@ final class ExactJsonPath extends ExpressionAdapter {
   @Override
   public @Nullable Object evaluate(Exchange exchange) {
     try {
-      Object input = JsonInput.of(source.evaluate(exchange, Object.class), exchange);
+      Object input = DeclaredCharset.forJson(source.evaluate(exchange, Object.class), exchange);
       if (input == null) {
         return withoutInput(exchange);
       }

@@ -1,7 +1,8 @@
 package dev.triage.camel.mapping;
 
+import static dev.triage.camel.mapping.ExactJson.JSON;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.jayway.jsonpath.Option;
 import dev.triage.camel.uri.StepBuilder;
 import java.io.IOException;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Camel's jsonpath language with all of its options, evaluated by {@link ExactJsonPath}. */
 public final class ExactJsonPathLanguage extends JsonPathLanguage {
-  private static final ObjectMapper JSON = ExactJson.newMapper();
 
   private ExactJsonPathLanguage() {}
 

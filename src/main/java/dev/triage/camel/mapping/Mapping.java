@@ -1,6 +1,7 @@
 package dev.triage.camel.mapping;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.triage.camel.uri.DeclaredCharset;
 import java.nio.file.Path;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -26,7 +27,7 @@ public final class Mapping {
 
               @Override
               public Object unmarshal(Exchange exchange, Object body) throws Exception {
-                return super.unmarshal(exchange, JsonInput.of(body, exchange));
+                return super.unmarshal(exchange, DeclaredCharset.forJson(body, exchange));
               }
             };
     camel.getRegistry().bind("jackson", DataFormatFactory.class, json);

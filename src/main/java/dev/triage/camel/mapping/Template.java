@@ -1,7 +1,8 @@
 package dev.triage.camel.mapping;
 
+import static dev.triage.camel.mapping.ExactJson.JSON;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.schibsted.spt.data.jslt.Expression;
 import com.schibsted.spt.data.jslt.JsltException;
@@ -10,6 +11,7 @@ import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
+import dev.triage.util.FailureText;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -24,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A compiled JSLT file, as a step that replaces the body with JSON text. */
 final class Template implements Processor {
-  private static final ObjectMapper JSON = ExactJson.newMapper();
 
   private final Expression expression;
 
@@ -63,7 +64,7 @@ final class Template implements Processor {
 
   private static JsonNode input(Exchange exchange) throws IOException, InvalidPayloadException {
     Message message = exchange.getMessage();
-    Object body = JsonInput.of(message.getBody(), exchange);
+    Object body = DeclaredCharset.forJson(message.getBody(), exchange);
     if (isStructure(body)) {
       return JSON.valueToTree(body);
     }
@@ -74,7 +75,7 @@ final class Template implements Processor {
       return JSON.readValue(text, JsonNode.class);
     }
     String text = body == null ? "" : message.getMandatoryBody(String.class);
-    return JSON.readValue(DeclaredCharset.withoutByteOrderMark(text), JsonNode.class);
+    return JSON.readValue(FailureText.withoutByteOrderMark(text), JsonNode.class);
   }
 
   /** Leaves out what has no JSON form, such as a JMS destination. */

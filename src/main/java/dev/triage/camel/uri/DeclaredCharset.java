@@ -36,7 +36,7 @@ public final class DeclaredCharset implements SafeCopyProperty {
     this.charset = charset;
   }
 
-  /** Takes the exchange as it comes from {@link MessageReader}. */
+  /** Call before the route has changed the exchange. */
   public static void note(Exchange exchange) {
     if (exchange.getIn().getBody() instanceof byte[] body) {
       Charset charset = of(exchange.getIn().getHeader("Content-Type", String.class), body);
@@ -103,11 +103,20 @@ public final class DeclaredCharset implements SafeCopyProperty {
       throw new UnprocessableMessageException(
           Reason.UNREADABLE, "The message's bytes are not in " + charset + ", which it declares.");
     }
-    return withoutByteOrderMark(text);
+    return FailureText.withoutByteOrderMark(text);
   }
 
-  public static String withoutByteOrderMark(String text) {
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+  /** Text without a byte order mark, and the message's bytes as the text that it declares. */
+  public static @Nullable Object forJson(@Nullable Object body, Exchange exchange) {
+    if (body instanceof String text) {
+      return FailureText.withoutByteOrderMark(text);
+    }
+    return decodedIfDeclared(body, exchange);
+  }
+
+  public static @Nullable Object decodedIfDeclared(@Nullable Object body, Exchange exchange) {
+    String declared = body instanceof byte[] bytes ? textOf(bytes, exchange) : null;
+    return declared == null ? body : declared;
   }
 
   @Override

@@ -16,7 +16,6 @@ import dev.triage.policy.Reason;
 import dev.triage.util.FailureText;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -96,7 +95,7 @@ public final class ValueText {
 
   private static String of(byte[] bytes, Exchange exchange) {
     String text = DeclaredCharset.textOf(bytes, exchange);
-    text = text == null ? FailureText.text(bytes, StandardCharsets.UTF_8, bytes.length) : text;
+    text = text == null ? FailureText.utf8(bytes) : text;
     if (text == null) {
       throw new UnprocessableMessageException(
           Reason.UNREADABLE,

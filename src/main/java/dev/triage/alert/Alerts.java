@@ -6,9 +6,9 @@ import dev.triage.config.Secrets;
 import dev.triage.ledger.AlertRows;
 import dev.triage.ledger.AlertRows.Topic;
 import dev.triage.ledger.Ledger;
+import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,7 +52,7 @@ public final class Alerts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
 
   private final Secrets secrets;
-  private final InstantSource clock;
+  private final Clock clock;
   private final Sources sources;
   private final NotificationStates states;
   private final Destination log = new Destination("log", (unused, alert) -> log(alert));
@@ -65,11 +65,7 @@ public final class Alerts implements AutoCloseable {
   private volatile String console = "";
   private volatile boolean started;
 
-  public Alerts(Ledger ledger, Secrets secrets) {
-    this(ledger, secrets, InstantSource.system());
-  }
-
-  Alerts(Ledger ledger, Secrets secrets, InstantSource clock) {
+  public Alerts(Ledger ledger, Secrets secrets, Clock clock) {
     this.secrets = secrets;
     this.clock = clock;
     this.sources = new Sources(secrets::mask);

@@ -8,9 +8,10 @@ import dev.triage.delivery.Feeds;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.RouteFolder;
 import dev.triage.routes.Routes;
-import jakarta.jms.ConnectionFactory;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,9 +21,10 @@ import org.slf4j.LoggerFactory;
 final class LiveRoutes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LiveRoutes.class);
 
-  private final RunOptions options;
+  private final Supplier<Routes> load;
+  private final Path folder;
   private final Secrets secrets;
-  private final ConnectionFactory sender;
+
   private final Feeds feeds;
   private final Alerts alerts;
   private volatile Routes running;
@@ -36,15 +38,16 @@ final class LiveRoutes implements AutoCloseable {
 
   LiveRoutes(
       Routes first,
-      RunOptions options,
+      Supplier<Routes> load,
+      Path folder,
       Secrets secrets,
-      ConnectionFactory sender,
       Feeds feeds,
       Alerts alerts) {
     this.running = first;
-    this.options = options;
+    this.load = load;
+    this.folder = folder;
     this.secrets = secrets;
-    this.sender = sender;
+
     this.feeds = feeds;
     this.alerts = alerts;
     this.lastSeen = first.files;
@@ -69,7 +72,7 @@ final class LiveRoutes implements AutoCloseable {
     lastTried = lastSeen;
     Routes edited;
     try {
-      edited = Routes.load(options.routes(), options.env(), secrets, sender);
+      edited = load.get();
     } catch (ConfigException e) {
       problem = secrets.mask(String.valueOf(e.getMessage()));
       LOG.error("The edit is not applied, and the routes run as before. {}", problem);
@@ -85,7 +88,7 @@ final class LiveRoutes implements AutoCloseable {
 
   private Object read() {
     try {
-      return RouteFolder.read(options.routes());
+      return RouteFolder.read(folder);
     } catch (ConfigException e) {
       return Objects.requireNonNull(e.getMessage());
     }

@@ -4,6 +4,8 @@ import dev.triage.alert.AlertCondition;
 import dev.triage.delivery.Feeds;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.LedgerException;
+import dev.triage.util.Clock;
+import dev.triage.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +15,6 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** What an instance does by the clock, and what it learns from that of its own health. */
 final class Maintenance implements AutoCloseable {
@@ -24,33 +25,33 @@ final class Maintenance implements AutoCloseable {
   private final Pauses pauses;
   private final Feeds feeds;
   private final LiveRoutes routes;
-  private final ScheduledExecutorService clock;
-  private volatile @Nullable String ledgerAway;
+  private final Clock clock;
+  private final ScheduledExecutorService timer;
+  private volatile @Nullable String ledgerError;
 
-  Maintenance(Stores stores, Pauses pauses, Feeds feeds, LiveRoutes routes) {
+  Maintenance(Stores stores, Pauses pauses, Feeds feeds, LiveRoutes routes, Clock clock) {
     this.stores = stores;
     this.pauses = pauses;
     this.feeds = feeds;
     this.routes = routes;
-    CustomizableThreadFactory threads = new CustomizableThreadFactory("triage-upkeep-");
-    threads.setDaemon(true);
-    // A thread for each chore, since any of them may wait for seconds.
-    this.clock = Executors.newScheduledThreadPool(4, threads);
+    this.clock = clock;
+    // A thread for each task, since any of them may wait for seconds.
+    this.timer = Executors.newScheduledThreadPool(4, Threads.daemon("triage-maintenance"));
     every(Duration.ofMillis(400), routes::look);
     every(Duration.ofMillis(500), stores::checkBroker);
     every(Duration.ofSeconds(1), this::visitLedger);
     every(Duration.ofMinutes(10), this::prune);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The chore's failures are caught within it.
-  private void every(Duration gap, Runnable chore) {
-    clock.scheduleWithFixedDelay(
+  @SuppressWarnings("FutureReturnValueIgnored") // The task's failures are caught within it.
+  private void every(Duration gap, Runnable task) {
+    timer.scheduleWithFixedDelay(
         () -> {
           try {
-            chore.run();
+            task.run();
           } catch (RuntimeException | Error e) {
-            if (!clock.isShutdown()) {
-              LOG.error("A routine check failed, and will be made again.", e);
+            if (!timer.isShutdown()) {
+              LOG.error("A periodic task failed. It will run again.", e);
             }
           }
         },
@@ -64,15 +65,15 @@ final class Maintenance implements AutoCloseable {
       stores.ledger().checkWritable();
       pauses.refresh();
       feeds.tick();
-      ledgerAway = null;
+      ledgerError = null;
     } catch (LedgerException e) {
-      ledgerAway = e.getMessage();
+      ledgerError = e.getMessage();
     }
   }
 
   private void prune() {
     if (ledgerProblem() == null) {
-      long now = System.currentTimeMillis();
+      long now = clock.millis();
       stores.ledger().calls().prune(now);
       stores.ledger().attempts().prune(now - KEPT.toMillis());
       stores.ledger().pauses().prune(now - KEPT.toMillis());
@@ -80,48 +81,48 @@ final class Maintenance implements AutoCloseable {
   }
 
   @Nullable String ledgerProblem() {
-    String away = ledgerAway;
-    return away != null ? away : feeds.ledgerProblem();
+    String error = ledgerError;
+    return error != null ? error : feeds.ledgerProblem();
   }
 
   List<AlertCondition> concerns() {
     String store = stores.storeProblem();
     String broker = stores.watch().problem();
     String ledger = ledgerProblem();
-    List<AlertCondition> concerns =
+    List<AlertCondition> conditions =
         new ArrayList<>(feeds.concerns(broker != null || ledger != null));
-    concerns.addAll(feeds.gates().concerns());
+    conditions.addAll(feeds.gates().concerns());
     if (store != null) {
-      concerns.add(concern(AlertCondition.BROKER_STORE, store + "."));
+      conditions.add(condition(AlertCondition.BROKER_STORE, store + "."));
     } else if (broker != null) {
-      concerns.add(
-          concern(
+      conditions.add(
+          condition(
               AlertCondition.BROKER_AWAY,
-              "The broker at %s is away: %s. Messages stay on their queues, and go on when it is back."
+              "The broker at %s is unavailable: %s. Messages stay on their queues, and delivery resumes when it is back."
                   .formatted(stores.broker(), broker)));
     }
     if (ledger != null) {
-      concerns.add(
-          concern(
+      conditions.add(
+          condition(
               AlertCondition.LEDGER_AWAY,
-              ledger + ". Messages that need it stay on their queues, and go on when it is back."));
+              ledger + ". Messages that need it stay on their queues until it is back."));
     }
     if (routes.problem() != null) {
-      concerns.add(
-          concern(
+      conditions.add(
+          condition(
               AlertCondition.BROKEN_ROUTES,
               "The routes folder has a mistake, and a restart would fail on it. "
                   + routes.problem()));
     }
-    return concerns;
+    return conditions;
   }
 
-  private static AlertCondition concern(String reason, String text) {
+  private static AlertCondition condition(String reason, String text) {
     return new AlertCondition("", "", reason, 0, 0, text);
   }
 
   @Override
   public void close() {
-    clock.shutdown();
+    timer.shutdown();
   }
 }

@@ -3,6 +3,7 @@ package dev.triage.app;
 import dev.triage.delivery.DeliveryMetrics;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
+import dev.triage.util.Clock;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -34,6 +35,11 @@ public final class Metrics implements DeliveryMetrics {
   private final Map<Call, CallMeters> calls = new ConcurrentHashMap<>();
   private final Map<String, Counter> deliveries = new ConcurrentHashMap<>();
   private final RecentCounts recent = new RecentCounts();
+  private final Clock clock;
+
+  Metrics(Clock clock) {
+    this.clock = clock;
+  }
 
   @Override
   @SuppressWarnings("EnumOrdinal")
@@ -42,14 +48,14 @@ public final class Metrics implements DeliveryMetrics {
     meters.time().record(nanos, TimeUnit.NANOSECONDS);
     meters.outcomes()[bucket == null ? meters.outcomes().length - 1 : bucket.ordinal()].increment();
     if (bucket != null) {
-      recent.count(RecentCounts.FAILED, System.currentTimeMillis());
+      recent.count(RecentCounts.FAILED, clock.millis());
     }
   }
 
   @Override
   public void delivered(String feed) {
     deliveries.computeIfAbsent(feed, this::deliveredCounter).increment();
-    recent.count(RecentCounts.DELIVERED, System.currentTimeMillis());
+    recent.count(RecentCounts.DELIVERED, clock.millis());
   }
 
   @Override
@@ -59,11 +65,11 @@ public final class Metrics implements DeliveryMetrics {
         .tags("feed", feed, "bucket", bucket.toString(), "reason", reason.toString())
         .register(registry)
         .increment();
-    recent.count(RecentCounts.DEAD_LETTERED, System.currentTimeMillis());
+    recent.count(RecentCounts.DEAD_LETTERED, clock.millis());
   }
 
   public List<RecentCounts.Step> recent() {
-    return recent.steps(System.currentTimeMillis());
+    return recent.steps(clock.millis());
   }
 
   /** The counters and call times, in Prometheus's text format. */

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,14 +31,15 @@ public final class Triage implements AutoCloseable {
   private final Closer opened;
   private final Stores stores;
   private final Secrets secrets;
-  private final Metrics metrics = new Metrics();
+  private final Clock clock;
+  private final Metrics metrics;
   private final Audit audit;
   private final DeadLetters deadLetters;
   private final Alerts alerts;
   private final Feeds feeds;
   private final LiveRoutes routes;
   private final Controls controls;
-  private final Maintenance upkeep;
+  private final Maintenance maintenance;
   private volatile boolean stopping;
 
   private Triage(
@@ -45,10 +47,14 @@ public final class Triage implements AutoCloseable {
       Secrets secrets,
       Stores stores,
       Routes first,
+      Supplier<Routes> load,
       CachingConnectionFactory sender,
+      Clock clock,
       Closer opened)
       throws InterruptedException, IOException {
     this.opened = opened;
+    this.clock = clock;
+    this.metrics = new Metrics(clock);
     this.stores = stores;
     this.secrets = secrets;
     this.audit = stores.ledger().audit();
@@ -56,17 +62,17 @@ public final class Triage implements AutoCloseable {
     opened.add(sender::destroy);
     this.deadLetters =
         opened.add(new DeadLetters(stores.broker(), stores.ledger(), audit, secrets));
-    this.alerts = new Alerts(stores.ledger(), secrets);
-    Pauses pauses = new Pauses(stores.ledger().pauses(), Clock.system());
+    this.alerts = new Alerts(stores.ledger(), secrets, clock);
+    Pauses pauses = new Pauses(stores.ledger().pauses(), clock);
     CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
     this.feeds =
         new Feeds(
             stores.broker(), sender, stores.ledger(), pauses, deadLetters, crashMarks, metrics);
     this.controls = new Controls(feeds, pauses, audit);
-    this.routes = opened.add(new LiveRoutes(first, options, secrets, sender, feeds, alerts));
+    this.routes = opened.add(new LiveRoutes(first, load, options.routes(), secrets, feeds, alerts));
     routes.start();
-    this.upkeep = opened.add(new Maintenance(stores, pauses, feeds, routes));
-    alerts.watch(upkeep::concerns);
+    this.maintenance = opened.add(new Maintenance(stores, pauses, feeds, routes, clock));
+    alerts.watch(maintenance::concerns);
     alerts.watch(deadLetters::concerns);
     alerts.start();
   }
@@ -75,8 +81,8 @@ public final class Triage implements AutoCloseable {
    * Starts delivering. No message is touched unless the routes are sound.
    *
    * @throws dev.triage.config.ConfigException for a mistake in the routes folder
-   * @throws IOException with one line for a person, if the broker or the data folder is not to be
-   *     had
+   * @throws IOException with one line for an operator, if the broker or the data folder is
+   *     unavailable
    */
   public static Triage start(RunOptions options, Secrets secrets) throws IOException {
     Stream.of(options.brokerUrl(), options.ledgerUrl())
@@ -89,20 +95,22 @@ public final class Triage implements AutoCloseable {
     sender.setSessionCacheSize(32);
     sender.setCacheProducers(false); // One for each reply address would pile up.
     Closer opened = new Closer();
+    Clock clock = Clock.system();
+    Supplier<Routes> load =
+        () -> Routes.load(options.routes(), options.env(), secrets, clock, sender);
     // Each half takes about as long as the other, and neither needs the other.
     CompletableFuture<Routes> loading =
-        CompletableFuture.supplyAsync(
-            () -> Routes.load(options.routes(), options.env(), secrets, sender),
-            work -> new Thread(work, "triage-load").start());
+        CompletableFuture.supplyAsync(load, work -> new Thread(work, "triage-load").start());
     try {
       Stores stores;
       try {
-        stores = Stores.open(options, Clock.system(), opened);
+        stores = Stores.open(options, clock, opened);
       } catch (IOException | RuntimeException e) {
         loaded(loading).close(); // A mistake in the routes is the one to hear of first.
         throw e;
       }
-      Triage triage = new Triage(options, secrets, stores, loaded(loading), sender, opened);
+      Triage triage =
+          new Triage(options, secrets, stores, loaded(loading), load, sender, clock, opened);
       triage.announce();
       return triage;
     } catch (IOException | RuntimeException e) {
@@ -140,7 +148,7 @@ public final class Triage implements AutoCloseable {
         feeds.status(search, limit),
         feeds.gates().status(),
         masked(stores.brokerProblem()),
-        masked(upkeep.ledgerProblem()),
+        masked(maintenance.ledgerProblem()),
         routes.problem());
   }
 
@@ -153,10 +161,10 @@ public final class Triage implements AutoCloseable {
     return !stopping
         && !feeds.anyStalled()
         && stores.brokerProblem() == null
-        && upkeep.ledgerProblem() == null;
+        && maintenance.ledgerProblem() == null;
   }
 
-  /** Returns a sentence for the person, or throws NoSuchElementException with one. */
+  /** Returns a sentence for the user, or throws NoSuchElementException with one. */
   public String pause(String name, Actor actor) {
     return controls.pause(name, actor);
   }
@@ -185,7 +193,7 @@ public final class Triage implements AutoCloseable {
 
   /** As of a second ago at most. */
   public boolean ledgerIsAvailable() {
-    return upkeep.ledgerProblem() == null;
+    return maintenance.ledgerProblem() == null;
   }
 
   public Alerts alerts() {
@@ -194,6 +202,10 @@ public final class Triage implements AutoCloseable {
 
   public DeadLetters deadLetters() {
     return deadLetters;
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   public Metrics metrics() {

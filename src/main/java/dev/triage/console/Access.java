@@ -3,6 +3,7 @@ package dev.triage.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.console.Sessions.Session;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +11,6 @@ import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -39,10 +39,10 @@ final class Access {
 
   private final String token;
   private final Sessions sessions;
-  private final InstantSource clock;
+  private final Clock clock;
   private final Map<String, Long> codes = new ConcurrentHashMap<>();
 
-  Access(String token, Sessions sessions, InstantSource clock) {
+  Access(String token, Sessions sessions, Clock clock) {
     this.sessions = sessions;
     this.token = token;
     this.clock = clock;

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -110,8 +109,8 @@ public final class ConsoleServer implements AutoCloseable {
             triage.sessions(),
             triage::ledgerIsAvailable,
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS),
-            InstantSource.system());
-    Access access = new Access(token, sessions, InstantSource.system());
+            triage.clock());
+    Access access = new Access(token, sessions, triage.clock());
     Router site = Site.of(triage, access, openMetrics);
     // Before it says "ready", so that whoever waits for that can use a command at once.
     addressFile = data.resolve("url");

@@ -26,7 +26,7 @@ final class Gauges {
   private Gauges() {}
 
   /** With no backlogs, dead letters are left out: a zero would read as all clear. */
-  static String scrape(Status status, @Nullable List<Backlog> backlogs, Alerts alerts) {
+  static String scrape(Status status, @Nullable List<Backlog> backlogs, Alerts alerts, long now) {
     Gauges gauges = new Gauges();
     status.feeds().forEach(gauges::feed);
     status.partners().forEach(gauges::partner);
@@ -34,7 +34,7 @@ final class Gauges {
       Map<String, Backlog> byFeed = new HashMap<>();
       status.feeds().forEach(feed -> byFeed.put(feed.name(), new Backlog(feed.name(), 0, 0)));
       backlogs.forEach(backlog -> byFeed.put(backlog.feed(), backlog));
-      byFeed.values().forEach(gauges::backlog);
+      byFeed.values().forEach(backlog -> gauges.backlog(backlog, now));
     }
     gauges.flag("broker.up", "1 if the broker can be reached", status.brokerProblem() == null);
     gauges.flag("ledger.up", "1 if the ledger can be reached", backlogs != null);
@@ -71,8 +71,8 @@ final class Gauges {
     }
   }
 
-  private void backlog(Backlog backlog) {
-    long age = backlog.count() == 0 ? 0 : System.currentTimeMillis() - backlog.oldestAt();
+  private void backlog(Backlog backlog, long now) {
+    long age = backlog.count() == 0 ? 0 : now - backlog.oldestAt();
     add("dead.letters", "Open dead letters", backlog.count(), "feed", backlog.feed());
     add("oldest.dead.letter.age.seconds", "0 if there is none", age / 1e3, "feed", backlog.feed());
   }

@@ -48,7 +48,7 @@ record LetterOrder(
           "size");
 
   /** The selection in the query of a GET. */
-  static Selection selectionIn(Request request) {
+  static Selection selectionIn(Request request, Instant now) {
     for (String name : request.queryNames()) {
       if (!QUERY.contains(name)) {
         throw new IllegalArgumentException("Unknown parameter '" + name + "'.");
@@ -61,15 +61,15 @@ record LetterOrder(
         text.apply("bucket"),
         text.apply("reason"),
         text.apply("group"),
-        time("since", request.query("since")),
-        time("until", request.query("until")),
+        time("since", request.query("since"), now),
+        time("until", request.query("until"), now),
         text.apply("search"),
         request.query("limit") == null
             ? 0
             : checked(request.number("limit", 0, Integer.MAX_VALUE)));
   }
 
-  Selection selection() {
+  Selection selection(Instant now) {
     Selection selection =
         new Selection(
             ids == null ? List.of() : ids.stream().map(String::valueOf).toList(),
@@ -77,8 +77,8 @@ record LetterOrder(
             Objects.requireNonNullElse(bucket, ""),
             Objects.requireNonNullElse(reason, ""),
             Objects.requireNonNullElse(group, ""),
-            time("since", since),
-            time("until", until),
+            time("since", since, now),
+            time("until", until, now),
             Objects.requireNonNullElse(search, ""),
             limit == null ? 0 : checked(limit));
     if (!selection.isNarrowed() && !all) {
@@ -97,7 +97,7 @@ record LetterOrder(
   }
 
   /** So long ago, a date in UTC, a time with its offset, or milliseconds since 1970. */
-  private static long time(String name, @Nullable String given) {
+  private static long time(String name, @Nullable String given, Instant now) {
     String text = given == null ? "" : given.strip().toUpperCase(Locale.ROOT);
     if (text.isEmpty() || text.matches("[0-9]{12,15}")) {
       return text.isEmpty() ? 0 : Long.parseLong(text);
@@ -106,7 +106,7 @@ record LetterOrder(
       Duration ago = Quantities.duration(text);
       Instant at;
       if (ago != null) {
-        at = Instant.now().minus(ago);
+        at = now.minus(ago);
       } else if (text.length() == 10) {
         at = LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
       } else {

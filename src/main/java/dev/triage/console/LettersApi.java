@@ -2,6 +2,8 @@ package dev.triage.console;
 
 import dev.triage.deadletter.DeadLetters;
 import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Selection;
+import dev.triage.util.Clock;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,21 +13,22 @@ final class LettersApi {
   private static final String LINES = "application/x-ndjson";
 
   private final DeadLetters letters;
+  private final Clock clock;
 
-  LettersApi(DeadLetters letters) {
+  LettersApi(DeadLetters letters, Clock clock) {
+    this.clock = clock;
     this.letters = letters;
   }
 
   void addTo(Router router) {
-    router.get(
-        "/api/dlq/groups", request -> letters.catalogue().groups(LetterOrder.selectionIn(request)));
+    router.get("/api/dlq/groups", request -> letters.catalogue().groups(selected(request)));
     router.get(
         "/api/dlq/letters",
         request ->
             letters
                 .catalogue()
                 .page(
-                    LetterOrder.selectionIn(request),
+                    selected(request),
                     request.number("offset", 0, Integer.MAX_VALUE),
                     request.number("size", 50, 1000)));
     router.get(
@@ -35,19 +38,10 @@ final class LettersApi {
     router.get(
         "/api/dlq/list",
         request ->
-            lines(
-                out ->
-                    letters
-                        .catalogue()
-                        .each(LetterOrder.selectionIn(request), one -> line(out, one))));
+            lines(out -> letters.catalogue().each(selected(request), one -> line(out, one))));
     router.get(
         "/api/dlq/export",
-        request ->
-            lines(
-                out ->
-                    letters
-                        .reader()
-                        .export(LetterOrder.selectionIn(request), one -> line(out, one))));
+        request -> lines(out -> letters.reader().export(selected(request), one -> line(out, one))));
     router.post("/api/dlq/plan", this::plan);
     router.post("/api/dlq/replay", this::replay);
     router.post(
@@ -55,7 +49,7 @@ final class LettersApi {
         request ->
             letters
                 .recovery()
-                .discard(request.body(LetterOrder.class).selection(), request.actor())
+                .discard(request.body(LetterOrder.class).selection(clock.now()), request.actor())
                 .progress());
     router.post("/api/dlq/sync", request -> letters.recovery().sync(request.actor()).progress());
     router.get(
@@ -67,17 +61,21 @@ final class LettersApi {
     router.post("/api/dlq/jobs/{id}/cancel", this::cancel);
   }
 
+  private Selection selected(Request request) {
+    return LetterOrder.selectionIn(request, clock.now());
+  }
+
   private Object plan(Request request) throws IOException {
     LetterOrder order = request.body(LetterOrder.class);
     order.settle();
-    return letters.recovery().plan(order.selection(), order.options());
+    return letters.recovery().plan(order.selection(clock.now()), order.options());
   }
 
   private Object replay(Request request) throws IOException {
     LetterOrder order = request.body(LetterOrder.class);
     return letters
         .recovery()
-        .replay(order.selection(), order.options(), order.settle(), request.actor())
+        .replay(order.selection(clock.now()), order.options(), order.settle(), request.actor())
         .progress();
   }
 

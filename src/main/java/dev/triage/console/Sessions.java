@@ -2,7 +2,7 @@ package dev.triage.console;
 
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.SessionStore;
-import java.time.InstantSource;
+import dev.triage.util.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -28,7 +28,7 @@ final class Sessions {
   private final SessionStore store;
   private final BooleanSupplier ledgerAvailable;
   private final Executor later;
-  private final InstantSource clock;
+  private final Clock clock;
   private final Map<Session, State> known = new ConcurrentHashMap<>();
 
   /**
@@ -37,8 +37,7 @@ final class Sessions {
    * @param ledgerAvailable spares each request the wait for a ledger that is known not to answer
    * @param later runs a task after a short delay
    */
-  Sessions(
-      SessionStore store, BooleanSupplier ledgerAvailable, Executor later, InstantSource clock) {
+  Sessions(SessionStore store, BooleanSupplier ledgerAvailable, Executor later, Clock clock) {
     this.store = store;
     this.ledgerAvailable = ledgerAvailable;
     this.later = later;

@@ -59,7 +59,7 @@ final class Site {
         request ->
             said(triage.skip(given("id", request.body(MessageId.class).id()), request.actor())));
     router.post("/api/send", request -> SendApi.send(triage, request));
-    new LettersApi(triage.deadLetters()).addTo(router);
+    new LettersApi(triage.deadLetters(), triage.clock()).addTo(router);
     return router;
   }
 

@@ -63,7 +63,7 @@ final class StatusApi {
     Status status = triage.status(null, 0);
     String text =
         triage.metrics().scrape(status.feeds().stream().map(feed -> feed.name()).toList())
-            + Gauges.scrape(status, backlogs(status), triage.alerts());
+            + Gauges.scrape(status, backlogs(status), triage.alerts(), triage.clock().millis());
     return Reply.text(200, "text/plain; version=0.0.4; charset=utf-8", text);
   }
 

@@ -6,6 +6,7 @@ import dev.triage.config.Secrets;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
+import dev.triage.util.Clock;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -37,7 +38,7 @@ public final class Demo implements AutoCloseable {
 
   /** Samples get edited into real routes, and the demo's charges must never reach a real bank. */
   private void refuseRealPartners() {
-    try (Routes loaded = Routes.load(routes, env(), new Secrets())) {
+    try (Routes loaded = Routes.load(routes, env(), new Secrets(), Clock.system())) {
       for (FeedOutline feed : loaded.feeds()) {
         for (FeedOutline.Call call : feed.calls()) {
           if (!call.uri().startsWith(server.url() + "/")) {

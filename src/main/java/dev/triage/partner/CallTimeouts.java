@@ -1,5 +1,6 @@
 package dev.triage.partner;
 
+import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.time.Duration;
 import java.util.Map;
@@ -16,12 +17,17 @@ import org.slf4j.LoggerFactory;
 final class CallTimeouts implements AutoCloseable {
   private static final long SWEEP = Duration.ofMillis(25).toNanos();
 
+  private final Clock clock;
   private final Map<Cancellable, Long> calls = new ConcurrentHashMap<>();
   private volatile @Nullable Thread sweeper;
   private volatile boolean closed;
 
+  CallTimeouts(Clock clock) {
+    this.clock = clock;
+  }
+
   void watch(Cancellable call, Duration limit) {
-    calls.put(call, System.nanoTime() + limit.toNanos());
+    calls.put(call, clock.nanos() + limit.toNanos());
     if (sweeper == null) {
       startSweeper();
     }
@@ -42,7 +48,7 @@ final class CallTimeouts implements AutoCloseable {
   private void sweep() {
     while (!closed) {
       LockSupport.parkNanos(SWEEP);
-      long now = System.nanoTime();
+      long now = clock.nanos();
       calls.forEach(
           (call, deadline) -> {
             if (now - deadline > 0) {

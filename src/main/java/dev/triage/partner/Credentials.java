@@ -7,6 +7,7 @@ import dev.triage.config.ConfigException;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.config.Tls;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -30,6 +31,7 @@ public final class Credentials {
 
   private final PartnerConfig partner;
   private final Secrets secrets;
+  private final Clock clock;
 
   private String secret = "";
   private @Nullable TlsFiles tlsFiles;
@@ -39,20 +41,16 @@ public final class Credentials {
   private volatile @Nullable Tokens tokens;
   private volatile @Nullable SSLContext tls;
 
-  private Credentials(PartnerConfig partner, Secrets secrets) {
-    this.partner = partner;
-    this.secrets = secrets;
-  }
-
   /**
    * Reads the partner's secret and certificate files, and uses no network.
    *
    * @throws ConfigException if one is missing or unusable
    */
-  public static Credentials of(PartnerConfig partner, Secrets secrets) {
-    Credentials credentials = new Credentials(partner, secrets);
-    credentials.read();
-    return credentials;
+  Credentials(PartnerConfig partner, Secrets secrets, Clock clock) {
+    this.partner = partner;
+    this.secrets = secrets;
+    this.clock = clock;
+    read();
   }
 
   /** The headers for a call. May block, for the partner's timeout at most, to fetch a token. */
@@ -154,8 +152,8 @@ public final class Credentials {
   private void use(Auth auth, String value) {
     secrets.add(value);
     if (auth instanceof Auth.OAuth2 oauth) {
-      TokenEndpoint endpoint = new TokenEndpoint(oauth, value, partner.timeout(), secrets);
-      tokens = new Tokens(() -> endpoint.fetch(tls), System::nanoTime);
+      TokenEndpoint endpoint = new TokenEndpoint(oauth, value, partner.timeout(), secrets, clock);
+      tokens = new Tokens(() -> endpoint.fetch(tls), clock::nanos);
     } else if (auth instanceof Auth.Basic basic) {
       fixedHeaders = Map.of("Authorization", basic(basic.user(), value, secrets));
     } else if (!value.matches("[ -~]+")) {

@@ -8,7 +8,6 @@ import dev.triage.util.Scheduler;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -68,6 +67,6 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
     Failure ending = new Failure("HEAD", "", reply.forPolicy(), null);
     return new Result(
         reply.status() < 500 || reply.status() == 501,
-        Classifier.classify(List.of(), ending, false, Instant.now()).namedWait());
+        Classifier.classify(List.of(), ending, false, clock.now()).namedWait());
   }
 }

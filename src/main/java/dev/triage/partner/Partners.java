@@ -3,6 +3,7 @@ package dev.triage.partner;
 import dev.triage.config.Config;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
+import dev.triage.util.Clock;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,13 +13,16 @@ import org.jspecify.annotations.Nullable;
 public final class Partners implements AutoCloseable {
   private final Config config;
   private final Secrets secrets;
-  private final CallTimeouts deadlines = new CallTimeouts();
+  private final Clock clock;
+  private final CallTimeouts deadlines;
   private final Map<String, Partner> known = new ConcurrentHashMap<>();
 
   /** Throws ConfigException if a credential cannot be read. */
-  public Partners(Config config, Secrets secrets) {
+  public Partners(Config config, Secrets secrets, Clock clock) {
     this.config = config;
     this.secrets = secrets;
+    this.clock = clock;
+    this.deadlines = new CallTimeouts(clock);
     config.partners().forEach(this::of);
   }
 
@@ -30,7 +34,7 @@ public final class Partners implements AutoCloseable {
     return known.computeIfAbsent(
         settings.name(),
         name -> {
-          Credentials credentials = Credentials.of(settings, secrets);
+          Credentials credentials = new Credentials(settings, secrets, clock);
           return new Partner(
               settings, credentials, new PartnerHttpClient(settings, credentials, deadlines));
         });

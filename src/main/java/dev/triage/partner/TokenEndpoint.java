@@ -16,6 +16,7 @@ import dev.triage.policy.Failure;
 import dev.triage.policy.NamedWait;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -59,12 +60,15 @@ final class TokenEndpoint {
   private final String clientSecret;
   private final Duration timeout;
   private final Secrets secrets;
+  private final Clock clock;
 
-  TokenEndpoint(Auth.OAuth2 config, String clientSecret, Duration timeout, Secrets secrets) {
+  TokenEndpoint(
+      Auth.OAuth2 config, String clientSecret, Duration timeout, Secrets secrets, Clock clock) {
     this.config = config;
     this.clientSecret = clientSecret;
     this.timeout = timeout;
     this.secrets = secrets;
+    this.clock = clock;
   }
 
   Tokens.Grant fetch(@Nullable SSLContext tls) throws TokenException {
@@ -87,7 +91,7 @@ final class TokenEndpoint {
 
   private Reply post(@Nullable SSLContext tls) throws TokenException {
     HttpPost request = request();
-    try (CallTimeouts deadlines = new CallTimeouts();
+    try (CallTimeouts deadlines = new CallTimeouts(clock);
         CloseableHttpClient client = client(tls)) {
       deadlines.watch(request, timeout);
       ClassicHttpResponse response = client.executeOpen(null, request, null);
@@ -158,7 +162,7 @@ final class TokenEndpoint {
     String words = secrets.mask(reply.body()).strip();
     String what =
         "answered " + reply.status() + " " + words.substring(0, Math.min(words.length(), 500));
-    Instant now = Instant.now();
+    Instant now = clock.now();
     Verdict verdict =
         Classifier.classify(List.of(), new Failure("POST", "", reply, null), false, now);
     if (verdict.bucket() == Bucket.TRANSIENT) {

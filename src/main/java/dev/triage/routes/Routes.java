@@ -10,6 +10,7 @@ import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
 import dev.triage.partner.Partners;
+import dev.triage.util.Clock;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,25 +50,29 @@ public final class Routes implements AutoCloseable {
   /** The step that Camel is building. Its exceptions name no line. */
   private @Nullable NamedNode building;
 
-  private Routes(RouteFolder files, Config config, Secrets secrets) {
+  private Routes(RouteFolder files, Config config, Partners partners) {
     this.files = files;
     this.config = config;
-    this.partners = new Partners(config, secrets);
+    this.partners = partners;
   }
 
   /** For commands that only look. Throws ConfigException for the first mistake. */
-  public static Routes load(Path folder, Map<String, String> env, Secrets secrets) {
-    return load(folder, env, secrets, new CachingConnectionFactory());
+  public static Routes load(Path folder, Map<String, String> env, Secrets secrets, Clock clock) {
+    return load(folder, env, secrets, clock, new CachingConnectionFactory());
   }
 
   public static Routes load(
-      Path folder, Map<String, String> env, Secrets secrets, ConnectionFactory broker) {
+      Path folder,
+      Map<String, String> env,
+      Secrets secrets,
+      Clock clock,
+      ConnectionFactory broker) {
     // The files are read first, so that an edit made during the load shows as a change after it.
     List<Path> unused = new ArrayList<>();
     RouteFolder files = RouteFolder.read(folder, unused);
     Config config = Config.load(folder, env);
     config.addSecretsTo(secrets);
-    Routes routes = new Routes(files, config, secrets);
+    Routes routes = new Routes(files, config, new Partners(config, secrets, clock));
     for (Path file : unused) {
       routes.notes.add(
           file + ": not loaded: a route file's name ends in .camel.yaml, and no route names this.");

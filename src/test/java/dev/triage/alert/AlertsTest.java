@@ -10,11 +10,11 @@ import dev.triage.config.AlertsConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.AlertRows;
 import dev.triage.ledger.Ledger;
+import dev.triage.testing.SuppliedClock;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -47,7 +47,7 @@ class AlertsTest {
     }
 
     Instance(long skew, Alerts.Sender sender, String... to) {
-      alerts = new Alerts(ledger, secrets, () -> Instant.ofEpochMilli(now + skew));
+      alerts = new Alerts(ledger, secrets, new SuppliedClock(() -> now + skew));
       alerts.configure(new AlertsConfig(List.of(to), Duration.ofHours(1), null), sender);
       alerts.link("http://127.0.0.1:8080");
       alerts.watch(() -> source.get());
@@ -271,14 +271,14 @@ class AlertsTest {
         .hasSize(3)
         .last()
         .extracting(Alert::title)
-        .isEqualTo("Over: The ledger is away");
+        .isEqualTo("Resolved: The ledger is unavailable");
   }
 
   @Test
   void aSourceThatFailsEndsNothing() {
     Supplier<List<AlertCondition>> broken =
         () -> {
-          throw new IllegalStateException("the ledger is away");
+          throw new IllegalStateException("the ledger is unavailable");
         };
     Instance triage = new Instance();
     pass(1, 1, triage.sees(letters(1, 0)));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.config.Secrets;
 import dev.triage.routes.Routes;
 import dev.triage.testing.Rig;
+import dev.triage.util.Clock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ class BodyUseTest {
           folder.resolve(i + ".camel.yaml"), Rig.route("jms:queue:q" + i, "[ " + steps + " ]"));
     }
 
-    try (Routes routes = Routes.load(folder, Map.of(), new Secrets())) {
+    try (Routes routes = Routes.load(folder, Map.of(), new Secrets(), Clock.system())) {
       for (int i = 0; i < cases.size(); i++) {
         String label = "call" + i;
         Step call =

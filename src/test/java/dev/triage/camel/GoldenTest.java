@@ -17,6 +17,7 @@ import dev.triage.model.StepLocation;
 import dev.triage.policy.Reason;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
+import dev.triage.util.Clock;
 import dev.triage.util.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,7 +56,8 @@ class GoldenTest {
   @Test
   void eachCallHasThePathsKeysAndFingerprintThatItHad() throws Exception {
     List<String> calls = new ArrayList<>();
-    try (Routes routes = Routes.load(GOLDEN.resolve("routes"), Map.of(), new Secrets())) {
+    try (Routes routes =
+        Routes.load(GOLDEN.resolve("routes"), Map.of(), new Secrets(), Clock.system())) {
       for (FeedOutline feed : routes.feeds()) {
         calls.addAll(callsOf(feed.plan(), message()));
       }

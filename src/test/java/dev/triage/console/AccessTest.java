@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.SessionStore;
+import dev.triage.testing.SuppliedClock;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class AccessTest {
   private Instant now = Instant.parse("2027-01-01T03:00:00Z");
   private final Queue<Runnable> later = new ArrayDeque<>();
+  private final Clock clock = new SuppliedClock(() -> now.toEpochMilli());
   private boolean available = true;
   private static Ledger ledger;
   private final Access access = instance("the-token");
@@ -38,9 +40,8 @@ class AccessTest {
 
   /** Another instance on the same ledger, or this one after a restart. */
   private Access instance(String token) {
-    Sessions sessions =
-        new Sessions(new SessionStore(ledger), () -> available, later::add, () -> now);
-    return new Access(token, sessions, () -> now);
+    Sessions sessions = new Sessions(new SessionStore(ledger), () -> available, later::add, clock);
+    return new Access(token, sessions, clock);
   }
 
   @Test
@@ -76,7 +77,7 @@ class AccessTest {
     assertThat(access.admits(code)).isFalse();
     assertThat(access.admits(access.signIn(code))).isTrue();
     assertThat(access.signIn(code)).isNull();
-    now = now.plus(Access.CODE_LIFE);
+    now = now.plus(Access.CODE_LIFETIME);
     assertThat(access.signIn(late)).isNull();
   }
 
@@ -139,7 +140,7 @@ class AccessTest {
     assertThat(instance("a-new-token").admits(session)).isFalse();
     assertThat(access.admits("9" + session)).isFalse();
     assertThat(access.signIn(session)).as("it cannot renew itself").isNull();
-    now = now.plus(Access.SESSION_LIFE);
+    now = now.plus(Access.SESSION_LIFETIME);
     assertThat(access.admits(session)).isFalse();
   }
 }

@@ -13,6 +13,7 @@ import dev.triage.routes.Routes;
 import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
 import dev.triage.testing.Rig;
+import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,7 +85,7 @@ final class Wire implements AutoCloseable {
     for (var file : otherFiles.entrySet()) {
       Files.writeString(home.resolve(file.getKey()), filled(file.getValue()));
     }
-    routes = Routes.load(home, Map.of(), new Secrets());
+    routes = Routes.load(home, Map.of(), new Secrets(), Clock.system());
   }
 
   String filled(String text) {

@@ -2,6 +2,7 @@ package dev.triage.partner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.util.Clock;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -12,7 +13,7 @@ class CallTimeoutsTest {
   void anErrorInCancellingOneCallLeavesTheOthersTheirTimeouts() throws Exception {
     CountDownLatch failed = new CountDownLatch(1);
     CountDownLatch cancelled = new CountDownLatch(1);
-    try (CallTimeouts deadlines = new CallTimeouts()) {
+    try (CallTimeouts deadlines = new CallTimeouts(Clock.system())) {
       deadlines.watch(
           () -> {
             failed.countDown();

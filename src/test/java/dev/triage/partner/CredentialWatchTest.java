@@ -62,7 +62,7 @@ class CredentialWatchTest {
     Files.writeString(
         folder.resolve("triage.yaml"),
         "partners: {shop: {url: http://shop, auth: {" + auth + "}}}");
-    return new Partners(Config.load(folder, Map.of()), new Secrets());
+    return new Partners(Config.load(folder, Map.of()), new Secrets(), Clock.system());
   }
 
   private Partner adopt(String auth) throws IOException {

@@ -13,6 +13,7 @@ import dev.triage.policy.Thrown.Kind;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +44,8 @@ class CredentialsTest {
   private Credentials credentials(String keys) throws IOException {
     Files.writeString(
         routes.resolve("triage.yaml"), "partners: {p: {url: http://p, " + keys + "}}");
-    return Credentials.of(Config.load(routes, Map.of()).partners().get(0), secrets);
+    return new Credentials(
+        Config.load(routes, Map.of()).partners().get(0), secrets, Clock.system());
   }
 
   private Credentials oauth(String partnerKeys, String oauthKeys) throws IOException {

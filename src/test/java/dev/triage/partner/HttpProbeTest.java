@@ -8,6 +8,7 @@ import dev.triage.config.Secrets;
 import dev.triage.gate.Probe;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.util.Clock;
 import dev.triage.util.Scheduler;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +53,8 @@ class HttpProbeTest implements Scheduler {
         "partners: {shop: {url: 'URL/my api/', timeout: 1h, %s}}"
             .formatted(keys)
             .replace("URL", server.url()));
-    try (Partners partners = new Partners(Config.load(folder, Map.of()), new Secrets())) {
+    try (Partners partners =
+        new Partners(Config.load(folder, Map.of()), new Secrets(), Clock.system())) {
       CompletableFuture<Probe.Result> result = new CompletableFuture<>();
       new HttpProbe(
               partners.named("shop"), RequestConfig.DEFAULT, this, task -> new Thread(task).start())

@@ -14,6 +14,7 @@ import dev.triage.partner.Certificates.Identity;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Thrown;
 import dev.triage.policy.Thrown.Kind;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -75,7 +76,7 @@ class TlsTest {
 
   private Partner partner(String keys) throws IOException {
     write("triage.yaml", "partners: {p: {url: '" + url() + "', " + keys + "}}");
-    Partners partners = new Partners(Config.load(routes, Map.of()), new Secrets());
+    Partners partners = new Partners(Config.load(routes, Map.of()), new Secrets(), Clock.system());
     loaded.add(partners);
     return partners.at(url());
   }

@@ -14,6 +14,7 @@ import dev.triage.policy.Failure;
 import dev.triage.policy.Verdict;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Partner;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,14 +59,14 @@ class TokenEndpointTest {
     }
     Answer whole = grant;
     login.answer(call -> whole);
-    return Credentials.of(config().partners().get(0), new Secrets()).headers();
+    return new Credentials(config().partners().get(0), new Secrets(), Clock.system()).headers();
   }
 
   private Tokens tokensAnswering(Answer answer) throws IOException {
     login.answer(call -> answer);
     Auth.OAuth2 auth = (Auth.OAuth2) config().partners().get(0).auth();
     TokenEndpoint endpoint =
-        new TokenEndpoint(auth, "my-secret", Duration.ofMinutes(1), new Secrets());
+        new TokenEndpoint(auth, "my-secret", Duration.ofMinutes(1), new Secrets(), Clock.system());
     return new Tokens(() -> endpoint.fetch(null), nanos::get);
   }
 

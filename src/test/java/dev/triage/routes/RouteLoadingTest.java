@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import dev.triage.testing.Rig;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ class RouteLoadingTest {
   }
 
   private Routes load() {
-    return Routes.load(folder, Map.of(), new Secrets());
+    return Routes.load(folder, Map.of(), new Secrets(), Clock.system());
   }
 
   @Test

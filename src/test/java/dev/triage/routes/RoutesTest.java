@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import dev.triage.testing.Rig;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ class RoutesTest {
   }
 
   private Routes load() {
-    return Routes.load(folder, Map.of("HOST", "shop.example"), new Secrets());
+    return Routes.load(folder, Map.of("HOST", "shop.example"), new Secrets(), Clock.system());
   }
 
   /** The step under test is on line 5. */

@@ -3,6 +3,7 @@ package dev.triage.cli.support;
 import dev.triage.app.Logging;
 import dev.triage.config.Secrets;
 import dev.triage.routes.Routes;
+import dev.triage.util.Clock;
 import java.nio.file.Path;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -26,6 +27,6 @@ public final class RoutesOption {
   /** Loads the routes to look at them, with no broker and no log. */
   public Routes load() {
     Logging.turnOff();
-    return Routes.load(folder, terminal().env(), new Secrets());
+    return Routes.load(folder, terminal().env(), new Secrets(), Clock.system());
   }
 }

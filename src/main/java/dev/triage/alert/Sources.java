@@ -2,7 +2,6 @@ package dev.triage.alert;
 
 import dev.triage.ledger.Ledger;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,7 +17,7 @@ final class Sources {
   private static final int MAX_TEXT = 1_500;
 
   private final List<Supplier<List<AlertCondition>>> sources = new CopyOnWriteArrayList<>();
-  private final Map<Object, List<AlertCondition>> answers = new IdentityHashMap<>();
+  private final Map<Object, List<AlertCondition>> answers = new HashMap<>();
   private final UnaryOperator<String> mask;
   private final Map<String, Long> goneAt = new HashMap<>();
   private volatile Map<String, AlertCondition> current = Map.of();

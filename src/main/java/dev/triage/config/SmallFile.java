@@ -1,6 +1,5 @@
 package dev.triage.config;
 
-
 import dev.triage.util.FailureText;
 import java.io.IOException;
 import java.io.InputStream;

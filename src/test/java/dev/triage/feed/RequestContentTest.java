@@ -458,6 +458,7 @@ public class RequestContentTest {
   }
 
   private static BodyPart partOf(Call call) throws Exception {
+    assertThat(call.header(TYPE)).startsWith("multipart/form-data;");
     MimeMultipart form =
         new MimeMultipart(new ByteArrayDataSource(call.bytes(), call.header(TYPE)));
     assertThat(form.getCount()).isEqualTo(1);

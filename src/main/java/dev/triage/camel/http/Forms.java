@@ -120,11 +120,11 @@ final class Forms {
       hashes.append(sha256Hex(part.content().bytes()));
     }
     // A random boundary would give each attempt another fingerprint. No part holds its own hash.
-    try (HttpEntity entity =
-        form.setBoundary(sha256Hex(hashes.toString()).substring(0, 40)).build()) {
+    String boundary = sha256Hex(hashes.toString()).substring(0, 40);
+    try (HttpEntity entity = form.setBoundary(boundary).build()) {
       ByteArrayOutputStream out = new ByteArrayOutputStream();
       entity.writeTo(out);
-      return new RequestBody(out.toByteArray(), entity.getContentType());
+      return new RequestBody(out.toByteArray(), MULTIPART + "; boundary=" + boundary);
     }
   }
 

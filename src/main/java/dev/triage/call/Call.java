@@ -1,124 +1,129 @@
 package dev.triage.call;
 
-import dev.triage.camel.Effect;
-import dev.triage.camel.MessageContext;
+import dev.triage.config.PartnerConfig;
 import dev.triage.delivery.Activity;
 import dev.triage.delivery.DeadLetterFactory;
 import dev.triage.delivery.OutageQueue;
-import dev.triage.delivery.ReplyMemory;
+import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
+import dev.triage.delivery.Workers;
 import dev.triage.gate.Gate;
 import dev.triage.gate.Probe;
 import dev.triage.gate.Ticket;
-import dev.triage.ledger.CallStore.Row;
 import dev.triage.ledger.LedgerException;
+import dev.triage.model.CallId;
+import dev.triage.model.CallKeys;
+import dev.triage.model.CallRecord;
+import dev.triage.model.CallRules;
+import dev.triage.model.KeyUses;
+import dev.triage.model.Refusal;
 import dev.triage.model.Repeat;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
-import dev.triage.partner.Partner;
-import dev.triage.partner.ReplyBody;
 import dev.triage.policy.Bucket;
+import dev.triage.policy.Durations;
 import dev.triage.policy.Reason;
-import dev.triage.status.WaitingMessages;
 import dev.triage.util.FailureText;
 import java.io.IOException;
-import java.util.Map;
-import org.apache.camel.AsyncCallback;
-import org.apache.camel.CamelExchangeException;
-import org.apache.camel.Exchange;
-import org.apache.camel.http.base.HttpOperationFailedException;
+import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way of one attempt up to its partner: past its due time, through the gate and, if it is not
- * safe to repeat, into the ledger. {@link CallAttempt} takes it from there.
+ * Takes one attempt up to its partner: past its due time, through the gate and, if it must not be
+ * repeated, into the ledger. {@link CallAttempt} takes it from there.
  */
 public final class Call {
   static final String PARTNER_IS_DOWN = "Its circuit is open, and someone waits for an answer.";
 
   private static final long COPY_WAIT_MILLIS = 100;
 
-  final Transport leg;
-  final RouteRun run;
-  final MessageContext cargo;
-  final Partner partner;
+  /** A large recorded reply counts with the most that it can be, until it is loaded. */
+  private static final int LARGEST_REPLY = 8 * 1024 * 1024;
+
+  final RunContext context;
+  final Transport transport;
+  final CallId id;
+  final PartnerConfig partner;
   final Gate gate;
-  final String path;
-  final Effect effect;
 
   /** Whether it is made again when its outcome is unknown. */
-  final boolean safe;
+  final boolean repeatable;
 
   /** Whether someone waits for an answer that a fallback could give at once. */
   final boolean impatient;
 
-  private final Exchange exchange;
-  private final AsyncCallback callback;
+  private final RouteRun run;
+  private final CallServices services;
+  private final Effect effect;
+  private final Activity.Span span;
+  private final Completion completion;
+  private @Nullable RecordedResponse response;
 
-  public Call(Transport leg, RouteRun run, AsyncCallback callback) {
-    this.leg = leg;
-    this.run = run;
-    this.exchange = leg.exchange;
-    this.cargo = leg.trail.journey.cargo();
-    this.partner = cargo.plan.partners().at(leg.destination());
-    this.callback = run.activity.until(Activity.Task.callTo(partner), callback);
-    this.gate = run.engine.gates().of(partner.config());
-    this.path = leg.trail.path();
-    this.effect = leg.effect(partner);
-    this.safe = effect.repeat() != Repeat.NEVER;
+  private Call(RunContext context, Transport transport, Completion completion) {
+    this.context = context;
+    this.transport = transport;
+    this.completion = completion;
+    this.run = context.run;
+    this.services = context.services;
+    this.id = transport.id();
+    this.partner = transport.partner();
+    this.gate = services.gates().of(partner);
+    this.effect = transport.effect();
+    this.repeatable = effect.repeat() != Repeat.NEVER;
     this.impatient =
-        partner.config().fallback() != null
-            && cargo.plan.settings().reply()
-            && !leg.trail.isWithin(StepRetry.FALLBACK);
+        partner.fallback() != null && context.plan.settings().reply() && !transport.isInFallback();
+    this.span = run.activity.begin(Activity.Task.callTo(partner));
   }
 
-  public void begin() {
-    RetryState progress = run.held.progress(path);
-    if (leg.trail.lookedUp && progress.part() != null && !progress.part().equals(part())) {
-      run.held.progress.remove(path);
-      progress = RetryState.NONE;
-    }
+  /** Makes one attempt. Its exception must reach a {@link StepRetry}, which acts on it. */
+  public static void start(RunContext context, Transport transport, Completion completion) {
+    new Call(context, transport, completion).begin();
+  }
+
+  private void begin() {
+    RetryState state = context.history.retryState(id, part());
     if (run.mustStop()) {
-      abandoned();
-    } else if (progress.ending() != null) {
-      notMade(progress.ending());
-    } else if (progress.dueAt() > System.currentTimeMillis()) {
-      run.sleepUntil(progress.dueAt(), "its next attempt", this::begin, this::abandoned);
+      stopped();
+    } else if (state.failure() != null) {
+      notMade(state.failure());
+    } else if (state.dueAt() > context.now()) {
+      run.sleepUntil(state.dueAt(), "its next attempt", this::begin, this::stopped);
     } else {
-      queue(progress.attempts());
+      queue(state.attempts());
     }
   }
 
   /** What the call is for, if a rerun may find something else in its place. */
   @Nullable String part() {
-    return leg.trail.lookedUp ? leg.ledgerPath + leg.trail.partMarks(exchange) : null;
+    return id.lookedUp() ? id.ledgerPath() + id.partMarks().get() : null;
   }
 
   private void queue(int attempts) {
-    boolean last = attempts + 1 >= cargo.plan.retry(partner).attempts();
-    RouteRun.Wait wait =
-        run.waitFor(WaitingMessages.AT_GATE + partner.name(), null, this::abandoned);
+    boolean last = attempts + 1 >= context.plan.retry(partner).attempts();
+    Workers workers = services.workers();
+    RouteRun.Wait wait = run.waitAtGate(partner.name(), this::stopped);
     Ticket ticket =
-        new Ticket(run.held.arrival, attempts == 0, last, impatient) {
+        new Ticket(context.message.arrival, attempts == 0, last, impatient) {
           @Override
           protected boolean safeToRepeat() {
-            return safe;
+            return repeatable;
           }
 
           @Override
           protected @Nullable Probe probe() {
-            return safe ? null : leg.probe(partner, run.engine.workers());
+            return repeatable ? null : transport.probe(workers, workers::executeAside);
           }
 
           @Override
           protected void admitted(Gate.Permit permit) {
-            run.engine.workers().executeAdmitted(() -> run.now(() -> enter(wait, permit)));
+            workers.executeAdmitted(() -> run.now(() -> enter(wait, permit)));
           }
 
           @Override
           protected void turnedAway() {
             if (wait.end()) {
-              run.later(() -> notMade(partnerIsDown()));
+              run.later(() -> notMade(failure(Reason.EXHAUSTED, PARTNER_IS_DOWN, null)));
             }
           }
         };
@@ -145,56 +150,43 @@ public final class Call {
 
   private void attempt(Gate.Permit permit) {
     run.moved();
-    if (run.held.hasExpired()) {
-      run.held.verdict = DeadLetterFactory.expired(leg.trail.site());
+    if (context.message.hasExpired()) {
+      context.message.verdict = DeadLetterFactory.expired(transport.location());
     }
-    if (run.mustStop() || run.held.verdict != null) {
+    if (run.mustStop() || context.message.verdict != null) {
       permit.release();
-      abandoned();
-      return;
-    }
-    if (gate.isPaused()) {
+      stopped();
+    } else if (gate.isPaused()) {
       permit.release();
       begin();
-      return;
-    }
-    ReplyMemory memory = run.engine.replyMemory();
-    if (!leg.method().isEmpty() && !memory.hasRoom(run)) {
+    } else if (isHttp() && !services.replyMemory().hasRoom(run)) {
       permit.release();
-      memory.await(run, 0, this::begin, this::abandoned);
-      return;
-    }
-    try {
-      leg.compose(partner, cargo.keys.forPartner(path));
-    } catch (IOException | RuntimeException e) {
-      permit.release();
-      exchange.setException(e);
-      callback.done(false);
-      return;
-    }
-    Transport.Outcome noCredential = leg.authorise(partner);
-    if (noCredential != null) {
-      new CallAttempt(this, permit, null).judge(noCredential);
-    } else if (!isRecorded() && !mustClaimPlace()) {
-      sendUnrecorded(permit);
+      services.replyMemory().await(run, 0, this::begin, this::stopped);
     } else {
-      claim(permit, CallRecorder.rowFor(leg, effect));
+      prepare(permit);
     }
   }
 
-  private void sendUnrecorded(Gate.Permit permit) {
-    CallAttempt sending = new CallAttempt(this, permit, null);
-    if (leg.needsKey()) {
-      KeyCheck key = new KeyCheck(this);
-      String objection = key.objection();
-      if (objection != null) {
-        permit.release();
-        bar(Reason.OUTCOME_UNKNOWN, objection);
-        return;
-      }
-      sending.ifNotActedOn(key.begin());
+  private void prepare(Gate.Permit permit) {
+    try {
+      transport.prepare(context.keys.forPartner(id));
+    } catch (IOException | RuntimeException e) {
+      permit.release();
+      end(e);
+      return;
     }
-    sending.send();
+    Transport.Outcome noCredential = transport.authorise();
+    if (noCredential != null) {
+      new CallAttempt(this, permit, null, () -> {}).evaluate(noCredential);
+    } else if (isRecorded() || mustClaimPlace()) {
+      claim(permit);
+    } else {
+      sendUnrecorded(permit);
+    }
+  }
+
+  private boolean isHttp() {
+    return !transport.method().isEmpty();
   }
 
   private boolean isRecorded() {
@@ -202,149 +194,174 @@ public final class Call {
   }
 
   private boolean mustClaimPlace() {
-    return leg.trail.lookedUp
-        && leg.needsKey()
-        && leg.keyOfRoute() == null
-        && !run.rerun.hasPassed(leg.ledgerPath);
+    return id.lookedUp()
+        && transport.needsKey()
+        && transport.keyOfRoute() == null
+        && !context.divergence.hasPassed(id);
   }
 
-  private void claim(Gate.Permit permit, Row row) {
-    CallRecorder calls = run.engine.unsafeCalls();
-    if (!calls.reserve(row)) {
-      permit.release();
-      long soon = System.currentTimeMillis() + COPY_WAIT_MILLIS;
-      run.sleepUntil(soon, "a call with the same key", this::begin, this::abandoned);
+  /** Checks that an idempotent partner would still recognise a repeat, and notes the key's use. */
+  private void sendUnrecorded(Gate.Permit permit) {
+    if (!transport.needsKey()) {
+      new CallAttempt(this, permit, null, () -> {}).send();
       return;
     }
-    CallRecorder.Ruling ruling = null;
+    long now = context.now();
+    KeyUses.Attempt use =
+        new KeyUses.Attempt(
+            id,
+            partner.name(),
+            context.origin.replays(),
+            context.keys.isConfirmed(id),
+            transport.keyOfRoute() != null,
+            otherSignOfUse());
+    Duration lifetime = isHttp() ? partner.keyLifetime() : null;
+    long oldest = lifetime == null ? Long.MIN_VALUE : now - lifetime.toMillis();
+    Refusal refusal = context.history.keyUses().refusal(use, context.plan.steps(), oldest);
+    if (refusal == null) {
+      Runnable takeBack = run.keyJournal.begin(context.message, use, partner, context.plan, now);
+      new CallAttempt(this, permit, null, takeBack).send();
+    } else {
+      permit.release();
+      refuse(refusal);
+    }
+  }
+
+  /** For a use of the key that the ledger lacks: it was lost, or 0.1.0 made the call. */
+  private @Nullable Long otherSignOfUse() {
+    if (!context.keys.isConfirmed(id) && context.keys.fate(id) != CallKeys.Fate.OPEN) {
+      return context.origin.firstReceivedAt();
+    } else if (context.message.past == PendingMessage.Past.UNKNOWN) {
+      return context.message.message.receivedAt();
+    }
+    RetryState state = context.history.retryState(id.path());
+    return state.unknownOutcome() ? state.firstAt() : null;
+  }
+
+  private void claim(Gate.Permit permit) {
+    CallRecorder recorder = services.recorder();
+    OutageQueue ledger = services.ledgerOutage();
+    long claim = services.random().nextLong();
+    CallRecord mine = CallRecorder.recordOf(transport, effect, context.origin, context.keys, claim);
+    if (!recorder.reserve(mine)) {
+      permit.release();
+      long soon = context.now() + COPY_WAIT_MILLIS;
+      run.sleepUntil(soon, "a call with the same key", this::begin, this::stopped);
+      return;
+    }
+    CallRules.Decision decision = null;
     try {
-      run.held.hasCallRows = true;
-      if (!run.engine.ledgerOutage().isStalling()) {
-        ruling =
-            isRecorded()
-                ? calls.claim(row, effect.repeat(), run, leg.trail)
-                : calls.claimPlace(row, run, leg.trail);
+      context.history.markRecorded();
+      if (!ledger.isStalling()) {
+        decision = recorder.claim(context, id, mine, effect.repeat());
       }
     } catch (LedgerException e) {
-      run.engine.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
+      ledger.failed(String.valueOf(e.getMessage()), true);
     } finally {
-      if (!(ruling instanceof CallRecorder.Go)) {
-        calls.unreserve(row);
+      if (!(decision instanceof CallRules.Send)) {
+        recorder.unreserve(mine);
         permit.release();
       }
     }
-    if (ruling instanceof CallRecorder.Go && !isRecorded()) {
-      calls.unreserve(row);
+    if (decision instanceof CallRules.Send && isRecorded()) {
+      new CallAttempt(this, permit, mine, () -> {}).send();
+    } else if (decision instanceof CallRules.Send) {
+      recorder.unreserve(mine);
       sendUnrecorded(permit);
-    } else if (ruling instanceof CallRecorder.Go) {
-      new CallAttempt(this, permit, row).send();
-    } else if (ruling instanceof CallRecorder.Recorded recorded) {
-      reuse(recorded);
-    } else if (ruling instanceof CallRecorder.Barred barred) {
-      bar(barred.reason(), barred.why());
+    } else if (decision instanceof CallRules.Reuse reuse) {
+      reuse(reuse.earlier());
+    } else if (decision instanceof CallRules.Refuse refuse) {
+      refuse(refuse.refusal());
     } else {
       // A write that failed may have been committed all the same.
-      run.engine.ledgerOutage().insist(run, () -> calls.release(row), this::begin, this::abandoned);
+      ledger.insist(run, () -> recorder.release(mine), this::begin, this::stopped);
     }
   }
 
-  private void reuse(CallRecorder.Recorded recorded) {
-    run.held.charged.add(path);
-    OutageQueue.Chore load =
-        () ->
-            run.engine
-                .unsafeCalls()
-                .answerOf(recorded)
-                .applyTo(exchange.getMessage(), cargo.headers);
-    Runnable go =
-        () -> run.engine.ledgerOutage().insist(run, load, this::succeeded, this::abandoned);
-    if (recorded.isLarge()) {
-      run.held.hasLargeRows = true;
-      run.engine.replyMemory().await(run, ReplyBody.SIZE_LIMIT, go, this::abandoned);
+  private void reuse(CallRecord earlier) {
+    boolean large = CallRecord.LARGE.equals(earlier.reply());
+    context.history.markDone(id, large);
+    OutageQueue.Chore read = () -> response = services.recorder().responseOf(earlier);
+    Runnable load = () -> services.ledgerOutage().insist(run, read, this::succeeded, this::stopped);
+    if (large) {
+      services.replyMemory().await(run, LARGEST_REPLY, load, this::stopped);
     } else {
-      go.run();
+      load.run();
     }
   }
 
-  private void bar(Reason reason, String why) {
+  private void refuse(Refusal refusal) {
+    Duration lifetime = Objects.requireNonNullElse(partner.keyLifetime(), Duration.ZERO);
+    StepFailure failure = failure(refusal.reason(), refusal.why(Durations.text(lifetime)), refusal);
+    context.history.markRefused(id, part(), failure);
+    notMade(failure);
+  }
+
+  private StepFailure failure(Reason reason, String why, @Nullable Refusal refusal) {
     Bucket bucket = reason == Reason.REJECTED ? Bucket.PERMANENT : Bucket.TRANSIENT;
-    StepFailure ending = ending(bucket, reason, why);
-    run.held.progress.put(path, run.held.progress(path).of(part()).ended(ending));
-    if (reason == Reason.OUTCOME_UNKNOWN) {
-      // A confirmed replay must find the call marked as unknown, whatever an earlier run achieved.
-      run.held.accepted.remove(path);
-      run.held.charged.remove(path);
-    }
-    notMade(ending);
-  }
-
-  private StepFailure partnerIsDown() {
-    return ending(Bucket.TRANSIENT, Reason.EXHAUSTED, PARTNER_IS_DOWN);
-  }
-
-  private StepFailure ending(Bucket bucket, Reason reason, String why) {
-    return new StepFailure(leg.trail.site(), bucket, reason, why, evidence(why, 0, ""));
+    return new StepFailure(
+        transport.location(), bucket, reason, why, evidence(why, 0, ""), refusal);
   }
 
   StepFailure.Evidence evidence(String error, int status, String reply) {
+    int limit = FailureText.EVIDENCE;
     return new StepFailure.Evidence(
         partner.name(),
-        cargo.mask(leg.destination()),
+        context.mask(transport.destination()),
         error,
         status,
-        FailureText.cut(cargo.mask(leg.describe(2 * FailureText.EVIDENCE)), FailureText.EVIDENCE),
-        FailureText.cut(cargo.mask(reply), FailureText.EVIDENCE));
+        FailureText.cut(context.mask(transport.describe(2 * limit)), limit),
+        FailureText.cut(context.mask(reply), limit));
   }
 
-  /** Raises much the same exception as the call did, for the sake of the route's onException. */
-  private void notMade(StepFailure ending) {
-    StepFailure.Evidence was = ending.evidence();
-    Exception thrown =
-        was.status() == 0
-            ? new CamelExchangeException(ending.why(), exchange)
-            : new HttpOperationFailedException(
-                was.destination(), was.status(), "", null, Map.of(), was.reply());
-    failed(thrown, new Fault.NotMade(partner, ending));
+  private void notMade(StepFailure failure) {
+    failed(transport.exceptionFor(failure), new Fault.NotMade(partner.name(), failure));
   }
 
+  RecordedResponse accept() {
+    response = transport.accept();
+    return response;
+  }
+
+  /** Gives the message the response that has been accepted or reused. */
   void succeeded() {
-    Object body = exchange.getMessage().getBody();
-    if (body instanceof LargeReply large) {
+    RecordedResponse reply = Objects.requireNonNull(response);
+    if (reply.body() instanceof LargeReply large) {
       Runnable load =
           () -> {
-            LargeReply.load(exchange.getMessage());
+            response = reply.loaded();
             succeeded();
           };
-      run.engine.replyMemory().await(run, large.body().size(), load, this::abandoned);
+      services.replyMemory().await(run, large.size(), load, this::stopped);
       return;
     }
-    if (!leg.method().isEmpty()) {
-      int size =
-          body instanceof byte[] bytes
-              ? bytes.length
-              : body instanceof String text ? text.length() : 0;
-      run.engine.replyMemory().count(run, size);
+    transport.apply(reply);
+    if (isHttp()) {
+      services.replyMemory().count(run, reply.size());
     }
     if (!isRecorded()) {
-      run.hasLookedUp = true;
-      if (!run.held.isFirstRun()) {
-        run.rerun.passed(leg.ledgerPath); // It has a row if it was recorded before an edit.
+      context.hasLookedUp = true;
+      if (!context.message.isFirstRun()) {
+        context.divergence.passed(id); // It has a record if it was recorded before an edit.
       }
     }
-    callback.done(false);
+    end(null);
   }
 
   void failed(Exception thrown, Fault fault) {
-    run.explain(thrown, fault);
-    exchange.setException(thrown);
-    callback.done(false);
+    context.explain(thrown, fault);
+    end(thrown);
   }
 
-  void abandoned() {
-    if (exchange.getMessage().getBody() instanceof LargeReply large) {
-      large.body().close();
+  void stopped() {
+    if (response != null && response.body() instanceof LargeReply large) {
+      large.delete().run();
     }
-    run.cut(exchange);
-    callback.done(false);
+    end(context.stop());
+  }
+
+  private void end(@Nullable Exception thrown) {
+    span.end();
+    completion.done(thrown);
   }
 }

@@ -1,10 +1,9 @@
 package dev.triage.call;
 
 import dev.triage.delivery.OutageQueue;
-import dev.triage.delivery.RouteRun;
 import dev.triage.gate.Gate;
-import dev.triage.ledger.CallStore.Row;
 import dev.triage.model.CallKeys;
+import dev.triage.model.CallRecord;
 import dev.triage.model.FailureSummary;
 import dev.triage.model.StepFailure;
 import dev.triage.policy.Bucket;
@@ -21,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * An attempt that has its permit: sends it, classifies what comes back, and tells the gate and the
- * ledger. A failure then goes to the error handler, with the policy's decision.
+ * ledger. A failure then goes to {@link StepRetry}, with the policy's decision.
  */
 final class CallAttempt {
   private static final Logger LOG = LoggerFactory.getLogger(CallAttempt.class);
@@ -30,145 +29,141 @@ final class CallAttempt {
   private static final Set<String> NOTED = Set.of("POST", "PATCH", "DELETE");
 
   private final Call call;
-  private final Transport leg;
-  private final RouteRun run;
+  private final RunContext context;
+  private final Transport transport;
+  private final CallRecorder recorder;
   private final Gate.Permit permit;
-  private final @Nullable Row row;
-  private final long began = System.currentTimeMillis();
-  private final OutcomeReporter hearing;
-  private Runnable notActedOn = () -> {};
+  private final @Nullable CallRecord record;
+  private final Runnable ifNotActedOn;
+  private final OutcomeReporter reporter;
+  private final long began;
 
-  /** The row is that of an unsafe call, claimed and reserved. */
-  CallAttempt(Call call, Gate.Permit permit, @Nullable Row row) {
+  /** The record is that of a non-idempotent call, claimed and reserved. */
+  CallAttempt(Call call, Gate.Permit permit, @Nullable CallRecord record, Runnable ifNotActedOn) {
     this.call = call;
-    this.leg = call.leg;
-    this.run = call.run;
+    this.context = call.context;
+    this.transport = call.transport;
+    this.recorder = context.services.recorder();
     this.permit = permit;
-    this.row = row;
-    this.hearing = new OutcomeReporter(run.engine, call.cargo, call.partner, permit);
-  }
-
-  void ifNotActedOn(Runnable then) {
-    notActedOn = then;
+    this.record = record;
+    this.ifNotActedOn = ifNotActedOn;
+    this.reporter = new OutcomeReporter(context, call.partner, permit);
+    this.began = context.now();
   }
 
   void send() {
     try {
-      leg.send(call.partner, call.safe, this::judgeOrCrash);
+      transport.send(call.repeatable, this::evaluateOrCrash);
     } catch (RuntimeException | Error e) {
       unreserve();
       throw e;
     }
   }
 
-  /** A producer may call back on a thread of its own, which would drop an exception. */
-  private void judgeOrCrash(Transport.Outcome outcome) {
+  /** A transport may call back on a thread of its own, which would drop an exception. */
+  private void evaluateOrCrash(Transport.Outcome outcome) {
     try {
-      judge(outcome);
+      evaluate(outcome);
     } catch (RuntimeException | Error e) {
       unreserve();
       permit.release();
-      run.crashed(e);
+      context.run.crashed(e);
     }
   }
 
-  void judge(Transport.Outcome outcome) {
+  void evaluate(Transport.Outcome outcome) {
     Failure failure = outcome.failure();
-    Verdict verdict = failure == null ? null : classify(failure, outcome.arrived());
-    Bucket bucket = verdict == null ? null : verdict.bucket();
-    hearing.count(verdict);
+    Verdict verdict = reporter.classify(outcome, failure != null && mayHaveActedBefore());
     if (verdict != null && !verdict.mayHaveActed()) {
-      notActedOn.run();
+      ifNotActedOn.run();
     }
     if (failure == null || verdict == null || verdict.delivered()) {
       delivered();
-    } else if (bucket == Bucket.PERMANENT && leg.routeTakesItForSuccess()) {
+      return;
+    }
+    boolean permanent = verdict.bucket() == Bucket.PERMANENT;
+    boolean unknown = !call.repeatable && verdict.mayHaveActed();
+    if (permanent && transport.routeTakesItForSuccess()) {
       delivered();
-    } else if (bucket == Bucket.PERMANENT
-        && leg.routeWantsReply()
-        && (call.safe || !verdict.mayHaveActed())) {
-      leg.accept();
+    } else if (permanent && transport.routeWantsReply() && !unknown) {
+      call.accept();
       permit.answered();
       declined(call::succeeded);
-    } else if (bucket == Bucket.CREDENTIAL
-        && (permit.isOutdated() || renewedOnce())
-        && (call.safe || !verdict.mayHaveActed())) {
+    } else if (verdict.bucket() == Bucket.CREDENTIAL && isCredentialReplaced() && !unknown) {
       permit.release();
-      declined(() -> call.failed(leg.exception(), new Fault.Excused()));
+      declined(() -> call.failed(transport.exception(), new Fault.StaleCredential()));
     } else {
-      failed(failure, verdict);
+      failed(failure, verdict, unknown);
     }
   }
 
   /** Other calls' successes allow further renewals, which one refused message must not use up. */
-  private boolean renewedOnce() {
-    return run.held.renewed.add(attempt()) && leg.renewCredential(call.partner);
+  private boolean isCredentialReplaced() {
+    return permit.isOutdated()
+        || (context.history.mayRenewCredential(call.id) && transport.renewCredential());
   }
 
-  private String attempt() {
-    return call.path + " " + run.held.progress(call.path).attempts();
-  }
-
-  private Verdict classify(Failure failure, boolean arrived) {
-    // A kill may have cut off an attempt that no record tells of.
-    boolean unknownBefore =
-        call.safe
-            && (run.held.message.redelivered()
-                || run.held.accepted.contains(call.path)
-                || run.held.progress(call.path).unknownOutcome()
-                || call.cargo.keys.fate(call.path) != CallKeys.Fate.OPEN);
-    return hearing.classify(failure, arrived, unknownBefore);
+  /** A kill may have cut off an attempt that no record tells of. */
+  private boolean mayHaveActedBefore() {
+    return call.repeatable
+        && (context.message.message.redelivered()
+            || context.history.wasAccepted(call.id)
+            || context.history.retryState(call.id.path()).unknownOutcome()
+            || context.keys.fate(call.id) != CallKeys.Fate.OPEN);
   }
 
   private void delivered() {
-    RecordedResponse answer = leg.accept();
-    int failedBefore = run.held.progress(call.path).attempts();
-    if (failedBefore > 0) {
-      FailureText.about(call.cargo.plan.name(), run.held.origin.correlationId(), LOG.atInfo())
-          .addKeyValue("attempt", failedBefore + 1)
-          .log("{} accepted attempt {}.", call.partner.name(), failedBefore + 1);
+    RecordedResponse response = call.accept();
+    int attempt = context.history.retryState(call.id.path()).attempts() + 1;
+    if (attempt > 1) {
+      context
+          .log(LOG.atInfo())
+          .addKeyValue("attempt", attempt)
+          .log("{} accepted attempt {}.", call.partner.name(), attempt);
     }
-    if (row == null) {
-      if (NOTED.contains(leg.method())) {
-        run.held.accepted.add(call.path);
+    if (record == null) {
+      if (NOTED.contains(transport.method())) {
+        context.history.markAccepted(call.id);
       }
       permit.answered();
       call.succeeded();
       return;
     }
-    run.held.charged.add(call.path);
-    if (answer.body() instanceof LargeReply) {
-      run.held.hasLargeRows = true;
-    }
+    context.history.markDone(call.id, response.body() instanceof LargeReply);
     // The permit is kept for the write, so that a kill leaves no more calls in doubt than the
     // partner's concurrency.
-    record(
-        () -> run.engine.unsafeCalls().finish(row, answer, call.cargo.plan.secrets()),
+    write(
+        () -> recorder.finish(record, response, context.plan.secrets()),
         permit::answered,
         call::succeeded);
   }
 
-  private void failed(Failure failure, Verdict verdict) {
+  private void failed(Failure failure, Verdict verdict, boolean unknown) {
     Reply reply = failure.reply();
     int status = reply == null ? 0 : reply.status();
-    String error = FailureText.cut(call.cargo.mask(FailureSummary.of(failure)), 1_000);
-    StepFailure.Evidence evidence =
-        new StepFailure.Evidence(call.partner.name(), "", error, status, "", "");
-    int forbidden = hearing.countForbidden(verdict);
-    Fault.Judged judged =
-        new FailureEvaluator(run, call.cargo, leg.trail.site(), call.partner)
-            .attempt(verdict, evidence, began, call.safe, forbidden, call.part());
-    boolean unknown = !call.safe && verdict.mayHaveActed();
-
-    if (judged.decision() instanceof Decision.Pause) {
-      run.held.renewed.remove(attempt()); // A pause spends no attempt, but its end is a new start.
+    String error = FailureText.cut(context.mask(FailureSummary.of(failure)), 1_000);
+    var evidence = new StepFailure.Evidence(call.partner.name(), "", error, status, "", "");
+    int forbidden = reporter.countForbidden(verdict);
+    Fault.Decided decided =
+        new FailureEvaluator(context, transport.location(), call.partner)
+            .decide(verdict, evidence, began, call.repeatable, forbidden, call.part());
+    Decision decision = decided.decision();
+    StepFailure brief = decided.brief();
+    if (decision instanceof Decision.Pause) {
+      context.history.allowRenewal(call.id); // A pause spends no attempt, but ends in a new start.
     }
-    hearing.failed(verdict, judged.decision(), error, status, unknown);
+    reporter.failed(verdict, decision, error, status, unknown);
 
-    Fault.Judged fault =
-        cutShort(judged)
-            .with(() -> call.evidence(error, status, reply == null ? "" : reply.body()));
-    Runnable report = () -> call.failed(leg.exception(), fault);
+    // With the circuit open, someone who waits gets the fallback now.
+    if (call.impatient && decision instanceof Decision.Again && call.gate.isCircuitOpen()) {
+      decision = new Decision.DeadLetter(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN);
+      brief = brief.because(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN);
+    }
+    String body = reply == null ? "" : reply.body();
+    Fault fault =
+        new Fault.Decided(
+            decision, decided.state(), brief, () -> call.evidence(error, status, body));
+    Runnable report = () -> call.failed(transport.exception(), fault);
     if (unknown) {
       unreserve();
       report.run();
@@ -177,58 +172,37 @@ final class CallAttempt {
     }
   }
 
-  /** With the circuit open, someone who waits gets the fallback now. */
-  private Fault.Judged cutShort(Fault.Judged judged) {
-    if (!(call.impatient
-        && judged.decision() instanceof Decision.Again
-        && call.gate.isCircuitOpen())) {
-      return judged;
-    }
-    return new Fault.Judged(
-        call.partner,
-        new Decision.DeadLetter(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN),
-        judged.progress(),
-        judged.brief().because(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN));
-  }
-
-  /** The partner did not act, so an unsafe call's key is free again. */
+  /** The partner did not act, so a recorded call's key is free again. */
   private void declined(Runnable then) {
-    if (row == null) {
+    if (record == null) {
       then.run();
     } else {
-      record(() -> run.engine.unsafeCalls().release(row), () -> {}, then);
+      write(() -> recorder.release(record), () -> {}, then);
     }
   }
 
-  /**
-   * {@code afterFirstTry} runs as soon as the write is made or has to wait, and before all else.
-   */
-  private void record(OutageQueue.Chore write, Runnable afterFirstTry, Runnable then) {
-    OutageQueue ledger = run.engine.ledgerOutage();
+  /** {@code afterFirstTry} runs as soon as the write is made or has to wait, before all else. */
+  private void write(OutageQueue.Chore write, Runnable afterFirstTry, Runnable then) {
+    OutageQueue ledger = context.services.ledgerOutage();
     boolean written = ledger.tryNow(write);
     afterFirstTry.run();
-    Runnable done =
-        () -> {
-          unreserve();
-          then.run();
-        };
     if (written) {
-      done.run();
+      unreserved(then).run();
     } else {
-      ledger.await(
-          run,
-          write,
-          done,
-          () -> {
-            unreserve();
-            call.abandoned();
-          });
+      ledger.await(context.run, write, unreserved(then), unreserved(call::stopped));
     }
+  }
+
+  private Runnable unreserved(Runnable then) {
+    return () -> {
+      unreserve();
+      then.run();
+    };
   }
 
   private void unreserve() {
-    if (row != null) {
-      run.engine.unsafeCalls().unreserve(row);
+    if (record != null) {
+      recorder.unreserve(record);
     }
   }
 }

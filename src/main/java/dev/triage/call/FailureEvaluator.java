@@ -1,7 +1,6 @@
 package dev.triage.call;
 
-import dev.triage.camel.MessageContext;
-import dev.triage.delivery.RouteRun;
+import dev.triage.config.PartnerConfig;
 import dev.triage.gate.Pauses;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.FailureSummary;
@@ -9,8 +8,6 @@ import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.partner.Partner;
-import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Attempt;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
@@ -22,76 +19,89 @@ import dev.triage.policy.Verdict;
 import dev.triage.util.FailureText;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
-import org.apache.camel.util.ObjectHelper;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Brings a failed attempt before the policy, with the time, the luck and the record it needs. */
-public record FailureEvaluator(
-    RouteRun run, MessageContext cargo, StepLocation site, @Nullable Partner partner) {
+/** Asks the policy about a failed attempt, with the time, the chance and the history it needs. */
+record FailureEvaluator(
+    RunContext context, StepLocation location, @Nullable PartnerConfig partner) {
   private static final int LINE = 300;
 
-  /** A step that is not a call has thrown. */
-  public Fault.Judged thrown(Throwable thrown) {
-    Failure failure = new Failure("", "", null, Exceptions.describe(thrown));
-    UnprocessableMessageException unfit =
-        ObjectHelper.getException(UnprocessableMessageException.class, thrown);
+  /** A step that is not a call has thrown, at {@code otherwise} if no step has noted where. */
+  static Fault.Decided ofStep(
+      RunContext context, Throwable thrown, Supplier<StepLocation> otherwise) {
+    StepLocation location =
+        context.faultOf(thrown) instanceof Fault.Thrown at ? at.location() : otherwise.get();
+    Failure failure = new Failure("", "", null, context.adapter.describe(thrown));
+    var bad = find(UnprocessableMessageException.class, thrown);
+    long now = context.now();
     Verdict verdict =
-        unfit == null
-            ? Classifier.classify(List.of(), failure, false, Instant.now())
-            : new Verdict(Bucket.PERMANENT, unfit.why(), false, unfit.reason, null);
-    String error = cargo.mask(unfit == null ? FailureSummary.of(failure) : unfit.why());
-    return attempt(
-        verdict, StepFailure.Evidence.of(error), System.currentTimeMillis(), true, 0, null);
+        bad == null
+            ? Classifier.classify(List.of(), failure, false, Instant.ofEpochMilli(now))
+            : new Verdict(Bucket.PERMANENT, bad.why(), false, bad.reason, null);
+    String error = context.mask(bad == null ? FailureSummary.of(failure) : bad.why());
+    return new FailureEvaluator(context, location, null)
+        .decide(verdict, StepFailure.Evidence.of(error), now, true, 0, null);
   }
 
-  Fault.Judged attempt(
+  /** An exception of this type that is suppressed by the given one, is that one, or caused it. */
+  static <T extends Throwable> @Nullable T find(Class<T> type, Throwable thrown) {
+    Stream<Throwable> causes =
+        Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+            .limit(RunContext.DEEPEST_CAUSE);
+    return Stream.concat(Arrays.stream(thrown.getSuppressed()), causes)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst()
+        .orElse(null);
+  }
+
+  Fault.Decided decide(
       Verdict verdict,
       StepFailure.Evidence evidence,
       long began,
-      boolean safe,
+      boolean repeatable,
       int forbiddenInARow,
       @Nullable String part) {
-    long now = System.currentTimeMillis();
-    RetryState before = run.held.progress(site.path());
-    Retry retry = cargo.plan.retry(partner);
+    long now = context.now();
+    RetryState before = context.history.retryState(location.path());
+    Retry retry = context.plan.retry(partner);
     Duration elapsed = unpausedTime(before.attempts() == 0 ? began : before.firstAt(), now);
     Decision decision =
         Policy.decide(
             retry,
             verdict,
-            new Attempt(before.attempts() + 1, elapsed, safe, forbiddenInARow),
-            ThreadLocalRandom.current().nextDouble());
+            new Attempt(before.attempts() + 1, elapsed, repeatable, forbiddenInARow),
+            context.services.random().nextDouble());
 
     Bucket bucket = Objects.requireNonNull(verdict.bucket());
     long wait = decision instanceof Decision.Again again ? again.delay().toMillis() : 0;
-    DeadLetterDetails.Try attempt =
+    String line = FailureText.cut(evidence.error(), LINE);
+    var attempt =
         new DeadLetterDetails.Try(
-            began,
-            now - began,
-            evidence.status(),
-            FailureText.cut(evidence.error(), LINE),
-            bucket.toString(),
-            wait);
-    // Before a redelivery, a safe call may have succeeded without leaving any record.
-    boolean mayHaveActed = verdict.mayHaveActed() || (safe && run.held.message.redelivered());
+            began, now - began, evidence.status(), line, bucket.toString(), wait);
+    // Before a redelivery, a repeatable call may have succeeded without leaving any record.
+    boolean mayHaveActed =
+        verdict.mayHaveActed() || (repeatable && context.message.message.redelivered());
     RetryState after =
-        before.of(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
-    StepFailure ending =
-        new StepFailure(site, bucket, verdict.reason(), cargo.mask(verdict.why()), evidence);
+        before.forPart(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
+    String why = context.mask(verdict.why());
+    StepFailure failure = new StepFailure(location, bucket, verdict.reason(), why, evidence, null);
     if (decision instanceof Decision.DeadLetter dead) {
-      ending = ending.because(dead.reason(), cargo.mask(dead.why()));
+      failure = failure.because(dead.reason(), context.mask(dead.why()));
     }
-    return new Fault.Judged(partner, decision, after, ending);
+    return new Fault.Decided(decision, after, failure, () -> evidence);
   }
 
   private Duration unpausedTime(long from, long to) {
-    String feed = Pauses.ofFeed(cargo.plan.name());
+    String feed = Pauses.ofFeed(context.plan.name());
     List<String> names =
         partner == null ? List.of(feed) : List.of(feed, Pauses.ofPartner(partner.name()));
-    return Duration.ofMillis(
-        Math.max(0, to - from - run.engine.pauses().pausedBetween(names, from, to)));
+    long paused = context.services.pauses().pausedBetween(names, from, to);
+    return Duration.ofMillis(Math.max(0, to - from - paused));
   }
 }

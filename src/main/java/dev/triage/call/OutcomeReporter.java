@@ -1,9 +1,7 @@
 package dev.triage.call;
 
-import dev.triage.camel.MessageContext;
-import dev.triage.delivery.Engine;
+import dev.triage.config.PartnerConfig;
 import dev.triage.gate.Gate;
-import dev.triage.partner.Partner;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Decision;
@@ -14,38 +12,36 @@ import dev.triage.util.FailureText;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the metrics and the gate hear of a call, a side call included. Made as the call goes out.
- */
+/** Tells the metrics and the gate how a call or a side call ended. Made as the call goes out. */
 final class OutcomeReporter {
   private static final int BRIEF = 200;
 
-  private final Engine engine;
-  private final MessageContext cargo;
-  private final Partner partner;
+  private final RunContext context;
+  private final PartnerConfig partner;
   private final Gate.Permit permit;
-  private final long began = System.nanoTime();
+  private final long began;
 
-  OutcomeReporter(Engine engine, MessageContext cargo, Partner partner, Gate.Permit permit) {
-    this.engine = engine;
-    this.cargo = cargo;
+  OutcomeReporter(RunContext context, PartnerConfig partner, Gate.Permit permit) {
+    this.context = context;
     this.partner = partner;
     this.permit = permit;
+    this.began = context.services.workers().nanos();
   }
 
-  /** Counts the call. The verdict is null for a plain success. */
-  void count(@Nullable Verdict verdict) {
+  /** Classifies the outcome and counts the call. Null for a plain success. */
+  @Nullable Verdict classify(Transport.Outcome outcome, boolean unknownBefore) {
+    Failure failure = outcome.failure();
+    Verdict verdict = null;
+    if (failure != null) {
+      Instant now = Instant.ofEpochMilli(context.now());
+      Verdict it = Classifier.classify(partner.rules(), failure, unknownBefore, now);
+      boolean mayHaveActed = it.mayHaveActed() && outcome.arrived();
+      verdict = new Verdict(it.bucket(), it.why(), mayHaveActed, it.reason(), it.namedWait());
+    }
     Bucket bucket = verdict == null ? null : verdict.bucket();
-    engine.tally().called(cargo.plan.name(), partner.name(), bucket, System.nanoTime() - began);
-  }
-
-  Verdict classify(Failure failure, boolean arrived, boolean unknownBefore) {
-    Verdict verdict =
-        Classifier.classify(partner.config().rules(), failure, unknownBefore, Instant.now());
-    return arrived
-        ? verdict
-        : new Verdict(
-            verdict.bucket(), verdict.why(), false, verdict.reason(), verdict.namedWait());
+    long nanos = context.services.workers().nanos() - began;
+    context.services.metrics().called(context.plan.name(), partner.name(), bucket, nanos);
+    return verdict;
   }
 
   /** Counts a plain 403, and returns how many have come in a row. For any other verdict, 0. */
@@ -63,9 +59,8 @@ final class OutcomeReporter {
     String brief = FailureText.cut(error, BRIEF);
     if (decision instanceof Decision.Pause pause) {
       // The gate closes before the permit is given back, or the next call would slip through.
-      engine
-          .credentials()
-          .refused(partner, permit, cargo.mask(pause.why()) + " (" + brief + ")", status);
+      String why = context.mask(pause.why()) + " (" + brief + ")";
+      context.adapter.credentialRefused(partner, permit, why, status);
       permit.release();
     } else if (verdict.bucket() == Bucket.TRANSIENT || unknown) {
       permit.failed(new Gate.Miss(brief, verdict.namedWait(), unknown));

@@ -1,6 +1,5 @@
 package dev.triage.call;
 
-import dev.triage.camel.HeaderOrigins;
 import dev.triage.config.Secrets;
 import dev.triage.util.Json;
 import java.nio.charset.StandardCharsets;
@@ -8,7 +7,6 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,25 +31,27 @@ public record RecordedResponse(
   /** A stored format. */
   private record Stored(Map<String, Object> headers, Form form, String body) {}
 
-  /** What takes the place of a large reply once no rerun can need it. */
-  public static final String DROPPED = Json.write(new Stored(Map.of(), Form.NOT_KEPT, ""));
+  RecordedResponse withBody(Object other) {
+    return new RecordedResponse(headers, false, other);
+  }
 
-  public void applyTo(Message message, HeaderOrigins provenance) {
-    headers.forEach(
-        (name, value) -> {
-          provenance.setByReply(name, value, message.getHeader(name));
-          message.setHeader(name, value);
-        });
-    if (!keepsBody) {
-      message.setBody(body);
+  /** The same with a large reply moved from its file into memory. */
+  public RecordedResponse loaded() {
+    if (!(body instanceof LargeReply large)) {
+      return this;
+    }
+    try {
+      return withBody(large.read().get());
+    } finally {
+      large.delete().run();
     }
   }
 
-  /** The same with a large reply in memory. */
-  RecordedResponse loaded() {
-    return body instanceof LargeReply large
-        ? new RecordedResponse(headers, false, large.read())
-        : this;
+  /** About how many bytes the body takes in memory. */
+  int size() {
+    return body instanceof byte[] bytes
+        ? bytes.length
+        : body instanceof String text ? text.length() : 0;
   }
 
   /** As the ledger keeps it: without cookies or configured credentials, and otherwise whole. */

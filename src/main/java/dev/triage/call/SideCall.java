@@ -1,14 +1,12 @@
 package dev.triage.call;
 
-import dev.triage.camel.MessageContext;
+import dev.triage.config.PartnerConfig;
 import dev.triage.delivery.Activity;
-import dev.triage.delivery.Engine;
 import dev.triage.delivery.FeedPlan;
-import dev.triage.delivery.PendingMessage;
+import dev.triage.delivery.SideCalls;
 import dev.triage.gate.Gate;
 import dev.triage.gate.Ticket;
 import dev.triage.model.FailureSummary;
-import dev.triage.partner.Partner;
 import dev.triage.policy.Attempt;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Decision;
@@ -18,64 +16,54 @@ import dev.triage.policy.Verdict;
 import dev.triage.util.FailureText;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Objects;
-import org.apache.camel.AsyncCallback;
-import org.apache.camel.ExchangePropertyKey;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A call of a wireTap or an onCompletion. No message is held for it, so it is made once, and
+ * A call of a wireTap or an onCompletion. Its message does not wait for it, so it is made once, and
  * dropped if its partner is paused or down.
  */
-final class SideCall extends Ticket {
+public final class SideCall extends Ticket implements SideCalls.Entry {
   private static final Logger LOG = LoggerFactory.getLogger(SideCall.class);
   private static final String PAUSED = "it is paused";
   private static final Activity.Task AT_GATE =
       new Activity.Task("the line at a gate", Activity.Task.ANY_TIME, false);
 
-  /** Its message's size, which stands for its own. */
-  final long bytes;
-
-  /** Camel runs an onCompletion synchronously, so its worker waits with it. */
-  final boolean holdsWorker;
-
-  private final Engine engine;
-  private final SideCalls all;
-  private final Transport leg;
-  private final AsyncCallback callback;
-  private final MessageContext cargo;
-  private final Partner partner;
+  private final RunContext context;
+  private final Transport transport;
+  private final Consumer<Boolean> ended;
+  private final PartnerConfig partner;
   private final Gate gate;
-  private final Activity activity;
+  private final boolean holdsWorker;
   private volatile Activity.Span span;
 
   /** It takes its message's place in line. At the back, a busy partner would stall its feed. */
-  SideCall(
-      Engine engine, SideCalls all, PendingMessage held, Transport leg, AsyncCallback callback) {
-    super(held.arrival, true, false, true);
-    this.bytes = held.bytes;
-    this.holdsWorker = leg.exchange.getProperty(ExchangePropertyKey.ON_COMPLETION) != null;
-    this.engine = engine;
-    this.all = all;
-    this.leg = leg;
-    this.callback = callback;
-    this.cargo = leg.trail.journey.cargo();
-    this.partner = cargo.plan.partners().at(leg.destination());
-    this.gate = engine.gates().of(partner.config());
-    this.activity = Objects.requireNonNull(Activity.of(leg.exchange));
-    this.span = activity.begin(AT_GATE);
+  private SideCall(
+      RunContext context, Transport transport, boolean holdsWorker, Consumer<Boolean> ended) {
+    super(context.message.arrival, true, false, true);
+    this.context = context;
+    this.transport = transport;
+    this.ended = ended;
+    this.partner = transport.partner();
+    this.gate = context.services.gates().of(partner);
+    this.span = context.run.activity.begin(AT_GATE);
+    this.holdsWorker = holdsWorker;
   }
 
-  FeedPlan plan() {
-    return cargo.plan;
-  }
-
-  void begin() {
-    all.began(this);
-    Gate.Permit permit = gate.enter(this);
+  /**
+   * Makes the call or drops it.
+   *
+   * @param holdsWorker whether a worker waits for it, as under an onCompletion
+   * @param ended hears whether it succeeded
+   */
+  public static void start(
+      RunContext context, Transport transport, boolean holdsWorker, Consumer<Boolean> ended) {
+    SideCall call = new SideCall(context, transport, holdsWorker, ended);
+    context.run.sideCalls.began(call);
+    Gate.Permit permit = call.gate.enter(call);
     if (permit != null) {
-      enter(permit);
+      call.enter(permit);
     }
   }
 
@@ -86,17 +74,32 @@ final class SideCall extends Ticket {
 
   @Override
   protected void admitted(Gate.Permit permit) {
-    engine.workers().executeAside(() -> enter(permit));
+    context.services.workers().executeAside(() -> enter(permit));
   }
 
   @Override
   protected void turnedAway() {
     String why = gate.isPaused() ? PAUSED : "its circuit is open";
-    engine.workers().executeAside(() -> drop(why));
+    context.services.workers().executeAside(() -> drop(why));
   }
 
-  /** Drops it, unless it is in flight. */
-  void withdraw() {
+  @Override
+  public FeedPlan plan() {
+    return context.plan;
+  }
+
+  @Override
+  public long bytes() {
+    return context.message.bytes;
+  }
+
+  @Override
+  public boolean holdsWorker() {
+    return holdsWorker;
+  }
+
+  @Override
+  public void withdraw() {
     if (gate.leave(this)) {
       drop("its route stopped before its turn came");
     }
@@ -104,14 +107,14 @@ final class SideCall extends Ticket {
 
   private void enter(Gate.Permit permit) {
     Activity.Span atGate = span;
-    span = activity.begin(Activity.Task.callTo(partner));
+    span = context.run.activity.begin(Activity.Task.callTo(partner));
     atGate.end();
     try {
       send(permit);
     } catch (RuntimeException | Error e) {
       span.end();
       permit.release();
-      all.ended(this);
+      context.run.sideCalls.ended(this);
       throw e;
     }
   }
@@ -123,60 +126,55 @@ final class SideCall extends Ticket {
       return;
     }
     try {
-      leg.compose(partner, cargo.keys.forPartner(leg.trail.path()));
+      transport.prepare(context.keys.forPartner(transport.id()));
     } catch (IOException | RuntimeException e) {
       permit.release();
-      drop(cargo.mask(String.valueOf(e.getMessage())));
+      drop(context.mask(String.valueOf(e.getMessage())));
       return;
     }
-    Transport.Outcome noCredential = leg.authorise(partner);
-    OutcomeReporter hearing = new OutcomeReporter(engine, cargo, partner, permit);
+    Transport.Outcome noCredential = transport.authorise();
+    OutcomeReporter reporter = new OutcomeReporter(context, partner, permit);
     if (noCredential == null) {
-      leg.send(partner, true, outcome -> judge(permit, hearing, outcome));
+      transport.send(true, outcome -> evaluate(permit, reporter, outcome));
     } else {
-      judge(permit, hearing, noCredential);
+      evaluate(permit, reporter, noCredential);
     }
   }
 
-  private void judge(Gate.Permit permit, OutcomeReporter hearing, Transport.Outcome outcome) {
+  private void evaluate(Gate.Permit permit, OutcomeReporter reporter, Transport.Outcome outcome) {
     Failure failure = outcome.failure();
-    Verdict verdict = failure == null ? null : hearing.classify(failure, outcome.arrived(), false);
-    hearing.count(verdict);
+    Verdict verdict = reporter.classify(outcome, false);
     if (failure == null
         || verdict == null
         || verdict.delivered()
-        || (verdict.bucket() == Bucket.PERMANENT && leg.routeWantsReply())) {
+        || (verdict.bucket() == Bucket.PERMANENT && transport.routeWantsReply())) {
       permit.answered();
-      leg.accept();
-      LargeReply.load(leg.exchange.getMessage());
-      end();
+      transport.apply(transport.accept().loaded());
+      end(true);
       return;
     }
-    String error = FailureText.cut(cargo.mask(FailureSummary.of(failure)), 200);
+    String error = FailureText.cut(context.mask(FailureSummary.of(failure)), 200);
     if (verdict.bucket() == Bucket.CREDENTIAL
-        && (permit.isOutdated() || leg.renewCredential(partner))) {
+        && (permit.isOutdated() || transport.renewCredential())) {
       permit.release();
     } else {
-      Attempt only = new Attempt(1, Duration.ZERO, true, hearing.countForbidden(verdict));
-      Decision decision = Policy.decide(cargo.plan.retry(partner), verdict, only, 0);
+      Attempt only = new Attempt(1, Duration.ZERO, true, reporter.countForbidden(verdict));
+      Decision decision = Policy.decide(context.plan.retry(partner), verdict, only, 0);
       int status = failure.reply() == null ? 0 : failure.reply().status();
-      hearing.failed(verdict, decision, error, status, false);
+      reporter.failed(verdict, decision, error, status, false);
     }
     drop(error);
   }
 
   private void drop(String why) {
-    LOG.atWarn()
-        .addKeyValue("feed", cargo.plan.name())
-        .addKeyValue("correlationId", cargo.origin.correlationId())
-        .log("A side call to {} is given up, and its message goes on: {}", partner.name(), why);
-    leg.exchange.setRouteStop(true);
-    end();
+    context.log(LOG.atWarn()).log(
+        "A side call to {} is given up, and its message goes on: {}", partner.name(), why);
+    end(false);
   }
 
-  private void end() {
+  private void end(boolean succeeded) {
     span.end();
-    all.ended(this);
-    callback.done(false);
+    context.run.sideCalls.ended(this);
+    ended.accept(succeeded);
   }
 }

@@ -1,34 +1,17 @@
 package dev.triage.call;
 
-import dev.triage.camel.RetryProcessor;
-import dev.triage.camel.Step;
-import dev.triage.camel.StepMarker;
-import dev.triage.camel.StepPath;
-import dev.triage.delivery.FeedPlan;
 import dev.triage.delivery.OutageQueue;
-import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
 import dev.triage.gate.Pauses;
+import dev.triage.ledger.AttemptStore;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
-import dev.triage.model.StepLocation;
-import dev.triage.partner.Partner;
+import dev.triage.model.StoredRetryState;
 import dev.triage.policy.Decision;
 import dev.triage.policy.Durations;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
-import dev.triage.util.Json;
 import java.time.Duration;
-import java.util.Map;
-import org.apache.camel.AsyncCallback;
-import org.apache.camel.AsyncProcessor;
-import org.apache.camel.Exchange;
-import org.apache.camel.ExchangePropertyKey;
-import org.apache.camel.Message;
-import org.apache.camel.support.ExchangeHelper;
-import org.apache.camel.support.MessageHelper;
-import org.apache.camel.util.CaseInsensitiveMap;
-import org.apache.camel.util.ObjectHelper;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,165 +21,132 @@ import org.slf4j.LoggerFactory;
  * policy decides: try again later, wait out a pause, or end. Only the innermost step around a
  * failure does so, or attempts would multiply.
  */
-public final class StepRetry implements AsyncCallback {
+public final class StepRetry {
   private static final Logger LOG = LoggerFactory.getLogger(StepRetry.class);
-  static final Step FALLBACK = Step.implied("fallback", "fallback");
 
-  private final AsyncProcessor step;
-  private final boolean onlyOnce;
-  private final StepPath trail;
+  private final RunContext context;
   private final RouteRun run;
-  private final Exchange exchange;
-  private final AsyncCallback callback;
-  private final @Nullable Object body;
-  private final Map<String, Object> headers;
+  private final RetryableStep step;
+  private final Completion completion;
 
-  public StepRetry(
-      AsyncProcessor step,
-      boolean onlyOnce,
-      StepPath trail,
-      RouteRun run,
-      Exchange exchange,
-      AsyncCallback callback) {
+  private StepRetry(RunContext context, RetryableStep step, Completion completion) {
+    this.context = context;
+    this.run = context.run;
     this.step = step;
-    this.onlyOnce = onlyOnce;
-    this.trail = trail;
-    this.run = run;
-    this.exchange = exchange;
-    this.callback = callback;
-    this.body = exchange.getMessage().getBody();
-    this.headers = new CaseInsensitiveMap(exchange.getMessage().getHeaders());
+    this.completion = completion;
   }
 
-  public void begin() {
-    step.process(exchange, this);
+  public static void start(RunContext context, RetryableStep step, Completion completion) {
+    new StepRetry(context, step, completion).attempt();
   }
 
-  @Override
-  public void done(boolean doneSync) {
-    Exception thrown = exchange.getException();
-    Fault fault = thrown == null ? null : run.faultOf(thrown);
+  private void attempt() {
+    step.attempt(this::attempted);
+  }
+
+  private void attempted(@Nullable Exception thrown) {
+    Fault fault = thrown == null ? null : context.faultOf(thrown);
     // A call that was in flight when its run was cut has still spent an attempt.
-    boolean moot = run.isCut() && !(fault instanceof Fault.Judged);
-    OutOfMemoryError outOfMemory =
-        thrown == null ? null : ObjectHelper.getException(OutOfMemoryError.class, thrown);
+    boolean moot = run.isCut() && !(fault instanceof Fault.Decided);
     if (thrown == null || moot || fault instanceof Fault.Final) {
-      callback.done(false);
-    } else if (outOfMemory != null) {
+      completion.done(thrown);
+      return;
+    }
+    OutOfMemoryError outOfMemory = FailureEvaluator.find(OutOfMemoryError.class, thrown);
+    if (outOfMemory != null) {
       run.crashed(outOfMemory); // Another message may have taken the memory.
-      abandoned();
-    } else if (fault instanceof Fault.Excused) {
-      undo(thrown);
-      run.later(this::begin);
+      stopped();
+    } else if (fault instanceof Fault.StaleCredential) {
+      reset(thrown);
+      run.later(this::attempt);
     } else if (fault instanceof Fault.NotMade call) {
-      end(thrown, call.partner(), call.ending());
-    } else if (fault instanceof Fault.Judged call) {
+      end(thrown, call.partner(), call.failure());
+    } else if (fault instanceof Fault.Decided call) {
       act(thrown, call);
     } else {
-      StepLocation site = fault instanceof Fault.Thrown at ? at.site() : trail.site();
-      act(thrown, new FailureEvaluator(run, trail.journey.cargo(), site, null).thrown(thrown));
+      act(thrown, FailureEvaluator.ofStep(context, thrown, step::location));
     }
   }
 
-  private void act(Exception thrown, Fault.Judged failed) {
-    boolean retries = failed.decision() instanceof Decision.Again && !onlyOnce;
-    StepFailure ending = retries ? failed.brief() : failed.ending();
-    if (failed.decision() instanceof Decision.Pause pause) {
-      if (failed.partner() == null) {
-        pauseFeed(pause.why(), ending);
-      } else {
-        undo(thrown);
-        run.later(this::begin); // It waits at the gate, which its call has closed.
-      }
-    } else if (failed.decision() instanceof Decision.Again again) {
-      if (onlyOnce) {
-        String why = "The step stands in a doTry, where nothing is retried. " + ending.why();
-        run.held.progress.put(ending.site().path(), failed.progress().notDue());
-        end(thrown, null, ending.because(Reason.EXHAUSTED, why));
-      } else {
-        undo(thrown);
-        retry(ending, failed.progress(), again.delay().toMillis());
-      }
+  private void act(Exception thrown, Fault.Decided failed) {
+    Decision decision = failed.decision();
+    if (decision instanceof Decision.Again again && !step.failsAtOnce()) {
+      reset(thrown);
+      retry(failed.brief(), failed.state(), again.delay());
+      return;
+    }
+    StepFailure failure = failed.failure();
+    String partner = failure.evidence().partner();
+    if (decision instanceof Decision.Again) {
+      String why = "The step stands in a doTry, where nothing is retried. " + failure.why();
+      context.history.setRetryState(failure.location().path(), failed.state().notDue());
+      endForGood(thrown, failure.because(Reason.EXHAUSTED, why));
+    } else if (decision instanceof Decision.Pause pause && partner.isEmpty()) {
+      // A step that calls no partner has no gate to close, so its whole feed stops.
+      String why = context.mask(pause.why()) + " " + failure.evidence().error();
+      context.services.pauses().begin(Pauses.ofFeed(context.plan.name()), why, 0, "");
+      stopped();
+    } else if (decision instanceof Decision.Pause) {
+      reset(thrown);
+      run.later(this::attempt); // It waits at the gate, which its call has closed.
     } else {
-      save(ending, failed.progress().ended(ending), () -> end(thrown, failed.partner(), ending));
+      save(failure, failed.state().ended(failure), () -> end(thrown, partner, failure));
     }
   }
 
-  private void retry(StepFailure failure, RetryState progress, long delay) {
-    FailureText.about(plan().name(), run.held.origin.correlationId(), LOG.atWarn())
-        .addKeyValue("attempt", progress.attempts())
+  private void retry(StepFailure failure, RetryState state, Duration delay) {
+    context
+        .log(LOG.atWarn())
+        .addKeyValue("attempt", state.attempts())
         .log(
             "Attempt {} of {} failed at {}, next in {}: {}",
-            progress.attempts(),
-            progress.allowed(),
-            progress.partner().isEmpty() ? failure.site().step() : progress.partner(),
-            Durations.text(Duration.ofMillis(delay)),
-            progress.lastError());
+            state.attempts(),
+            state.allowed(),
+            state.partner().isEmpty() ? failure.location().step() : state.partner(),
+            Durations.text(Duration.ofMillis(delay.toMillis())),
+            state.lastError());
     save(
         failure,
-        progress,
-        () -> run.sleepUntil(progress.dueAt(), "its next attempt", this::begin, this::abandoned));
+        state,
+        () -> run.sleepUntil(state.dueAt(), "its next attempt", this::attempt, this::stopped));
   }
 
   /** An attempt is in the ledger before anything follows from it. */
-  private void save(StepFailure failure, RetryState progress, Runnable then) {
-    PendingMessage held = run.held;
-    String path = failure.site().path();
-    held.progress.put(path, progress);
+  private void save(StepFailure failure, RetryState state, Runnable then) {
+    String path = failure.location().path();
+    context.history.setRetryState(path, state);
+    AttemptStore store = context.services.attempts();
+    String json = StoredRetryState.write(state);
     OutageQueue.Chore write =
-        () ->
-            run.engine
-                .attempts()
-                .save(held.origin.queue(), held.origin.messageId(), path, Json.write(progress));
-    run.engine.ledgerOutage().insist(run, write, then, this::abandoned);
+        () -> store.save(context.origin.queue(), context.origin.messageId(), path, json);
+    context.services.ledgerOutage().insist(run, write, then, this::stopped);
   }
 
-  /** A step that calls no partner has no gate to close, so its whole feed stops. */
-  private void pauseFeed(String why, StepFailure ending) {
-    String words = trail.journey.cargo().mask(why) + " " + ending.evidence().error();
-    run.engine.pauses().begin(Pauses.ofFeed(plan().name()), words, 0, "");
-    abandoned();
-  }
-
-  private void end(Exception thrown, @Nullable Partner partner, StepFailure ending) {
-    AsyncProcessor fallback = partner == null ? null : plan().fallbacks().get(partner.name());
-    if (fallback == null || ending.reason() != Reason.EXHAUSTED || trail.isWithin(FALLBACK)) {
-      run.explain(thrown, new Fault.Final(ending));
-      callback.done(false);
+  private void end(Exception thrown, String partner, StepFailure failure) {
+    Consumer<Completion> fallback =
+        failure.reason() == Reason.EXHAUSTED
+            ? step.fallback(partner, failure.location(), thrown)
+            : null;
+    if (fallback == null) {
+      endForGood(thrown, failure);
       return;
     }
-    FailureText.about(plan().name(), run.held.origin.correlationId(), LOG.atInfo())
-        .log("The fallback stands in for {}: {}", ending.evidence().partner(), ending.why());
-    undo(thrown);
-    exchange.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, thrown);
-    Step standIn = Step.implied(ending.site().path(), ending.site().step());
-    trail.enter(standIn, exchange);
-    new RetryProcessor(new StepMarker(FALLBACK, fallback), false)
-        .process(
-            exchange,
-            doneSync -> {
-              trail.putOn(exchange);
-              callback.done(false);
-            });
+    context.log(LOG.atInfo()).log("The fallback stands in for {}: {}", partner, failure.why());
+    reset(thrown);
+    fallback.accept(completion);
   }
 
-  /** Puts the message back as it was before the attempt. */
-  private void undo(Exception thrown) {
-    run.forget(thrown);
-    exchange.setException(null);
-    ExchangeHelper.prepareOutToIn(exchange);
-    Message message = exchange.getMessage();
-    message.setBody(body);
-    message.setHeaders(new CaseInsensitiveMap(headers));
-    MessageHelper.resetStreamCache(message);
+  private void endForGood(Exception thrown, StepFailure failure) {
+    context.explain(thrown, new Fault.Final(failure));
+    completion.done(thrown);
   }
 
-  private void abandoned() {
-    run.cut(exchange);
-    callback.done(false);
+  private void reset(Exception thrown) {
+    context.forget(thrown);
+    step.reset();
   }
 
-  private FeedPlan plan() {
-    return trail.journey.cargo().plan;
+  private void stopped() {
+    completion.done(context.stop());
   }
 }

@@ -1,41 +1,42 @@
 package dev.triage.camel;
 
+import dev.triage.model.Step;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.Exchange;
 import org.apache.camel.SafeCopyProperty;
 
 /**
  * Numbers the sends that a bean makes with a feed's exchange. They have no steps of their own, so
- * each would otherwise take the first one's row in the ledger, and be skipped.
+ * each would otherwise take the first one's record in the ledger, and be skipped.
  */
-public final class CodeSends implements SafeCopyProperty {
+final class CodeSends implements SafeCopyProperty {
   private static final String PROPERTY = "TriageCodeSends";
 
-  private final StepPath trail;
+  private final StepPath path;
   private final String stepId;
   private final AtomicInteger count = new AtomicInteger();
 
-  private CodeSends(StepPath trail, String stepId) {
-    this.trail = trail;
+  private CodeSends(StepPath path, String stepId) {
+    this.path = path;
     this.stepId = stepId;
   }
 
   /** An attempt at the bean's step begins. */
-  static void begin(Exchange exchange, StepPath trail, Step step) {
-    exchange.getExchangeExtension().setSafeCopyProperty(PROPERTY, new CodeSends(trail, step.id()));
+  static void begin(Exchange exchange, StepPath path, Step step) {
+    exchange.getExchangeExtension().setSafeCopyProperty(PROPERTY, new CodeSends(path, step.id()));
   }
 
-  /** The ledger path of a call that is about to be made. One at a step has a trail of its own. */
+  /** The ledger path of a call that is about to be made. One at a step has a path of its own. */
   @SuppressWarnings("ReferenceEquality")
-  public static String nextLedgerPath(Exchange exchange, StepPath trail) {
+  static String nextLedgerPath(Exchange exchange, StepPath path) {
     CodeSends sends =
         exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, CodeSends.class);
-    String path = trail.ledgerPath();
-    if (sends == null || sends.trail != trail) {
-      return path;
+    String own = path.ledgerPath();
+    if (sends == null || sends.path != path) {
+      return own;
     }
     String send = Step.IMPLIED + sends.stepId + "." + sends.count.getAndIncrement();
-    return path.isEmpty() ? send : path + "/" + send;
+    return own.isEmpty() ? send : own + "/" + send;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.triage.camel;
 
+import dev.triage.camel.definition.Definitions;
+import dev.triage.model.Step;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -52,7 +54,7 @@ final class CodeStep extends DelegateAsyncProcessor {
   /** Returns the target itself for any other step. */
   static Processor around(ProcessorDefinition<?> node, Step step, Processor target) {
     if (Set.of("bean", "process", "script").contains(node.getShortName())
-        || String.valueOf(Step.uriOf(node)).matches("(?s)(bean|class):.*")) {
+        || String.valueOf(Definitions.uriOf(node)).matches("(?s)(bean|class):.*")) {
       return new CodeStep(step, target, true);
     }
     boolean computedName = step.headersSet().stream().anyMatch(name -> name.contains("{"));
@@ -61,12 +63,12 @@ final class CodeStep extends DelegateAsyncProcessor {
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
-    StepPath trail = StepPath.of(exchange);
-    if (trail == null) {
+    StepPath path = StepPath.of(exchange);
+    if (path == null) {
       return processor.process(exchange, callback);
     }
-    CodeSends.begin(exchange, trail, step);
-    MessageContext cargo = trail.journey.cargo();
+    CodeSends.begin(exchange, path, step);
+    MessageContext context = path.message();
     Map<String, Object> before = exchange.getMessage().getHeaders();
     WatchedHeaders watched = new WatchedHeaders();
     watched.putAll(before);
@@ -83,13 +85,13 @@ final class CodeStep extends DelegateAsyncProcessor {
                   (name, value) -> {
                     if (value != before.get(name)
                         || watched.set.stream().anyMatch(name::equalsIgnoreCase)) {
-                      cargo.headers.setByRoute(name, value);
+                      context.headers.setByRoute(name, value);
                     }
                   });
           if (mayWriteUris) {
             valuesOf(exchange).stream()
                 .filter(value -> !old.contains(value))
-                .forEach(value -> cargo.uris.addFromCode(value, exchange));
+                .forEach(value -> context.uris.addFromCode(value, exchange));
           }
           callback.done(doneSync);
         });

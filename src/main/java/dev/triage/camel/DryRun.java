@@ -1,19 +1,17 @@
 package dev.triage.camel;
 
 import dev.triage.call.RecordedResponse;
-import dev.triage.call.Transport;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.model.CallKeys;
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.partner.Partner;
 import dev.triage.partner.errors.Exceptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -37,33 +35,30 @@ public record DryRun(@Nullable String key, List<String> requests, @Nullable Stri
     List<String> requests = new CopyOnWriteArrayList<>();
     try {
       Exchange exchange = MessageReader.exchange(plan, message, origin);
-      MessageContext cargo = new MessageContext(plan, origin, keys.entity(), exchange);
-      StepPath.Caller scribe = (leg, callback) -> writeDown(leg, reply, requests, callback);
-      StepPath.start(new StepPath.Journey(cargo, null, scribe)).putOn(exchange);
+      MessageContext context = new MessageContext(plan, origin, keys.entity(), exchange);
+      CallKeys callKeys = origin.callKeys();
+      StepPath.Caller caller =
+          (call, of, callback) -> {
+            try {
+              call.prepare(callKeys.forPartner(call.id()));
+              requests.add(context.mask(call.describe(BODY_LIMIT)));
+              if (!call.method().isEmpty()) {
+                call.apply(
+                    new RecordedResponse(Map.of(Exchange.HTTP_RESPONSE_CODE, 200), false, reply));
+              }
+            } catch (IOException | RuntimeException e) {
+              of.setException(e);
+            }
+            callback.done(false);
+          };
+      StepPath.startDry(context, caller, exchange);
       CompletableFuture<Exchange> done = new CompletableFuture<>();
       plan.route().process(exchange, doneSync -> done.complete(exchange));
       Exception thrown = done.join().getException();
-      String failure = thrown == null ? null : cargo.mask(Exceptions.describe(thrown).message());
+      String failure = thrown == null ? null : context.mask(Exceptions.describe(thrown).message());
       return new DryRun(keys.entity(), requests, failure);
     } catch (UnprocessableMessageException e) {
       return new DryRun(keys.entity(), requests, e.why());
     }
-  }
-
-  private static void writeDown(
-      Transport leg, String reply, List<String> requests, AsyncCallback done) {
-    MessageContext cargo = leg.trail.journey.cargo();
-    Partner partner = cargo.plan.partners().at(leg.destination());
-    try {
-      leg.compose(partner, cargo.keys.forPartner(leg.trail.path()));
-      requests.add(cargo.mask(leg.describe(BODY_LIMIT)));
-      if (!leg.method().isEmpty()) {
-        new RecordedResponse(Map.of(Exchange.HTTP_RESPONSE_CODE, 200), false, reply)
-            .applyTo(leg.exchange.getMessage(), cargo.headers);
-      }
-    } catch (IOException | RuntimeException e) {
-      leg.exchange.setException(e);
-    }
-    done.done(false);
   }
 }

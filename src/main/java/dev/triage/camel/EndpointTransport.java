@@ -1,10 +1,9 @@
 package dev.triage.camel;
 
+import dev.triage.call.Effect;
 import dev.triage.call.MissingReply;
 import dev.triage.call.RecordedResponse;
-import dev.triage.call.Transport;
 import dev.triage.config.Secrets;
-import dev.triage.partner.Partner;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Failure;
 import dev.triage.util.FailureText;
@@ -20,14 +19,12 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.apache.camel.component.file.GenericFileEndpoint;
-import org.apache.camel.component.jms.JmsConstants;
-import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.support.MessageHelper;
 import org.apache.camel.util.CaseInsensitiveMap;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt through any Camel producer other than HTTP: a queue, a database, a file, mail. */
-public final class EndpointTransport extends Transport {
+final class EndpointTransport extends CamelTransport {
   /** What an endpoint does with headers, and so which it is given. */
   enum Headers {
     /** It reads them as parameters and sends none: it gets all. */
@@ -41,39 +38,27 @@ public final class EndpointTransport extends Transport {
   private final AsyncProducer producer;
   private final Headers use;
   private final Effect asWritten;
-  private final String destination;
   private final Map<String, Object> headersBefore;
   private final @Nullable Object bodyBefore;
   private Map<String, Object> outgoing = Map.of();
   private @Nullable Exception thrown;
 
   EndpointTransport(
-      Exchange exchange, StepPath trail, AsyncProducer producer, Headers use, Effect asWritten) {
-    super(exchange, trail);
+      Exchange exchange, StepPath path, AsyncProducer producer, Headers use, Effect asWritten) {
+    super(exchange, path, destinationOf(producer.getEndpoint(), exchange.getMessage()));
     this.producer = producer;
     this.use = use;
     this.asWritten = asWritten;
-    String uri = producer.getEndpoint().getEndpointUri();
-    String queue = queueOf(producer.getEndpoint(), exchange.getMessage());
-    this.destination =
-        queue == null
-            ? uri
-            : uri.replaceFirst(
-                "(://(queue:|topic:)?)[^?]*", "$1" + Matcher.quoteReplacement(queue));
     this.headersBefore = new CaseInsensitiveMap(exchange.getMessage().getHeaders());
     this.bodyBefore = exchange.getMessage().getBody();
   }
 
-  @Override
-  public String destination() {
-    return destination;
-  }
-
-  /** The queue or topic that a header names in place of the endpoint's, as it does under toD. */
-  static @Nullable String queueOf(Endpoint endpoint, Message message) {
-    return endpoint instanceof JmsEndpoint
-        ? message.getHeader(JmsConstants.JMS_DESTINATION_NAME, String.class)
-        : null;
+  private static String destinationOf(Endpoint endpoint, Message message) {
+    String uri = endpoint.getEndpointUri();
+    String queue = Effects.queueOf(endpoint, message);
+    return queue == null
+        ? uri
+        : uri.replaceFirst("(://(queue:|topic:)?)[^?]*", "$1" + Matcher.quoteReplacement(queue));
   }
 
   @Override
@@ -82,8 +67,8 @@ public final class EndpointTransport extends Transport {
   }
 
   @Override
-  public Effect effect(Partner partner) {
-    return asWritten.with(producer.getEndpoint(), exchange.getMessage()).at(partner);
+  public Effect effect() {
+    return Effects.of(asWritten, producer.getEndpoint(), exchange.getMessage()).at(partner());
   }
 
   @Override
@@ -92,27 +77,25 @@ public final class EndpointTransport extends Transport {
   }
 
   @Override
-  public void compose(Partner partner, String key) {
-    MessageContext cargo = trail.journey.cargo();
+  public void prepare(String key) {
     Map<String, Object> headers = new CaseInsensitiveMap();
     headersBefore.forEach(
         (name, value) -> {
           Object given =
               switch (use) {
                 case READ -> value;
-                case PASSED_ON -> cargo.headers.beforeReplies(name, value);
-                case SENT -> cargo.headers.ofRoute(name, value);
+                case PASSED_ON -> context.headers.beforeReplies(name, value);
+                case SENT -> context.headers.ofRoute(name, value);
               };
           if (given != null) {
             headers.put(name, given);
           }
         });
     if (use == Headers.PASSED_ON) {
-      String name = "Idempotency-Key";
-      headers.put(
-          name, Objects.requireNonNullElse(cargo.headers.ofRoute(name, headers.get(name)), key));
-      headers.putIfAbsent("JMSCorrelationID", cargo.origin.correlationId());
-      cargo.standardHeaders().forEach(headers::putIfAbsent);
+      Object own = context.headers.ofRoute(KEY_HEADER, headers.get(KEY_HEADER));
+      headers.put(KEY_HEADER, Objects.requireNonNullElse(own, key));
+      headers.putIfAbsent("JMSCorrelationID", context.origin.correlationId());
+      context.standardHeaders().forEach(headers::putIfAbsent);
     }
     if (producer.getEndpoint() instanceof GenericFileEndpoint<?> file
         && file.getFileName() == null) {
@@ -124,11 +107,11 @@ public final class EndpointTransport extends Transport {
 
   @Override
   public String fingerprint() {
-    Map<String, Object> telling = new CaseInsensitiveMap(outgoing);
+    Map<String, Object> identifying = new CaseInsensitiveMap(outgoing);
     if (!headersBefore.containsKey(Exchange.FILE_NAME)) {
-      telling.remove(Exchange.FILE_NAME);
+      identifying.remove(Exchange.FILE_NAME);
     }
-    return producer.getEndpoint().getEndpointUri() + trail.journey.cargo().telling(telling);
+    return producer.getEndpoint().getEndpointUri() + context.fingerprintOf(identifying);
   }
 
   @Override
@@ -161,12 +144,7 @@ public final class EndpointTransport extends Transport {
   }
 
   @Override
-  public @Nullable Outcome authorise(Partner partner) {
-    return null;
-  }
-
-  @Override
-  public void send(Partner partner, boolean safe, Consumer<Outcome> then) {
+  public void send(boolean repeatable, Consumer<Outcome> then) {
     exchange.getMessage().setHeaders(new CaseInsensitiveMap(outgoing));
     try {
       producer.process(exchange, doneSync -> then.accept(outcome()));
@@ -185,16 +163,6 @@ public final class EndpointTransport extends Transport {
     exchange.getMessage().setHeaders(new CaseInsensitiveMap(headersBefore));
     return new Outcome(
         new Failure("", "", null, Exceptions.describe(thrown, producer.getEndpoint())), true);
-  }
-
-  @Override
-  public boolean renewCredential(Partner partner) {
-    return false;
-  }
-
-  @Override
-  public boolean routeWantsReply() {
-    return false;
   }
 
   @Override
@@ -221,10 +189,7 @@ public final class EndpointTransport extends Transport {
                       && outgoing.containsKey(name));
     }
     message.setHeaders(restored);
-    RecordedResponse answer =
-        new RecordedResponse(added, message.getBody() == bodyBefore, message.getBody());
-    answer.applyTo(message, trail.journey.cargo().headers);
-    return answer;
+    return new RecordedResponse(added, message.getBody() == bodyBefore, message.getBody());
   }
 
   @Override

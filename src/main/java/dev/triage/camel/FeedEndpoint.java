@@ -1,8 +1,10 @@
 package dev.triage.camel;
 
 import dev.triage.call.Call;
+import dev.triage.call.RunContext;
 import dev.triage.call.Transport;
-import dev.triage.delivery.RouteRun;
+import dev.triage.camel.definition.StepReader;
+import dev.triage.model.Step;
 import java.util.function.BiFunction;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.AsyncProducer;
@@ -24,18 +26,18 @@ import org.apache.camel.support.service.ServiceHelper;
  * it, the send becomes a {@link Call}. Any other exchange passes straight through.
  */
 public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpoint {
-  /** Makes the legs that go through a producer. */
+  /** Makes the transports that go through a producer. */
   public interface TransportFactory {
-    BiFunction<Exchange, StepPath, Transport> legsThrough(AsyncProducer producer);
+    BiFunction<Exchange, StepPath, Transport> through(AsyncProducer producer);
   }
 
   private final Endpoint endpoint;
-  private final TransportFactory transport;
+  private final TransportFactory factory;
 
-  public FeedEndpoint(Endpoint endpoint, TransportFactory transport) {
+  public FeedEndpoint(Endpoint endpoint, TransportFactory factory) {
     super(endpoint.getEndpointUri(), endpoint.getComponent());
     this.endpoint = endpoint;
-    this.transport = transport;
+    this.factory = factory;
     setAutowiredEnabled(false);
     setCamelContext(endpoint.getCamelContext());
     setExchangePattern(endpoint.getExchangePattern());
@@ -51,7 +53,7 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
     return new Guard(endpoint.createAsyncProducer());
   }
 
-  /** A queue's messages come from its {@link Feed}, which outlasts this route. */
+  /** A queue's messages come from its feed, which outlasts this route. */
   @Override
   public Consumer createConsumer(Processor processor) throws Exception {
     return endpoint instanceof JmsEndpoint jms && !jms.isPubSubDomain()
@@ -86,38 +88,38 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
 
   private final class Guard extends DefaultAsyncProducer {
     private final AsyncProducer producer;
-    private final BiFunction<Exchange, StepPath, Transport> legs;
+    private final BiFunction<Exchange, StepPath, Transport> transports;
     private final Step asRecipient;
 
     Guard(AsyncProducer producer) {
       super(FeedEndpoint.this);
       this.producer = producer;
-      this.legs = transport.legsThrough(producer);
-      this.asRecipient = Step.recipient(endpoint.getEndpointUri());
+      this.transports = factory.through(producer);
+      this.asRecipient = StepReader.recipient(endpoint.getEndpointUri());
     }
 
     @Override
     public boolean process(Exchange exchange, AsyncCallback callback) {
-      StepPath trail = StepPath.of(exchange);
-      if (trail == null) {
+      StepPath path = StepPath.of(exchange);
+      if (path == null) {
         return producer.process(exchange, callback);
       }
-      if (trail.kind == Step.Kind.RECIPIENTS || trail.kind == Step.Kind.SLIP) {
+      if (path.kind == Step.Kind.RECIPIENTS || path.kind == Step.Kind.SLIP) {
         return StepMarker.mark(asRecipient, this, exchange, callback);
       }
-      RouteRun run = trail.journey.run();
-      Transport leg;
+      RunContext run = path.scope.run();
+      Transport transport;
       try {
-        leg = legs.apply(exchange, trail);
+        transport = transports.apply(exchange, path);
       } catch (RuntimeException e) {
         exchange.setException(e);
         callback.done(true);
         return true;
       }
       if (run == null) {
-        trail.journey.untracked().call(leg, callback);
+        path.scope.untracked().call(transport, exchange, callback);
       } else {
-        new Call(leg, run, callback).begin();
+        Call.start(run, transport, StepMarker.completion(exchange, callback));
       }
       return false;
     }

@@ -1,8 +1,12 @@
 package dev.triage.camel;
 
+import dev.triage.call.Effect;
+import dev.triage.camel.definition.Schemes;
+import dev.triage.camel.definition.StepReader;
 import dev.triage.camel.http.FeedHttpComponent;
 import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.uri.UriTemplate;
+import dev.triage.model.Step;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
 import jakarta.jms.ConnectionFactory;
@@ -10,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.NamedNode;
@@ -22,45 +25,16 @@ import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.util.StringHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Fits a Camel context for feeds, before any route is loaded into it. */
 public final class FeedSupport {
-  public static final Set<String> QUEUE_SCHEMES = Set.of("jms", "activemq");
-
-  public static final String HAND_OFF =
-      " hands the message to memory, where a crash would lose it after it has left its queue. Send"
-          + " it to a direct: route, or to another jms: queue with a feed of its own.";
-
-  /** Endpoints that work within the process, and so are no partners. */
-  private static final Set<String> LOCAL =
-      Set.of(
-          "bean",
-          "browse",
-          "class",
-          "controlbus",
-          "dataformat",
-          "dataset",
-          "direct",
-          "jslt",
-          "language",
-          "log",
-          "mock",
-          "ref",
-          "scheduler",
-          "timer",
-          "validator",
-          "xslt");
-
-  private static final Set<String> IN_MEMORY = Set.of("seda", "stub", "disruptor");
-
   private final Map<NamedNode, Step> steps = new HashMap<>();
 
   public FeedSupport(CamelContext context, ConnectionFactory broker) {
     context.addComponent("http", new FeedHttpComponent());
     context.addComponent("https", new FeedHttpComponent());
-    for (String scheme : QUEUE_SCHEMES) {
+    for (String scheme : Schemes.QUEUE_SCHEMES) {
       context.addComponent(scheme, JmsComponent.jmsComponent(broker));
     }
     // Without this, `uri: activemq` with a destinationName among its parameters names no queue.
@@ -98,18 +72,6 @@ public final class FeedSupport {
         || isShared(node.getParent());
   }
 
-  public static String schemeOf(String uri) {
-    return StringHelper.before(uri, ":", uri);
-  }
-
-  public static boolean isLocal(String uri) {
-    return LOCAL.contains(schemeOf(uri));
-  }
-
-  public static boolean isInMemory(String uri) {
-    return IN_MEMORY.contains(schemeOf(uri));
-  }
-
   /** An HTTP endpoint's URL and options, with its expressions left as they are. */
   public static HttpTarget httpTarget(String uri) {
     var sources = new ArrayList<String>();
@@ -121,14 +83,14 @@ public final class FeedSupport {
 
   private static Endpoint guard(String uri, Endpoint endpoint) {
     // An HTTP endpoint has its guard from the start, also when an interceptor stands before it.
-    if (endpoint instanceof FeedEndpoint || isLocal(uri) || HttpTarget.isHttp(uri)) {
+    if (endpoint instanceof FeedEndpoint || Schemes.isLocal(uri) || HttpTarget.isHttp(uri)) {
       return endpoint;
     }
     // Camel would rewrite dots and hyphens in property names. The component's own setting is lost.
     if (endpoint instanceof JmsEndpoint jms && !uri.contains("jmsKeyFormatStrategy")) {
       jms.setJmsKeyFormatStrategy(new PassThroughJmsKeyFormatStrategy());
     }
-    String scheme = schemeOf(uri);
+    String scheme = Schemes.schemeOf(uri);
     EndpointTransport.Headers headers =
         switch (scheme) {
           case "sql", "sql-stored", "jdbc", "file", "seda" -> EndpointTransport.Headers.READ;
@@ -138,12 +100,13 @@ public final class FeedSupport {
     return new FeedEndpoint(
         endpoint,
         producer -> {
-          Effect effect = Effect.of(endpoint);
-          return (exchange, trail) -> {
-            if (isInMemory(uri) && trail.journey.run() != null) {
-              throw new UnprocessableMessageException(Reason.REJECTED, scheme + ":" + HAND_OFF);
+          Effect effect = Effects.of(endpoint);
+          return (exchange, path) -> {
+            if (Schemes.isInMemory(uri) && path.scope.run() != null) {
+              throw new UnprocessableMessageException(
+                  Reason.REJECTED, scheme + ":" + Schemes.HAND_OFF);
             }
-            return new EndpointTransport(exchange, trail, producer, headers, effect);
+            return new EndpointTransport(exchange, path, producer, headers, effect);
           };
         });
   }
@@ -152,7 +115,7 @@ public final class FeedSupport {
     if (!(node instanceof ProcessorDefinition<?> definition)) {
       return target;
     }
-    Step step = Step.of(definition);
+    Step step = StepReader.of(definition);
     steps.put(node, step);
     Processor watched = CodeStep.around(definition, step, target);
     Processor marked =
@@ -163,7 +126,7 @@ public final class FeedSupport {
   private static final class QueueUris extends JmsEndpointUriFactory {
     @Override
     public boolean isEnabled(String scheme) {
-      return QUEUE_SCHEMES.contains(scheme);
+      return Schemes.QUEUE_SCHEMES.contains(scheme);
     }
   }
 }

@@ -7,7 +7,6 @@ import dev.triage.config.Order;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
-import dev.triage.model.CallKeys;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +29,6 @@ public final class MessageContext {
   public final Origin origin;
   public final HeaderOrigins headers;
   public final WrittenUris uris;
-  public final CallKeys keys;
   private final Map<String, String> standardHeaders = new LinkedHashMap<>();
   private final Set<String> passingSecrets = ConcurrentHashMap.newKeySet();
   private volatile boolean sendersSecretsKnown;
@@ -41,7 +39,6 @@ public final class MessageContext {
     this.origin = origin;
     this.headers = new HeaderOrigins(exchange.getIn().getHeaders());
     this.uris = new WrittenUris(headers);
-    this.keys = new CallKeys(origin);
     standardHeaders.put("X-Correlation-ID", origin.correlationId());
     String traceparent = traceparent();
     standardHeaders.put("traceparent", traceparent);
@@ -71,10 +68,13 @@ public final class MessageContext {
     return standardHeaders;
   }
 
-  /** Those of a call's headers that say what it is for, and so are alike in a copy of it. */
-  public String telling(Map<String, ?> outgoing) {
-    Map<String, Object> telling = new TreeMap<>(outgoing);
-    telling
+  /**
+   * Those of a call's headers that say what it is for, and so are alike in a copy of it. The text
+   * is hashed and stored.
+   */
+  public String fingerprintOf(Map<String, ?> outgoing) {
+    Map<String, Object> identifying = new TreeMap<>(outgoing);
+    identifying
         .keySet()
         .removeIf(
             name ->
@@ -83,7 +83,7 @@ public final class MessageContext {
                     || name.startsWith("JMS")
                     || name.equalsIgnoreCase("Idempotency-Key")
                     || Secrets.isSensitive(name));
-    return telling.toString();
+    return identifying.toString();
   }
 
   /** Notes a header on its way out, in case it is a credential and the partner repeats it. */

@@ -2,7 +2,6 @@ package dev.triage.camel;
 
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
-import dev.triage.ledger.CallStore.Row;
 import dev.triage.util.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,7 +16,7 @@ import org.w3c.dom.Node;
 
 /**
  * Tells split parts and recipients apart by what they are, where a path has only their place. The
- * marks end the fingerprints of the ledger's rows, and so are a stored format.
+ * marks end the fingerprints of the ledger's records, and so are a stored format.
  */
 public final class PartMarks {
   private static final String MARK = "/";
@@ -60,16 +59,5 @@ public final class PartMarks {
     } catch (UncheckedIOException e) {
       return part.toString(); // If that differs from run to run, a rerun errs towards doubt.
     }
-  }
-
-  /** The marks of the parts that a row's call was made in. Empty outside any. */
-  public static String of(Row row) {
-    int at = row.fingerprint().indexOf(MARK);
-    return at < 0 ? "" : row.fingerprint().substring(at);
-  }
-
-  /** Whether two calls at one place were made for different parts. */
-  public static boolean differ(Row standing, Row mine) {
-    return !of(standing).isEmpty() && !of(standing).equals(of(mine));
   }
 }

@@ -1,10 +1,9 @@
 package dev.triage.camel;
 
-import dev.triage.call.Fault;
+import dev.triage.call.Completion;
+import dev.triage.call.RunContext;
 import dev.triage.delivery.CrashMarks;
-import dev.triage.delivery.RouteRun;
-import dev.triage.model.StepFailure;
-import java.util.List;
+import dev.triage.model.Step;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.AsyncProcessor;
@@ -16,13 +15,13 @@ import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands around each step, inside its error handler. It keeps the trail, which names the calls
+ * Stands around each step, inside its error handler. It keeps the path, which names the calls
  * within the step, and notes where an exception arose.
  */
-public final class StepMarker extends DelegateAsyncProcessor {
+final class StepMarker extends DelegateAsyncProcessor {
   private final Step step;
 
-  public StepMarker(Step step, Processor target) {
+  StepMarker(Step step, Processor target) {
     super(target);
     this.step = step;
   }
@@ -33,21 +32,40 @@ public final class StepMarker extends DelegateAsyncProcessor {
   }
 
   static boolean mark(Step step, AsyncProcessor target, Exchange exchange, AsyncCallback callback) {
-    StepPath trail = StepPath.of(exchange);
-    if (trail == null) {
+    StepPath path = StepPath.of(exchange);
+    if (path == null) {
       return target.process(exchange, callback);
     }
-    RouteRun run = trail.journey.run();
-    if (run != null && run.isCut() && step.kind() != Step.Kind.DETACHED) {
-      run.cut(exchange);
+    RunContext run = path.scope.run();
+    if (run != null && run.run().isCut() && step.kind() != Step.Kind.DETACHED) {
+      fail(exchange, run.stop());
       callback.done(true);
       return true;
     }
     // Camel has threads of its own, for parallel parts and after a delay.
-    try (CrashMarks.Scope unused = run == null ? null : run.working()) {
-      new Visit(step, trail, exchange, callback).run(target);
+    try (CrashMarks.Scope unused = run == null ? null : run.run().working()) {
+      new Visit(step, path, exchange, callback).run(target);
     }
     return false;
+  }
+
+  /** Leaves the exception of a call or a retried step on the exchange, and goes on. */
+  static Completion completion(Exchange exchange, AsyncCallback callback) {
+    return thrown -> {
+      if (thrown != null && !thrown.equals(exchange.getException())) {
+        fail(exchange, thrown);
+      }
+      callback.done(false);
+    };
+  }
+
+  private static void fail(Exchange exchange, Exception thrown) {
+    exchange.setException(thrown);
+    if (thrown instanceof RunContext.StoppedException) {
+      // It ends where it stands, past any onException. The run's others end at their next step.
+      exchange.setRouteStop(true);
+      exchange.getExchangeExtension().setRedeliveryExhausted(true);
+    }
   }
 
   private static final class Visit implements AsyncCallback {
@@ -104,15 +122,15 @@ public final class StepMarker extends DelegateAsyncProcessor {
         // Camel leaves an inner loop's index behind, where the outer one's belongs.
         exchange.setProperty(counter, outerCount);
       }
-      RouteRun run = outside.journey.run();
+      RunContext run = outside.scope.run();
       if (run != null && exchange.getException() == null && counter != null) {
         raiseSwallowed(run);
       }
       Exception thrown = exchange.getException();
       if (thrown == null) {
         succeeded();
-      } else if (run != null && !run.isCut() && run.faultOf(thrown) == null) {
-        run.explain(thrown, new Fault.Thrown(outside.within(step).site()));
+      } else if (run != null) {
+        run.thrownAt(thrown, () -> outside.within(step).location());
       }
       callback.done(false);
     }
@@ -122,16 +140,17 @@ public final class StepMarker extends DelegateAsyncProcessor {
         outside.completed(step);
       }
       for (String name : step.headersSet()) {
-        outside.journey.cargo().headers.setByRoute(name, exchange.getMessage().getHeader(name));
+        outside.message().headers.setByRoute(name, exchange.getMessage().getHeader(name));
       }
     }
 
     /** An aggregation strategy may drop a part's exception, and the route must not go on. */
-    private void raiseSwallowed(RouteRun run) {
-      List<StepFailure> endings = run.endings();
-      if (!endings.isEmpty() && !outside.caught && !step.tried()) {
-        Exception thrown = new CamelExchangeException(endings.get(0).why(), exchange);
-        run.explain(thrown, new Fault.Final(endings.get(0)));
+    private void raiseSwallowed(RunContext run) {
+      Exception thrown =
+          outside.caught || step.tried()
+              ? null
+              : run.raiseUnhandled(why -> new CamelExchangeException(why, exchange));
+      if (thrown != null) {
         exchange.setException(thrown);
         exchange.getExchangeExtension().setRedeliveryExhausted(true);
       }

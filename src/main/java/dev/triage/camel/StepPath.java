@@ -1,7 +1,11 @@
 package dev.triage.camel;
 
+import dev.triage.call.RunContext;
 import dev.triage.call.Transport;
-import dev.triage.delivery.RouteRun;
+import dev.triage.delivery.Activity;
+import dev.triage.model.CallId;
+import dev.triage.model.Step;
+import dev.triage.model.Step.BodyUse;
 import dev.triage.model.StepLocation;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,28 +23,33 @@ import org.jspecify.annotations.Nullable;
 public final class StepPath implements SafeCopyProperty {
   /** Makes a call, and leaves its reply or its exception on the exchange. */
   public interface Caller {
-    void call(Transport leg, AsyncCallback callback);
+    void call(Transport transport, Exchange exchange, AsyncCallback callback);
   }
 
   /**
    * The message and how its calls are made.
    *
-   * @param run null where nothing is retried or recorded: in a wireTap, an onCompletion or a
-   *     try-out
+   * @param run null where nothing is retried or recorded: in a wireTap, an onCompletion or a dry
+   *     run
+   * @param activity null in a dry run
    * @param untracked what makes the calls then
    */
-  public record Journey(MessageContext cargo, @Nullable RouteRun run, Caller untracked) {}
+  public record Scope(
+      MessageContext message,
+      @Nullable RunContext run,
+      @Nullable Activity activity,
+      Caller untracked) {}
 
-  private static final String PROPERTY = "TriageTrail";
+  private static final String PROPERTY = "TriageStepPath";
 
-  public final Journey journey;
+  final Scope scope;
   final Step.Kind kind;
 
   /** Whether a doTry further out stands ready to catch a failure. */
   final boolean caught;
 
   /** Whether it is in a part of a list that a reply may have made, and so may differ on a rerun. */
-  public final boolean lookedUp;
+  private final boolean lookedUp;
 
   private final @Nullable StepPath outer;
   private final Step step;
@@ -52,13 +61,8 @@ public final class StepPath implements SafeCopyProperty {
   private @Nullable String partMark;
 
   private StepPath(
-      Journey journey,
-      @Nullable StepPath outer,
-      Step step,
-      int times,
-      int index,
-      boolean lookedUp) {
-    this.journey = journey;
+      Scope scope, @Nullable StepPath outer, Step step, int times, int index, boolean lookedUp) {
+    this.scope = scope;
     this.outer = outer;
     this.step = step;
     this.kind = step.kind();
@@ -68,14 +72,28 @@ public final class StepPath implements SafeCopyProperty {
     this.lookedUp = lookedUp;
   }
 
-  public static StepPath start(Journey journey) {
-    return new StepPath(journey, null, Step.ROUTE, 0, -1, false);
+  static void start(Scope scope, Exchange exchange) {
+    new StepPath(scope, null, Step.ROUTE, 0, -1, false).putOn(exchange);
   }
 
-  /** The exchange's trail, which takes note of a split part or a loop round that has just begun. */
+  /** Starts a dry run, in which the caller makes every call. */
+  public static void startDry(MessageContext message, Caller caller, Exchange exchange) {
+    start(new Scope(message, null, null, caller), exchange);
+  }
+
+  /** The exchange's path, which takes note of a split part or a loop round that has just begun. */
   public static @Nullable StepPath of(Exchange exchange) {
-    StepPath trail = exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, StepPath.class);
-    return trail == null ? null : trail.indexed(exchange);
+    StepPath path = peek(exchange);
+    return path == null ? null : path.indexed(exchange);
+  }
+
+  /** As {@link #of}, but takes note of nothing. */
+  static @Nullable StepPath peek(Exchange exchange) {
+    return exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, StepPath.class);
+  }
+
+  public MessageContext message() {
+    return scope.message();
   }
 
   private StepPath indexed(Exchange exchange) {
@@ -86,7 +104,7 @@ public final class StepPath implements SafeCopyProperty {
         && mayBegin
         && exchange.getProperty(counter) instanceof Integer now
         && now != index) {
-      StepPath begun = new StepPath(journey, outer, step, times, now, lookedUp);
+      StepPath begun = new StepPath(scope, outer, step, times, now, lookedUp);
       begun.part =
           switch (kind) {
             case SPLIT -> exchange.getMessage().getBody();
@@ -107,31 +125,31 @@ public final class StepPath implements SafeCopyProperty {
     };
   }
 
-  public StepPath putOn(Exchange exchange) {
+  StepPath putOn(Exchange exchange) {
     exchange.getExchangeExtension().setSafeCopyProperty(PROPERTY, this);
     return this;
   }
 
   /** Puts the exchange within a step. */
-  public void enter(Step step, Exchange exchange) {
+  void enter(Step step, Exchange exchange) {
     StepPath within = within(step);
     within.enteredBy = exchange;
     within.putOn(exchange);
   }
 
-  /** The trail within a step. A step that is reached again, as in an onException, is a new call. */
+  /** The path within a step. A step that is reached again, as in an onException, is a new call. */
   StepPath within(Step step) {
-    Journey within =
+    Scope within =
         step.kind() == Step.Kind.DETACHED
-            ? new Journey(journey.cargo(), null, journey.untracked())
-            : journey;
-    RouteRun run = within.run();
+            ? new Scope(message(), null, scope.activity(), scope.untracked())
+            : scope;
+    RunContext run = within.run();
     boolean list =
         switch (step.kind()) {
           case SPLIT, RECIPIENTS, SLIP -> true;
           default -> false;
         };
-    boolean afterReply = list && run != null && run.hasLookedUp;
+    boolean afterReply = list && run != null && run.hasLookedUp();
     return new StepPath(within, this, step, timesCompleted(step), -1, lookedUp || afterReply);
   }
 
@@ -146,22 +164,21 @@ public final class StepPath implements SafeCopyProperty {
     completed.merge(step.id(), 1, Integer::sum);
   }
 
-  public StepLocation site() {
-    return new StepLocation(path(), journey.cargo().plan.secrets().mask(step.label() + parts()));
+  StepLocation location() {
+    return new StepLocation(path(Step::id), message().plan.secrets().mask(step.label() + parts()));
   }
 
-  /** Names a call to its partner, and in its attempts. */
-  public String path() {
-    return path(Step::id);
+  /** Names the call that the exchange is about to make. */
+  CallId nextCall(Exchange exchange) {
+    String ledgerPath = CodeSends.nextLedgerPath(exchange, this);
+    return new CallId(path(Step::id), ledgerPath, signature(), () -> partMarks(exchange), lookedUp);
   }
 
-  /** Names a call in the ledger's rows. */
-  public String ledgerPath() {
+  String ledgerPath() {
     return path(Step::ledgerId);
   }
 
-  /** The signatures of the steps in its path. */
-  public String signature() {
+  private String signature() {
     String own = step.signature();
     return outer == null || outer.outer == null ? own : outer.signature() + "/" + own;
   }
@@ -179,7 +196,7 @@ public final class StepPath implements SafeCopyProperty {
   }
 
   /** The marks of the split parts and recipients that it is in, outermost first. */
-  public synchronized String partMarks(Exchange exchange) {
+  private synchronized String partMarks(Exchange exchange) {
     if (partMark == null) {
       partMark = PartMarks.markOf(part, exchange);
     }
@@ -194,11 +211,11 @@ public final class StepPath implements SafeCopyProperty {
       return outer.isReplyRead();
     }
     // With no step around it, a sub-route has been called by a bean.
-    return !step.within().isEmpty() || journey.cargo().plan.settings().reply();
+    return !step.within().isEmpty() || message().plan.settings().reply();
   }
 
-  public boolean isWithin(Step other) {
-    return step.id().equals(other.id()) || (outer != null && outer.isWithin(other));
+  boolean isInFallback() {
+    return step.id().equals(Step.FALLBACK.id()) || (outer != null && outer.isInFallback());
   }
 
   @Override

@@ -61,7 +61,8 @@ final class StepTracker extends DelegateAsyncProcessor {
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
-    Activity activity = Activity.of(exchange);
+    StepPath path = StepPath.peek(exchange);
+    Activity activity = path == null ? null : path.scope.activity();
     if (activity == null) {
       return processor.process(exchange, callback);
     }

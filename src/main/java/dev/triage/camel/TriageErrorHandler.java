@@ -1,7 +1,7 @@
 package dev.triage.camel;
 
-import dev.triage.call.Fault;
-import dev.triage.delivery.RouteRun;
+import dev.triage.call.RunContext;
+import dev.triage.call.StepRetry;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ErrorHandlerFactory;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The error handler of every step on a feed's path. {@link StepRetry} acts on the three buckets.
  * Camel's default handler, with no redelivery of its own, then runs the route's onException. What
- * is still a failure after that is recorded on the held message. It never acknowledges.
+ * is still a failure after that is noted in the run. It never acknowledges.
  */
 final class TriageErrorHandler extends DefaultErrorHandler {
   static {
@@ -60,8 +60,8 @@ final class TriageErrorHandler extends DefaultErrorHandler {
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
-    StepPath trail = StepPath.of(exchange);
-    RouteRun run = trail == null || trail.caught ? null : trail.journey.run();
+    StepPath path = StepPath.of(exchange);
+    RunContext run = path == null || path.caught ? null : path.scope.run();
     if (run == null) {
       return super.process(exchange, callback);
     }
@@ -69,8 +69,8 @@ final class TriageErrorHandler extends DefaultErrorHandler {
         exchange,
         doneSync -> {
           Exception thrown = exchange.getException();
-          if (thrown != null && !run.isCut() && run.faultOf(thrown) instanceof Fault.Final last) {
-            run.doom(last.ending());
+          if (thrown != null) {
+            run.unhandled(thrown);
           }
           callback.done(doneSync);
         });

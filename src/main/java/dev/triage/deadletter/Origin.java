@@ -1,6 +1,7 @@
 package dev.triage.deadletter;
 
 import dev.triage.messaging.InboundMessage;
+import dev.triage.model.CallKeys;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,6 +109,12 @@ public final class Origin {
   /** A person confirmed that this one replay may repeat a call of unknown outcome. */
   public boolean confirmed() {
     return isReplay() && !movedByHand() && labels.flag("triageConfirmed");
+  }
+
+  /** The idempotency keys of the message's calls, and how each call stood before a replay. */
+  public CallKeys callKeys() {
+    var source = new CallKeys.Source(queue, id(), baseKey(), forced(), confirmed());
+    return new CallKeys(source, calls());
   }
 
   /**

@@ -1,17 +1,14 @@
 package dev.triage.delivery;
 
 import dev.triage.config.Auth;
-import dev.triage.partner.Partner;
+import dev.triage.config.PartnerConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.camel.AsyncCallback;
-import org.apache.camel.Exchange;
-import org.apache.camel.SafeCopyProperty;
 import org.jspecify.annotations.Nullable;
 
 /** The steps and calls that a run is in, and a count that changes whenever it gets further. */
-public final class Activity implements SafeCopyProperty {
+public final class Activity {
   /**
    * A step or a call.
    *
@@ -22,9 +19,9 @@ public final class Activity implements SafeCopyProperty {
   public record Task(String name, Duration allowed, boolean handsOff) {
     public static final Duration ANY_TIME = Duration.ofDays(36_500);
 
-    public static Task callTo(Partner partner) {
-      Duration timeout = partner.config().timeout();
-      boolean fetchesToken = partner.config().auth() instanceof Auth.OAuth2;
+    public static Task callTo(PartnerConfig partner) {
+      Duration timeout = partner.timeout();
+      boolean fetchesToken = partner.auth() instanceof Auth.OAuth2;
       return new Task(
           "a call to " + partner.name(), fetchesToken ? timeout.multipliedBy(2) : timeout, false);
     }
@@ -39,35 +36,15 @@ public final class Activity implements SafeCopyProperty {
    */
   public record Now(long progress, @Nullable Task task, Duration allowed, boolean queued) {}
 
-  private static final String PROPERTY = "TriageActivity";
-
   private final List<Span> open = new ArrayList<>(4);
   private long progress;
   private int queued;
-
-  /** Null if the exchange belongs to no held message. */
-  public static @Nullable Activity of(Exchange exchange) {
-    return exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, Activity.class);
-  }
-
-  void putOn(Exchange exchange) {
-    exchange.getExchangeExtension().setSafeCopyProperty(PROPERTY, this);
-  }
 
   public synchronized Span begin(Task task) {
     Span span = new Span(task);
     open.add(span);
     progress++;
     return span;
-  }
-
-  /** Begins a task that ends when the callback returned is called. */
-  public AsyncCallback until(Task task, AsyncCallback callback) {
-    Span span = begin(task);
-    return doneSync -> {
-      span.end();
-      callback.done(doneSync);
-    };
   }
 
   /** Work has been handed to the workers or, if negative, taken up by one. */
@@ -83,11 +60,6 @@ public final class Activity implements SafeCopyProperty {
             .max(Duration::compareTo)
             .orElse(Duration.ZERO);
     return new Now(progress, task, allowed, queued > 0 || (task != null && task.handsOff()));
-  }
-
-  @Override
-  public SafeCopyProperty safeCopy() {
-    return this;
   }
 
   /** One pass through a task. */

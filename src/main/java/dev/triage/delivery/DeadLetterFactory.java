@@ -1,6 +1,5 @@
 package dev.triage.delivery;
 
-import dev.triage.model.CallKeys;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
@@ -31,9 +30,9 @@ public final class DeadLetterFactory {
             .findFirst()
             .orElse(endings.get(0));
     RetryState progress =
-        ending.site().equals(StepLocation.INTAKE)
-            ? held.latest()
-            : held.progress(ending.site().path());
+        ending.location().equals(StepLocation.INTAKE)
+            ? held.calls.latest()
+            : held.calls.retryState(ending.location().path());
     StepFailure.Evidence evidence = ending.evidence();
     return new DeadLetterDetails(
         plan.name(),
@@ -44,7 +43,7 @@ public final class DeadLetterFactory {
         evidence.error(),
         evidence.partner().isEmpty() ? progress.partner() : evidence.partner(),
         evidence.destination(),
-        ending.site().step(),
+        ending.location().step(),
         progress.attempts(),
         evidence.status(),
         evidence.request(),
@@ -52,7 +51,7 @@ public final class DeadLetterFactory {
         held.keys.entity(),
         progress.attempts() == 0 ? null : Instant.ofEpochMilli(progress.firstAt()),
         progress.history(),
-        new CallKeys(held.origin).after(held.progress, held.accepted, held.charged));
+        held.calls.marksForReplay(held.origin.callKeys()));
   }
 
   /** One confirmation covers every call in doubt, so the person must hear of each. */
@@ -77,6 +76,6 @@ public final class DeadLetterFactory {
 
   private static String brief(StepFailure ending) {
     String body = StringHelper.after(ending.evidence().request(), "\n\n", "");
-    return ending.site().step() + " (" + FailureText.cut(body, 60) + ")";
+    return ending.location().step() + " (" + FailureText.cut(body, 60) + ")";
   }
 }

@@ -1,21 +1,18 @@
 package dev.triage.delivery;
 
-import dev.triage.call.FailureEvaluator;
-import dev.triage.call.Fault;
+import dev.triage.call.RunContext;
+import dev.triage.camel.CamelRun;
 import dev.triage.camel.MessageContext;
 import dev.triage.camel.MessageReader;
-import dev.triage.camel.StepPath;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.messaging.activemq.BrokerMonitor;
 import dev.triage.model.DeadLetterDetails;
-import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
 import dev.triage.util.FailureText;
-import dev.triage.util.Json;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -51,6 +48,7 @@ final class Delivery {
   private volatile boolean buriedBefore;
   private volatile @Nullable String blockedBy;
   private volatile @Nullable MessageContext cargo;
+  private volatile @Nullable RunContext context;
 
   Delivery(Engine engine, Dispatcher holding, FeedPlan plan, PendingMessage held) {
     this.engine = engine;
@@ -74,10 +72,7 @@ final class Delivery {
   /** Learns what became of the message before this receipt. */
   private void recall() throws BrokerException {
     buriedBefore = engine.deadLetters().finishEarlier(held.origin);
-    engine
-        .attempts()
-        .of(held.origin.queue(), held.origin.messageId())
-        .forEach((path, json) -> held.progress.put(path, Json.read(json, RetryState.class)));
+    held.calls.restore(engine.attempts().of(held.origin.queue(), held.origin.messageId()));
     holding.keyJournal.recall(held);
     held.recalled = !buriedBefore;
   }
@@ -126,16 +121,7 @@ final class Delivery {
 
   /** A rerun would repeat the route's earlier calls only to wait at the one that failed. */
   private void awaitDue() {
-    long due = 0;
-    if (held.verdict == null && !held.progress.isEmpty()) {
-      long now = System.currentTimeMillis();
-      due =
-          held.progress.values().stream()
-              .mapToLong(RetryState::dueAt)
-              .filter(time -> time > now)
-              .min()
-              .orElse(0);
-    }
+    long due = held.verdict == null ? held.calls.nextDue(System.currentTimeMillis()) : 0;
     if (due == 0) {
       route();
     } else {
@@ -177,9 +163,7 @@ final class Delivery {
     Exchange exchange = MessageReader.exchange(plan, held.message, held.origin);
     MessageContext loaded = new MessageContext(plan, held.origin, keys.entity(), exchange);
     cargo = loaded;
-    StepPath.start(new StepPath.Journey(loaded, run, holding.sideCalls.callerFor(held)))
-        .putOn(exchange);
-    run.activity.putOn(exchange);
+    context = CamelRun.start(engine.calls(), engine.credentials(), run, loaded, exchange);
     return exchange;
   }
 
@@ -204,26 +188,12 @@ final class Delivery {
       abandoned();
       return;
     }
-    if (thrown != null) {
-      run.doom(endingOf(thrown));
-    }
-    List<StepFailure> endings = run.endings();
+    List<StepFailure> endings = Objects.requireNonNull(context).failures(thrown);
     if (endings.isEmpty()) {
       delivered(exchange);
     } else {
       die(endings);
     }
-  }
-
-  private StepFailure endingOf(Throwable thrown) {
-    Fault fault = run.faultOf(thrown);
-    if (fault instanceof Fault.Final last) {
-      return last.ending();
-    }
-    StepLocation site = fault instanceof Fault.Thrown at ? at.site() : StepLocation.INTAKE;
-    return new FailureEvaluator(run, Objects.requireNonNull(cargo), site, null)
-        .thrown(thrown)
-        .ending();
   }
 
   private void crashed(Throwable thrown) {

@@ -1,6 +1,5 @@
 package dev.triage.delivery;
 
-import dev.triage.call.SideCalls;
 import dev.triage.camel.MessageReader;
 import dev.triage.model.StepFailure;
 import java.util.ArrayDeque;
@@ -75,7 +74,7 @@ public final class Dispatcher {
     this.plan = plan;
     this.leftovers = new LedgerCleanup(engine.ledger(), plan.queue());
     this.keyJournal = new KeyJournal(engine.ledger(), engine.ledgerOutage(), plan.queue());
-    this.sideCalls = new SideCalls(engine);
+    this.sideCalls = new SideCalls(engine.workers(), engine.heldBytes());
     this.burials = new OutageQueue("the dead-letter queue of " + plan.queue(), engine.workers());
   }
 

@@ -1,6 +1,6 @@
 package dev.triage.delivery;
 
-import dev.triage.call.CallRecorder;
+import dev.triage.call.CallServices;
 import dev.triage.camel.Replies;
 import dev.triage.deadletter.DeadLetters;
 import dev.triage.gate.Gates;
@@ -21,7 +21,7 @@ public record Engine(
     DeliveryLedger ledger,
     MarkWriter marks,
     AttemptStore attempts,
-    CallRecorder unsafeCalls,
+    CallServices calls,
     OutageQueue ledgerOutage,
     DeadLetters deadLetters,
     Pauses pauses,

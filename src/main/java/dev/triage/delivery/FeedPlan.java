@@ -1,12 +1,12 @@
 package dev.triage.delivery;
 
-import dev.triage.camel.Step;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
+import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.LetterKeys;
-import dev.triage.partner.Partner;
+import dev.triage.model.Step;
 import dev.triage.partner.Partners;
 import dev.triage.policy.Retry;
 import java.util.Map;
@@ -58,7 +58,7 @@ public record FeedPlan(
     return Objects.requireNonNullElse(settings().key(), unkeyed);
   }
 
-  public Retry retry(@Nullable Partner partner) {
-    return config.retryFor(settings(), partner == null ? null : partner.config());
+  public Retry retry(@Nullable PartnerConfig partner) {
+    return config.retryFor(settings(), partner);
   }
 }

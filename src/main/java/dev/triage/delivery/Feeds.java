@@ -2,6 +2,7 @@ package dev.triage.delivery;
 
 import dev.triage.alert.AlertCondition;
 import dev.triage.call.CallRecorder;
+import dev.triage.call.CallServices;
 import dev.triage.camel.Replies;
 import dev.triage.deadletter.DeadLetters;
 import dev.triage.gate.Gates;
@@ -25,6 +26,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -58,20 +60,31 @@ public final class Feeds implements AutoCloseable {
       DeliveryMetrics tally) {
     Workers workers = new Workers();
     Gates gates = new Gates(pauses, workers, workers::countCalls);
+    OutageQueue ledgerOutage = new OutageQueue("the ledger", workers);
+    ReplyMemory replyMemory = new ReplyMemory();
     this.engine =
         new Engine(
             broker,
             ledger,
             new MarkWriter(broker, ledger),
             ledger.attempts(),
-            new CallRecorder(ledger.calls()),
-            new OutageQueue("the ledger", workers),
+            new CallServices(
+                gates,
+                pauses,
+                new CallRecorder(ledger.calls()),
+                ledger.attempts(),
+                ledgerOutage,
+                replyMemory,
+                workers,
+                tally,
+                () -> ThreadLocalRandom.current().nextLong()),
+            ledgerOutage,
             deadLetters,
             pauses,
             gates,
             new CredentialWatch(gates, pauses, ledger.audit()),
             new Replies(sender),
-            new ReplyMemory(),
+            replyMemory,
             new CrashGuard(crashMarks),
             workers,
             tally,

@@ -1,13 +1,13 @@
 package dev.triage.delivery;
 
+import dev.triage.config.PartnerConfig;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.ledger.KeyUseStore.Uses;
-import dev.triage.ledger.KeyUseStore.Window;
 import dev.triage.ledger.LedgerException;
 import dev.triage.model.KeyUses;
+import dev.triage.model.KeyUses.Window;
 import dev.triage.model.RouteShape;
-import dev.triage.partner.Partner;
 import dev.triage.util.Json;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -42,7 +42,7 @@ public final class KeyJournal {
   private final Map<PendingMessage, Long> unsaved = new ConcurrentHashMap<>();
 
   /** Each version of the routes has partners of its own. Guarded by itself. */
-  private final IdentityHashMap<Partner, OpenWindow> windows = new IdentityHashMap<>();
+  private final IdentityHashMap<PartnerConfig, OpenWindow> windows = new IdentityHashMap<>();
 
   private static final class OpenWindow {
     final String id = UUID.randomUUID().toString();
@@ -52,9 +52,9 @@ public final class KeyJournal {
     long lastCall;
     volatile boolean announced;
 
-    OpenWindow(Partner partner, FeedPlan plan, long now) {
+    OpenWindow(PartnerConfig partner, FeedPlan plan, long now) {
       this.partner = partner.name();
-      this.steps = Json.write(RouteShape.of(plan));
+      this.steps = Json.write(RouteShape.of(plan.steps()));
       this.openedAt = now;
     }
 
@@ -74,18 +74,18 @@ public final class KeyJournal {
 
   /** For a message that may have been tried before this receipt. */
   void recall(PendingMessage held) {
-    long arrived = held.message.getBrokerInTime();
+    long arrived = held.message.receivedAt();
     List<Window> cutShort = new ArrayList<>();
-    if (held.message.isRedelivered()) {
+    if (held.message.redelivered()) {
       cutShort.addAll(store.windowsAfter(arrived - SLACK_MILLIS));
       openWindows().forEach(open -> cutShort.removeIf(window -> window.id().equals(open.id)));
     }
-    held.keyUses.recall(store.of(held.origin.id()), cutShort, arrived);
+    held.calls.keyUses().recall(store.of(held.origin.id()), cutShort, arrived);
   }
 
   /** Before a call. What it returns is to be run if the partner did not act. */
   public Runnable begin(
-      PendingMessage held, KeyUses.Attempt call, Partner partner, FeedPlan plan, long now) {
+      PendingMessage held, KeyUses.Attempt call, PartnerConfig partner, FeedPlan plan, long now) {
     OpenWindow window;
     synchronized (windows) {
       window = windows.computeIfAbsent(partner, it -> new OpenWindow(partner, plan, now));
@@ -94,7 +94,7 @@ public final class KeyJournal {
     if (!window.announced) {
       announce(window);
     }
-    Runnable takeBack = held.keyUses.begin(call, now);
+    Runnable takeBack = held.calls.keyUses().begin(call, now);
     unsaved.putIfAbsent(held, now);
     return () -> {
       takeBack.run();
@@ -122,7 +122,7 @@ public final class KeyJournal {
 
   /** Before a message is dead-lettered, since its replay needs its uses. */
   void save(PendingMessage held) {
-    if (!held.keyUses.unsaved().isEmpty()) {
+    if (!held.calls.keyUses().unsaved().isEmpty()) {
       save(List.of(held));
     }
   }
@@ -133,15 +133,16 @@ public final class KeyJournal {
     }
     List<Uses> rows = new ArrayList<>();
     for (PendingMessage held : messages) {
-      held.hasCallRows = true;
-      rows.add(new Uses(held.origin.id(), held.origin.messageId(), held.keyUses.unsaved()));
+      held.calls.markRecorded();
+      rows.add(new Uses(held.origin.id(), held.origin.messageId(), held.calls.keyUses().unsaved()));
     }
     store.save(rows);
     for (int i = 0; i < rows.size(); i++) {
       Uses written = rows.get(i);
       PendingMessage held = messages.get(i);
-      held.keyUses.saved(written.uses());
-      unsaved.computeIfPresent(held, (it, since) -> it.keyUses.unsaved().isEmpty() ? null : since);
+      held.calls.keyUses().saved(written.uses());
+      unsaved.computeIfPresent(
+          held, (it, since) -> it.calls.keyUses().unsaved().isEmpty() ? null : since);
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.triage.delivery;
 
-import dev.triage.call.RecordedResponse;
 import dev.triage.ledger.AttemptStore;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeliveryLedger;
+import dev.triage.model.CallRecord;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -35,14 +35,16 @@ final class LedgerCleanup {
   }
 
   synchronized void add(PendingMessage settled) {
-    if (!settled.progress.isEmpty()) {
+    if (settled.calls.hasRetries()) {
       batches.getLast().withAttempts().add(settled.origin.messageId());
     }
-    if (!settled.progress.isEmpty() || settled.hasCallRows) {
+    if (settled.calls.hasRetries() || settled.calls.hasRecords()) {
       batches.getLast().withCalls().add(settled.origin.id());
     }
     // A replay would need the replies, and so would a copy under the sender's key.
-    if (settled.hasLargeRows && settled.death == null && !settled.origin.hasKeyOfSender()) {
+    if (settled.calls.hasLargeReplies()
+        && settled.death == null
+        && !settled.origin.hasKeyOfSender()) {
       batches.getLast().withSpentReplies().add(settled.origin.id());
     }
   }
@@ -71,7 +73,7 @@ final class LedgerCleanup {
       if (!batch.withCalls().isEmpty()) {
         calls.settled(batch.withCalls());
       }
-      calls.dropLargeReplies(batch.withSpentReplies(), RecordedResponse.DROPPED);
+      calls.dropLargeReplies(batch.withSpentReplies(), CallRecord.REPLY_DROPPED);
     }
   }
 

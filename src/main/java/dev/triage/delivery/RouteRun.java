@@ -1,43 +1,31 @@
 package dev.triage.delivery;
 
-import dev.triage.call.Fault;
-import dev.triage.model.DivergenceCheck;
-import dev.triage.model.StepFailure;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass of a held message through its route: what it waits for, and how its steps have ended.
- * Split parts share it, so that no aggregation can swallow a failure.
+ * One pass of a held message through its route: what it waits for. Split parts share it.
  *
  * <p>Abandoning a run ends its waits and lets no new call start. A call in flight finishes, and if
  * the route then reaches its end, the message is delivered after all. Otherwise the run is
  * <em>cut</em>, and the message stays held.
  */
 public final class RouteRun {
-  public final Engine engine;
   public final PendingMessage held;
   public final KeyJournal keyJournal;
   public final Activity activity = new Activity();
-  public final DivergenceCheck rerun = new DivergenceCheck();
+  public final SideCalls sideCalls;
 
-  /** Whether it has had a reply that a rerun would ask for again. */
-  public volatile boolean hasLookedUp;
-
+  private final Engine engine;
   private final ReceiveThrottle pace;
   private final AtomicBoolean moved = new AtomicBoolean();
   private final Consumer<Throwable> onCrash;
   private final Set<Wait> waits = new HashSet<>(2);
-  private final List<StepFailure> endings = new ArrayList<>(0);
-  private @Nullable IdentityHashMap<Throwable, Fault> faults;
   private volatile boolean abandoned;
   private volatile boolean cut;
   private volatile boolean ended;
@@ -46,6 +34,7 @@ public final class RouteRun {
     this.engine = engine;
     this.held = held;
     this.keyJournal = holding.keyJournal;
+    this.sideCalls = holding.sideCalls;
     this.pace = holding.pace;
     this.onCrash = onCrash;
     pace.queued();
@@ -111,7 +100,14 @@ public final class RouteRun {
 
   /** Begins a wait. If the run is abandoned before the wait ends, {@code onAbandon} runs. */
   public Wait waitFor(String what, @Nullable Long until, Runnable onAbandon) {
-    Wait wait = new Wait(what, until, onAbandon);
+    return begin(new Wait(what, until, null, onAbandon));
+  }
+
+  public Wait waitAtGate(String partner, Runnable onAbandon) {
+    return begin(new Wait("its turn at a gate", null, partner, onAbandon));
+  }
+
+  private Wait begin(Wait wait) {
     synchronized (this) {
       waits.add(wait);
     }
@@ -155,67 +151,32 @@ public final class RouteRun {
     return cut;
   }
 
-  /** Ends this exchange where it stands, and every other of the run at its next step. */
-  public void cut(Exchange exchange) {
+  /** A step has stopped where it stood, and every other of the run stops at its next step. */
+  public void cut() {
     cut = true;
     abandon();
-    exchange.setException(new Cut());
-    exchange.setRouteStop(true);
-    exchange.getExchangeExtension().setRedeliveryExhausted(true);
   }
 
   public synchronized @Nullable Wait firstWait() {
     return waits.stream().min(Wait::compareEnds).orElse(null);
   }
 
-  public synchronized void explain(Throwable thrown, Fault fault) {
-    if (faults == null) {
-      faults = new IdentityHashMap<>(4);
-    }
-    faults.put(thrown, fault);
-  }
-
-  /** What is known of an exception, or of one that it wraps. */
-  public synchronized @Nullable Fault faultOf(Throwable thrown) {
-    Throwable cause = thrown;
-    for (int depth = 0; faults != null && cause != null && depth < 20; depth++) {
-      Fault fault = faults.get(cause);
-      if (fault != null) {
-        return fault;
-      }
-      cause = cause.getCause();
-    }
-    return null;
-  }
-
-  public synchronized void forget(Throwable thrown) {
-    if (faults != null) {
-      faults.remove(thrown);
-    }
-  }
-
-  /** From here on the message can only become a dead letter. */
-  public synchronized void doom(StepFailure ending) {
-    if (!endings.contains(ending)) {
-      endings.add(ending);
-    }
-  }
-
-  public synchronized List<StepFailure> endings() {
-    return List.copyOf(endings);
-  }
-
   /** A wait that ends once: by what it waits for, or by being abandoned. */
   public final class Wait {
     public final String what;
     public final @Nullable Long until;
+
+    /** The partner at whose gate it waits, if it does. */
+    public final @Nullable String gate;
+
     private final Runnable onAbandon;
     private @Nullable Runnable undo;
     private boolean wasAbandoned;
 
-    private Wait(String what, @Nullable Long until, Runnable onAbandon) {
+    private Wait(String what, @Nullable Long until, @Nullable String gate, Runnable onAbandon) {
       this.what = what;
       this.until = until;
+      this.gate = gate;
       this.onAbandon = onAbandon;
     }
 
@@ -254,15 +215,6 @@ public final class RouteRun {
 
     private int compareEnds(Wait other) {
       return Long.compare(until == null ? 0 : until, other.until == null ? 0 : other.until);
-    }
-  }
-
-  /** An exception, so that steps such as idempotentConsumer undo what they began. */
-  private static final class Cut extends Exception {
-    private static final long serialVersionUID = 1L;
-
-    Cut() {
-      super("The message stays on its queue.", null, false, false);
     }
   }
 }

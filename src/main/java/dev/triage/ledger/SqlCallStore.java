@@ -1,5 +1,6 @@
 package dev.triage.ledger;
 
+import dev.triage.model.CallRecord;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -23,7 +24,7 @@ final class SqlCallStore implements CallStore {
   }
 
   @Override
-  public Row claim(Row row) {
+  public CallRecord claim(CallRecord row) {
     long until = ledger.clock().millis() + KEPT_UNSETTLED.toMillis();
     int added =
         ledger.update(
@@ -43,13 +44,13 @@ final class SqlCallStore implements CallStore {
   }
 
   @Override
-  public Optional<Row> relyOn(Row mine) {
-    Optional<Row> standing = find(mine.key());
+  public Optional<CallRecord> relyOn(CallRecord mine) {
+    Optional<CallRecord> standing = find(mine.key());
     return standing.filter(row -> row.letterId().equals(mine.letterId()) || addReference(mine));
   }
 
   /** False if the row has gone meanwhile. */
-  private boolean addReference(Row mine) {
+  private boolean addReference(CallRecord mine) {
     long now = ledger.clock().millis();
     long atLeast = now + KEPT_ONCE_SETTLED.toMillis();
     return ledger.compute(
@@ -74,7 +75,7 @@ final class SqlCallStore implements CallStore {
   }
 
   @Override
-  public Optional<Row> find(String key) {
+  public Optional<CallRecord> find(String key) {
     return ledger.read(
         db ->
             db.select(
@@ -89,7 +90,7 @@ final class SqlCallStore implements CallStore {
   }
 
   @Override
-  public String replyOf(Row row) {
+  public String replyOf(CallRecord row) {
     return ledger.read(
         db ->
             db.select("SELECT reply FROM calls WHERE call_key = ?", row.key())
@@ -108,8 +109,8 @@ final class SqlCallStore implements CallStore {
     }
   }
 
-  private static Row read(ResultSet row, StatementContext context) throws SQLException {
-    return new Row(
+  private static CallRecord read(ResultSet row, StatementContext context) throws SQLException {
+    return new CallRecord(
         row.getString("call_key"),
         row.getString("letter_id"),
         row.getString("step"),
@@ -122,7 +123,7 @@ final class SqlCallStore implements CallStore {
   }
 
   @Override
-  public void finish(Row row, String reply) {
+  public void finish(CallRecord row, String reply) {
     ledger.update(
         "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?",
         reply,
@@ -131,12 +132,12 @@ final class SqlCallStore implements CallStore {
   }
 
   @Override
-  public void release(Row row) {
+  public void release(CallRecord row) {
     ledger.update("DELETE FROM calls WHERE call_key = ? AND claim = ?", row.key(), row.claim());
   }
 
   @Override
-  public List<Row> of(String letterId) {
+  public List<CallRecord> of(String letterId) {
     return ledger.read(
         db ->
             db.select(

@@ -1,5 +1,7 @@
 package dev.triage.ledger;
 
+import dev.triage.model.KeyUses.Use;
+import dev.triage.model.KeyUses.Window;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;

@@ -2,9 +2,6 @@ package dev.triage.model;
 
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
-import dev.triage.call.CallRecorder;
-import dev.triage.call.KeyCheck;
-import dev.triage.deadletter.Origin;
 import dev.triage.policy.Reason;
 import java.util.Map;
 import java.util.Set;
@@ -14,9 +11,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A message's idempotency keys, and what its earlier lives did at each call. That travels on the
- * dead letter as {@code triageCalls}, so that it outlasts the ledger. The derivation and the
- * property are stored formats: changing either could charge a waiting message twice.
+ * A message's idempotency keys, and how each call stood before a replay. That travels on the dead
+ * letter as {@code triageCalls}, so that it outlasts the ledger. The derivation and the property
+ * are stored formats: changing either could charge a waiting message twice.
  */
 public final class CallKeys {
   /** How a call stood when its message last became a dead letter. */
@@ -25,11 +22,11 @@ public final class CallKeys {
     OPEN,
     /** The partner has or may have acted under its key, so the key must stay. */
     PINNED,
-    /** An unsafe call whose outcome a person must look into. */
+    /** A non-idempotent call whose outcome an operator must look into. */
     UNKNOWN,
-    /** An unsafe call that succeeded. */
+    /** A non-idempotent call that succeeded. */
     DONE,
-    /** An unsafe call whose key a different message had used. */
+    /** A non-idempotent call whose key a different message had used. */
     CLASHED
   }
 
@@ -39,40 +36,57 @@ public final class CallKeys {
   private static final Pattern MARK =
       Pattern.compile("([^=,]+)=(\\d{1,6}):(OPEN|PINNED|UNKNOWN|DONE|CLASHED)");
 
-  private final Origin origin;
+  /**
+   * What a message's keys derive from.
+   *
+   * @param id its {@code triageId}
+   * @param baseKey the sender's Idempotency-Key, or else its first JMSMessageID
+   * @param forced whether this is a replay with {@code --force}
+   * @param confirmed whether this is a replay that may repeat a call of unknown outcome
+   */
+  public record Source(
+      String queue, String id, String baseKey, boolean forced, boolean confirmed) {}
+
+  private final Source source;
   private final Map<String, Mark> marks = new TreeMap<>();
 
-  public CallKeys(Origin origin) {
-    this.origin = origin;
-    if (!origin.calls().isEmpty()) {
-      for (Matcher mark = MARK.matcher(origin.calls()); mark.find(); ) {
+  /** {@code calls} is the {@code triageCalls} of a replay, and otherwise empty. */
+  public CallKeys(Source source, String calls) {
+    this.source = source;
+    if (!calls.isEmpty()) {
+      for (Matcher mark = MARK.matcher(calls); mark.find(); ) {
         marks.put(
             mark.group(1), new Mark(Integer.parseInt(mark.group(2)), Fate.valueOf(mark.group(3))));
       }
     }
   }
 
-  public Fate fate(String path) {
-    return marks.getOrDefault(path, FIRST).fate();
+  public Fate fate(CallId call) {
+    return marks.getOrDefault(call.path(), FIRST).fate();
+  }
+
+  /** Whether an operator has said that the partner did not act on this call. */
+  public boolean isConfirmed(CallId call) {
+    return source.confirmed() && fate(call) == Fate.UNKNOWN;
   }
 
   /** The key that the partner sees. */
-  public String forPartner(String path) {
-    return key(path, path, marks.getOrDefault(path, FIRST).generation());
+  public String forPartner(CallId call) {
+    return key(call, call.path(), marks.getOrDefault(call.path(), FIRST).generation());
   }
 
   /**
-   * The key of an unsafe call's row. It never changes, so that a replay with a new key still finds
-   * the charge that a copy of its message has made meanwhile.
+   * The key of a non-idempotent call's record. It never changes, so that a replay with a new key
+   * still finds the call that a copy of its message has made meanwhile.
    */
-  public String forLedger(String path, String ledgerPath) {
-    return key(path, ledgerPath, 0);
+  public String forLedger(CallId call) {
+    return key(call, call.ledgerPath(), 0);
   }
 
-  private String key(String path, String name, int generation) {
-    String own = origin.forced() && fate(path) == Fate.CLASHED ? origin.id() : "";
+  private String key(CallId call, String name, int generation) {
+    String own = source.forced() && fate(call) == Fate.CLASHED ? source.id() : "";
     String hex =
-        sha256Hex(String.join("\n", origin.queue(), name, generation + own, origin.baseKey()));
+        sha256Hex(String.join("\n", source.queue(), name, generation + own, source.baseKey()));
     // The shape of a version 4 UUID, which is all that some partners accept.
     return hex.substring(0, 8)
         + "-"
@@ -85,14 +99,14 @@ public final class CallKeys {
         + hex.substring(20, 32);
   }
 
-  /** The marks for the message's next life. */
-  public String after(Map<String, RetryState> progress, Set<String> accepted, Set<String> charged) {
+  /** The marks for a replay of the message. */
+  public String after(Map<String, RetryState> retries, Set<String> accepted, Set<String> done) {
     Map<String, Mark> next = new TreeMap<>(marks);
-    progress.forEach((path, step) -> next.put(path, after(next.getOrDefault(path, FIRST), step)));
+    retries.forEach((path, step) -> next.put(path, after(next.getOrDefault(path, FIRST), step)));
     for (String path : accepted) {
       next.put(path, new Mark(marks.getOrDefault(path, FIRST).generation(), Fate.PINNED));
     }
-    for (String path : charged) {
+    for (String path : done) {
       next.put(path, new Mark(next.getOrDefault(path, FIRST).generation(), Fate.DONE));
     }
     return next.entrySet().stream()
@@ -103,23 +117,20 @@ public final class CallKeys {
         .collect(Collectors.joining(","));
   }
 
-  /** The key that another part or step has had would only get that one's reply. */
-  private static boolean isKeyTaken(String why) {
-    return why.equals(CallRecorder.MOVED) || why.equals(KeyCheck.TAKEN);
-  }
-
   private static Mark after(Mark before, RetryState step) {
-    StepFailure ending = step.ending();
-    Reason reason = ending == null ? null : ending.reason();
+    StepFailure failure = step.failure();
+    Reason reason = failure == null ? null : failure.reason();
+    Refusal refusal = failure == null ? null : failure.refusal();
     if (reason == Reason.OUTCOME_UNKNOWN) {
-      boolean taken = ending != null && isKeyTaken(ending.why());
+      // The key that another part or step has had would only get that one's reply.
+      boolean taken = refusal == Refusal.PLACE_TAKEN || refusal == Refusal.KEY_TAKEN;
       return new Mark(before.generation() + (taken ? 1 : 0), Fate.UNKNOWN);
     }
-    if (ending != null && ending.why().equals(CallRecorder.CLASH)) {
+    if (refusal == Refusal.KEY_CLASH) {
       return new Mark(before.generation(), Fate.CLASHED);
     }
     // A 409 may mean that another call with this key is still running, and that one may succeed.
-    boolean inUse = ending != null && ending.evidence().status() == 409;
+    boolean inUse = failure != null && failure.evidence().status() == 409;
     if (inUse
         || step.unknownOutcome()
         || (before.fate() != Fate.OPEN && before.fate() != Fate.CLASHED)) {
@@ -127,8 +138,8 @@ public final class CallKeys {
     }
     // Partners cache a refusal under its key, so a replay needs a new one to be heard.
     boolean plainlyRejected =
-        ending != null
-            && ending.evidence().status() != 0
+        failure != null
+            && failure.evidence().status() != 0
             && (reason == Reason.REJECTED || reason == Reason.FORBIDDEN);
     return plainlyRejected ? new Mark(before.generation() + 1, before.fate()) : before;
   }

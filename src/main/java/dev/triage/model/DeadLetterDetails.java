@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Why a feed gave up on a message. Absent text is empty and an absent status is 0.
  *
  * @param key the message's order key, or null if it is unordered
- * @param calls what the feed wants back from {@link Origin#calls} on a replay
+ * @param calls what the feed needs back on a replay; see {@link CallKeys}
  */
 public record DeadLetterDetails(
     String feed,
@@ -30,7 +30,10 @@ public record DeadLetterDetails(
     @Nullable Instant firstAttemptAt,
     List<Try> history,
     String calls) {
-  /** One attempt: when it began, how long it took, how it ended, and the wait that followed. */
+  /**
+   * One attempt: when it began, how long it took, how it ended, and the wait that followed. Its
+   * names are stored.
+   */
   public record Try(
       long at, long millis, int status, String error, String bucket, long waitMillis) {}
 }

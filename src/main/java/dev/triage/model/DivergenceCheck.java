@@ -1,9 +1,5 @@
 package dev.triage.model;
 
-import dev.triage.call.CallRecorder;
-import dev.triage.camel.PartMarks;
-import dev.triage.camel.Step;
-import dev.triage.ledger.CallStore.Row;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -14,74 +10,66 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices when a run strays from the way that its message went before: after an edit, or because a
+ * Notices when a run takes another path than its message took before: after an edit, or because a
  * lookup or a load balancer came out differently. A call that looks new may then be one that was
  * made already, under another key.
  */
 public final class DivergenceCheck {
-  public static final String OTHER_PARTS =
-      "The message has other parts or recipients than when it last ran, so there is no telling by"
-          + " its place whether this one's call was made.";
-  public static final String EDITED =
-      "The message made a call at a step that has since been edited, and this may be the same call."
-          + " A step with an `id` can be edited freely.";
-  private static final String OTHER_WAY =
-      "The message made a call on another way through its route, and this may be the same call.";
-
   private final Set<String> passed = new HashSet<>(0);
-  private @Nullable List<Row> earlier;
+  private @Nullable List<CallRecord> earlier;
 
-  /** The run has made the call at this ledger path, or found it made. */
-  public synchronized void passed(String path) {
-    passed.add(path);
+  /** The run has made the call, or found it made. */
+  public synchronized void passed(CallId call) {
+    passed.add(call.ledgerPath());
   }
 
-  public synchronized boolean hasPassed(String path) {
-    return passed.contains(path);
+  public synchronized boolean hasPassed(CallId call) {
+    return passed.contains(call.ledgerPath());
   }
 
-  /** Why a call with no row may not be new; null if nothing says so. */
-  public synchronized @Nullable String doubt(
-      Row mine, Map<String, Step> steps, Supplier<List<Row>> rowsOfMessage) {
-    for (Row row : notPassed(rowsOfMessage)) {
-      if (CallRecorder.isPlace(row)
+  /** Why a call with no record may not be new; null if nothing says so. */
+  public synchronized @Nullable Refusal ofCall(
+      CallRecord mine, Map<String, Step> steps, Supplier<List<CallRecord>> records) {
+    for (CallRecord row : notPassed(records)) {
+      if (row.claim().startsWith(CallRecord.PLACE)
           || row.step().equals(mine.step())
           || !row.target().equals(mine.target())) {
         continue;
       }
       if (!idsOf(row.step()).stream()
           .allMatch(id -> id.startsWith(Step.IMPLIED) || steps.containsKey(id))) {
-        return EDITED;
+        return Refusal.STEP_EDITED;
       } else if (isSamePart(row, mine)) {
-        return OTHER_PARTS;
+        return Refusal.PART_MOVED;
       } else if (!mayComeLater(row.step(), mine.step(), steps)) {
-        return OTHER_WAY;
+        return Refusal.OTHER_BRANCH;
       }
     }
     return null;
   }
 
-  /** Whether this call's part stood in another place before, and not in this one. */
-  public synchronized boolean hasMoved(Row mine, Supplier<List<Row>> rowsOfMessage) {
+  /** Null unless this call's part stood in another place before, and not in this one. */
+  public synchronized @Nullable Refusal ofPlace(
+      CallRecord mine, Supplier<List<CallRecord>> records) {
     List<String> places =
-        notPassed(rowsOfMessage).stream()
+        notPassed(records).stream()
             .filter(row -> isSamePart(row, mine))
-            .map(Row::step)
+            .map(CallRecord::step)
             .toList();
-    return !places.isEmpty() && !places.contains(mine.step());
+    return places.isEmpty() || places.contains(mine.step()) ? null : Refusal.PLACE_TAKEN;
   }
 
-  private List<Row> notPassed(Supplier<List<Row>> rowsOfMessage) {
+  private List<CallRecord> notPassed(Supplier<List<CallRecord>> records) {
     if (earlier == null) {
-      earlier = new ArrayList<>(rowsOfMessage.get());
+      earlier = new ArrayList<>(records.get());
     }
     earlier.removeIf(row -> passed.contains(row.step()));
     return earlier;
   }
 
-  private static boolean isSamePart(Row row, Row mine) {
-    return !PartMarks.of(mine).isEmpty()
-        && PartMarks.of(mine).equals(PartMarks.of(row))
+  private static boolean isSamePart(CallRecord row, CallRecord mine) {
+    return !mine.partMarks().isEmpty()
+        && mine.partMarks().equals(row.partMarks())
         && idsOf(row.step()).equals(idsOf(mine.step()));
   }
 

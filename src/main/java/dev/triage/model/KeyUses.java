@@ -1,9 +1,5 @@
 package dev.triage.model;
 
-import dev.triage.camel.StepSignature;
-import dev.triage.delivery.FeedPlan;
-import dev.triage.ledger.KeyUseStore.Use;
-import dev.triage.ledger.KeyUseStore.Window;
 import dev.triage.util.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,15 +14,22 @@ import org.jspecify.annotations.Nullable;
  * only under the same key, and only while the partner remembers that key.
  */
 public final class KeyUses {
-  /** Why a repeat may not be recognised as one. */
-  public enum Doubt {
-    /** The key may be older than the partner's key-lifetime. */
-    EXPIRED,
-    /** An edit has given this step the key that another step used. */
-    TAKEN,
-    /** An edit has changed the key of a call that was made, and this may be that call. */
-    CHANGED
-  }
+  /**
+   * One step's use of its key.
+   *
+   * @param usedAt the first attempt that the partner may have acted on; null if there was none
+   * @param replays how often the message had been replayed at the latest attempt
+   */
+  public record Use(
+      String step, String signature, String partner, @Nullable Long usedAt, int replays) {}
+
+  /**
+   * A time in which a feed called a partner, and whose uses may not all have been saved. It is
+   * removed once they are, so one that stays was cut short by a kill or a lost connection.
+   *
+   * @param steps the feed's {@link RouteShape} at that time
+   */
+  public record Window(String id, String partner, long since, long until, String steps) {}
 
   /**
    * A call that is about to be made.
@@ -36,8 +39,7 @@ public final class KeyUses {
    * @param otherSign when other records say that the partner may have acted; null if none does
    */
   public record Attempt(
-      String step,
-      String signature,
+      CallId id,
       String partner,
       int replays,
       boolean confirmed,
@@ -50,10 +52,10 @@ public final class KeyUses {
   private final Map<String, Use> unsaved = new HashMap<>(2);
   private List<Window> windows = List.of();
   private long receivedByBroker;
-  private @Nullable FeedPlan orphansOf;
+  private @Nullable Map<String, Step> orphansOf;
   private List<Use> orphans = List.of();
 
-  /** Takes on what the ledger has, and the windows in which the message may have been called. */
+  /** Loads what the ledger has, and the windows in which the message may have been called. */
   public synchronized void recall(List<Use> saved, List<Window> cutShort, long brokerInTime) {
     saved.forEach(this::put);
     windows = cutShort;
@@ -61,47 +63,50 @@ public final class KeyUses {
   }
 
   /** Null if the call may be made. A key that was first used before {@code oldest} has expired. */
-  public synchronized @Nullable Doubt doubt(Attempt call, FeedPlan plan, long oldest) {
+  public synchronized @Nullable Refusal refusal(
+      Attempt call, Map<String, Step> steps, long oldest) {
     Long usedAt = usedAt(call);
     if (usedAt != null && usedAt < oldest) {
-      return Doubt.EXPIRED;
+      return Refusal.KEY_EXPIRED;
     } else if (call.ownKey() || call.confirmed() || own(call).findAny().isPresent()) {
       return null;
     } else if (at(call).anyMatch(use -> use.usedAt() != null)) {
-      return Doubt.TAKEN;
-    } else if (orphans(plan).stream().anyMatch(use -> use.partner().equals(call.partner()))) {
-      return Doubt.CHANGED;
+      return Refusal.KEY_TAKEN;
+    } else if (orphans(steps).stream().anyMatch(use -> use.partner().equals(call.partner()))) {
+      return Refusal.KEY_CHANGED;
     }
     return windowsOf(call)
-        .map(it -> doubt(call, plan, it))
+        .map(it -> refusal(call, steps, it))
         .filter(it -> it != null)
         .findFirst()
         .orElse(null);
   }
 
   /** The message may have made any call of the routes as they were in the window. */
-  private static @Nullable Doubt doubt(Attempt call, FeedPlan plan, Window window) {
+  private static @Nullable Refusal refusal(Attempt call, Map<String, Step> steps, Window window) {
     RouteShape then = Json.read(window.steps(), RouteShape.class);
-    if (then.has(call.step(), call.signature()) || RouteShape.of(plan).keepsAllOf(then)) {
+    if (then.has(call.id().path(), call.id().signature())
+        || RouteShape.of(steps).keepsAllOf(then)) {
       return null;
     }
-    return then.has(call.step(), call.signature().replaceAll("[^/]", ""))
-        ? Doubt.TAKEN
-        : Doubt.CHANGED;
+    return then.has(call.id().path(), call.id().signature().replaceAll("[^/]", ""))
+        ? Refusal.KEY_TAKEN
+        : Refusal.KEY_CHANGED;
   }
 
   /** The calls that were made, and whose keys no step of these routes has. */
-  @SuppressWarnings("ReferenceEquality") // Uses that are added under one plan are not its orphans.
-  private List<Use> orphans(FeedPlan plan) {
-    if (orphansOf != plan && !uses.isEmpty()) {
-      RouteShape shape = RouteShape.of(plan);
+  @SuppressWarnings(
+      "ReferenceEquality") // Uses that are added under these steps are not their orphans.
+  private List<Use> orphans(Map<String, Step> steps) {
+    if (orphansOf != steps && !uses.isEmpty()) {
+      RouteShape shape = RouteShape.of(steps);
       orphans =
           uses.values().stream()
               .flatMap(List::stream)
               .filter(use -> use.usedAt() != null && !shape.has(use.step(), use.signature()))
               .toList();
     }
-    orphansOf = plan;
+    orphansOf = steps;
     return orphans;
   }
 
@@ -120,12 +125,12 @@ public final class KeyUses {
   }
 
   private Stream<Use> at(Attempt call) {
-    return uses.getOrDefault(call.step(), List.of()).stream();
+    return uses.getOrDefault(call.id().path(), List.of()).stream();
   }
 
   private Stream<Use> own(Attempt call) {
     Predicate<Use> sameStep =
-        use -> !StepSignature.conflictAlong(use.signature(), call.signature());
+        use -> !StepSignature.conflictAlong(use.signature(), call.id().signature());
     return at(call)
         .filter(sameStep.and(use -> !call.confirmed() || use.replays() >= call.replays()));
   }
@@ -142,9 +147,10 @@ public final class KeyUses {
   }
 
   private synchronized void note(Attempt call, @Nullable Long usedAt) {
-    Use use = new Use(call.step(), call.signature(), call.partner(), usedAt, call.replays());
+    Use use =
+        new Use(call.id().path(), call.id().signature(), call.partner(), usedAt, call.replays());
     if (put(use)) {
-      unsaved.put(call.step(), use);
+      unsaved.put(call.id().path(), use);
     }
   }
 

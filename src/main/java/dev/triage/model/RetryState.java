@@ -5,12 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The failed attempts at one step of one message. It is stored in the ledger as JSON, so its fields
- * are part of the ledger's format. Times are milliseconds since 1970.
+ * The failed attempts at one step of one message. {@link StoredRetryState} is its stored form.
+ * Times are milliseconds since 1970.
  *
  * @param allowed how many attempts the step may have
  * @param unknownOutcome whether the partner may have acted on any of them
- * @param ending set once there will be no more
+ * @param failure set once there will be no more
  * @param part which part of a looked-up list they were for
  */
 public record RetryState(
@@ -21,7 +21,7 @@ public record RetryState(
     boolean unknownOutcome,
     String partner,
     List<DeadLetterDetails.Try> history,
-    @Nullable StepFailure ending,
+    @Nullable StepFailure failure,
     @Nullable String part) {
   public static final RetryState NONE =
       new RetryState(0, 0, 0, 0, false, "", List.of(), null, null);
@@ -48,9 +48,9 @@ public record RetryState(
         part);
   }
 
-  public RetryState of(@Nullable String whose) {
+  public RetryState forPart(@Nullable String whose) {
     return new RetryState(
-        attempts, allowed, firstAt, dueAt, unknownOutcome, partner, history, ending, whose);
+        attempts, allowed, firstAt, dueAt, unknownOutcome, partner, history, failure, whose);
   }
 
   public RetryState ended(StepFailure how) {

@@ -1,14 +1,12 @@
 package dev.triage.model;
 
-import dev.triage.camel.Step;
-import dev.triage.camel.StepSignature;
-import dev.triage.delivery.FeedPlan;
 import java.util.Map;
 import java.util.TreeMap;
 
 /**
  * The steps that a feed's idempotency keys derive from, by id. It tells whether a call that was
- * made under other routes would get the same key under these. The ledger stores it as JSON.
+ * made under other routes would get the same key under these. The ledger stores it as JSON, so no
+ * name in it may change.
  */
 public record RouteShape(Map<String, Node> steps) {
   /** See {@link Step} for both. */
@@ -22,9 +20,9 @@ public record RouteShape(Map<String, Node> steps) {
     }
   }
 
-  public static RouteShape of(FeedPlan plan) {
+  public static RouteShape of(Map<String, Step> steps) {
     Map<String, Node> nodes = new TreeMap<>();
-    for (Step step : plan.steps().values()) {
+    for (Step step : steps.values()) {
       if (step.kind() != Step.Kind.PLAIN && step.kind() != Step.Kind.DETACHED) {
         nodes.put(step.id(), new Node(step.signature(), step.within()));
       }

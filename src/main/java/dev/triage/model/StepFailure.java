@@ -2,13 +2,21 @@ package dev.triage.model;
 
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How a step ended in failure, in the words that its dead letter would carry. Credentials are
- * masked already. Absent text is empty and an absent status is 0.
+ * How a step failed, in the words that its dead letter would carry. Credentials are masked already.
+ * Absent text is empty and an absent status is 0.
+ *
+ * @param refusal set if Triage refused to make the call
  */
 public record StepFailure(
-    StepLocation site, Bucket bucket, Reason reason, String why, Evidence evidence) {
+    StepLocation location,
+    Bucket bucket,
+    Reason reason,
+    String why,
+    Evidence evidence,
+    @Nullable Refusal refusal) {
   /** What was asked of whom, and what came back. */
   public record Evidence(
       String partner, String destination, String error, int status, String request, String reply) {
@@ -17,12 +25,16 @@ public record StepFailure(
     }
   }
 
-  /** An ending that no partner had a part in. */
-  public static StepFailure of(StepLocation site, Reason reason, String why) {
-    return new StepFailure(site, Bucket.PERMANENT, reason, why, Evidence.of(why));
+  /** A failure that no partner had a part in. */
+  public static StepFailure of(StepLocation location, Reason reason, String why) {
+    return new StepFailure(location, Bucket.PERMANENT, reason, why, Evidence.of(why), null);
   }
 
   public StepFailure because(Reason changed, String words) {
-    return new StepFailure(site, bucket, changed, words, evidence);
+    return new StepFailure(location, bucket, changed, words, evidence, null);
+  }
+
+  public StepFailure with(Evidence whole) {
+    return new StepFailure(location, bucket, reason, why, whole, refusal);
   }
 }

@@ -1,8 +1,10 @@
 package dev.triage.routes;
 
-import dev.triage.camel.Effect;
+import dev.triage.call.Effect;
+import dev.triage.camel.Effects;
 import dev.triage.camel.FeedSupport;
-import dev.triage.camel.Step;
+import dev.triage.camel.definition.Definitions;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
@@ -67,7 +69,7 @@ final class FeedPath {
   }
 
   private void visitAll(NamedNode parent, boolean repeated) {
-    Step.childrenOf(parent).forEach(child -> visitNode(child, repeated));
+    Definitions.childrenOf(parent).forEach(child -> visitNode(child, repeated));
   }
 
   private void visitNode(NamedNode node, boolean repeated) {
@@ -89,7 +91,7 @@ final class FeedPath {
     if (kind.equals("wireTap") || kind.equals("onCompletion")) {
       return;
     }
-    String uri = Step.uriOf(step);
+    String uri = Definitions.uriOf(step);
     if (uri != null) {
       send(sources.resolve(uri, step), place, repeated);
     } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
@@ -106,7 +108,7 @@ final class FeedPath {
     switch (step.getShortName()) {
       case "choice", "multicast", "loadBalance" -> {
         List<Runnable> branches = new ArrayList<>();
-        Step.childrenOf(step).forEach(it -> branches.add(() -> visitNode(it, repeated)));
+        Definitions.childrenOf(step).forEach(it -> branches.add(() -> visitNode(it, repeated)));
         if (step instanceof ChoiceDefinition choice && choice.getOtherwise() == null) {
           branches.add(() -> {});
         }
@@ -131,9 +133,9 @@ final class FeedPath {
         throw noRoute(uri, place);
       }
       follow(route, repeated);
-    } else if (FeedSupport.isInMemory(uri)) {
-      throw place.error(FeedSupport.schemeOf(uri) + ":" + FeedSupport.HAND_OFF);
-    } else if (!FeedSupport.isLocal(uri)) {
+    } else if (Schemes.isInMemory(uri)) {
+      throw place.error(Schemes.schemeOf(uri) + ":" + Schemes.HAND_OFF);
+    } else if (!Schemes.isLocal(uri)) {
       call(uri, place, repeated);
     }
   }
@@ -170,7 +172,9 @@ final class FeedPath {
         calls.stream().noneMatch(other -> other.partner().name().equals(partner.name()));
     for (String method : methods) {
       Repeat repeat =
-          method.isEmpty() ? effectOf(uri).at(partner).repeat() : Repeat.of(partner, method);
+          method.isEmpty()
+              ? effectOf(uri).at(partner.config()).repeat()
+              : Effect.overHttp(partner.config(), method).repeat();
       list(new FeedOutline.Call(method, secrets.mask(address), partner, repeat, repeated, place));
     }
     String fallback = partner.config().fallback();
@@ -184,10 +188,9 @@ final class FeedPath {
   private Effect effectOf(String uri) {
     try {
       Component component =
-          Objects.requireNonNull(
-              sources.camel().getComponent(FeedSupport.schemeOf(uri), true, false));
+          Objects.requireNonNull(sources.camel().getComponent(Schemes.schemeOf(uri), true, false));
       String sample = uri.replaceAll("(?<!:#)\\$\\{([^{}]|\\{[^{}]*})*+}", "value");
-      return Effect.of(
+      return Effects.of(
           Objects.requireNonNull(component.createEndpoint(URISupport.normalizeUri(sample))));
     } catch (Exception e) {
       return Effect.UNKNOWN; // If the route itself has this mistake, Camel reports it at its step.

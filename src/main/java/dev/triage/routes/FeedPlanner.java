@@ -1,7 +1,6 @@
 package dev.triage.routes;
 
 import dev.triage.camel.FeedSupport;
-import dev.triage.camel.Step;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
@@ -10,6 +9,7 @@ import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
 import dev.triage.delivery.FeedPlan;
+import dev.triage.model.Step;
 import dev.triage.partner.Partners;
 import java.util.ArrayList;
 import java.util.HashMap;

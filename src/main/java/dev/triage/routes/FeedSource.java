@@ -1,6 +1,6 @@
 package dev.triage.routes;
 
-import dev.triage.camel.FeedSupport;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.config.Place;
 import java.net.URISyntaxException;
 import java.util.Map;
@@ -23,13 +23,13 @@ record FeedSource(
 
   /** Null if the route is no feed, and runs as plain Camel. */
   static @Nullable FeedSource of(RouteDefinition route, String from, RouteSources sources) {
-    String scheme = FeedSupport.schemeOf(from);
+    String scheme = Schemes.schemeOf(from);
     Place place = sources.placeOf(route);
     Matcher uri = URI.matcher(from);
     if (!uri.matches() || String.valueOf(uri.group(1)).endsWith("topic")) {
       return null;
     }
-    if (!FeedSupport.QUEUE_SCHEMES.contains(scheme)) {
+    if (!Schemes.QUEUE_SCHEMES.contains(scheme)) {
       if (sources.camel().getComponent(scheme, true, false) instanceof JmsComponent) {
         throw place.error(
             "a queue on the component "

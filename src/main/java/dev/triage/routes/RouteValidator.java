@@ -1,6 +1,6 @@
 package dev.triage.routes;
 
-import dev.triage.camel.FeedSupport;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.config.Place;
 import java.util.Optional;
 import org.apache.camel.model.LoadBalanceDefinition;
@@ -57,7 +57,7 @@ final class RouteValidator {
           + kind
           + " would acknowledge the message while its calls still wait. Remove it, and give the"
           + " partner a `timeout` in triage.yaml.";
-    } else if (FeedSupport.QUEUE_SCHEMES.contains(FeedSupport.schemeOf(polled(step, sources)))) {
+    } else if (Schemes.QUEUE_SCHEMES.contains(Schemes.schemeOf(polled(step, sources)))) {
       return kind
           + " takes a message off its queue at once, where a crash would lose it. Give that queue"
           + " a feed of its own.";

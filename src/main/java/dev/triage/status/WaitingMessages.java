@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Says who waits for what, and until when. */
 public final class WaitingMessages {
-  /** Begins the words of a wait at a gate. The partner's name follows. */
-  public static final String AT_GATE = "its turn at ";
-
   private final List<FeedStatus.Waiting> shown = new ArrayList<>();
   private final Map<String, PartnerStatus> gates;
   private int count;
@@ -48,7 +45,7 @@ public final class WaitingMessages {
 
   private FeedStatus.Waiting describe(Dispatcher.Seen seen, RouteRun.@Nullable Wait wait) {
     PendingMessage held = seen.held();
-    RetryState progress = held.latest();
+    RetryState progress = held.calls.latest();
     String partner = progress.partner().isEmpty() ? null : progress.partner();
     String what;
     if (wait == null) {
@@ -56,9 +53,9 @@ public final class WaitingMessages {
           seen.ahead() == null
               ? "its feed to go on"
               : "an earlier message of its key, " + seen.ahead().origin.id();
-    } else if (wait.what.startsWith(AT_GATE)) {
-      partner = wait.what.substring(AT_GATE.length());
-      what = atGate(partner, wait.what);
+    } else if (wait.gate != null) {
+      partner = wait.gate;
+      what = atGate(partner);
     } else {
       what = wait.what;
     }
@@ -75,12 +72,12 @@ public final class WaitingMessages {
         seen.behind());
   }
 
-  private String atGate(String partner, String otherwise) {
+  private String atGate(String partner) {
     PartnerStatus gate = gates.get(partner);
     return switch (gate == null ? "" : gate.state()) {
       case "paused" -> partner + ", which is paused";
       case "circuit-open" -> partner + ", whose circuit is open";
-      default -> otherwise;
+      default -> "its turn at " + partner;
     };
   }
 

@@ -3,6 +3,8 @@ package dev.triage.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.config.Secrets;
+import dev.triage.model.Step;
+import dev.triage.model.Step.BodyUse;
 import dev.triage.routes.Routes;
 import dev.triage.testing.Rig;
 import dev.triage.util.Clock;

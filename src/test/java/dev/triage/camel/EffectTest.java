@@ -27,7 +27,7 @@ class EffectTest {
         "(select a from b) union (select a from c where d in (:#in:delete))"
       })
   void aQueryIsARead(String statement) {
-    assertThat(Effect.ofStatement(statement).repeat()).isEqualTo(Repeat.ALWAYS);
+    assertThat(Effects.ofStatement(statement).repeat()).isEqualTo(Repeat.ALWAYS);
   }
 
   @ParameterizedTest
@@ -44,7 +44,7 @@ class EffectTest {
         "select 1 from a; update b set c = 1"
       })
   void anythingElseIsAWrite(String statement) {
-    assertThat(Effect.ofStatement(statement).repeat()).isEqualTo(Repeat.NEVER);
+    assertThat(Effects.ofStatement(statement).repeat()).isEqualTo(Repeat.NEVER);
   }
 
   @Test

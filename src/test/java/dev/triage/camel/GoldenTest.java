@@ -3,22 +3,23 @@ package dev.triage.camel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.call.CallRecorder;
+import dev.triage.call.Effect;
 import dev.triage.call.RecordedResponse;
 import dev.triage.call.Transport;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
-import dev.triage.ledger.CallStore.Row;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.model.CallKeys;
+import dev.triage.model.CallRecord;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
+import dev.triage.model.StoredRetryState;
 import dev.triage.policy.Reason;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
-import dev.triage.util.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -98,9 +99,9 @@ class GoldenTest {
 
   @Test
   void storedProgressIsReadWhole() {
-    RetryState progress = Json.read(PROGRESS, RetryState.class);
+    RetryState progress = StoredRetryState.read(PROGRESS);
 
-    assertThat(Json.write(progress)).startsWith(PROGRESS.replaceFirst("}$", ""));
+    assertThat(StoredRetryState.write(progress)).startsWith(PROGRESS.replaceFirst("}$", ""));
   }
 
   @ParameterizedTest
@@ -137,13 +138,14 @@ class GoldenTest {
             + " confirm the replay only if it did not.";
     Map<String, RetryState> progress =
         Map.of(
-            "rejected", Json.read(PROGRESS, RetryState.class),
+            "rejected", StoredRetryState.read(PROGRESS),
             "unknown", ended(Reason.OUTCOME_UNKNOWN, "No answer."),
             "clash", ended(Reason.REJECTED, clash),
             "moved", ended(Reason.OUTCOME_UNKNOWN, moved));
 
     String marks =
-        new CallKeys(Origin.of(new ActiveMqMessage(replay("old=3:DONE")), "plain"))
+        Origin.of(new ActiveMqMessage(replay("old=3:DONE")), "plain")
+            .callKeys()
             .after(progress, Set.of("accepted"), Set.of("charged"));
 
     assertThat(marks.split(",", -1))
@@ -157,41 +159,44 @@ class GoldenTest {
             "unknown=0:UNKNOWN");
   }
 
+  /** As 0.1.0 stored it, with no code beside its words. */
   private static RetryState ended(Reason reason, String why) {
-    return RetryState.NONE.ended(StepFailure.of(StepLocation.INTAKE, reason, why));
+    RetryState state = RetryState.NONE.ended(StepFailure.of(StepLocation.INTAKE, reason, why));
+    return StoredRetryState.read(StoredRetryState.write(state));
   }
 
   /** Runs the route, and writes each call down in place of making it. */
   private static List<String> callsOf(FeedPlan plan, ActiveMQMessage message) {
     Origin origin = Origin.of(new ActiveMqMessage(message), plan.queue());
     Exchange exchange = MessageReader.exchange(plan, new ActiveMqMessage(message), origin);
-    MessageContext cargo = new MessageContext(plan, origin, null, exchange);
+    MessageContext context = new MessageContext(plan, origin, null, exchange);
     List<String> calls = new ArrayList<>();
     StepPath.Caller recorder =
-        (leg, done) -> {
-          calls.add(describe(leg, cargo));
+        (call, of, done) -> {
+          calls.add(describe(call, context));
           done.done(false);
         };
-    StepPath.start(new StepPath.Journey(cargo, null, recorder)).putOn(exchange);
+    StepPath.startDry(context, recorder, exchange);
     CompletableFuture<Exchange> done = new CompletableFuture<>();
     plan.route().process(exchange, doneSync -> done.complete(exchange));
     assertThat(done.join().getException()).isNull();
     return calls;
   }
 
-  private static String describe(Transport leg, MessageContext cargo) {
-    String key = cargo.keys.forPartner(leg.trail.path());
+  private static String describe(Transport call, MessageContext context) {
+    CallKeys keys = context.origin.callKeys();
+    String key = keys.forPartner(call.id());
     try {
-      leg.compose(cargo.plan.partners().at(leg.destination()), key);
+      call.prepare(key);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Row row = CallRecorder.rowFor(leg, Effect.UNKNOWN);
+    CallRecord row = CallRecorder.recordOf(call, Effect.UNKNOWN, context.origin, keys, 0);
     // Where a URL has an escape, 0.1.0 sent another request, so only the marks of its parts hold.
-    boolean escaped = leg.trail.site().step().matches(".*/a(%20|%2F|[ +/])b.*");
-    String fingerprint = escaped ? "-" + PartMarks.of(row) : row.fingerprint();
+    boolean escaped = call.location().step().matches(".*/a(%20|%2F|[ +/])b.*");
+    String fingerprint = escaped ? "-" + row.partMarks() : row.fingerprint();
     return String.join(
-        " ", cargo.plan.name(), leg.trail.path(), key, row.step(), row.key(), fingerprint);
+        " ", context.plan.name(), call.id().path(), key, row.step(), row.key(), fingerprint);
   }
 
   private static ActiveMQMessage message() throws Exception {

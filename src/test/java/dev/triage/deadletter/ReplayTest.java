@@ -13,6 +13,7 @@ import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.Ledger;
 import dev.triage.ledger.LetterKeys;
+import dev.triage.model.CallRecord;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Proxy;
 import jakarta.jms.Message;
@@ -322,9 +323,8 @@ class ReplayTest extends OnEmbeddedBroker {
   void anEditCountsAFinishedCallThatOnlyTheLedgerKnows() throws Exception {
     String id = yard.bury(yard.arrive("pay"), Reason.SKIPPED, null);
     CallStore calls = yard.ledger.calls();
-    calls.finish(
-        calls.claim(new CallStore.Row("k1", id, "charge", "", "", "f", 0, "c", null)), "{}");
-    calls.claim(new CallStore.Row("k2", id, "started", "", "", "f", 0, "c", null));
+    calls.finish(calls.claim(new CallRecord("k1", id, "charge", "", "", "f", 0, "c", null)), "{}");
+    calls.claim(new CallRecord("k2", id, "started", "", "", "f", 0, "c", null));
 
     assertThat(plan(new Options(0, false, false, new byte[] {'x'}), id).finishedCalls())
         .isEqualTo(1);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.call.Transport;
 import dev.triage.camel.PartMarks;
-import dev.triage.camel.Step;
+import dev.triage.camel.definition.StepReader;
 import dev.triage.testing.Call;
 import dev.triage.testing.Rig;
 import java.io.IOException;
@@ -278,9 +278,9 @@ public class EndpointUriTest {
     assertThat(result.thrown()).isNull();
     List<String> asked = new ArrayList<>();
     result.calls().forEach(call -> asked.add(call.method() + " " + call.target()));
-    result.legs().stream()
-        .filter(leg -> leg.method().isEmpty())
-        .forEach(leg -> asked.add(leg.destination()));
+    result.transports().stream()
+        .filter(transport -> transport.method().isEmpty())
+        .forEach(transport -> asked.add(transport.destination()));
     assertThat(String.join(", ", asked)).isEqualTo(given.expected());
   }
 
@@ -335,7 +335,7 @@ public class EndpointUriTest {
     Wire.Result result = wire.send(given.steps(), "{\"url\":\"file:x\"}", given.properties());
 
     assertThat(result.refusal()).contains(given.expected());
-    assertThat(result.legs()).isEmpty();
+    assertThat(result.transports()).isEmpty();
   }
 
   static Stream<String> withValues() {
@@ -442,10 +442,10 @@ public class EndpointUriTest {
       String name =
           wire.plan(RECIPIENT).from().getCamelContext().getEndpoint(plain).getEndpointUri();
 
-      Transport leg = wire.send(RECIPIENT, "{}", Map.of("v", value)).legs().get(0);
+      Transport transport = wire.send(RECIPIENT, "{}", Map.of("v", value)).transports().get(0);
 
-      assertThat(leg.trail.ledgerPath()).endsWith(Step.recipient(name).ledgerId());
-      assertThat(leg.trail.partMarks(leg.exchange)).isEqualTo(PartMarks.markOf(name, leg.exchange));
+      assertThat(transport.id().ledgerPath()).endsWith(StepReader.recipient(name).ledgerId());
+      assertThat(transport.id().partMarks().get()).isEqualTo(PartMarks.markOf(name, null));
     }
   }
 

@@ -263,8 +263,8 @@ public class RequestContentTest {
     Wire.Result result = wire.send(SEND, "{}", traced);
 
     assertThat(result.call().header("tracestate")).isEqualTo("a=1");
-    assertThat(result.legs().get(0).fingerprint())
-        .isEqualTo(wire.send(SEND, "{}", Map.of()).legs().get(0).fingerprint());
+    assertThat(result.transports().get(0).fingerprint())
+        .isEqualTo(wire.send(SEND, "{}", Map.of()).transports().get(0).fingerprint());
     assertThat(call(SEND, "{}", Map.of("tracestate", "a=1")).header("tracestate")).isNull();
     assertThat(call(OWN_TRACE, "{}", traced).header("tracestate")).isNull();
   }
@@ -450,8 +450,8 @@ public class RequestContentTest {
         .containsExactly("form-data; name=\"file\"; filename=\"orders.csv\"");
     assertThat(part.getContentType()).isEqualTo("text/csv");
     assertThat(part.getInputStream()).hasContent("a,b");
-    assertThat(wire.send(UPLOAD, "a,b", named).legs().get(0).fingerprint())
-        .isEqualTo(first.legs().get(0).fingerprint());
+    assertThat(wire.send(UPLOAD, "a,b", named).transports().get(0).fingerprint())
+        .isEqualTo(first.transports().get(0).fingerprint());
     assertThat(call(UPLOAD, "a,b", Map.of("name", "é \"1\"\r\nX: y")).body())
         .contains("filename=\"é %221%22%0D%0AX: y\"\r\n");
     assertThat(call(UPLOAD, "a,b", Map.of(TYPE, "text/csv\r\nX: y")).body()).doesNotContain("\nX:");

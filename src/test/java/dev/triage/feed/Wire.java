@@ -42,10 +42,10 @@ final class Wire implements AutoCloseable {
   /**
    * What one message caused.
    *
-   * @param legs every call, also those to queues, which are composed but not made
+   * @param transports every call, also those to queues, which are composed but not made
    * @param thrown why the message would be dead-lettered; null if it would not
    */
-  record Result(List<Call> calls, List<Transport> legs, Exception thrown) {
+  record Result(List<Call> calls, List<Transport> transports, Exception thrown) {
     /** The one call, of a message that was delivered. */
     Call call() {
       if (thrown != null || calls.size() != 1) {
@@ -132,40 +132,37 @@ final class Wire implements AutoCloseable {
     ActiveMQMessage message = message(body, properties);
     Origin origin = Origin.of(new ActiveMqMessage(message), plan.queue());
     Exchange exchange = MessageReader.exchange(plan, new ActiveMqMessage(message), origin);
-    List<Transport> legs = new CopyOnWriteArrayList<>();
-    StepPath.Caller caller = (leg, done) -> call(leg, legs, done);
-    StepPath.start(
-            new StepPath.Journey(new MessageContext(plan, origin, null, exchange), null, caller))
-        .putOn(exchange);
+    List<Transport> transports = new CopyOnWriteArrayList<>();
+    StepPath.Caller caller = (transport, of, done) -> call(transport, of, transports, done);
+    StepPath.startDry(new MessageContext(plan, origin, null, exchange), caller, exchange);
     int before = partner.calls().size();
     CompletableFuture<Exchange> done = new CompletableFuture<>();
     plan.route().process(exchange, doneSync -> done.complete(exchange));
     Exception thrown = done.join().getException();
     if (steps.contains("wireTap")) {
-      Rig.until("the tap's call", () -> !legs.isEmpty());
+      Rig.until("the tap's call", () -> !transports.isEmpty());
     }
     List<Call> calls = partner.calls();
-    return new Result(new ArrayList<>(calls.subList(before, calls.size())), legs, thrown);
+    return new Result(new ArrayList<>(calls.subList(before, calls.size())), transports, thrown);
   }
 
-  private void call(Transport leg, List<Transport> legs, AsyncCallback done) {
-    MessageContext cargo = leg.trail.journey.cargo();
+  private void call(
+      Transport transport, Exchange exchange, List<Transport> transports, AsyncCallback done) {
     try {
-      var called = cargo.plan.partners().at(leg.destination());
-      leg.compose(called, "key");
-      if (leg.destination().startsWith(partner.url() + "/")
-          || leg.destination().contains(dir.toString())) {
+      transport.prepare("key");
+      if (transport.destination().startsWith(partner.url() + "/")
+          || transport.destination().contains(dir.toString())) {
         CompletableFuture<Transport.Outcome> outcome = new CompletableFuture<>();
-        leg.send(called, true, outcome::complete);
+        transport.send(true, outcome::complete);
         if (outcome.join().failure() == null) {
-          leg.accept();
+          transport.apply(transport.accept().loaded());
         } else {
-          leg.exchange.setException(leg.exception());
+          exchange.setException(transport.exception());
         }
       }
-      legs.add(leg);
+      transports.add(transport);
     } catch (IOException | RuntimeException e) {
-      leg.exchange.setException(e);
+      exchange.setException(e);
     }
     done.done(false);
   }

@@ -2,7 +2,7 @@ package dev.triage.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.CallStore.Row;
+import dev.triage.model.CallRecord;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,8 +13,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CallStoreTest {
-  private static final Row ORIGINAL = row("original", "10 EUR");
-  private static final Row COPY = row("copy", "10 EUR");
+  private static final CallRecord ORIGINAL = row("original", "10 EUR");
+  private static final CallRecord COPY = row("copy", "10 EUR");
 
   @TempDir Path folder;
   private Ledger ledger;
@@ -76,7 +76,7 @@ class CallStoreTest {
   void aCopyCountsTheReusedRowAmongItsOwnAndAnotherMessageDoesNot() {
     calls.claim(COPY);
     calls.claim(row("other", "99 EUR"));
-    assertThat(calls.of("copy")).extracting(Row::step).containsExactly("charge");
+    assertThat(calls.of("copy")).extracting(CallRecord::step).containsExactly("charge");
     assertThat(calls.of("other")).isEmpty();
   }
 
@@ -84,7 +84,8 @@ class CallStoreTest {
     calls.prune(System.currentTimeMillis() + Duration.ofDays(days).toMillis());
   }
 
-  private static Row row(String message, String fingerprint) {
-    return new Row("key", message, "charge", "", "", fingerprint, 0, "claim of " + message, null);
+  private static CallRecord row(String message, String fingerprint) {
+    return new CallRecord(
+        "key", message, "charge", "", "", fingerprint, 0, "claim of " + message, null);
   }
 }

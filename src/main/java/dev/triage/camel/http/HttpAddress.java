@@ -1,6 +1,6 @@
 package dev.triage.camel.http;
 
-import dev.triage.camel.Step;
+import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.http.UrlTemplate.Place;
 import dev.triage.camel.uri.UriText;
 import dev.triage.camel.uri.UriText.Kind;
@@ -46,7 +46,7 @@ record HttpAddress(String method, URI uri, boolean anyOrder) {
       url =
           Stream.of(uri.getRawQuery().split("&", -1))
               .sorted(Comparator.comparing(pair -> pair.split("=", 2)[0]))
-              .collect(Collectors.joining("&", Step.withoutOptions(url) + "?", ""));
+              .collect(Collectors.joining("&", Definitions.withoutOptions(url) + "?", ""));
     }
     return "HttpAddress[method=" + method + ", uri=" + url + "]";
   }

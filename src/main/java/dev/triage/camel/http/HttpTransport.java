@@ -1,29 +1,28 @@
 package dev.triage.camel.http;
 
+import dev.triage.call.Effect;
 import dev.triage.call.LargeReply;
 import dev.triage.call.MissingReply;
 import dev.triage.call.RecordedResponse;
-import dev.triage.call.Transport;
-import dev.triage.camel.Effect;
+import dev.triage.camel.CamelTransport;
 import dev.triage.camel.MessageReader;
 import dev.triage.camel.StepPath;
 import dev.triage.delivery.CrashMarks;
-import dev.triage.delivery.Workers;
 import dev.triage.gate.Probe;
-import dev.triage.model.Repeat;
 import dev.triage.partner.HttpProbe;
 import dev.triage.partner.HttpReply;
-import dev.triage.partner.Partner;
 import dev.triage.partner.PartnerHttpClient;
 import dev.triage.partner.ReplyBody;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Failure;
 import dev.triage.policy.LoginPage;
+import dev.triage.util.Scheduler;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
@@ -35,7 +34,7 @@ import org.apache.hc.client5.http.config.RequestConfig;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt over HTTP. Until it is accepted, it leaves the exchange as it found it. */
-public final class HttpTransport extends Transport {
+public final class HttpTransport extends CamelTransport {
   private static final Pattern TEXT =
       Pattern.compile("(?i)text/|[^;]*[/+-](json|ndjson|xml|yaml|csv|javascript|urlencoded)\\s*;");
 
@@ -49,19 +48,14 @@ public final class HttpTransport extends Transport {
 
   HttpTransport(
       Exchange exchange,
-      StepPath trail,
+      StepPath path,
       HttpEndpoint options,
       RequestConfig config,
       HttpAddress address) {
-    super(exchange, trail);
+    super(exchange, path, address.uri().toString());
     this.options = options;
     this.config = config;
     this.address = address;
-  }
-
-  @Override
-  public String destination() {
-    return address.uri().toString();
   }
 
   @Override
@@ -70,8 +64,8 @@ public final class HttpTransport extends Transport {
   }
 
   @Override
-  public Effect effect(Partner partner) {
-    return new Effect(Repeat.of(partner, method()), "");
+  public Effect effect() {
+    return Effect.overHttp(partner(), method());
   }
 
   @Override
@@ -80,8 +74,8 @@ public final class HttpTransport extends Transport {
   }
 
   @Override
-  public void compose(Partner partner, String key) throws IOException {
-    request = Request.of(address, options, exchange, trail.journey.cargo(), partner.config(), key);
+  public void prepare(String key) throws IOException {
+    request = Request.of(address, options, exchange, context, partner.config(), key);
   }
 
   @Override
@@ -95,7 +89,7 @@ public final class HttpTransport extends Transport {
   }
 
   @Override
-  public @Nullable Outcome authorise(Partner partner) {
+  public @Nullable Outcome authorise() {
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       credential = partner.credentials().headers();
       return null;
@@ -105,23 +99,23 @@ public final class HttpTransport extends Transport {
   }
 
   @Override
-  public Probe probe(Partner partner, Workers workers) {
-    return new HttpProbe(partner, config, workers, workers::executeAside);
+  public Probe probe(Scheduler clock, Executor threads) {
+    return new HttpProbe(partner, config, clock, threads);
   }
 
   @Override
-  public void send(Partner partner, boolean safe, Consumer<Outcome> then) {
-    then.accept(send(partner, safe));
+  public void send(boolean repeatable, Consumer<Outcome> then) {
+    then.accept(send(repeatable));
   }
 
-  private Outcome send(Partner partner, boolean safe) {
+  private Outcome send(boolean repeatable) {
     PartnerHttpClient.Trip trip = new PartnerHttpClient.Trip();
     HttpUriRequestBase wire;
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       wire = Objects.requireNonNull(request).toWire();
       credential.forEach(wire::setHeader);
       wire.setConfig(config);
-      reply = partner.http().send(wire, trip, safe, wanted());
+      reply = partner.http().send(wire, trip, repeatable, wanted());
     } catch (IOException | RuntimeException e) {
       return failed(e, trip.wasConnected());
     }
@@ -136,7 +130,7 @@ public final class HttpTransport extends Transport {
     // Without a connection, the reply is a proxy's refusal to open a tunnel.
     boolean data = LoginPage.expectsData(header(wire, "Accept"), header(wire, "Content-Type"));
     return new Outcome(
-        new Failure(method(), path(), reply.forPolicy(), null, data), trip.wasConnected());
+        new Failure(method(), rawPath(), reply.forPolicy(), null, data), trip.wasConnected());
   }
 
   private static @Nullable String header(HttpUriRequestBase wire, String name) {
@@ -145,22 +139,22 @@ public final class HttpTransport extends Transport {
 
   private Outcome failed(Exception e, boolean arrived) {
     thrown = e;
-    return new Outcome(new Failure(method(), path(), null, Exceptions.describe(e)), arrived);
+    return new Outcome(new Failure(method(), rawPath(), null, Exceptions.describe(e)), arrived);
   }
 
-  private String path() {
+  private String rawPath() {
     return Objects.requireNonNullElse(address.uri().getRawPath(), "");
   }
 
   @Override
-  public boolean renewCredential(Partner partner) {
+  public boolean renewCredential() {
     return reply != null
         && reply.status() == 401
         && partner.credentials().renewAfterRefusal(credential);
   }
 
   private HttpReply.Wanted wanted() {
-    if (options.isIgnoreResponseBody() || !trail.isReplyRead()) {
+    if (options.isIgnoreResponseBody() || !path.isReplyRead()) {
       return HttpReply.Wanted.NONE;
     }
     return mayWantErrors() ? HttpReply.Wanted.ALL : HttpReply.Wanted.OF_SUCCESS;
@@ -198,9 +192,7 @@ public final class HttpTransport extends Transport {
       headers.put(Exchange.HTTP_RESPONSE_TEXT, reply.phrase());
       body = options.isIgnoreResponseBody() ? null : bodyOf(reply);
     }
-    RecordedResponse answer = new RecordedResponse(headers, false, body);
-    answer.applyTo(exchange.getMessage(), trail.journey.cargo().headers);
-    return answer;
+    return new RecordedResponse(headers, false, body);
   }
 
   private static Object bodyOf(HttpReply reply) {
@@ -210,7 +202,7 @@ public final class HttpTransport extends Transport {
       case START -> MissingReply.NOT_KEPT;
       case WHOLE ->
           body.isInFile()
-              ? new LargeReply(body, bytes -> decoded(bytes, reply))
+              ? new LargeReply(body.size(), () -> decoded(body.bytes(), reply), body::close)
               : decoded(body.bytes(), reply);
     };
   }
@@ -233,7 +225,7 @@ public final class HttpTransport extends Transport {
     }
     reply.body().close();
     return new HttpOperationFailedException(
-        trail.journey.cargo().mask(destination()),
+        context.mask(destination()),
         reply.status(),
         reply.phrase(),
         reply.headers().get("Location"),

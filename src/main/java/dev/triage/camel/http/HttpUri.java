@@ -2,7 +2,7 @@ package dev.triage.camel.http;
 
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
-import dev.triage.camel.FeedSupport;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.FeedHttpComponent.Target;
 import dev.triage.camel.uri.CamelUri;
 import dev.triage.camel.uri.UriText;
@@ -36,9 +36,7 @@ public final class HttpUri {
     this.url = target.url();
     String written = url.replaceFirst("(?s)(https?://[^/?]*).*", "$1");
     this.host =
-        UriText.SLOT.matcher(written).find()
-            ? FeedSupport.schemeOf(url) + "://any.invalid"
-            : written;
+        UriText.SLOT.matcher(written).find() ? Schemes.schemeOf(url) + "://any.invalid" : written;
     this.options =
         target.options().entrySet().stream()
             .map(option -> option.getKey() + "=" + option.getValue())
@@ -114,7 +112,7 @@ public final class HttpUri {
 
   private Endpoint exact(@Nullable Endpoint camels, String exact, String set) {
     FeedHttpComponent component =
-        camel.getComponent(FeedSupport.schemeOf(url), FeedHttpComponent.class);
+        camel.getComponent(Schemes.schemeOf(url), FeedHttpComponent.class);
     Target target = new Target(exact, component.settingsOf(withOptions(host, set)));
     return camels == null
         ? new ExactUrlEndpoint(

@@ -165,7 +165,7 @@ final class Request {
 
   String fingerprint() {
     return address.fingerprint()
-        + cargo.telling(headers)
+        + cargo.fingerprintOf(headers)
         + sha256Hex(body == null ? new byte[0] : body);
   }
 

@@ -1,6 +1,6 @@
 package dev.triage.camel.uri;
 
-import dev.triage.camel.FeedSupport;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
@@ -39,7 +39,7 @@ public final class CamelUri {
     String[] halves = uri.text().split("\\?", 2);
     UriText path = uri.withText(halves[0]);
     refuse(NOT_IN_PATH, path, exchange);
-    if (FeedSupport.QUEUE_SCHEMES.contains(FeedSupport.schemeOf(halves[0]))) {
+    if (Schemes.QUEUE_SCHEMES.contains(Schemes.schemeOf(halves[0]))) {
       // After a bare scheme, a value may say itself whether it names a queue or a topic.
       boolean bare = UriText.SLOT.matcher(halves[0].replaceFirst("^\\w+:(//)?", "")).lookingAt();
       refuse(bare ? NOT_IN_DESTINATION : NOT_IN_QUEUE, path, exchange);

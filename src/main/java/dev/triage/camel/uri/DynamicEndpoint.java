@@ -1,7 +1,7 @@
 package dev.triage.camel.uri;
 
-import dev.triage.camel.FeedSupport;
-import dev.triage.camel.Step;
+import dev.triage.camel.definition.Definitions;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.http.HttpUri;
 import dev.triage.camel.http.UrlTemplate;
@@ -149,7 +149,7 @@ final class DynamicEndpoint extends ExpressionAdapter {
       HttpTarget given = HttpTarget.parse(text);
       if (!given.options().isEmpty()) {
         throw value.unfit(
-            Step.withoutOptions(text),
+            Definitions.withoutOptions(text),
             "has the option %s. Only the route can set an endpoint's options: write it there."
                 .formatted(given.options().keySet().iterator().next()));
       } else if (given.refusal() != null) {
@@ -173,7 +173,7 @@ final class DynamicEndpoint extends ExpressionAdapter {
   }
 
   private Object endpoint(UriText uri, Exchange exchange) {
-    Matcher inScheme = UriText.SLOT.matcher(FeedSupport.schemeOf(uri.text()));
+    Matcher inScheme = UriText.SLOT.matcher(Schemes.schemeOf(uri.text()));
     if (inScheme.find()) {
       throw unfitAsScheme(uri.valueAt(inScheme), uri.valueAt(inScheme).text(exchange));
     } else if (options.use() == Use.POLL || !HttpTarget.isHttp(uri.text())) {

@@ -36,7 +36,7 @@ public final class WrittenUris {
   /** Null if the exchange is not on a feed. */
   public static @Nullable WrittenUris of(Exchange exchange) {
     StepPath trail = StepPath.of(exchange);
-    return trail == null ? null : trail.journey.cargo().uris;
+    return trail == null ? null : trail.message().uris;
   }
 
   /** Returns the text that Simple would make of it. */

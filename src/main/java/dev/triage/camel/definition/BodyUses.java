@@ -1,5 +1,10 @@
-package dev.triage.camel;
+package dev.triage.camel.definition;
 
+import static dev.triage.model.Step.BodyUse.DROPPED;
+import static dev.triage.model.Step.BodyUse.LEFT;
+import static dev.triage.model.Step.BodyUse.READ;
+
+import dev.triage.model.Step.BodyUse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -23,13 +28,7 @@ import org.jspecify.annotations.Nullable;
  * What a route does with the body that a step leaves. A large reply is kept only if it may be read,
  * so whatever is not known to ignore the body counts as reading it.
  */
-enum BodyUse {
-  READ,
-  /** It is replaced or dropped before any step reads it. */
-  DROPPED,
-  /** It is still the body, and unread, when the route or the steps in question end. */
-  LEFT;
-
+final class BodyUses {
   private static final Set<String> WITHOUT_BODY =
       Set.of("constant", "header", "exchangeProperty", "variable");
 
@@ -39,12 +38,14 @@ enum BodyUse {
           "\\$(simple)?\\{(?!(headers?|exchangeProperty|variables?)[.:\\[]|date:|routeId}|id}"
               + "|exchangeId}|uuid)");
 
+  private BodyUses() {}
+
   /** Of the body that a call leaves. */
   static BodyUse after(ProcessorDefinition<?> call) {
-    String uri = Step.uriOf(call);
+    String uri = Definitions.uriOf(call);
     boolean plainCall =
         uri != null
-            && (uri.startsWith("direct:") || !FeedSupport.isLocal(uri))
+            && (uri.startsWith("direct:") || !Schemes.isLocal(uri))
             && !(call instanceof EnrichDefinition enrich
                 && (enrich.getAggregationStrategy() != null || enrich.getVariableReceive() != null))
             && !usesVariables(call);
@@ -61,7 +62,7 @@ enum BodyUse {
           case "route", "filter", "step", "pipeline", "split" -> inTurn(after(step, parent));
           case "choice" ->
               inTurn(
-                  Step.childrenOf(parent).stream()
+                  Definitions.childrenOf(parent).stream()
                       .flatMap(it -> after(step, it).stream())
                       .toList());
           default -> READ;
@@ -78,7 +79,7 @@ enum BodyUse {
 
   /** The children of the parent that come after this one; none if it is not among them. */
   private static List<NamedNode> after(NamedNode step, NamedNode parent) {
-    List<NamedNode> children = new ArrayList<>(Step.childrenOf(parent));
+    List<NamedNode> children = new ArrayList<>(Definitions.childrenOf(parent));
     int index = children.indexOf(step);
     return index < 0 ? List.of() : children.subList(index + 1, children.size());
   }
@@ -108,9 +109,9 @@ enum BodyUse {
   }
 
   private static List<BodyUse> branchesOf(NamedNode step) {
-    Set<NamedNode> children = Step.childrenOf(step);
+    Set<NamedNode> children = Definitions.childrenOf(step);
     return step.getShortName().equals("choice")
-        ? children.stream().map(BodyUse::by).toList()
+        ? children.stream().map(BodyUses::by).toList()
         : List.of(inTurn(children));
   }
 
@@ -120,7 +121,7 @@ enum BodyUse {
 
   /** A GET sends no body. If it fails, an onException gets the body from before. */
   private static boolean isLookup(ProcessorDefinition<?> call) {
-    String uri = String.valueOf(Step.uriOf(call));
+    String uri = String.valueOf(Definitions.uriOf(call));
     return uri.matches(".*[?&]httpMethod=GET(&.*)?")
         && !uri.contains("getWithBody")
         && !mayRead(uri)

@@ -1,7 +1,7 @@
 package dev.triage.camel;
 
+import dev.triage.call.Effect;
 import dev.triage.model.Repeat;
-import dev.triage.partner.Partner;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;
@@ -15,6 +15,7 @@ import org.apache.camel.Message;
 import org.apache.camel.NoTypeConversionAvailableException;
 import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.component.file.GenericFileExist;
+import org.apache.camel.component.jms.JmsConstants;
 import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.component.sql.SqlConstants;
 import org.apache.camel.component.sql.SqlEndpoint;
@@ -24,16 +25,10 @@ import org.apache.camel.support.ProcessorEndpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a call does at its endpoint. Anything not known to be a read or a transform is a write.
- *
- * @param target what it writes to. After an edit, only a write to the same target may be the same
- *     write. The ledger stores a hash of it. Empty where that is not known, as over HTTP.
+ * Finds the {@link Effect} of an endpoint. Anything not known to be a read or a transform is a
+ * write.
  */
-public record Effect(Repeat repeat, String target) {
-  /** For an endpoint of which nothing is known. */
-  public static final Effect UNKNOWN = new Effect(Repeat.NEVER, "");
-
-  private static final Effect NONE = new Effect(Repeat.ALWAYS, "");
+public final class Effects {
   private static final Set<Category> WITHOUT_EFFECT =
       Set.of(Category.TRANSFORMATION, Category.VALIDATION);
 
@@ -47,6 +42,8 @@ public record Effect(Repeat repeat, String target) {
   private static final Pattern WRITE_IN_QUERY =
       Pattern.compile(
           "\\b(insert|delete|merge|into)\\b|(?<!for )\\bupdate\\b|\\bfrom [\\w.]++\\(|\\bfrom dual\\b");
+
+  private Effects() {}
 
   /** The effect of the endpoint as it is written. */
   public static Effect of(Endpoint endpoint) {
@@ -69,28 +66,31 @@ public record Effect(Repeat repeat, String target) {
             || (about != null
                 && !about.remote()
                 && Arrays.stream(about.category()).anyMatch(WITHOUT_EFFECT::contains));
-    return transforms ? NONE : new Effect(Repeat.NEVER, endpoint.getClass().getName());
+    return transforms ? Effect.HARMLESS : new Effect(Repeat.NEVER, endpoint.getClass().getName());
   }
 
-  /** This effect, unless the partner has declared {@code idempotent}, which wins. */
-  public Effect at(Partner partner) {
-    Boolean idempotent = partner.config().idempotent();
-    return idempotent == null ? this : idempotent ? NONE : UNKNOWN;
-  }
-
-  /** This effect, unless the message brings a queue or a statement of its own. */
-  Effect with(Endpoint endpoint, Message message) {
-    String queue = EndpointTransport.queueOf(endpoint, message);
+  /** The effect as written, unless the message brings a queue or a statement of its own. */
+  static Effect of(Effect asWritten, Endpoint endpoint, Message message) {
+    String queue = queueOf(endpoint, message);
     if (queue != null) {
       return ofQueue(queue);
     }
     if (endpoint instanceof SqlEndpoint sql && !sql.isUseMessageBodyForSql()) {
       String statement = message.getHeader(SqlConstants.SQL_QUERY, String.class);
-      return statement == null ? this : ofStatement(statement);
+      return statement == null ? asWritten : ofStatement(statement);
     }
     boolean bodyIsStatement =
         endpoint instanceof SqlEndpoint || endpoint.getEndpointUri().startsWith("jdbc:");
-    return bodyIsStatement && message.getBody() instanceof String body ? ofStatement(body) : this;
+    return bodyIsStatement && message.getBody() instanceof String body
+        ? ofStatement(body)
+        : asWritten;
+  }
+
+  /** The queue or topic that a header names in place of the endpoint's, as it does under toD. */
+  static @Nullable String queueOf(Endpoint endpoint, Message message) {
+    return endpoint instanceof JmsEndpoint
+        ? message.getHeader(JmsConstants.JMS_DESTINATION_NAME, String.class)
+        : null;
   }
 
   private static Effect ofQueue(String name) {
@@ -117,7 +117,7 @@ public record Effect(Repeat repeat, String target) {
             .replaceAll("\\s+", " ")
             .strip();
     if (QUERY.matcher(words).matches() && !WRITE_IN_QUERY.matcher(words).find()) {
-      return NONE;
+      return Effect.HARMLESS;
     }
     // The verb and the table, as in "insert into orders" or "update orders set".
     String start = Arrays.stream(words.split("[ (]+", 4)).limit(3).collect(Collectors.joining(" "));

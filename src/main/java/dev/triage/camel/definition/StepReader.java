@@ -1,18 +1,21 @@
-package dev.triage.camel;
+package dev.triage.camel.definition;
 
+import static dev.triage.camel.definition.Definitions.childrenOf;
+import static dev.triage.camel.definition.Definitions.uriOf;
+import static dev.triage.camel.definition.Definitions.withoutOptions;
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
+import dev.triage.model.Step;
+import dev.triage.model.Step.Kind;
+import dev.triage.model.StepSignature;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.CatchDefinition;
-import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.FinallyDefinition;
 import org.apache.camel.model.MulticastDefinition;
 import org.apache.camel.model.OnCompletionDefinition;
@@ -20,95 +23,24 @@ import org.apache.camel.model.OnExceptionDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.model.SendDefinition;
 import org.apache.camel.model.SetHeaderDefinition;
 import org.apache.camel.model.SetHeadersDefinition;
-import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.TryDefinition;
-import org.jspecify.annotations.Nullable;
 
-/**
- * One step of a route, as the engine needs to know it.
- *
- * @param id stays the same through edits elsewhere in the route, since idempotency keys hang on it
- * @param ledgerId the id, and for one of several calls that are known only by their order, a mark
- *     that changes with that order. So none of them takes another's row after an edit.
- * @param signature see {@link StepSignature}
- * @param within the id of the split or loop around it, which comes before it in a path. Without one
- *     it is {@link #IN_HANDLER}, {@link #IN_SUB_ROUTE}, or empty in a feed's own route.
- * @param tried whether it stands in a doTry, where the route wants its failure at once
- * @param branches its branch in each multicast around it, by the multicast's id
- * @param unwatched whether Camel leaves it without an error handler
- * @param bodyAfter what its route does with the body that it leaves
- * @param headersSet the headers that it sets by name
- */
-public record Step(
-    String id,
-    String ledgerId,
-    String signature,
-    String within,
-    String label,
-    Kind kind,
-    boolean tried,
-    Map<String, Integer> branches,
-    boolean unwatched,
-    BodyUse bodyAfter,
-    List<String> headersSet) {
-
-  public enum Kind {
-    /** Leaves no trace in the path of the steps within it. */
-    PLAIN,
-    CALL,
-    SPLIT,
-    LOOP,
-    RECIPIENTS,
-    /** Calls endpoints one after another, as the message directs. */
-    SLIP,
-    /** What it starts is not waited for. */
-    DETACHED
-  }
-
-  /** Marks the ids of steps that stand in no route. */
-  public static final String IMPLIED = "~";
-
-  /** Marks the ids of the steps of an onException. */
-  public static final String HANDLING = "!";
-
-  public static final String IN_HANDLER = "handler";
-  public static final String IN_SUB_ROUTE = "direct";
-
+/** Makes a {@link Step} of Camel's definition. Ids, marks and signatures are stored formats. */
+public final class StepReader {
   private static final String MARK = "+";
 
-  /** What stands around a route's own steps. */
-  static final Step ROUTE =
-      new Step("", "", "", "", "", Kind.PLAIN, false, Map.of(), false, BodyUse.READ, List.of());
-
-  public static Step implied(String name, String label) {
-    String id = IMPLIED + sha256Hex(name).substring(0, 12);
-    return new Step(
-        id, id, "", "", label, Kind.CALL, false, Map.of(), false, BodyUse.READ, List.of());
-  }
+  private StepReader() {}
 
   /** An endpoint that a recipient list or a routing slip has picked. */
   public static Step recipient(String uri) {
     String address = withoutOptions(uri);
-    Step step = implied(address, "to " + address);
     String mark = uri.equals(address) ? "" : MARK + sha256Hex(uri).substring(0, 6);
-    return new Step(
-        step.id,
-        step.id + mark,
-        "",
-        "",
-        step.label,
-        Kind.CALL,
-        false,
-        Map.of(),
-        false,
-        BodyUse.READ,
-        List.of());
+    return Step.implied(address, mark, "to " + address);
   }
 
-  static Step of(ProcessorDefinition<?> node) {
+  public static Step of(ProcessorDefinition<?> node) {
     boolean tried = false;
     boolean unwatched = false;
     boolean afterwards = false;
@@ -127,18 +59,18 @@ public record Step(
       child = parent;
     }
     Kind kind = afterwards ? Kind.DETACHED : kindOf(node);
-    String id = (handling ? HANDLING : "") + idOf(node);
+    String id = (handling ? Step.HANDLING : "") + idOf(node);
     return new Step(
         id,
         id + markOf(node),
-        StepSignature.of(node),
+        signatureOf(node),
         withinOf(node),
         labelOf(node),
         kind,
         tried,
         branches,
         unwatched,
-        BodyUse.after(node),
+        BodyUses.after(node),
         headersSetBy(node));
   }
 
@@ -148,25 +80,12 @@ public record Step(
         outer != null;
         outer = outer.getParent()) {
       if (outer.isAbstract()) {
-        return IN_HANDLER;
+        return Step.IN_HANDLER;
       } else if (around == null && kindOf(outer) != Kind.PLAIN) {
         around = outer;
       }
     }
-    return around != null ? idOf(around) : subRouteOf(node).isEmpty() ? "" : IN_SUB_ROUTE;
-  }
-
-  /** The id in one segment of a path. */
-  public static String idIn(String segment) {
-    return segment.split("[.:]", 2)[0];
-  }
-
-  /** Whether the two stand in different branches of one multicast. */
-  public boolean isBeside(Step other) {
-    return branches.entrySet().stream()
-        .anyMatch(
-            own ->
-                !other.branches.getOrDefault(own.getKey(), own.getValue()).equals(own.getValue()));
+    return around != null ? idOf(around) : subRouteOf(node).isEmpty() ? "" : Step.IN_SUB_ROUTE;
   }
 
   private static Kind kindOf(ProcessorDefinition<?> node) {
@@ -199,8 +118,38 @@ public record Step(
     return uri == null || alike < 2 ? "" : MARK + sha256Hex(alike + uri).substring(0, 6);
   }
 
+  /** Empty for a step that has an id or no endpoint. */
+  private static String signatureOf(ProcessorDefinition<?> step) {
+    String uri = uriOf(step);
+    if (uri == null || step.hasCustomIdAssigned()) {
+      return "";
+    }
+    List<NamedNode> alike = alike(step).toList();
+    long identical =
+        alike.stream().filter(it -> uri.equals(uriOf((ProcessorDefinition<?>) it))).count();
+    String text = identical == 1 ? uri : uri + identical + preparationOf(step);
+    return StepSignature.of(text, alike.size() > 1);
+  }
+
+  /** What stands around the step, and before it since the last call. It makes the request. */
+  private static List<String> preparationOf(ProcessorDefinition<?> step) {
+    List<String> steps = new ArrayList<>();
+    ProcessorDefinition<?> parent = step.getParent();
+    for (NamedNode sibling : parent == null ? List.<NamedNode>of() : childrenOf(parent)) {
+      if (sibling.equals(step)) {
+        break;
+      } else if (sibling instanceof ProcessorDefinition<?> other && uriOf(other) != null) {
+        steps.clear();
+      } else if (sibling.getShortName().matches("set.*|transform")) {
+        steps.add(sibling.toString());
+      }
+    }
+    steps.add(parent == null || parent.getParent() == null ? "" : parent.getShortName());
+    return steps;
+  }
+
   /** The steps of its route, itself included, that only their order tells from it. */
-  static Stream<NamedNode> alike(ProcessorDefinition<?> node) {
+  private static Stream<NamedNode> alike(ProcessorDefinition<?> node) {
     RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
     String name = nameOf(node);
     return route == null || node.hasCustomIdAssigned()
@@ -213,16 +162,6 @@ public record Step(
   private static Stream<NamedNode> descendantsOf(NamedNode node) {
     return childrenOf(node).stream()
         .flatMap(child -> Stream.concat(Stream.of(child), descendantsOf(child)));
-  }
-
-  /** Camel's own list leaves out a doCatch or doFinally that is written as a key of its doTry. */
-  public static Set<NamedNode> childrenOf(NamedNode node) {
-    Set<NamedNode> children = new LinkedHashSet<>(node.getChildren());
-    if (node instanceof TryDefinition doTry) {
-      children.addAll(doTry.getCatchClauses());
-      Optional.ofNullable(doTry.getFinallyClause()).ifPresent(children::add);
-    }
-    return children;
   }
 
   private static String nameOf(ProcessorDefinition<?> node) {
@@ -239,22 +178,6 @@ public record Step(
     }
     String uri = uriOf(node);
     return uri == null ? node.getShortName() : node.getShortName() + " " + withoutOptions(uri);
-  }
-
-  /** The endpoint as written, placeholders and all. */
-  public static @Nullable String uriOf(ProcessorDefinition<?> node) {
-    if (node instanceof SendDefinition<?> send) {
-      return send.getEndpointUri();
-    } else if (node instanceof ToDynamicDefinition dynamic) {
-      return dynamic.getUri();
-    } else if (node instanceof EnrichDefinition enrich && enrich.getExpression() != null) {
-      return enrich.getExpression().getExpression();
-    }
-    return null;
-  }
-
-  public static String withoutOptions(String uri) {
-    return uri.split("\\?", 2)[0];
   }
 
   private static List<String> headersSetBy(ProcessorDefinition<?> node) {

@@ -1,0 +1,157 @@
+package dev.triage.call;
+
+import dev.triage.deadletter.Origin;
+import dev.triage.delivery.FeedPlan;
+import dev.triage.delivery.PendingMessage;
+import dev.triage.delivery.RouteRun;
+import dev.triage.model.CallHistory;
+import dev.triage.model.CallKeys;
+import dev.triage.model.DivergenceCheck;
+import dev.triage.model.StepFailure;
+import dev.triage.model.StepLocation;
+import dev.triage.util.FailureText;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.spi.LoggingEventBuilder;
+
+/**
+ * What the steps and calls of one run share, and how they have failed. Split parts share it too, so
+ * that no aggregation can swallow a failure.
+ */
+public final class RunContext {
+  /** An exception, so that steps such as idempotentConsumer undo what they began. */
+  public static final class StoppedException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    private StoppedException() {
+      super("The message stays on its queue.", null, false, false);
+    }
+  }
+
+  static final int DEEPEST_CAUSE = 20;
+
+  final CallServices services;
+  final RouteRun run;
+  final FeedPlan plan;
+  final RunAdapter adapter;
+  final PendingMessage message;
+  final Origin origin;
+  final CallHistory history;
+  final CallKeys keys;
+  final DivergenceCheck divergence = new DivergenceCheck();
+  volatile boolean hasLookedUp;
+
+  private final List<StepFailure> failures = new ArrayList<>(0);
+  private @Nullable IdentityHashMap<Throwable, Fault> faults;
+
+  public RunContext(CallServices services, RouteRun run, FeedPlan plan, RunAdapter adapter) {
+    this.services = services;
+    this.run = run;
+    this.plan = plan;
+    this.adapter = adapter;
+    this.message = run.held;
+    this.origin = message.origin;
+    this.history = message.calls;
+    this.keys = origin.callKeys();
+  }
+
+  public RouteRun run() {
+    return run;
+  }
+
+  /** Whether the run has had a reply that a rerun would ask for again. */
+  public boolean hasLookedUp() {
+    return hasLookedUp;
+  }
+
+  /** Cuts the run short. The step that asks must end with the exception. */
+  public StoppedException stop() {
+    run.cut();
+    return new StoppedException();
+  }
+
+  /** An exception leaves a step. The first step that it leaves is where it arose. */
+  public void thrownAt(Exception thrown, Supplier<StepLocation> location) {
+    if (!run.isCut() && faultOf(thrown) == null) {
+      explain(thrown, new Fault.Thrown(location.get()));
+    }
+  }
+
+  /** The route has not handled this exception. If it is final, the message cannot be delivered. */
+  public void unhandled(Exception thrown) {
+    if (!run.isCut() && faultOf(thrown) instanceof Fault.Final last) {
+      add(last.failure());
+    }
+  }
+
+  /** A new exception for the first unhandled failure, made from its text; null if there is none. */
+  public synchronized @Nullable Exception raiseUnhandled(Function<String, Exception> create) {
+    if (failures.isEmpty()) {
+      return null;
+    }
+    Exception thrown = create.apply(failures.get(0).why());
+    explain(thrown, new Fault.Final(failures.get(0)));
+    return thrown;
+  }
+
+  /** The failures of a run that was not cut, and whose route has ended. Empty if it succeeded. */
+  public List<StepFailure> failures(@Nullable Throwable thrown) {
+    if (thrown != null) {
+      add(
+          faultOf(thrown) instanceof Fault.Final last
+              ? last.failure()
+              : FailureEvaluator.ofStep(this, thrown, () -> StepLocation.INTAKE).failure());
+    }
+    synchronized (this) {
+      return List.copyOf(failures);
+    }
+  }
+
+  private synchronized void add(StepFailure failure) {
+    if (!failures.contains(failure)) {
+      failures.add(failure);
+    }
+  }
+
+  synchronized void explain(Throwable thrown, Fault fault) {
+    if (faults == null) {
+      faults = new IdentityHashMap<>(4);
+    }
+    faults.put(thrown, fault);
+  }
+
+  /** What is known of an exception, or of one that it wraps. */
+  synchronized @Nullable Fault faultOf(Throwable thrown) {
+    Throwable cause = thrown;
+    for (int depth = 0; faults != null && cause != null && depth < DEEPEST_CAUSE; depth++) {
+      Fault fault = faults.get(cause);
+      if (fault != null) {
+        return fault;
+      }
+      cause = cause.getCause();
+    }
+    return null;
+  }
+
+  synchronized void forget(Throwable thrown) {
+    if (faults != null) {
+      faults.remove(thrown);
+    }
+  }
+
+  long now() {
+    return services.workers().millis();
+  }
+
+  String mask(String text) {
+    return adapter.mask(text);
+  }
+
+  LoggingEventBuilder log(LoggingEventBuilder line) {
+    return FailureText.about(plan.name(), origin.correlationId(), line);
+  }
+}

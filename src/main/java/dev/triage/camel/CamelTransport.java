@@ -1,0 +1,88 @@
+package dev.triage.camel;
+
+import dev.triage.call.RecordedResponse;
+import dev.triage.call.Transport;
+import dev.triage.config.PartnerConfig;
+import dev.triage.model.CallId;
+import dev.triage.model.StepFailure;
+import dev.triage.model.StepLocation;
+import dev.triage.partner.Partner;
+import java.util.Map;
+import org.apache.camel.CamelExchangeException;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.http.base.HttpOperationFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** What the transports of an exchange have in common. */
+public abstract class CamelTransport implements Transport {
+  static final String KEY_HEADER = "Idempotency-Key";
+
+  protected final Exchange exchange;
+  protected final StepPath path;
+  protected final MessageContext context;
+  protected final Partner partner;
+  private final String destination;
+  private final CallId id;
+
+  protected CamelTransport(Exchange exchange, StepPath path, String destination) {
+    this.exchange = exchange;
+    this.path = path;
+    this.context = path.message();
+    this.destination = destination;
+    this.partner = context.plan.partners().at(destination);
+    this.id = path.nextCall(exchange);
+  }
+
+  @Override
+  public CallId id() {
+    return id;
+  }
+
+  @Override
+  public StepLocation location() {
+    return path.location();
+  }
+
+  @Override
+  public PartnerConfig partner() {
+    return partner.config();
+  }
+
+  @Override
+  public String destination() {
+    return destination;
+  }
+
+  @Override
+  public @Nullable Object keyOfRoute() {
+    return context.headers.ofRoute(KEY_HEADER, exchange.getMessage().getHeader(KEY_HEADER));
+  }
+
+  @Override
+  public boolean isInFallback() {
+    return path.isInFallback();
+  }
+
+  @Override
+  public void apply(RecordedResponse response) {
+    Message message = exchange.getMessage();
+    for (Map.Entry<String, Object> header : response.headers().entrySet()) {
+      String name = header.getKey();
+      context.headers.setByReply(name, header.getValue(), message.getHeader(name));
+      message.setHeader(name, header.getValue());
+    }
+    if (!response.keepsBody()) {
+      message.setBody(response.body());
+    }
+  }
+
+  @Override
+  public Exception exceptionFor(StepFailure failure) {
+    StepFailure.Evidence was = failure.evidence();
+    return was.status() == 0
+        ? new CamelExchangeException(failure.why(), exchange)
+        : new HttpOperationFailedException(
+            was.destination(), was.status(), "", null, Map.of(), was.reply());
+  }
+}

@@ -1,0 +1,42 @@
+package dev.triage.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger's record of a call that must not be made twice. Whoever writes it may make the call.
+ *
+ * @param letterId the id of the message that made it
+ * @param step its {@link CallId#ledgerPath}
+ * @param signature tells its step from another that an edit has given the same id
+ * @param target a hash of what it writes to; empty if that is not known
+ * @param fingerprint tells a copy of that message from another one with the same key. It ends with
+ *     the {@link CallId#partMarks}.
+ * @param replays how often that message had been replayed
+ * @param claim tells this attempt from any other
+ * @param reply null until the call is known to have succeeded, and {@link #LARGE} if it is to be
+ *     fetched by itself
+ */
+public record CallRecord(
+    String key,
+    String letterId,
+    String step,
+    String signature,
+    String target,
+    String fingerprint,
+    int replays,
+    String claim,
+    @Nullable String reply) {
+  public static final String LARGE = "";
+
+  /** Takes the place of a large reply once no rerun can need it. */
+  public static final String REPLY_DROPPED = "{\"headers\":{},\"form\":\"NOT_KEPT\",\"body\":\"\"}";
+
+  /** Begins the claim of a record that only notes which part had a key. A stored format. */
+  public static final String PLACE = "place-";
+
+  /** Empty outside any split part or recipient. */
+  public String partMarks() {
+    int at = fingerprint.indexOf('/');
+    return at < 0 ? "" : fingerprint.substring(at);
+  }
+}

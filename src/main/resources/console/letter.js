@@ -38,7 +38,7 @@ export function letterPage({id = ''}) {
       letter.warnings.map(warning => h('p.notice', warning)),
       h('div.detail',
         h('div.stack',
-          card(letter.reply ? 'The partner’s reply' : 'The error', h('pre', letter.reply || letter.error || letter.why)),
+          card(letter.reply ? 'The partner’s response' : 'The error', h('pre', letter.reply || letter.error || letter.why)),
           letter.request && card('The request as sent', h('pre', letter.request)),
           card('The original message', body(letter.body, loadWhole), facts(Object.entries(letter.properties))),
           letter.edits.map(edit => card(`Before ${edit.who} edited it, ${date(edit.at)}`, body(edit.replaced)))),

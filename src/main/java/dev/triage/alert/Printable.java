@@ -18,13 +18,6 @@ public final class Printable {
     return escape(text.replace("\r\n", "\n"), true);
   }
 
-  /** At most {@code max} characters, the last of them an ellipsis if any were left off. */
-  public static String cut(String text, int max) {
-    return text.codePointCount(0, text.length()) <= max
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, max - 1)).concat("…");
-  }
-
   private static String escape(String text, boolean keepLayout) {
     StringBuilder shown = new StringBuilder(text.length());
     for (int i = 0; i < text.length(); ) {

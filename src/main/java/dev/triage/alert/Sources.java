@@ -1,6 +1,7 @@
 package dev.triage.alert;
 
 import dev.triage.ledger.Ledger;
+import dev.triage.util.FailureText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,7 @@ final class Sources {
         Ledger.storable(c.reason()),
         c.status(),
         c.count(),
-        Printable.cut(Printable.line(mask.apply(c.text()).replaceAll("\\s+", " ")), MAX_TEXT),
+        FailureText.cut(Printable.line(mask.apply(c.text()).replaceAll("\\s+", " ")), MAX_TEXT),
         c.since());
   }
 

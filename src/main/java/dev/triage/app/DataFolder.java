@@ -9,15 +9,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 
-/** One instance's hold on its data folder. The operating system ends it with the process. */
-public final class DataFolder implements AutoCloseable {
-  private final FileChannel lock;
+/** One instance's lock on its data folder. The operating system ends it with the process. */
+public final class DataFolder {
+  private DataFolder() {}
 
-  private DataFolder(FileChannel lock) {
-    this.lock = lock;
-  }
-
-  static DataFolder take(Path folder) throws IOException {
+  /** Closing the channel releases the folder. */
+  static FileChannel take(Path folder) throws IOException {
     create(folder);
     FileChannel channel =
         FileChannel.open(
@@ -25,12 +22,10 @@ public final class DataFolder implements AutoCloseable {
     if (!tryLock(channel)) {
       channel.close();
       throw new IOException(
-          "The data folder "
-              + folder
-              + " is in use by another Triage. Stop that one, or give this"
-              + " one its own with --data.");
+          "The data folder %s is in use by another Triage. Stop that one, or give this one its own with --data."
+              .formatted(folder));
     }
-    return new DataFolder(channel);
+    return channel;
   }
 
   /** It holds messages and partners' replies, so a new one is for its owner only. */
@@ -55,10 +50,5 @@ public final class DataFolder implements AutoCloseable {
     } catch (OverlappingFileLockException e) {
       return false;
     }
-  }
-
-  @Override
-  public void close() throws IOException {
-    lock.close();
   }
 }

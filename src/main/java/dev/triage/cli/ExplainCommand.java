@@ -24,7 +24,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "explain", description = "Say what a partner's reply would cause, and why.")
+@Command(name = "explain", description = "Say what a partner's response would cause, and why.")
 final class ExplainCommand implements Runnable {
   @Mixin RoutesOption routes;
 
@@ -38,10 +38,10 @@ final class ExplainCommand implements Runnable {
   @Option(names = "--status", paramLabel = "N", required = true, description = "The HTTP status.")
   int status;
 
-  @Option(names = "--header", paramLabel = "'K: V'", description = "A header of the reply.")
+  @Option(names = "--header", paramLabel = "'K: V'", description = "A header of the response.")
   List<String> headers = new ArrayList<>();
 
-  @Option(names = "--body", paramLabel = "TEXT", description = "The reply's body.")
+  @Option(names = "--body", paramLabel = "TEXT", description = "The response's body.")
   String body = "";
 
   @Option(

@@ -8,6 +8,7 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
+import dev.triage.util.FailureText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -153,12 +154,12 @@ final class StatusCommand implements Runnable {
     for (JsonNode message : shown) {
       table.row(
           message.path("id"),
-          Printable.cut(message.path("key").asText(""), 30),
+          FailureText.cut(message.path("key").asText(""), 30),
           attempts(message),
           time(message.path("nextTryAt")),
           message.path("behind"),
-          Printable.cut(message.path("waitsFor").asText(), 50),
-          Printable.cut(message.path("failure").asText(""), 70));
+          FailureText.cut(message.path("waitsFor").asText(), 50),
+          FailureText.cut(message.path("failure").asText(""), 70));
     }
     int all = feed.path("waitingCount").asInt();
     String part = all > shown.size() ? ", the oldest " + shown.size() + " of " + all : "";
@@ -210,7 +211,7 @@ final class StatusCommand implements Runnable {
 
   private static String state(JsonNode of) {
     String why = of.path("why").asText("");
-    return of.path("state").asText() + (why.isEmpty() ? "" : ": " + Printable.cut(why, 120));
+    return of.path("state").asText() + (why.isEmpty() ? "" : ": " + FailureText.cut(why, 120));
   }
 
   private static String time(JsonNode at) {

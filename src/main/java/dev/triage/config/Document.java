@@ -2,6 +2,7 @@ package dev.triage.config;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -83,20 +84,20 @@ final class Document {
   String resolve(String text, Setting at) {
     return PLACEHOLDER
         .matcher(text)
-        .replaceAll(
-            found -> {
-              String name = found.group(1);
-              if (name == null) {
-                throw at.error(
-                    "has the placeholder " + found.group() + ". Write it as {{env:NAME}}.");
-              }
-              String value = Variables.find(env, name);
-              if (value == null && found.group(2) == null) {
-                throw at.error(
-                    "needs the environment variable %s. Set it, or write {{env:%s:default}}."
-                        .formatted(name, name));
-              }
-              return Matcher.quoteReplacement(value != null ? value : found.group(2));
-            });
+        .replaceAll(found -> Matcher.quoteReplacement(valueOf(found, at)));
+  }
+
+  private String valueOf(MatchResult found, Setting at) {
+    String name = found.group(1);
+    if (name == null) {
+      throw at.error("has the placeholder " + found.group() + ". Write it as {{env:NAME}}.");
+    }
+    String value = Variables.find(env, name);
+    if (value == null && found.group(2) == null) {
+      throw at.error(
+          "needs the environment variable %s. Set it, or write {{env:%s:default}}."
+              .formatted(name, name));
+    }
+    return value != null ? value : found.group(2);
   }
 }

@@ -80,11 +80,11 @@ public record PartnerConfig(
 
   private static PartnerConfig of(
       String name, Address url, String lastSlash, Section partner, @Nullable Place place) {
-    String like = partner.get("like").map(it -> it.oneOf(Presets.NAMES)).orElse(null);
+    String like = partner.get("like").map(it -> it.oneOf(RuleReader.PRESETS)).orElse(null);
     List<Rule> rules = new ArrayList<>();
     partner.get("rules").ifPresent(it -> rules.addAll(RuleReader.readAll(it)));
     if (like != null) {
-      rules.addAll(Presets.rules(like));
+      rules.addAll(RuleReader.preset(like));
     }
     return new PartnerConfig(
         name,
@@ -115,7 +115,7 @@ public record PartnerConfig(
 
   /** The rules without those of the preset. */
   public List<Rule> ownRules() {
-    return rules.subList(0, rules.size() - (like == null ? 0 : Presets.rules(like).size()));
+    return rules.subList(0, rules.size() - (like == null ? 0 : RuleReader.preset(like).size()));
   }
 
   /** Whether a call with this upper-case HTTP method, or none, may be made twice. */

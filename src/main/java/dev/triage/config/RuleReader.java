@@ -1,15 +1,23 @@
 package dev.triage.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Rule;
 import dev.triage.policy.Rule.Condition;
 import dev.triage.policy.Rule.Part;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,6 +30,10 @@ import java.util.stream.Stream;
 final class RuleReader {
   /** Time is also linear in the size of the compiled pattern, which counted repeats multiply. */
   private static final int LARGEST_PROGRAM = 2000;
+
+  /** The bundled sets of rules that {@code like} names. */
+  static final List<String> PRESETS =
+      List.of("aws", "github", "google", "salesforce", "shopify", "slack", "soap", "stripe");
 
   private static final List<String> KEYS =
       List.of("status", "method", "path", "header", "body", "exception", "then", "acted", "why");
@@ -36,9 +48,16 @@ final class RuleReader {
    * A preset's rule may also give the {@code wait} that its vendor asks for and does not send, and
    * a {@link JsonCondition}.
    */
-  static List<Rule> readPreset(Setting rules) {
+  static List<Rule> preset(String name) {
+    String file = "presets/" + name + ".yaml";
     List<String> keys = Stream.concat(KEYS.stream(), Stream.of("wait", "json")).toList();
-    return rules.items().stream().map(rule -> read(rule, keys)).toList();
+    try (InputStream in = requireNonNull(RuleReader.class.getResourceAsStream("/" + file), file)) {
+      Setting rules =
+          new Document(Path.of(file), Map.of()).parse(new String(in.readAllBytes(), UTF_8));
+      return requireNonNull(rules).items().stream().map(rule -> read(rule, keys)).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Rule read(Setting setting, List<String> keys) {
@@ -108,22 +127,20 @@ final class RuleReader {
     if (!setting.isMap()) {
       return List.of(anyOf(Part.HEADER, setting, it -> finder(anyCase(it, it.text()))));
     }
-    List<Condition> all = new ArrayList<>();
-    setting
-        .entries()
-        .forEach(
-            (name, value) -> {
-              String start = name + ": ";
-              Predicate<String> test = finder(anyCase(value, value.text()));
-              all.add(
-                  new Condition(
-                      Part.HEADER,
-                      start + value.text(),
-                      line ->
-                          line.regionMatches(true, 0, start, 0, start.length())
-                              && test.test(line.substring(start.length()))));
-            });
-    return all;
+    return setting.entries().entrySet().stream()
+        .map(it -> header(it.getKey(), it.getValue()))
+        .toList();
+  }
+
+  private static Condition header(String name, Setting value) {
+    String start = name + ": ";
+    Predicate<String> test = finder(anyCase(value, value.text()));
+    return new Condition(
+        Part.HEADER,
+        start + value.text(),
+        line ->
+            line.regionMatches(true, 0, start, 0, start.length())
+                && test.test(line.substring(start.length())));
   }
 
   /** A class by its full or simple name. */

@@ -20,10 +20,7 @@ final class Section {
         .forEach(
             (typed, setting) -> {
               String key =
-                  keys.stream()
-                      .filter(known -> Spelling.fold(known).equals(Spelling.fold(typed)))
-                      .findFirst()
-                      .orElseThrow(() -> unknown(typed, setting, keys));
+                  Spelling.find(typed, keys).orElseThrow(() -> unknown(typed, setting, keys));
               setting.refuseRepeatOf(given.put(key, setting));
             });
   }

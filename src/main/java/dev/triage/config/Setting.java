@@ -144,15 +144,9 @@ final class Setting {
   }
 
   String oneOf(List<String> words) {
-    String typed = text();
-    return words.stream()
-        .filter(word -> Spelling.fold(word).equals(Spelling.fold(typed)))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                wrong(
-                    "Write one of: %s.%s"
-                        .formatted(String.join(", ", words), Spelling.didYouMean(typed, words))));
+    String fix = "Write one of: " + String.join(", ", words) + ".";
+    return Spelling.find(text(), words)
+        .orElseThrow(() -> wrong(fix + Spelling.didYouMean(text(), words)));
   }
 
   <E extends Enum<E>> E oneOf(E[] values) {

@@ -3,6 +3,7 @@ package dev.triage.config;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Compares names as people type them. */
 public final class Spelling {
@@ -20,8 +21,12 @@ public final class Spelling {
         .orElse("");
   }
 
-  /** Makes {@code First-Wait}, {@code first_wait} and {@code firstWait} the same. */
-  static String fold(String name) {
+  /** Takes {@code First-Wait}, {@code first_wait} and {@code firstWait} for the same name. */
+  static Optional<String> find(String typed, Collection<String> names) {
+    return names.stream().filter(name -> fold(name).equals(fold(typed))).findFirst();
+  }
+
+  private static String fold(String name) {
     return name.toLowerCase(Locale.ROOT).replaceAll("[-_ ]", "");
   }
 

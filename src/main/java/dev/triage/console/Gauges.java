@@ -49,25 +49,19 @@ final class Gauges {
     add("held.messages", "Messages received and not yet settled", feed.held(), "feed", name);
     add("held.bytes", "The size of the unacknowledged messages", feed.heldBytes(), "feed", name);
     add("waiting.messages", "Unacknowledged messages that wait", feed.waitingCount(), "feed", name);
-    for (String state : FEED_STATES) {
-      flag(
-          "feed.state",
-          "1 for its state",
-          state.equals(feed.state()),
-          "feed",
-          name,
-          "state",
-          state);
-    }
+    states("feed", name, FEED_STATES, feed.state());
   }
 
   private void partner(PartnerStatus partner) {
     String name = partner.name();
     add("partner.in.flight", "Calls in flight", partner.inFlight(), "partner", name);
     add("partner.waiting", "Calls that wait at the gate", partner.waiting(), "partner", name);
-    for (String state : PARTNER_STATES) {
-      boolean now = state.equals(partner.state());
-      flag("partner.state", "1 for its state", now, "partner", name, "state", state);
+    states("partner", name, PARTNER_STATES, partner.state());
+  }
+
+  private void states(String kind, String name, List<String> states, String current) {
+    for (String state : states) {
+      flag(kind + ".state", "1 for its state", state.equals(current), kind, name, "state", state);
     }
   }
 

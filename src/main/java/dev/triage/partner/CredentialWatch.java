@@ -32,7 +32,7 @@ public final class CredentialWatch {
   private final Map<String, Seen> seen = new HashMap<>();
 
   /** New fingerprints whose partners' pauses have yet to be looked at. Guarded by this. */
-  private final Map<String, String> news = new HashMap<>();
+  private final Map<String, String> changed = new HashMap<>();
 
   private volatile @Nullable Partners inUse;
 
@@ -75,18 +75,18 @@ public final class CredentialWatch {
     if (inUse != null) {
       inUse.known().forEach(this::read);
     }
-    for (String partner : List.copyOf(news.keySet())) {
+    for (String partner : List.copyOf(changed.keySet())) {
       String name = Pauses.ofPartner(partner);
       Pause pause = pauses.find(name);
       String refused = pause == null ? null : pause.credential();
       if (refused != null
           && !refused.isEmpty()
-          && !refused.equals(news.get(partner))
+          && !refused.equals(changed.get(partner))
           && pauses.end(name)) {
         LOG.info("The credential of {} has changed, so its pause ends.", partner);
         audit.add(new Audit.Actor("triage", "Its credential changed."), "resume", name);
       }
-      news.remove(partner);
+      changed.remove(partner);
     }
   }
 
@@ -95,7 +95,7 @@ public final class CredentialWatch {
     synchronized (seen) {
       Seen before = seen.put(partner.name(), new Seen(partner.credentials(), now));
       if (before == null || !before.fingerprint().equals(now)) {
-        news.put(partner.name(), now);
+        changed.put(partner.name(), now);
         if (before != null) {
           gates.of(partner.config()).credentialChanged();
         }

@@ -15,11 +15,11 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.config.Http1Config;
 
 /**
- * Hears out a peer that has hung up while we were still writing.
+ * Reads what a peer sent before it closed the connection while we were still writing.
  *
  * <p>A server that refuses our certificate sends its TLS alert and closes. Our next write then
  * fails as "Broken pipe", which looks like an outage, with the alert still unread. So a failed
- * write is dropped, and the read that follows reports the peer's last words, or else the broken
+ * write is dropped, and the read that follows reports what the peer sent last, or else the broken
  * connection.
  */
 final class HalfClosedSocket extends Socket {

@@ -28,7 +28,7 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
   private static final Logger LOG = LoggerFactory.getLogger(HttpProbe.class);
 
   /** A probe that hung for the partner's whole timeout would hide its return for as long. */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private static final Result FAILED = new Result(false, null);
 
@@ -61,12 +61,12 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
     // Some servers wrongly give a HEAD a body, which the connection's next call would read.
     request.setHeader("Connection", "close");
     request.setConfig(RequestConfig.copy(config).setRedirectsEnabled(false).build());
-    clock.afterNanos(PATIENCE.toNanos(), request::cancel);
+    clock.afterNanos(TIMEOUT.toNanos(), request::cancel);
     HttpReply reply =
         partner.http().send(request, new PartnerHttpClient.Trip(), true, HttpReply.Wanted.NONE);
-    Failure ending = new Failure("HEAD", "", reply.forPolicy(), null);
+    Failure answer = new Failure("HEAD", "", reply.forPolicy(), null);
     return new Result(
         reply.status() < 500 || reply.status() == 501,
-        Classifier.classify(List.of(), ending, false, clock.now()).namedWait());
+        Classifier.classify(List.of(), answer, false, clock.now()).namedWait());
   }
 }

@@ -47,7 +47,7 @@ public record HttpReply(int status, String phrase, Map<String, String> headers, 
       body =
           status / 100 == 2 || wanted == Wanted.ALL
               ? bodyOf(status, entity, codings, wanted != Wanted.NONE)
-              : wordsOf(entity, codings);
+              : errorBodyOf(entity, codings);
     }
     return new HttpReply(
         status, Objects.requireNonNullElse(response.getReasonPhrase(), ""), headers, body);
@@ -85,7 +85,7 @@ public record HttpReply(int status, String phrase, Map<String, String> headers, 
   }
 
   /** An error's status counts whether or not its body can be decoded. */
-  private static ReplyBody wordsOf(HttpEntity entity, List<ContentCoding> codings)
+  private static ReplyBody errorBodyOf(HttpEntity entity, List<ContentCoding> codings)
       throws IOException {
     ReplyBody raw = ReplyBody.startOf(entity.getContent(), entity.getContentLength());
     if (codings.isEmpty() || raw.extent() != ReplyBody.Extent.WHOLE) {

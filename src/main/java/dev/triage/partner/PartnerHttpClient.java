@@ -4,7 +4,9 @@ import dev.triage.config.PartnerConfig;
 import java.io.IOException;
 import java.net.ProxySelector;
 import java.net.SocketTimeoutException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -45,9 +47,8 @@ public final class PartnerHttpClient {
   private final PartnerConfig partner;
   private final Credentials credentials;
   private final CallTimeouts deadlines;
+  private final Map<Boolean, CloseableHttpClient> byIdempotence = new HashMap<>();
   private @Nullable SSLContext tls;
-  private @Nullable CloseableHttpClient forIdempotentCalls;
-  private @Nullable CloseableHttpClient forNonIdempotentCalls;
 
   PartnerHttpClient(PartnerConfig partner, Credentials credentials, CallTimeouts deadlines) {
     this.partner = partner;
@@ -88,23 +89,15 @@ public final class PartnerHttpClient {
     SSLContext current = credentials.tls();
     if (current != tls) {
       // Calls may be under way on the old connections, which are left to the garbage collector.
-      forIdempotentCalls = null;
-      forNonIdempotentCalls = null;
+      byIdempotence.clear();
       tls = current;
     }
-    if (safe) {
-      if (forIdempotentCalls == null) {
-        forIdempotentCalls = build(TimeValue.ofMilliseconds(200));
-      }
-      return forIdempotentCalls;
-    }
+
     // Writing to a connection that the partner has closed looks just like a lost reply, and would
     // make an unknown outcome out of nothing. So a non-idempotent call tests its connection every
     // time.
-    if (forNonIdempotentCalls == null) {
-      forNonIdempotentCalls = build(TimeValue.ZERO_MILLISECONDS);
-    }
-    return forNonIdempotentCalls;
+    return byIdempotence.computeIfAbsent(
+        safe, unused -> build(TimeValue.ofMilliseconds(safe ? 200 : 0)));
   }
 
   private CloseableHttpClient build(TimeValue testAfterIdle) {
@@ -162,8 +155,7 @@ public final class PartnerHttpClient {
   }
 
   synchronized void close() {
-    Closer.close(forIdempotentCalls, CloseMode.IMMEDIATE);
-    Closer.close(forNonIdempotentCalls, CloseMode.IMMEDIATE);
+    byIdempotence.values().forEach(client -> client.close(CloseMode.IMMEDIATE));
   }
 
   private static final class DefaultTls {

@@ -159,9 +159,9 @@ final class TokenEndpoint {
   }
 
   private TokenException failure(Reply reply) {
-    String words = secrets.mask(reply.body()).strip();
+    String body = secrets.mask(reply.body()).strip();
     String what =
-        "answered " + reply.status() + " " + words.substring(0, Math.min(words.length(), 500));
+        "answered " + reply.status() + " " + body.substring(0, Math.min(body.length(), 500));
     Instant now = clock.now();
     Verdict verdict =
         Classifier.classify(List.of(), new Failure("POST", "", reply, null), false, now);

@@ -2,7 +2,10 @@ package dev.triage.policy;
 
 import java.util.Locale;
 
-/** How much of a wait is left to chance, so that messages which failed together part company. */
+/**
+ * How much of a wait is left to chance, so that messages which failed together do not retry
+ * together.
+ */
 public enum Jitter {
   /** Draws from the upper half of the wait. */
   EQUAL(0.5),

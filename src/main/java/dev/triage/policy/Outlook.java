@@ -31,10 +31,10 @@ public final class Outlook {
           ? "Retried with backoff."
           : "Retried after at least " + Durations.text(named) + ".";
     }
-    if (decision instanceof Decision.DeadLetter letter) {
+    if (decision instanceof Decision.DeadLetter deadLetter) {
       return "Dead-lettered at once as "
-          + letter.reason()
-          + switch (letter.reason()) {
+          + deadLetter.reason()
+          + switch (deadLetter.reason()) {
             case FORBIDDEN -> "; " + Policy.FORBIDDEN_TO_PAUSE + " in a row pause the partner.";
             case OUTCOME_UNKNOWN -> ", since the call is not safe to repeat." + advice;
             case EXHAUSTED ->

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an attempt's ending means.
+ * What the result of an attempt means.
  *
  * @param bucket null when the call counts as delivered
  * @param mayHaveActed false only when no connection was made or the partner declined

@@ -257,22 +257,22 @@ public final class Contract {
 
   private void outcomes(boolean http, boolean safe) {
     Map<String, List<String>> byOutcome = new LinkedHashMap<>();
-    Map<String, Failure> endings = new LinkedHashMap<>();
+    Map<String, Failure> failures = new LinkedHashMap<>();
     if (http) {
       IntStream.range(200, 600)
           .filter(status -> !outcome(reply(status), safe).equals(usual(status, safe)))
-          .forEach(status -> endings.put(Integer.toString(status), reply(status)));
-      endings.put("2xx", reply(299));
-      IntStream.of(3, 4, 5).forEach(n -> endings.put("other " + n + "xx", reply(n * 100 + 99)));
+          .forEach(status -> failures.put(Integer.toString(status), reply(status)));
+      failures.put("2xx", reply(299));
+      IntStream.of(3, 4, 5).forEach(n -> failures.put("other " + n + "xx", reply(n * 100 + 99)));
     } else {
-      endings.put("refused data", thrown(Thrown.Kind.REFUSED));
-      endings.put("a refused login", thrown(Thrown.Kind.ACCESS_DENIED));
+      failures.put("refused data", thrown(Thrown.Kind.REFUSED));
+      failures.put("a refused login", thrown(Thrown.Kind.ACCESS_DENIED));
     }
-    endings.put("no connection", thrown(Thrown.Kind.NOT_CONNECTED));
-    endings.put("a timeout or a broken connection", thrown(Thrown.Kind.TIMED_OUT));
-    endings.forEach(
-        (name, ending) ->
-            byOutcome.computeIfAbsent(outcome(ending, safe), it -> new ArrayList<>()).add(name));
+    failures.put("no connection", thrown(Thrown.Kind.NOT_CONNECTED));
+    failures.put("a timeout or a broken connection", thrown(Thrown.Kind.TIMED_OUT));
+    failures.forEach(
+        (name, failure) ->
+            byOutcome.computeIfAbsent(outcome(failure, safe), it -> new ArrayList<>()).add(name));
     List<String> rows = new ArrayList<>();
     byOutcome.forEach((outcome, names) -> rows.add(row(String.join(", ", names), outcome)));
     table(row("Answer", "Causes"), rows);
@@ -283,8 +283,8 @@ public final class Contract {
     return outcome(reply(status / 100 * 100 + 99), safe);
   }
 
-  private static String outcome(Failure ending, boolean safe) {
-    Verdict verdict = Classifier.classify(List.of(), ending, false, Instant.EPOCH);
+  private static String outcome(Failure failure, boolean safe) {
+    Verdict verdict = Classifier.classify(List.of(), failure, false, Instant.EPOCH);
     return Outlook.of(verdict, safe);
   }
 

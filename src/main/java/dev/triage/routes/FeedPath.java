@@ -100,7 +100,7 @@ final class FeedPath {
     } else if (step instanceof ThrottleDefinition throttle && throttle.getAsyncDelayed() == null) {
       throttle.setAsyncDelayed("true"); // Otherwise it waits on the threads that all feeds share.
     }
-    methodHeader.pass(step);
+    methodHeader.apply(step);
     visitInside(step, repeated || kind.equals("split") || kind.equals("loop"));
   }
 

@@ -33,9 +33,9 @@ final class MethodHeader {
     return possible;
   }
 
-  void pass(ProcessorDefinition<?> step) {
+  void apply(ProcessorDefinition<?> step) {
     if (step instanceof SetHeadersDefinition several) {
-      several.getHeaders().forEach(this::pass);
+      several.getHeaders().forEach(this::apply);
     } else if (step instanceof SetHeaderDefinition set && isNamed(set.getName())) {
       possible =
           set.getExpression() instanceof ConstantExpression constant
@@ -74,7 +74,7 @@ final class MethodHeader {
     }
   }
 
-  /** Follows steps that a message may also pass by. */
+  /** Follows steps that a message may also skip. */
   void perhaps(Runnable steps) {
     eitherOf(List.of(steps, () -> {}));
   }

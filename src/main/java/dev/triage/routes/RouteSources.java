@@ -3,12 +3,14 @@ package dev.triage.routes;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ExpressionIllegalSyntaxException;
 import org.apache.camel.NamedNode;
@@ -43,17 +45,10 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
   Place fileOf(Throwable thrown) {
     var yaml = ObjectHelper.getException(MarkedYamlEngineException.class, thrown);
     String name = yaml == null ? null : yaml.getProblemMark().map(Mark::getName).orElse(null);
-    return fileAt(name)
-        .or(
-            () ->
-                files.stream()
-                    .filter(
-                        file ->
-                            files.size() == 1
-                                || String.valueOf(thrown.getMessage()).contains(file.location()))
-                    .findFirst())
-        .map(file -> file.at(0))
-        .orElse(new Place(folder, 0));
+    String message = String.valueOf(thrown.getMessage());
+    Stream<RouteFile> named =
+        files.stream().filter(file -> files.size() == 1 || message.contains(file.location()));
+    return fileAt(name).or(named::findFirst).map(file -> file.at(0)).orElse(new Place(folder, 0));
   }
 
   /** Where a key stands that Camel's model keeps no line for: in the node's file, or in any. */
@@ -126,10 +121,7 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
   private Place find(@Nullable String text, Place otherwise) {
     String needle = text == null ? "" : text.lines().findFirst().orElse("");
     return files.stream()
-        .sorted(
-            (a, b) ->
-                Boolean.compare(
-                    b.path().equals(otherwise.file()), a.path().equals(otherwise.file())))
+        .sorted(Comparator.comparing(file -> !file.path().equals(otherwise.file())))
         .map(file -> file.find(needle, 0))
         .filter(found -> found.line() > 0 && !needle.isEmpty())
         .findFirst()

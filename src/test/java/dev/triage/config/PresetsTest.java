@@ -23,7 +23,7 @@ class PresetsTest {
     String[] line = request.split(" ", 2);
     Verdict verdict =
         Classifier.classify(
-            RULES.computeIfAbsent(preset, Presets::rules),
+            RULES.computeIfAbsent(preset, RuleReader::preset),
             new Failure(line[0], line[1], reply, null),
             false,
             Instant.EPOCH);

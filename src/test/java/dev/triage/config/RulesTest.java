@@ -174,7 +174,7 @@ class RulesTest {
           """)
   void aPresetReadsItsVendorsReplies(
       String like, int status, String header, String body, Bucket bucket, boolean acted) {
-    assertThat(classify(Presets.rules(like), status, header, body))
+    assertThat(classify(RuleReader.preset(like), status, header, body))
         .extracting(Verdict::bucket, Verdict::mayHaveActed)
         .containsExactly(bucket, acted);
   }

@@ -6,6 +6,7 @@ import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
+import dev.triage.util.FailureText;
 import java.util.Locale;
 
 /** Follows a job in the running instance to its end. Ctrl-C cancels it. */
@@ -53,7 +54,7 @@ final class DlqJob {
         return job;
       }
       String line = Printable.line(progress(job));
-      terminal.err().print(watched ? Printable.cut(line, 79) : line + "\n");
+      terminal.err().print(watched ? FailureText.cut(line, 79) : line + "\n");
       terminal.err().flush();
     }
   }

@@ -53,7 +53,7 @@ public final class Alerts implements AutoCloseable {
 
   private final Secrets secrets;
   private final Clock clock;
-  private final Sources sources;
+  private final AlertSources sources;
   private final NotificationStates states;
   private final Destination log = new Destination("log", (unused, alert) -> log(alert));
   private final Map<Topic, Sighting> sightings = new HashMap<>();
@@ -68,7 +68,7 @@ public final class Alerts implements AutoCloseable {
   public Alerts(Ledger ledger, Secrets secrets, Clock clock) {
     this.secrets = secrets;
     this.clock = clock;
-    this.sources = new Sources(secrets::mask);
+    this.sources = new AlertSources(secrets::mask);
     this.states = new NotificationStates(new AlertRows(ledger));
   }
 

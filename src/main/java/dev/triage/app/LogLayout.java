@@ -5,7 +5,7 @@ import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.LayoutBase;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.triage.alert.Printable;
+import dev.triage.util.Printable;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;

@@ -1,7 +1,6 @@
 package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.alert.Printable;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Instance;
@@ -9,6 +8,7 @@ import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
 import dev.triage.util.FailureText;
+import dev.triage.util.Printable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

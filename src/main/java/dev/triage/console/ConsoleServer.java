@@ -80,7 +80,7 @@ public final class ConsoleServer implements AutoCloseable {
 
   private static Router starting() {
     Router router = new Router(token -> true, UnaryOperator.identity());
-    router.open("GET", "/health/live", request -> Reply.text(200, "live\n"));
+    router.open("GET", "/health/live", request -> Response.text(200, "live\n"));
     router.otherwise(new ApiException(503, "Triage is starting. Try again in a moment."));
     return router;
   }
@@ -111,7 +111,7 @@ public final class ConsoleServer implements AutoCloseable {
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS),
             triage.clock());
     Access access = new Access(token, sessions, triage.clock());
-    Router site = Site.of(triage, access, openMetrics);
+    Router site = HttpPaths.of(triage, access, openMetrics);
     // Before it says "ready", so that whoever waits for that can use a command at once.
     addressFile = data.resolve("url");
     Access.writePrivately(addressFile, url);

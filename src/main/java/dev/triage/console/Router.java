@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds a request's handler, and checks the token first. A handler returns a {@link Reply}, or any
- * value to be sent as JSON. What it throws becomes {@code {"error": message}}: 400 for an
+ * Finds a request's handler, and checks the token first. A handler returns a {@link Response}, or
+ * any value to be sent as JSON. What it throws becomes {@code {"error": message}}: 400 for an
  * IllegalArgumentException, 404 for a NoSuchElementException, 503 when the ledger or the broker
  * fails, and an ApiException's own status.
  */
@@ -119,7 +119,7 @@ public final class Router implements HttpHandler {
     headers.set("Cache-Control", "no-store");
     try {
       Object result = dispatch(exchange);
-      send(exchange, result instanceof Reply reply ? reply : Reply.json(200, result));
+      send(exchange, result instanceof Response reply ? reply : Response.json(200, result));
     } catch (Exception e) {
       if (exchange.getResponseCode() != -1) {
         // Closing the exchange would write the last chunk. Throwing drops the connection.
@@ -162,7 +162,7 @@ public final class Router implements HttpHandler {
       LOG.error("A request to {} failed", exchange.getRequestURI().getRawPath(), e);
     }
     try {
-      send(exchange, Reply.json(status, Map.of("error", mask.apply(words))));
+      send(exchange, Response.json(status, Map.of("error", mask.apply(words))));
     } catch (Exception unsent) {
       throw new IOException("The caller has gone", unsent);
     }
@@ -183,7 +183,7 @@ public final class Router implements HttpHandler {
     return exchange.getRequestMethod().equals("HEAD");
   }
 
-  private static void send(HttpExchange exchange, Reply reply) throws Exception {
+  private static void send(HttpExchange exchange, Response reply) throws Exception {
     exchange.getResponseHeaders().set("Content-Type", reply.contentType());
     if (!isHead(exchange)) {
       reply.body().writeTo(new Answer(exchange, reply.status()));

@@ -59,12 +59,12 @@ final class StatusApi {
     return masked(Router.json().valueToTree(report));
   }
 
-  Reply metrics() {
+  Response metrics() {
     Status status = triage.status(null, 0);
     String text =
         triage.metrics().scrape(status.feeds().stream().map(feed -> feed.name()).toList())
             + Gauges.scrape(status, backlogs(status), triage.alerts(), triage.clock().millis());
-    return Reply.text(200, "text/plain; version=0.0.4; charset=utf-8", text);
+    return Response.text(200, "text/plain; version=0.0.4; charset=utf-8", text);
   }
 
   private @Nullable List<Backlog> backlogs(Status status) {

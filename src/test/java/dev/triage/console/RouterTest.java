@@ -104,7 +104,7 @@ class RouterTest {
     router.get(
         "/export",
         request ->
-            Reply.stream(
+            Response.stream(
                 "text/plain",
                 out -> {
                   if (request.query("late") != null) {

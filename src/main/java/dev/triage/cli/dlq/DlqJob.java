@@ -1,12 +1,12 @@
 package dev.triage.cli.dlq;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.alert.Printable;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
 import dev.triage.util.FailureText;
+import dev.triage.util.Printable;
 import java.util.Locale;
 
 /** Follows a job in the running instance to its end. Ctrl-C cancels it. */

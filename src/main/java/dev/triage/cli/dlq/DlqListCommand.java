@@ -3,13 +3,13 @@ package dev.triage.cli.dlq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.alert.Printable;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
 import dev.triage.util.FailureText;
+import dev.triage.util.Printable;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,12 +1,12 @@
 package dev.triage.cli.dlq;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.alert.Printable;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
+import dev.triage.util.Printable;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.concurrent.Callable;

@@ -1,7 +1,7 @@
 package dev.triage.cli.support;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.alert.Printable;
+import dev.triage.util.Printable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

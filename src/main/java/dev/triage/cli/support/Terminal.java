@@ -3,7 +3,7 @@ package dev.triage.cli.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.alert.Printable;
+import dev.triage.util.Printable;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Which dead letters a caller means, and how to replay them, as the JSON of a POST gives it. A
  * value that is not valid is an IllegalArgumentException.
  */
-record LetterOrder(
+record DeadLetterRequest(
     @Nullable List<@Nullable String> ids,
     boolean all,
     @Nullable String feed,

@@ -2,6 +2,7 @@ package dev.triage.alert;
 
 import dev.triage.ledger.Ledger;
 import dev.triage.util.FailureText;
+import dev.triage.util.Printable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks each source what is wrong now, and makes the answers fit to store and show. */
-final class Sources {
+final class AlertSources {
   private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
   private static final int MAX_TEXT = 1_500;
 
@@ -23,7 +24,7 @@ final class Sources {
   private final Map<String, Long> goneAt = new HashMap<>();
   private volatile Map<String, AlertCondition> current = Map.of();
 
-  Sources(UnaryOperator<String> mask) {
+  AlertSources(UnaryOperator<String> mask) {
     this.mask = mask;
   }
 
@@ -51,7 +52,7 @@ final class Sources {
       }
       answers.getOrDefault(source, List.of()).stream()
           .map(this::clean)
-          .forEach(c -> found.merge(c.cause(), c, Sources::sum));
+          .forEach(c -> found.merge(c.cause(), c, AlertSources::sum));
     }
     goneAt.values().removeIf(at -> now - at > NotificationState.LOCAL_QUIET);
     for (String cause : current.keySet()) {

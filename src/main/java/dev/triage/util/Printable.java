@@ -1,4 +1,4 @@
-package dev.triage.alert;
+package dev.triage.util;
 
 /**
  * Makes untrusted text fit to show an operator. Whatever could move a cursor, forge a line or

@@ -9,26 +9,26 @@ import java.io.OutputStream;
  * fails before then still gives a proper error. One that fails later breaks the connection, so that
  * a part cannot pass for the whole.
  */
-public record Reply(int status, String contentType, Body body) {
+public record Response(int status, String contentType, Body body) {
   /** Writes the answer, of any length. */
   public interface Body {
     void writeTo(OutputStream out) throws Exception;
   }
 
-  public static Reply stream(String contentType, Body body) {
-    return new Reply(200, contentType, body);
+  public static Response stream(String contentType, Body body) {
+    return new Response(200, contentType, body);
   }
 
-  public static Reply json(int status, Object value) {
-    return new Reply(
+  public static Response json(int status, Object value) {
+    return new Response(
         status, "application/json", out -> out.write(Router.json().writeValueAsBytes(value)));
   }
 
-  static Reply text(int status, String text) {
+  static Response text(int status, String text) {
     return text(status, "text/plain; charset=utf-8", text);
   }
 
-  static Reply text(int status, String contentType, String text) {
-    return new Reply(status, contentType, out -> out.write(text.getBytes(UTF_8)));
+  static Response text(int status, String contentType, String text) {
+    return new Response(status, contentType, out -> out.write(text.getBytes(UTF_8)));
   }
 }

@@ -9,13 +9,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** The paths under /api/dlq, which docs/api.md describes. */
-final class LettersApi {
+final class DeadLetterApi {
   private static final String LINES = "application/x-ndjson";
 
   private final DeadLetters letters;
   private final Clock clock;
 
-  LettersApi(DeadLetters letters, Clock clock) {
+  DeadLetterApi(DeadLetters letters, Clock clock) {
     this.clock = clock;
     this.letters = letters;
   }
@@ -49,7 +49,8 @@ final class LettersApi {
         request ->
             letters
                 .recovery()
-                .discard(request.body(LetterOrder.class).selection(clock.now()), request.actor())
+                .discard(
+                    request.body(DeadLetterRequest.class).selection(clock.now()), request.actor())
                 .progress());
     router.post("/api/dlq/sync", request -> letters.recovery().sync(request.actor()).progress());
     router.get(
@@ -62,17 +63,17 @@ final class LettersApi {
   }
 
   private Selection selected(Request request) {
-    return LetterOrder.selectionIn(request, clock.now());
+    return DeadLetterRequest.selectionIn(request, clock.now());
   }
 
   private Object plan(Request request) throws IOException {
-    LetterOrder order = request.body(LetterOrder.class);
+    DeadLetterRequest order = request.body(DeadLetterRequest.class);
     order.settle();
     return letters.recovery().plan(order.selection(clock.now()), order.options());
   }
 
   private Object replay(Request request) throws IOException {
-    LetterOrder order = request.body(LetterOrder.class);
+    DeadLetterRequest order = request.body(DeadLetterRequest.class);
     return letters
         .recovery()
         .replay(order.selection(clock.now()), order.options(), order.settle(), request.actor())
@@ -85,8 +86,8 @@ final class LettersApi {
     return job.await(5_000);
   }
 
-  private static Reply lines(Reply.Body body) {
-    return Reply.stream(
+  private static Response lines(Response.Body body) {
+    return Response.stream(
         LINES,
         out -> {
           OutputStream buffered = new BufferedOutputStream(out, 1 << 16);

@@ -8,7 +8,7 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** Every path of a running instance. */
-final class Site {
+final class HttpPaths {
   record Named(@Nullable String name) {}
 
   record MessageId(@Nullable String id) {}
@@ -21,22 +21,23 @@ final class Site {
 
   private final Access access;
 
-  private Site(Access access) {
+  private HttpPaths(Access access) {
     this.access = access;
   }
 
   static Router of(Triage triage, Access access, boolean openMetrics) {
-    Site site = new Site(access);
+    HttpPaths site = new HttpPaths(access);
     StatusApi status = new StatusApi(triage);
     Router router = new Router(access::admits, triage.secrets()::mask);
 
     router.open("GET", "/", request -> asset("index.html"));
     router.open("GET", "/assets/{name}", request -> asset(request.param("name")));
-    router.open("GET", "/health/live", request -> Reply.text(200, "live\n"));
+    router.open("GET", "/health/live", request -> Response.text(200, "live\n"));
     router.open(
         "GET",
         "/health/ready",
-        request -> triage.ready() ? Reply.text(200, "ready\n") : Reply.text(503, "not ready\n"));
+        request ->
+            triage.ready() ? Response.text(200, "ready\n") : Response.text(503, "not ready\n"));
     if (openMetrics) {
       router.open("GET", "/metrics", request -> status.metrics());
     } else {
@@ -59,20 +60,20 @@ final class Site {
         request ->
             said(triage.skip(given("id", request.body(MessageId.class).id()), request.actor())));
     router.post("/api/send", request -> SendApi.send(triage, request));
-    new LettersApi(triage.deadLetters(), triage.clock()).addTo(router);
+    new DeadLetterApi(triage.deadLetters(), triage.clock()).addTo(router);
     return router;
   }
 
-  private static Reply asset(String name) throws IOException {
+  private static Response asset(String name) throws IOException {
     String type =
         name.matches("[a-z]+\\.[a-z]+") ? TYPES.get(name.replaceFirst(".*\\.", "")) : null;
     try (InputStream in =
-        type == null ? null : Site.class.getResourceAsStream("/console/" + name)) {
+        type == null ? null : HttpPaths.class.getResourceAsStream("/console/" + name)) {
       if (in == null) {
         throw new NoSuchElementException("There is no such path.");
       }
       byte[] bytes = in.readAllBytes();
-      return Reply.stream(type + "; charset=utf-8", out -> out.write(bytes));
+      return Response.stream(type + "; charset=utf-8", out -> out.write(bytes));
     }
   }
 

@@ -2,14 +2,18 @@ package dev.triage.app;
 
 import dev.triage.alert.Alerts;
 import dev.triage.config.Secrets;
-import dev.triage.deadletter.DeadLetters;
+import dev.triage.deadletter.DeadLetterWriter;
+import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.delivery.CrashMarks;
 import dev.triage.delivery.Feeds;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
 import dev.triage.ledger.SessionStore;
+import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.messaging.QueueClient;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.ActiveMqQueueClient;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
@@ -34,7 +38,8 @@ public final class Triage implements AutoCloseable {
   private final Clock clock;
   private final Metrics metrics;
   private final Audit audit;
-  private final DeadLetters deadLetters;
+  private final QueueClient queues;
+  private final DeadLetterAdmin deadLetters;
   private final Alerts alerts;
   private final Feeds feeds;
   private final LiveRoutes routes;
@@ -60,20 +65,22 @@ public final class Triage implements AutoCloseable {
     this.audit = stores.ledger().audit();
     sender.setTargetConnectionFactory(stores.broker().asFactory());
     opened.add(sender::destroy);
-    this.deadLetters =
-        opened.add(new DeadLetters(stores.broker(), stores.ledger(), audit, secrets));
+    this.queues = opened.add(new ActiveMqQueueClient(stores.broker(), clock));
+    this.deadLetters = opened.add(new DeadLetterAdmin(queues, stores.ledger(), secrets, clock));
+    DeadLetterWriter writer =
+        new DeadLetterWriter(
+            new SqlDeadLetterIndex(stores.ledger()), queues, secrets, clock, deadLetters);
     this.alerts = new Alerts(stores.ledger(), secrets, clock);
     Pauses pauses = new Pauses(stores.ledger().pauses(), clock);
     CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
     this.feeds =
-        new Feeds(
-            stores.broker(), sender, stores.ledger(), pauses, deadLetters, crashMarks, metrics);
+        new Feeds(stores.broker(), sender, stores.ledger(), pauses, writer, crashMarks, metrics);
     this.controls = new Controls(feeds, pauses, audit);
     this.routes = opened.add(new LiveRoutes(first, load, options.routes(), secrets, feeds, alerts));
     routes.start();
     this.maintenance = opened.add(new Maintenance(stores, pauses, feeds, routes, clock));
     alerts.watch(maintenance::concerns);
-    alerts.watch(deadLetters::concerns);
+    alerts.watch(deadLetters.counts()::alertConditions);
     alerts.start();
   }
 
@@ -183,6 +190,10 @@ public final class Triage implements AutoCloseable {
     return stores.broker();
   }
 
+  public QueueClient queues() {
+    return queues;
+  }
+
   public Audit audit() {
     return audit;
   }
@@ -200,7 +211,7 @@ public final class Triage implements AutoCloseable {
     return alerts;
   }
 
-  public DeadLetters deadLetters() {
+  public DeadLetterAdmin deadLetters() {
     return deadLetters;
   }
 

@@ -8,6 +8,7 @@ import dev.triage.cli.support.RoutesOption;
 import dev.triage.cli.support.Terminal;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.routes.Routes;
 import jakarta.jms.JMSException;
@@ -16,8 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.concurrent.Callable;
-import org.apache.activemq.command.ActiveMQTextMessage;
-import org.apache.activemq.command.MessageId;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,10 +48,11 @@ final class TryCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws JMSException {
-    ActiveMQTextMessage message = message();
+    InboundMessage message =
+        ActiveMqMessage.unsent(SmallFile.text(file, new Place(Path.of("try"), 0)), headers);
     DryRun result;
     try (Routes routes = folder.load()) {
-      result = DryRun.of(routes.feed(feed).plan(), new ActiveMqMessage(message), reply);
+      result = DryRun.of(routes.feed(feed).plan(), message, reply);
     } catch (NoSuchElementException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }
@@ -64,16 +64,6 @@ final class TryCommand implements Callable<Integer> {
       print(result, folder.terminal());
     }
     return result.failure() == null ? 0 : 1;
-  }
-
-  private ActiveMQTextMessage message() throws JMSException {
-    ActiveMQTextMessage message = new ActiveMQTextMessage();
-    message.setMessageId(new MessageId("ID:try-1:1:1:1"));
-    message.setText(SmallFile.text(file, new Place(Path.of("try"), 0)));
-    for (Map.Entry<String, String> header : headers.entrySet()) {
-      message.setStringProperty(header.getKey(), header.getValue());
-    }
-    return message;
   }
 
   private static void print(DryRun result, Terminal terminal) {

@@ -1,6 +1,6 @@
 package dev.triage.console;
 
-import dev.triage.deadletter.DeadLetters;
+import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.util.Clock;
@@ -12,10 +12,10 @@ import java.io.OutputStream;
 final class DeadLetterApi {
   private static final String LINES = "application/x-ndjson";
 
-  private final DeadLetters letters;
+  private final DeadLetterAdmin letters;
   private final Clock clock;
 
-  DeadLetterApi(DeadLetters letters, Clock clock) {
+  DeadLetterApi(DeadLetterAdmin letters, Clock clock) {
     this.clock = clock;
     this.letters = letters;
   }

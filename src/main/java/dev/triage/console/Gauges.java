@@ -2,7 +2,7 @@ package dev.triage.console;
 
 import dev.triage.alert.Alerts;
 import dev.triage.app.Status;
-import dev.triage.deadletter.DeadLetters.Backlog;
+import dev.triage.deadletter.recovery.DeadLetterCounts.Backlog;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.status.FeedStatus;
 import io.micrometer.core.instrument.Gauge;

@@ -10,7 +10,7 @@ import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.triage.ledger.LedgerException;
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -176,7 +176,7 @@ public final class Router implements HttpHandler {
     } else if (e instanceof NoSuchElementException) {
       return 404;
     }
-    return e instanceof LedgerException || e instanceof JMSException ? 503 : 500;
+    return e instanceof LedgerException || e instanceof BrokerException ? 503 : 500;
   }
 
   private static boolean isHead(HttpExchange exchange) {

@@ -5,21 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.triage.app.Triage;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.LedgerException;
-import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.QueueClient;
 import dev.triage.util.FailureText;
-import jakarta.jms.BytesMessage;
-import jakarta.jms.DeliveryMode;
-import jakarta.jms.JMSException;
-import jakarta.jms.Message;
-import jakarta.jms.MessageProducer;
-import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.activemq.ActiveMQConnection;
 import org.jspecify.annotations.Nullable;
 
 /** Puts messages on a queue in one transaction. */
@@ -41,7 +35,7 @@ public final class SendApi {
   static Object send(Triage triage, Request request) throws IOException {
     Audit.Actor actor = request.actor();
     Batch batch = request.body(Batch.class);
-    int sent = commit(triage.broker(), batch);
+    int sent = commit(triage.queues(), batch);
     String what = sent + (sent == 1 ? " message to " : " messages to ") + batch.queue();
     String warning = null;
     if (triage.status(null, 0).feeds().stream().noneMatch(f -> f.queue().equals(batch.queue()))) {
@@ -66,7 +60,7 @@ public final class SendApi {
   }
 
   /** Returns how many were sent, once the broker has them all on disk. */
-  private static int commit(ActiveMqBroker broker, Batch batch) {
+  private static int commit(QueueClient client, Batch batch) {
     String queue = queueName(batch.queue());
     List<@Nullable Body> bodies = batch.messages();
     if (bodies == null || bodies.isEmpty()) {
@@ -75,29 +69,18 @@ public final class SendApi {
         || bodies.stream().mapToLong(SendApi::size).sum() > MAX_BYTES) {
       throw new ApiException(413, "One send takes at most 32 MB and 100,000 messages.");
     }
-    ActiveMQConnection connection = null;
-    String outcome = "Nothing was sent";
+    Map<String, String> headers = new LinkedHashMap<>();
+    if (batch.headers() != null) {
+      batch.headers().forEach((name, value) -> put(headers, name, value));
+    }
     try {
-      connection = broker.connect();
-      Session session = connection.createSession(Session.SESSION_TRANSACTED);
-      MessageProducer producer = session.createProducer(session.createQueue(queue));
-      producer.setDeliveryMode(DeliveryMode.PERSISTENT);
-      for (Body body : bodies) {
-        Message message = message(session, Objects.requireNonNull(body));
-        if (batch.headers() != null) {
-          for (Map.Entry<String, @Nullable String> header : batch.headers().entrySet()) {
-            set(session, message, header.getKey(), header.getValue());
-          }
-        }
-        producer.send(message);
-      }
-      outcome = "The broker did not confirm, so either all were sent or none";
-      session.commit();
+      client.sendAll(
+          queue,
+          bodies.stream().map(body -> content(Objects.requireNonNull(body))).toList(),
+          headers);
       return bodies.size();
-    } catch (JMSException e) {
-      throw new ApiException(503, outcome + ": " + e.getMessage());
-    } finally {
-      ActiveMqBroker.close(connection);
+    } catch (BrokerException e) {
+      throw new ApiException(503, String.valueOf(e.getMessage()));
     }
   }
 
@@ -125,32 +108,29 @@ public final class SendApi {
         400, "Each message needs either text or base64, and binary needs base64.");
   }
 
-  private static Message message(Session session, Body body) throws JMSException {
+  private static Object content(Body body) {
     byte[] bytes = body.base64();
     if (bytes == null) {
-      return session.createTextMessage(body.text());
+      return Objects.requireNonNull(body.text());
     } else if (body.binary()) {
-      BytesMessage message = session.createBytesMessage();
-      message.writeBytes(bytes);
-      return message;
+      return bytes;
     }
     String text = FailureText.utf8(bytes);
     if (text == null) {
       throw new ApiException(400, "A message is not UTF-8 text, and is not marked as binary.");
     }
-    return session.createTextMessage(text);
+    return text;
   }
 
-  private static void set(Session session, Message message, String name, @Nullable String value)
-      throws JMSException {
+  private static void put(Map<String, String> headers, String name, @Nullable String value) {
     if (name.isBlank() || value == null) {
       throw new ApiException(400, "A header needs a name and a value.");
     }
     switch (name.toLowerCase(Locale.ROOT)) {
-      case "jmscorrelationid" -> message.setJMSCorrelationID(value);
-      case "jmsxgroupid" -> message.setStringProperty("JMSXGroupID", value);
-      case "jmstype" -> message.setJMSType(value);
-      case "jmsreplyto" -> message.setJMSReplyTo(session.createQueue(queueName(value)));
+      case "jmscorrelationid" -> headers.put("JMSCorrelationID", value);
+      case "jmsxgroupid" -> headers.put("JMSXGroupID", value);
+      case "jmstype" -> headers.put("JMSType", value);
+      case "jmsreplyto" -> headers.put("JMSReplyTo", queueName(value));
       default -> {
         if (name.regionMatches(true, 0, "JMS", 0, 3)) {
           throw new ApiException(
@@ -159,7 +139,7 @@ public final class SendApi {
                   + " cannot be set. The JMS headers that can are JMSXGroupID, JMSCorrelationID,"
                   + " JMSReplyTo and JMSType.");
         }
-        message.setStringProperty(name, value);
+        headers.put(name, value);
       }
     }
   }

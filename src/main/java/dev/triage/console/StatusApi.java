@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.triage.alert.Alert;
 import dev.triage.app.Status;
 import dev.triage.app.Triage;
-import dev.triage.deadletter.DeadLetters.Backlog;
 import dev.triage.deadletter.recovery.Catalogue;
+import dev.triage.deadletter.recovery.DeadLetterCounts.Backlog;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.LedgerException;
 import java.util.List;
@@ -69,7 +69,7 @@ final class StatusApi {
 
   private @Nullable List<Backlog> backlogs(Status status) {
     try {
-      return status.ledgerProblem() == null ? triage.deadLetters().backlogs() : null;
+      return status.ledgerProblem() == null ? triage.deadLetters().counts().backlogs() : null;
     } catch (LedgerException e) {
       return null;
     }

@@ -1,9 +1,10 @@
 package dev.triage.deadletter;
 
 import dev.triage.policy.Reason;
+import dev.triage.util.Text;
 import java.util.regex.Pattern;
 
-/** Tells which letters died of the same thing. */
+/** Groups dead letters by cause. The id of a group is stored, and it hashes the error text. */
 public final class Causes {
   private static final int READ = 1000;
   private static final int KEPT = 240;
@@ -22,9 +23,9 @@ public final class Causes {
     return Text.name(
         8,
         letter.feed(),
-        letter.partner(),
+        letter.call().partner(),
         letter.reason(),
-        String.valueOf(letter.status()),
+        String.valueOf(letter.call().status()),
         pattern(letter));
   }
 
@@ -33,15 +34,15 @@ public final class Causes {
     String text;
     if (letter.reason().equals(Reason.SUPERSEDED.toString())) {
       text = letter.why();
-    } else if (!letter.reply().isBlank()) {
-      text = letter.reply();
+    } else if (!letter.call().reply().isBlank()) {
+      text = letter.call().reply();
     } else {
-      text = letter.error().isBlank() ? letter.why() : letter.error();
+      text = letter.call().error().isBlank() ? letter.why() : letter.call().error();
     }
     return SPACE.matcher(Text.cut(text, READ)).replaceAll(" ").strip();
   }
 
-  /** The same, with what differs from one letter to the next masked. */
+  /** The same, with what differs from one dead letter to the next masked. */
   public static String pattern(Envelope letter) {
     return mask(words(letter));
   }

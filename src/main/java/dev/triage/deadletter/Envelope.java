@@ -1,12 +1,15 @@
 package dev.triage.deadletter;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import dev.triage.ledger.Letters.Life;
+import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
+import dev.triage.util.Clock;
+import dev.triage.util.Text;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -21,41 +24,64 @@ import org.jspecify.annotations.Nullable;
 /**
  * What Triage writes on a dead letter. Each part is a JMS property: {@code feed} is {@code
  * triageFeed}. It holds all that the index does, so that the index can be rebuilt from the queue.
+ * The JSON and the properties are flat: {@code call.step} is {@code step} and {@code triageStep}.
  *
- * @param messageId the first JMSMessageID
- * @param outcomeUnknown a call may have been acted on, so a replay needs a person's confirmation
+ * @param outcomeUnknown a call may have been acted on, so a replay needs an operator's confirmation
  */
 public record Envelope(
     String id,
     String feed,
     String source,
-    String partner,
-    String destination,
-    String step,
     String bucket,
     String reason,
-    int attempts,
-    int status,
-    String error,
     String why,
-    String request,
-    String reply,
-    String correlationId,
+    @JsonUnwrapped LastCall call,
+    @JsonUnwrapped FirstDelivery first,
     @Nullable String key,
-    String firstAttemptAt,
     String deadAt,
     int replays,
     List<Attempt> history,
-    String messageId,
-    String position,
-    String fingerprint,
     String calls,
     boolean outcomeUnknown) {
-  /** One attempt, made in the life that followed so many replays. */
-  public record Attempt(
-      int replay, long at, long millis, int status, String error, String bucket, long waitMillis) {}
+  /** The step that failed, with its last request and reply. */
+  public record LastCall(
+      String partner,
+      String destination,
+      String step,
+      int attempts,
+      int status,
+      String error,
+      String request,
+      String reply,
+      String firstAttemptAt) {
+    // Masked first, since half a secret is not recognised.
+    static LastCall of(DeadLetterDetails details, UnaryOperator<String> mask) {
+      return new LastCall(
+          details.partner(),
+          Text.cut(mask.apply(details.destination()), SHORT_TEXT),
+          details.step(),
+          details.attempts(),
+          details.status(),
+          Text.cut(mask.apply(details.error()), SHORT_TEXT),
+          Text.cut(mask.apply(details.request()), LONG_TEXT),
+          Text.cut(mask.apply(details.reply()), LONG_TEXT),
+          Objects.toString(details.firstAttemptAt(), ""));
+    }
+  }
 
-  static final Pattern ID = Pattern.compile("[0-9a-z]{12}");
+  /** What the message was before any replay or edit. See {@link Origin}. */
+  public record FirstDelivery(
+      String correlationId, String messageId, String position, String fingerprint) {}
+
+  /** One attempt, made after so many replays. */
+  public record Attempt(
+      int replay, long at, long millis, int status, String error, String bucket, long waitMillis) {
+    Attempt withError(String text) {
+      return new Attempt(replay, at, millis, status, text, bucket, waitMillis);
+    }
+  }
+
+  private static final Pattern ID = Pattern.compile("[0-9a-z]{12}");
   private static final int LONG_TEXT = 8192;
   private static final int SHORT_TEXT = 2048;
   private static final int ATTEMPT_TEXT = 300;
@@ -65,13 +91,17 @@ public record Envelope(
     return Text.name(12, queue, messageId);
   }
 
-  /** The envelope of a life that has just ended. */
+  /** The envelope of a message that a feed has just given up on. */
   static Envelope of(
-      Origin origin, int replays, DeadLetterDetails death, UnaryOperator<String> mask) {
+      Origin origin,
+      int replays,
+      DeadLetterDetails details,
+      UnaryOperator<String> mask,
+      Clock clock) {
     Envelope earlier = origin.earlier();
     List<Attempt> history = new ArrayList<>(earlier == null ? List.of() : earlier.history);
     history.subList(0, Math.max(0, history.size() - EARLIER_ATTEMPTS)).clear();
-    for (DeadLetterDetails.Try one : death.history()) {
+    for (DeadLetterDetails.Try one : details.history()) {
       String error = Text.cut(mask.apply(one.error()), ATTEMPT_TEXT);
       history.add(
           new Attempt(
@@ -84,124 +114,115 @@ public record Envelope(
               one.waitMillis()));
     }
     // A superseded replay made no call, so the last call worth showing is the earlier one.
-    Envelope kept = death.reason() == Reason.SUPERSEDED ? earlier : null;
+    LastCall kept = earlier != null && details.reason() == Reason.SUPERSEDED ? earlier.call : null;
     boolean stillUnknown =
         earlier != null
             && earlier.outcomeUnknown
-            && (kept != null || !origin.confirmed() || death.attempts() == 0);
+            && (kept != null || !origin.confirmed() || details.attempts() == 0);
     return new Envelope(
         origin.id(),
-        death.feed(),
+        details.feed(),
         origin.queue(),
-        kept != null ? kept.partner : death.partner(),
-        kept != null ? kept.destination : Text.cut(mask.apply(death.destination()), SHORT_TEXT),
-        kept != null ? kept.step : death.step(),
-        death.bucket().toString(),
-        death.reason().toString(),
-        kept != null ? kept.attempts : death.attempts(),
-        kept != null ? kept.status : death.status(),
-        kept != null ? kept.error : Text.cut(mask.apply(death.error()), SHORT_TEXT),
-        Text.cut(mask.apply(death.why()), SHORT_TEXT),
-        kept != null ? kept.request : Text.cut(mask.apply(death.request()), LONG_TEXT),
-        kept != null ? kept.reply : Text.cut(mask.apply(death.reply()), LONG_TEXT),
-        origin.correlationId(),
-        death.key() == null && earlier != null ? earlier.key : death.key(),
-        kept != null ? kept.firstAttemptAt : Objects.toString(death.firstAttemptAt(), ""),
-        now(),
+        details.bucket().toString(),
+        details.reason().toString(),
+        Text.cut(mask.apply(details.why()), SHORT_TEXT),
+        kept != null ? kept : LastCall.of(details, mask),
+        new FirstDelivery(
+            origin.correlationId(),
+            origin.firstMessageId(),
+            origin.position(),
+            origin.fingerprint()),
+        details.key() == null && earlier != null ? earlier.key : details.key(),
+        Instant.ofEpochMilli(clock.millis()).toString(),
         replays,
         history,
-        origin.firstMessageId(),
-        origin.position(),
-        origin.fingerprint(),
-        death.calls().isEmpty() ? origin.calls() : death.calls(),
-        death.reason() == Reason.OUTCOME_UNKNOWN || stillUnknown);
+        details.calls().isEmpty() ? origin.calls() : details.calls(),
+        details.reason() == Reason.OUTCOME_UNKNOWN || stillUnknown);
   }
 
   /**
-   * For a message that something else put on a dead-letter queue, such as the broker. One that is
-   * an altered copy of a letter gets an id of its own, and keeps what guards against a second
-   * charge.
+   * For a message that Triage did not write, such as one that the broker dead-lettered. An altered
+   * copy of a dead letter gets an id of its own, and keeps what guards against a repeated call.
    */
-  public static Envelope ofStranger(InboundMessage message, String queue) {
-    MessageProperties labels = MessageProperties.of(message);
-    Envelope was = read(labels);
+  public static Envelope ofForeign(InboundMessage message, String queue, Clock clock) {
+    MessageProperties properties = MessageProperties.of(message);
+    Envelope was = read(properties);
     String source = message.originalQueue();
-    String messageId = message.id();
-    String cause = labels.text("dlqDeliveryFailureCause");
+    String cause = properties.text("dlqDeliveryFailureCause");
+    String error = cause.isEmpty() ? "Not written by Triage" : Text.cut(cause, SHORT_TEXT);
     return new Envelope(
-        idOf(queue, messageId),
+        idOf(queue, message.id()),
         was == null ? "" : was.feed,
         was != null ? was.source : source.equals(queue) ? "" : source,
-        "",
-        "",
-        "",
         Bucket.PERMANENT.toString(),
         Reason.UNREADABLE.toString(),
-        0,
-        0,
-        cause.isEmpty() ? "Not written by Triage" : Text.cut(cause, SHORT_TEXT),
         "Something other than Triage put this message on " + queue + ".",
-        "",
-        "",
-        Objects.requireNonNullElse(message.correlationId(), messageId),
+        new LastCall("", "", "", 0, 0, error, "", "", ""),
+        new FirstDelivery(
+            Objects.requireNonNullElse(message.correlationId(), message.id()),
+            was == null ? message.id() : was.first.messageId,
+            was == null ? message.position() : was.first.position,
+            was == null ? message.fingerprint() : was.first.fingerprint),
         was == null ? message.group() : was.key,
-        "",
-        now(),
+        Instant.ofEpochMilli(clock.millis()).toString(),
         0,
         List.of(),
-        was == null ? messageId : was.messageId,
-        was == null ? message.position() : was.position,
-        was == null ? message.fingerprint() : was.fingerprint,
         was == null ? "" : was.calls,
         was != null && was.outcomeUnknown);
   }
 
-  private static String now() {
-    return Instant.ofEpochMilli(System.currentTimeMillis()).toString();
-  }
-
   /** The envelope in these properties, if Triage wrote one there. */
-  public static @Nullable Envelope read(MessageProperties labels) {
-    if (!isIn(labels)) {
-      return null;
-    }
+  public static @Nullable Envelope read(MessageProperties properties) {
+    return isIn(properties) ? read(properties, UnaryOperator.identity()) : null;
+  }
+
+  /** The same, with the text that came from a route or a partner passed through a mask. */
+  public Envelope masked(UnaryOperator<String> mask) {
+    return read(new MessageProperties(properties()), mask);
+  }
+
+  private static Envelope read(MessageProperties properties, UnaryOperator<String> mask) {
     return new Envelope(
-        labels.text("triageId"),
-        labels.text("triageFeed"),
-        labels.text("triageSource"),
-        labels.text("triagePartner"),
-        labels.text("triageDestination"),
-        labels.text("triageStep"),
-        labels.text("triageBucket"),
-        labels.text("triageReason"),
-        labels.number("triageAttempts"),
-        labels.number("triageStatus"),
-        labels.text("triageError"),
-        labels.text("triageWhy"),
-        labels.text("triageRequest"),
-        labels.text("triageReply"),
-        labels.text("triageCorrelationId"),
-        labels.optional("triageKey"),
-        labels.text("triageFirstAttemptAt"),
-        labels.text("triageDeadAt"),
-        labels.number("triageReplays"),
-        attemptsIn(labels.text("triageHistory")),
-        labels.text("triageMessageId"),
-        Text.cut(labels.text("triagePosition"), 64),
-        labels.text("triageFingerprint"),
-        labels.text("triageCalls"),
-        labels.flag("triageOutcomeUnknown"));
+        properties.text("triageId"),
+        properties.text("triageFeed"),
+        properties.text("triageSource"),
+        properties.text("triageBucket"),
+        properties.text("triageReason"),
+        mask.apply(properties.text("triageWhy")),
+        new LastCall(
+            properties.text("triagePartner"),
+            mask.apply(properties.text("triageDestination")),
+            properties.text("triageStep"),
+            properties.number("triageAttempts"),
+            properties.number("triageStatus"),
+            mask.apply(properties.text("triageError")),
+            mask.apply(properties.text("triageRequest")),
+            mask.apply(properties.text("triageReply")),
+            properties.text("triageFirstAttemptAt")),
+        new FirstDelivery(
+            properties.text("triageCorrelationId"),
+            properties.text("triageMessageId"),
+            Text.cut(properties.text("triagePosition"), 64),
+            properties.text("triageFingerprint")),
+        properties.optional("triageKey"),
+        properties.text("triageDeadAt"),
+        properties.number("triageReplays"),
+        attemptsIn(properties.text("triageHistory")).stream()
+            .map(attempt -> attempt.withError(mask.apply(attempt.error)))
+            .toList(),
+        properties.text("triageCalls"),
+        properties.flag("triageOutcomeUnknown"));
   }
 
-  public static boolean isIn(MessageProperties labels) {
-    return ID.matcher(labels.text("triageId")).matches()
-        && !labels.text("triageMessageId").isEmpty();
+  public static boolean isIn(MessageProperties properties) {
+    return ID.matcher(properties.text("triageId")).matches()
+        && !properties.text("triageMessageId").isEmpty();
   }
 
-  // A history that someone has spoilt is no reason to lose sight of the letter.
+  // A history that someone has spoilt is no reason to lose sight of the dead letter.
   private static List<Attempt> attemptsIn(String json) {
     try {
-      List<Attempt> read = Text.JSON.readValue(json, new TypeReference<List<Attempt>>() {});
+      List<Attempt> read = StoredJson.MAPPER.readValue(json, new TypeReference<List<Attempt>>() {});
       return read == null
           ? List.of()
           : read.stream().filter(one -> one != null && one.error() != null).toList();
@@ -213,66 +234,36 @@ public record Envelope(
   /** The JMS properties, which the caller may change. */
   public Map<String, Object> properties() {
     Map<String, Object> properties = new LinkedHashMap<>();
-    Text.JSON
+    StoredJson.MAPPER
         .convertValue(this, new TypeReference<Map<String, Object>>() {})
         .forEach(
             (name, value) ->
                 properties.put(
                     "triage" + Character.toUpperCase(name.charAt(0)) + name.substring(1), value));
-    properties.put("triageHistory", Text.json(history));
+    properties.put("triageHistory", StoredJson.write(history));
     return properties;
   }
 
-  /** The same, with the text that came from a route or a partner passed through a mask. */
-  public Envelope masked(UnaryOperator<String> mask) {
-    return new Envelope(
-        id,
-        feed,
-        source,
-        partner,
-        mask.apply(destination),
-        step,
-        bucket,
-        reason,
-        attempts,
-        status,
-        mask.apply(error),
-        mask.apply(why),
-        mask.apply(request),
-        mask.apply(reply),
-        correlationId,
-        key,
-        firstAttemptAt,
-        deadAt,
-        replays,
-        history.stream()
-            .map(
-                a ->
-                    new Attempt(
-                        a.replay,
-                        a.at,
-                        a.millis,
-                        a.status,
-                        mask.apply(a.error),
-                        a.bucket,
-                        a.waitMillis))
-            .toList(),
-        messageId,
-        position,
-        fingerprint,
-        calls,
-        outcomeUnknown);
+  /** The properties of the message that replays this dead letter. */
+  public Map<String, Object> replayProperties(boolean forced, boolean confirmed) {
+    Map<String, Object> properties = properties();
+    properties.remove("triageReason");
+    properties.put("triageReplays", replays + 1);
+    properties.put("triageForced", forced);
+    properties.put("triageConfirmed", confirmed && outcomeUnknown);
+    return properties;
   }
 
-  public Life life() {
-    return new Life(id, replays);
+  public Revision revision() {
+    return new Revision(id, replays);
   }
 
-  public long deadAtMillis() {
+  /** The present time if another tool has spoilt it. */
+  long deadAtMillis(Clock clock) {
     try {
       return Instant.parse(deadAt).toEpochMilli();
     } catch (DateTimeParseException | ArithmeticException e) {
-      return System.currentTimeMillis();
+      return clock.millis();
     }
   }
 }

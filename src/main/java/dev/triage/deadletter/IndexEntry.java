@@ -1,14 +1,16 @@
 package dev.triage.deadletter;
 
 import dev.triage.config.Secrets;
-import dev.triage.ledger.LetterSearch.Stored;
-import dev.triage.ledger.Letters.Row;
+import dev.triage.ledger.DeadLetterIndex.Row;
+import dev.triage.ledger.DeadLetterIndex.Stored;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.util.Clock;
+import dev.triage.util.Text;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the index keeps of a letter: its envelope, and the start of the original. */
+/** What the index keeps of a dead letter: its envelope, and the start of the original. */
 public record IndexEntry(Envelope envelope, OriginalMessage original) {
   static final int PREVIEW_BYTES = 4096;
 
@@ -19,7 +21,7 @@ public record IndexEntry(Envelope envelope, OriginalMessage original) {
   }
 
   public static IndexEntry in(Stored stored) {
-    return Text.parse(stored.details(), IndexEntry.class);
+    return StoredJson.read(stored.details(), IndexEntry.class);
   }
 
   /** Of a fixed length, because a key may be longer than PostgreSQL can index. */
@@ -27,16 +29,16 @@ public record IndexEntry(Envelope envelope, OriginalMessage original) {
     return key == null ? null : Text.name(20, source, key);
   }
 
-  public Row row(String queue, String messageId, String standing) {
+  public Row row(String queue, String messageId, String standing, Clock clock) {
     Envelope e = envelope;
     String words =
         String.join(
             "\n",
             e.id(),
-            e.correlationId(),
+            e.first().correlationId(),
             Objects.toString(e.key(), ""),
-            e.error(),
-            Text.cut(e.reply(), 1024),
+            e.call().error(),
+            Text.cut(e.call().reply(), 1024),
             original.body().binary() ? "" : original.body().text());
     return new Row(
         e.id(),
@@ -44,18 +46,18 @@ public record IndexEntry(Envelope envelope, OriginalMessage original) {
         queue,
         e.source(),
         messageId,
-        e.position(),
+        e.first().position(),
         keyHash(e.source(), e.key()),
         standing,
         e.outcomeUnknown(),
         Text.cut(e.feed(), 500),
-        Text.cut(e.partner(), 500),
+        Text.cut(e.call().partner(), 500),
         e.bucket(),
         Text.cut(e.reason(), 100),
-        e.status(),
+        e.call().status(),
         Causes.idOf(e),
-        e.deadAtMillis(),
-        Text.json(this),
+        e.deadAtMillis(clock),
+        StoredJson.write(this),
         words.toLowerCase(Locale.ROOT));
   }
 }

@@ -1,9 +1,9 @@
 package dev.triage.deadletter;
 
-import dev.triage.ledger.LetterKeys;
-import dev.triage.ledger.Letters;
-import dev.triage.ledger.Letters.Fate;
-import dev.triage.ledger.Letters.Life;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Outcome;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.util.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * key has been delivered. Thread-safe.
  */
 public final class KeyOrder {
+  // Both texts are stored, and hashed into groups of dead letters.
   static final String OVERTAKEN =
       "A newer message of its key has been delivered, which this one would overwrite. Discard it,"
           + " or replay it with --force.";
@@ -22,13 +23,13 @@ public final class KeyOrder {
           + " overwrite a newer delivery. Check with the partner, then discard it or replay it with"
           + " --force.";
 
-  private final Letters letters;
-  private final LetterKeys keys;
+  private final DeadLetterIndex index;
   private final String queue;
+  private final Clock clock;
 
   /**
-   * The keys whose next delivery may overtake a letter. Each burial puts a new value, so that a
-   * delivery removes only the entry that it checked against the ledger.
+   * The keys whose next delivery may overtake a dead letter. Each dead letter puts a new value, so
+   * that a delivery removes only the entry that it checked against the ledger.
    */
   private final Map<String, Object> keysAtRisk = new ConcurrentHashMap<>();
 
@@ -37,10 +38,10 @@ public final class KeyOrder {
   /** Null while the feed is unordered. */
   private volatile @Nullable RecentKeys recent;
 
-  KeyOrder(Letters letters, LetterKeys keys, String queue) {
-    this.letters = letters;
-    this.keys = keys;
+  KeyOrder(DeadLetterIndex index, String queue, Clock clock) {
+    this.index = index;
     this.queue = queue;
+    this.clock = clock;
   }
 
   /** Another instance may have had the queue until now. */
@@ -48,7 +49,7 @@ public final class KeyOrder {
     scheme = null;
     recent = null;
     keyBy(current);
-    letters.keysAtRisk(queue).forEach(key -> keysAtRisk.put(key, new Object()));
+    index.keysAtRisk(queue).forEach(key -> keysAtRisk.put(key, new Object()));
   }
 
   boolean isKeyedBy(String current) {
@@ -59,12 +60,12 @@ public final class KeyOrder {
     if (isKeyedBy(current)) {
       return;
     }
-    keys.adopt(queue, current);
+    index.adoptKeyScheme(queue, current);
     RecentKeys before = recent;
-    if (current.equals(LetterKeys.UNORDERED)) {
+    if (current.equals(DeadLetterIndex.UNORDERED)) {
       recent = null;
     } else if (before == null) {
-      recent = new RecentKeys(System.currentTimeMillis());
+      recent = new RecentKeys(clock.millis());
     } else {
       before.forgetKeys();
     }
@@ -72,13 +73,13 @@ public final class KeyOrder {
   }
 
   /** The standing of a message that is becoming a dead letter under this key. */
-  String atDeadLettering(Origin origin, @Nullable String key, @Nullable Fate fate) {
+  String atDeadLettering(Origin origin, @Nullable String key, @Nullable Outcome outcome) {
     RecentKeys known = recent;
-    if (known != null && !origin.isReplay() && !origin.redelivered()) {
-      known.firstReceived(origin.position(), origin.arrivedAt());
+    if (known != null && !origin.isReplay() && !origin.message().redelivered()) {
+      known.firstReceived(origin.position(), origin.message().receivedAt());
     }
-    boolean unsure = isUnrecorded(origin, fate) || (known != null && hasNewKey(origin, key));
-    return unsure ? Letters.UNSURE : Letters.LATEST;
+    boolean unsure = isUnrecorded(origin, outcome) || (known != null && hasNewKey(origin, key));
+    return unsure ? DeadLetterIndex.UNSURE : DeadLetterIndex.LATEST;
   }
 
   void putAtRisk(String keyHash) {
@@ -98,8 +99,8 @@ public final class KeyOrder {
     if (!origin.isReplay() && atRisk == null) {
       return;
     }
-    Life replay = origin.isReplay() ? new Life(origin.id(), origin.replays()) : null;
-    if (!letters.delivered(replay, origin.messageId(), hash, origin.position()) && atRisk != null) {
+    Revision replay = origin.isReplay() ? new Revision(origin.id(), origin.replays()) : null;
+    if (!index.delivered(replay, origin.messageId(), hash, origin.position()) && atRisk != null) {
       keysAtRisk.remove(hash, atRisk);
     }
   }
@@ -108,33 +109,33 @@ public final class KeyOrder {
     if (!origin.isReplay() || origin.forced()) {
       return null;
     }
-    Fate fate = letters.fate(origin.id());
-    if (fate == null) {
+    Outcome outcome = index.outcome(origin.id());
+    if (outcome == null) {
       return isUnrecorded(origin, null) || key != null ? UNSURE : null;
     }
-    String warning = warningFor(fate.standing());
+    String warning = warningFor(outcome.standing());
     if (warning != null || key == null || !hasNewKey(origin, key)) {
       return warning;
     }
     // One that was indexed from the queue has no message id, and its position may not be its first.
     RecentKeys known = recent;
     boolean latest =
-        known != null && !fate.messageId().isEmpty() && known.isLatest(key, origin.position());
+        known != null && !outcome.messageId().isEmpty() && known.isLatest(key, origin.position());
     return latest ? null : UNSURE;
   }
 
   public static @Nullable String warningFor(String standing) {
     return switch (standing) {
-      case Letters.OVERTAKEN -> OVERTAKEN;
-      case Letters.UNSURE -> UNSURE;
+      case DeadLetterIndex.OVERTAKEN -> OVERTAKEN;
+      case DeadLetterIndex.UNSURE -> UNSURE;
       default -> null;
     };
   }
 
-  /** A replay with a key, of a letter that this ledger never saw. */
-  private static boolean isUnrecorded(Origin origin, @Nullable Fate fate) {
+  /** A replay with a key, of a dead letter that this ledger never saw. */
+  private static boolean isUnrecorded(Origin origin, @Nullable Outcome outcome) {
     Envelope earlier = origin.earlier();
-    return fate == null && earlier != null && earlier.key() != null;
+    return outcome == null && earlier != null && earlier.key() != null;
   }
 
   /** A replay whose standing was kept under another key, or under none. */

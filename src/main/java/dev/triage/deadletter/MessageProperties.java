@@ -42,7 +42,7 @@ public final class MessageProperties {
 
   private final Map<String, Object> values;
 
-  private MessageProperties(Map<String, Object> values) {
+  MessageProperties(Map<String, Object> values) {
     this.values = values;
   }
 

@@ -5,13 +5,13 @@ import dev.triage.model.CallKeys;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a held message is: a first delivery, or a later life of a dead letter. Cheap to make, and
+ * What a received message is: a first delivery, or a replay of a dead letter. Cheap to make, and
  * never fails, even for a message that cannot be read.
  */
 public final class Origin {
   private final InboundMessage message;
   private final String queue;
-  private final MessageProperties labels;
+  private final MessageProperties properties;
   private final @Nullable Envelope earlier;
 
   // Computed on demand. Threads that race compute the same value.
@@ -21,8 +21,9 @@ public final class Origin {
   private Origin(InboundMessage message, String queue) {
     this.message = message;
     this.queue = queue;
-    this.labels = MessageProperties.of(message);
-    this.earlier = queue.equals(labels.optional("triageSource")) ? Envelope.read(labels) : null;
+    this.properties = MessageProperties.of(message);
+    this.earlier =
+        queue.equals(properties.optional("triageSource")) ? Envelope.read(properties) : null;
   }
 
   public static Origin of(InboundMessage message, String queue) {
@@ -67,22 +68,13 @@ public final class Origin {
 
   /** Where the message first stood on its queue, as text that sorts. */
   public String position() {
-    return earlier == null ? message.position() : earlier.position();
+    return earlier == null ? message.position() : earlier.first().position();
   }
 
   /** When the broker first took the message, in milliseconds since 1970; 0 if that is not known. */
   public long firstReceivedAt() {
     String time = position().split("-", 2)[0];
     return time.matches("\\d{14}") ? Long.parseLong(time) : 0;
-  }
-
-  /** When this delivery reached the broker, by the broker's clock. */
-  long arrivedAt() {
-    return message.receivedAt();
-  }
-
-  boolean redelivered() {
-    return message.redelivered();
   }
 
   public String correlationId() {
@@ -92,7 +84,7 @@ public final class Origin {
 
   /** What the idempotency keys of this message's calls derive from. */
   public String baseKey() {
-    String given = labels.header("Idempotency-Key");
+    String given = properties.header("Idempotency-Key");
     return given.isBlank() ? firstMessageId() : given;
   }
 
@@ -101,14 +93,16 @@ public final class Origin {
     return !baseKey().equals(firstMessageId());
   }
 
-  /** A person asked for this one replay even if a newer message of its key has been delivered. */
+  /**
+   * An operator asked for this one replay even if a newer message of its key has been delivered.
+   */
   public boolean forced() {
-    return isReplay() && !movedByHand() && labels.flag("triageForced");
+    return isReplay() && !movedByHand() && properties.flag("triageForced");
   }
 
-  /** A person confirmed that this one replay may repeat a call of unknown outcome. */
+  /** An operator confirmed that this one replay may repeat a call of unknown outcome. */
   public boolean confirmed() {
-    return isReplay() && !movedByHand() && labels.flag("triageConfirmed");
+    return isReplay() && !movedByHand() && properties.flag("triageConfirmed");
   }
 
   /** The idempotency keys of the message's calls, and how each call stood before a replay. */
@@ -117,9 +111,7 @@ public final class Origin {
     return new CallKeys(source, calls());
   }
 
-  /**
-   * What the feed gave as {@link DeadLetterDetails#calls} when the last life ended. Empty at first.
-   */
+  /** What the feed gave as {@link DeadLetterDetails#calls} when it last gave up. Empty at first. */
   public String calls() {
     return earlier == null ? "" : earlier.calls();
   }
@@ -128,17 +120,17 @@ public final class Origin {
   public String fingerprint() {
     String known = fingerprint;
     if (known == null) {
-      known = earlier == null ? message.fingerprint() : earlier.fingerprint();
+      known = earlier == null ? message.fingerprint() : earlier.first().fingerprint();
       fingerprint = known;
     }
     return known;
   }
 
   String firstMessageId() {
-    return earlier == null ? messageId() : earlier.messageId();
+    return earlier == null ? messageId() : earlier.first().messageId();
   }
 
-  /** The envelope of the last life, which a replay carries. */
+  /** The envelope of the dead letter, which a replay carries. */
   @Nullable Envelope earlier() {
     return earlier;
   }

@@ -3,6 +3,7 @@ package dev.triage.deadletter;
 import dev.triage.config.Secrets;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.util.Text;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;

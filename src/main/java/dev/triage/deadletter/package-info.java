@@ -1,4 +1,4 @@
-/** Dead letters: their envelope, their index, and the pass that replays or discards them. */
+/** Dead letters: their envelope, their index, and the scan that replays or discards them. */
 @NullMarked
 package dev.triage.deadletter;
 

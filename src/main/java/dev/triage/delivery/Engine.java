@@ -2,7 +2,7 @@ package dev.triage.delivery;
 
 import dev.triage.call.CallServices;
 import dev.triage.camel.Replies;
-import dev.triage.deadletter.DeadLetters;
+import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.AttemptStore;
@@ -23,7 +23,7 @@ public record Engine(
     AttemptStore attempts,
     CallServices calls,
     OutageQueue ledgerOutage,
-    DeadLetters deadLetters,
+    DeadLetterWriter deadLetters,
     Pauses pauses,
     Gates gates,
     CredentialWatch credentials,

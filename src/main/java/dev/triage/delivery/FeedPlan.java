@@ -5,7 +5,7 @@ import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
-import dev.triage.ledger.LetterKeys;
+import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.model.Step;
 import dev.triage.partner.Partners;
 import dev.triage.policy.Retry;
@@ -52,7 +52,7 @@ public record FeedPlan(
   /** Where the order keys come from. It is stored: a change makes keyed dead letters unsure. */
   String keyScheme() {
     if (!isOrdered()) {
-      return LetterKeys.UNORDERED;
+      return DeadLetterIndex.UNORDERED;
     }
     String unkeyed = settings().order() == Order.STRICT ? "queue" : "JMSXGroupID";
     return Objects.requireNonNullElse(settings().key(), unkeyed);

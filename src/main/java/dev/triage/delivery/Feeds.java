@@ -4,7 +4,7 @@ import dev.triage.alert.AlertCondition;
 import dev.triage.call.CallRecorder;
 import dev.triage.call.CallServices;
 import dev.triage.camel.Replies;
-import dev.triage.deadletter.DeadLetters;
+import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.gate.Gates;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
@@ -55,7 +55,7 @@ public final class Feeds implements AutoCloseable {
       ConnectionFactory sender,
       DeliveryLedger ledger,
       Pauses pauses,
-      DeadLetters deadLetters,
+      DeadLetterWriter deadLetters,
       CrashMarks crashMarks,
       DeliveryMetrics tally) {
     Workers workers = new Workers();

@@ -67,7 +67,7 @@ public final class Demo implements AutoCloseable {
   /** Plays the scenes, with a pause for reading after each, and says what to try next. */
   public void play(Triage triage, Consumer<String> say, Duration readingTime)
       throws JMSException, InterruptedException {
-    try (Connection connection = triage.broker().connect()) {
+    try (Connection connection = triage.broker().asFactory().createConnection()) {
       new Tour(triage, partner, connection, say, readingTime).play();
       say.accept(nextSteps());
     } catch (TimeoutException e) {

@@ -101,7 +101,7 @@ public final class Lab {
   private Duration deliver(Triage triage, String feed)
       throws IOException, JMSException, InterruptedException {
     books.put("/" + feed, new PriceBook(stream));
-    try (Connection connection = triage.broker().connect()) {
+    try (Connection connection = triage.broker().asFactory().createConnection()) {
       Session session = connection.createSession(true, Session.SESSION_TRANSACTED);
       MessageProducer producer = session.createProducer(session.createQueue(feed));
       for (PriceStream.Update update : stream.updates()) {

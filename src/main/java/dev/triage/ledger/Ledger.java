@@ -108,7 +108,7 @@ public final class Ledger implements DeliveryLedger, AutoCloseable {
 
   @Override
   public void doubtIndexOf(String deadLetterQueue) {
-    LetterQueues queues = new LetterQueues(this);
+    DeadLetterQueues queues = new DeadLetterQueues(this);
     if (queues.all().contains(deadLetterQueue)) {
       queues.doubt(deadLetterQueue);
     }

@@ -1,5 +1,6 @@
 package dev.triage.messaging;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The broker is unavailable, or has refused. What was asked of it may still have been done. */
@@ -16,6 +17,6 @@ public class BrokerException extends Exception {
 
   /** Has the same text as its cause. */
   public BrokerException(Throwable cause) {
-    super(cause.getMessage(), cause);
+    super(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
   }
 }

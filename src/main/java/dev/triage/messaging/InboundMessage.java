@@ -40,16 +40,6 @@ public interface InboundMessage {
 
   boolean redelivered();
 
-  /** The older name of {@link #redelivered}. */
-  default boolean isRedelivered() {
-    return redelivered();
-  }
-
-  /** The older name of {@link #receivedAt}. */
-  default long getBrokerInTime() {
-    return receivedAt();
-  }
-
   /** In milliseconds since 1970; 0 if it never expires. */
   long expiresAt();
 

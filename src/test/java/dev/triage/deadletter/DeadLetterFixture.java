@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.recovery.Catalogue.Summary;
+import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Ledger;
+import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.ActiveMqMessage;
+import dev.triage.messaging.activemq.ActiveMqQueueClient;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
@@ -39,7 +42,9 @@ final class DeadLetterFixture implements AutoCloseable {
   final Queues queues;
   final Ledger ledger;
   final Secrets secrets = new Secrets();
-  final DeadLetters letters;
+  final DeadLetterWriter writer;
+  final DeadLetterAdmin admin;
+  private final ActiveMqQueueClient client;
 
   DeadLetterFixture(String brokerUrl, String ledgerUrl, String source) {
     this(brokerUrl, brokerUrl, ledgerUrl, source);
@@ -51,13 +56,11 @@ final class DeadLetterFixture implements AutoCloseable {
     dlq = "DLQ." + source;
     queues = new Queues(brokerUrl);
     ledger = Ledger.open(ledgerUrl, Clock.system());
-    letters =
-        new DeadLetters(
-            new ActiveMqBroker(viaUrl, ActiveMqBroker.Access.OPEN),
-            ledger,
-            ledger.audit(),
-            secrets);
-    letters.watch(source, dlq, "JMSXGroupID");
+    Clock clock = Clock.system();
+    client = new ActiveMqQueueClient(new ActiveMqBroker(viaUrl, ActiveMqBroker.Access.OPEN), clock);
+    admin = new DeadLetterAdmin(client, ledger, secrets, clock);
+    writer = new DeadLetterWriter(new SqlDeadLetterIndex(ledger), client, secrets, clock, admin);
+    writer.watch(source, dlq, "JMSXGroupID");
   }
 
   DeadLetterDetails death(Reason reason, String reply, String key) {
@@ -130,13 +133,13 @@ final class DeadLetterFixture implements AutoCloseable {
 
   String bury(ActiveMQMessage message, Reason reason, String key) throws BrokerException {
     Origin origin = origin(message);
-    letters.deadLetter(origin, death(reason, "No such product", key));
+    writer.deadLetter(origin, death(reason, "No such product", key));
     return origin.id();
   }
 
   /** Returns once the letters are on the source queue, without waiting for a feed. */
   Job.Progress replay(Selection selection, Options options) throws InterruptedException {
-    return finish(letters.recovery().replay(selection, options, Duration.ZERO, ANA));
+    return finish(admin.recovery().replay(selection, options, Duration.ZERO, ANA));
   }
 
   ActiveMQMessage replayOne(String id, Options options) throws Exception {
@@ -145,7 +148,7 @@ final class DeadLetterFixture implements AutoCloseable {
   }
 
   Job.Progress sync() throws InterruptedException {
-    return finish(letters.recovery().sync(ANA));
+    return finish(admin.recovery().sync(ANA));
   }
 
   static Job.Progress finish(Job job) throws InterruptedException {
@@ -156,7 +159,7 @@ final class DeadLetterFixture implements AutoCloseable {
 
   List<Summary> list() throws IOException {
     List<Summary> all = new ArrayList<>();
-    letters.catalogue().each(Selection.ALL, all::add);
+    admin.catalogue().each(Selection.ALL, all::add);
     return all;
   }
 
@@ -183,7 +186,8 @@ final class DeadLetterFixture implements AutoCloseable {
 
   @Override
   public void close() {
-    letters.close();
+    admin.close();
+    client.close();
     queues.close();
     ledger.close();
   }

@@ -10,7 +10,7 @@ import dev.triage.alert.AlertCondition;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.Letters;
+import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqMessage;
@@ -67,7 +67,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
             });
     String firstId = original.getJMSMessageID();
 
-    yard.letters.deadLetter(
+    yard.writer.deadLetter(
         yard.origin(original), yard.death(Reason.REJECTED, "é".repeat(9000), "g"));
 
     Message letter = yard.queues.peek(yard.dlq).get(0);
@@ -141,7 +141,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
     new Random(1).nextBytes(body);
     String id = yard.reject(yard.arrive(session -> bytes(session, body)), null);
 
-    Body preview = yard.letters.reader().show(id, false).original().body();
+    Body preview = yard.admin.reader().show(id, false).original().body();
     assertThat(preview.whole()).isFalse();
     assertThat(preview.size()).isEqualTo(body.length);
     assertThat(preview.text().length()).isLessThan(6000);
@@ -176,9 +176,9 @@ class DeadLetteringTest extends OnEmbeddedBroker {
       restart();
     }
 
-    assertThat(yard.letters.recent(yard.source)).contains(message.getJMSMessageID());
-    assertThat(yard.letters.finishEarlier(yard.origin(message))).isTrue();
-    assertThat(yard.letters.finishEarlier(yard.origin(message))).isTrue();
+    assertThat(yard.writer.recent(yard.source)).contains(message.getJMSMessageID());
+    assertThat(yard.writer.finishEarlier(yard.origin(message))).isTrue();
+    assertThat(yard.writer.finishEarlier(yard.origin(message))).isTrue();
     yard.reject(message, null);
 
     yard.sync();
@@ -212,16 +212,16 @@ class DeadLetteringTest extends OnEmbeddedBroker {
   void aRedeliveryOfWhatWasSinceReplayedOrDiscardedIsOnlyAcknowledged() throws Exception {
     ActiveMQMessage first = yard.arrive("first");
     ActiveMQMessage second = yard.arrive("second");
-    assertThat(yard.letters.finishEarlier(yard.origin(first))).isFalse();
+    assertThat(yard.writer.finishEarlier(yard.origin(first))).isFalse();
     ActiveMQMessage replay = yard.replayOne(yard.reject(first, null), Options.PLAIN);
     yard.reject(second, null);
-    DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    DeadLetterFixture.finish(yard.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
 
-    assertThat(yard.letters.finishEarlier(yard.origin(first))).isTrue();
-    assertThat(yard.letters.finishEarlier(yard.origin(second))).isTrue();
-    assertThat(yard.letters.finishEarlier(yard.origin(replay))).isFalse();
-    yard.letters.delivered(yard.origin(replay), null);
-    assertThat(yard.letters.finishEarlier(yard.origin(replay))).isTrue();
+    assertThat(yard.writer.finishEarlier(yard.origin(first))).isTrue();
+    assertThat(yard.writer.finishEarlier(yard.origin(second))).isTrue();
+    assertThat(yard.writer.finishEarlier(yard.origin(replay))).isFalse();
+    yard.writer.delivered(yard.origin(replay), null);
+    assertThat(yard.writer.finishEarlier(yard.origin(replay))).isTrue();
     assertThat(yard.queued()).isEmpty();
   }
 
@@ -268,9 +268,9 @@ class DeadLetteringTest extends OnEmbeddedBroker {
       assertThat(origin)
           .extracting(Origin::id, Origin::replays, Origin::confirmed)
           .containsExactly(id, 1, false);
-      assertThat(yard.letters.finishEarlier(origin)).isFalse();
+      assertThat(yard.writer.finishEarlier(origin)).isFalse();
       yard.reject(moved, null);
-      assertThat(yard.letters.finishEarlier(origin)).isTrue();
+      assertThat(yard.writer.finishEarlier(origin)).isTrue();
       assertThat(yard.list().get(0).replays()).isEqualTo(life);
       assertThat(yard.list().get(0).outcomeUnknown()).isTrue();
     }
@@ -283,7 +283,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
         yard.source, "has configured-secret", Map.of("Authorization", "Bearer senders-secret"));
     ActiveMQMessage message = yard.take();
     Origin origin = yard.origin(message);
-    yard.letters.deadLetter(origin, yard.death(Reason.REJECTED, "bad senders-secret", null));
+    yard.writer.deadLetter(origin, yard.death(Reason.REJECTED, "bad senders-secret", null));
 
     String stored =
         yard.ledger.read(
@@ -292,7 +292,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
                     .mapTo(String.class)
                     .one());
     StringBuilder exported = new StringBuilder();
-    yard.letters.reader().export(Selection.ALL, letter -> exported.append(Text.json(letter)));
+    yard.admin.reader().export(Selection.ALL, letter -> exported.append(StoredJson.write(letter)));
     assertThat(List.of(stored, exported.toString()))
         .allSatisfy(text -> assertThat(text).contains("bad ***").doesNotContain("-secret"));
     assertThat(yard.replayOne(origin.id(), Options.PLAIN).getStringProperty("Authorization"))
@@ -306,26 +306,26 @@ class DeadLetteringTest extends OnEmbeddedBroker {
     }
     yard.bury(yard.arrive("late"), Reason.EXPIRED, null);
 
-    assertThat(yard.letters.concerns())
+    assertThat(yard.admin.counts().alertConditions())
         .extracting(AlertCondition::reason, AlertCondition::count)
         .containsExactlyInAnyOrder(tuple("rejected", 3L), tuple("expired", 1L));
-    assertThat(yard.letters.backlogs().get(0).count()).isEqualTo(4);
-    DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
-    assertThat(yard.letters.concerns()).isEmpty();
+    assertThat(yard.admin.counts().backlogs().get(0).count()).isEqualTo(4);
+    DeadLetterFixture.finish(yard.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    assertThat(yard.admin.counts().alertConditions()).isEmpty();
   }
 
   @Test
   void onlyClosedLettersArePruned() throws Exception {
     String discarded = yard.reject(yard.arrive("a"), null);
-    DeadLetterFixture.finish(yard.letters.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    DeadLetterFixture.finish(yard.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
     String replayed = yard.reject(yard.arrive("b"), null);
     yard.replayOne(replayed, Options.PLAIN);
     String open = yard.reject(yard.arrive("c"), null);
-    Letters rows = new Letters(yard.ledger);
+    SqlDeadLetterIndex rows = new SqlDeadLetterIndex(yard.ledger);
 
     assertThat(rows.prune(Long.MAX_VALUE)).isTrue();
 
-    assertThat(rows.fates(List.of(discarded, replayed, open))).containsOnlyKeys(replayed, open);
+    assertThat(rows.outcomes(List.of(discarded, replayed, open))).containsOnlyKeys(replayed, open);
   }
 
   private static BytesMessage bytes(Session session, byte[] body) throws JMSException {

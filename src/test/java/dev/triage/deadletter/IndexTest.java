@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class IndexTest extends OnEmbeddedBroker {
   private List<String> search(String words) {
     Selection selection = new Selection(List.of(), "", "", "", "", 0, 0, words, 0);
-    return yard.letters.catalogue().page(selection, 0, 50).letters().stream()
+    return yard.admin.catalogue().page(selection, 0, 50).letters().stream()
         .map(Summary::id)
         .toList();
   }
@@ -39,17 +39,17 @@ class IndexTest extends OnEmbeddedBroker {
 
     loseLedger();
 
-    await().until(() -> !yard.letters.catalogue().page(Selection.ALL, 0, 0).syncing());
+    await().until(() -> !yard.admin.catalogue().page(Selection.ALL, 0, 0).syncing());
     assertThat(yard.list())
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("standing")
         .isEqualTo(before);
-    assertThat(yard.letters.supersededBecause(yard.origin(underway), "other"))
+    assertThat(yard.writer.supersededBecause(yard.origin(underway), "other"))
         .contains("no full record");
     Job.Progress done = yard.replay(Selection.ALL, Options.PLAIN);
     assertThat(done.message()).contains("Replayed 1.", "no full record");
     assertThat(DeadLetterFixture.texts(List.of(yard.take()))).containsExactly("unordered");
     assertThat(
-            yard.letters.supersededBecause(
+            yard.writer.supersededBecause(
                 yard.origin(yard.replayOne(keyed, DeadLetterFixture.FORCED)), "sku"))
         .isNull();
   }
@@ -76,7 +76,7 @@ class IndexTest extends OnEmbeddedBroker {
         });
 
     DeadLetterFixture.finish(
-        yard.letters.recovery().discard(Selection.of(List.of(ours)), DeadLetterFixture.ANA));
+        yard.admin.recovery().discard(Selection.of(List.of(ours)), DeadLetterFixture.ANA));
 
     List<String> ids = yard.listed();
     assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.dlq)))
@@ -96,7 +96,7 @@ class IndexTest extends OnEmbeddedBroker {
     assertThat(yard.sync().counts().missing).isEqualTo(1);
     assertThat(yard.listed()).isEmpty();
 
-    yard.letters.delivered(yard.origin(yard.arrive("newer")), "sku");
+    yard.writer.delivered(yard.origin(yard.arrive("newer")), "sku");
     yard.queues.send(yard.dlq, session -> taken);
     yard.sync();
     assertThat(yard.listed()).containsExactly(id);
@@ -106,21 +106,21 @@ class IndexTest extends OnEmbeddedBroker {
   @Test
   void feedsThatShareADeadLetterQueueGetTheirOwnLettersBack() throws Exception {
     String other = yard.source + ".other";
-    yard.letters.watch(other, yard.dlq, "JMSXGroupID");
+    yard.writer.watch(other, yard.dlq, "JMSXGroupID");
     yard.queues.send(other, "theirs");
     ActiveMQMessage theirs = yard.take(other, 1).get(0);
-    yard.letters.deadLetter(
+    yard.writer.deadLetter(
         Origin.of(new ActiveMqMessage(theirs), other), yard.death(Reason.REJECTED, "", "k"));
     yard.reject(yard.arrive("ours"), "k");
-    yard.letters.delivered(yard.origin(yard.arrive("newer")), "k");
+    yard.writer.delivered(yard.origin(yard.arrive("newer")), "k");
 
     yard.replay(Selection.ALL, Options.PLAIN);
 
     assertThat(
-            yard.letters.supersededBecause(
+            yard.writer.supersededBecause(
                 Origin.of(new ActiveMqMessage(yard.take(other, 1).get(0)), other), "k"))
         .isNull();
-    assertThat(yard.letters.supersededBecause(yard.origin(yard.take()), "k")).isNotNull();
+    assertThat(yard.writer.supersededBecause(yard.origin(yard.take()), "k")).isNotNull();
   }
 
   @Test
@@ -132,10 +132,10 @@ class IndexTest extends OnEmbeddedBroker {
               ? "{\"error\":\"No currency\"}"
               : "{\"error\":\"SKU-%d costs %d.50 for u%s@x.test at 2026-03-0%dT03:00:00Z\",\"trace\":\"%s\"}"
                   .formatted(n * n, n - 5, "a".repeat(n), n % 9, UUID.randomUUID());
-      yard.letters.deadLetter(yard.origin(message), yard.death(Reason.REJECTED, reply, null));
+      yard.writer.deadLetter(yard.origin(message), yard.death(Reason.REJECTED, reply, null));
     }
 
-    List<Group> groups = yard.letters.catalogue().groups(Selection.ALL).groups();
+    List<Group> groups = yard.admin.catalogue().groups(Selection.ALL).groups();
 
     assertThat(groups).extracting(Group::count).containsExactly(10L, 2L);
     assertThat(groups.get(0).pattern())
@@ -163,8 +163,8 @@ class IndexTest extends OnEmbeddedBroker {
     yard.reject(yard.arrive("before"), null);
     String id = yard.reject(yard.arrive(body), null);
 
-    assertThat(yard.letters.reader().show(id, false).original().body().whole()).isFalse();
-    assertThat(yard.letters.reader().show(id, true).original().body().text()).isEqualTo(body);
+    assertThat(yard.admin.reader().show(id, false).original().body().whole()).isFalse();
+    assertThat(yard.admin.reader().show(id, true).original().body().text()).isEqualTo(body);
     assertThat(yard.queued()).containsExactlyInAnyOrderElementsOf(yard.listed()).hasSize(2);
   }
 
@@ -174,7 +174,7 @@ class IndexTest extends OnEmbeddedBroker {
 
     assertThatThrownBy(
             () ->
-                yard.letters
+                yard.admin
                     .recovery()
                     .discard(Selection.of(List.of(id, "nope")), DeadLetterFixture.ANA))
         .isInstanceOf(NoSuchElementException.class)

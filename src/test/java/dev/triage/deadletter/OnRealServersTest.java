@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
-import dev.triage.ledger.Letters;
+import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Postgres;
 import java.math.BigInteger;
@@ -54,7 +54,7 @@ class OnRealServersTest {
     try (DeadLetterFixture yard =
         new DeadLetterFixture(broker.url(), postgres.newDatabase("second"), "deep")) {
       await().atMost(Duration.ofMinutes(1)).until(() -> yard.listed().size() == 1200);
-      assertThat(yard.letters.catalogue().groups(Selection.ALL).groups()).hasSize(1);
+      assertThat(yard.admin.catalogue().groups(Selection.ALL).groups()).hasSize(1);
 
       Selection most = new Selection(List.of(), "deep", "", "rejected", "", 1, 0, "SUCH", 700);
       yard.replay(most, DeadLetterFixture.FORCED);
@@ -74,11 +74,11 @@ class OnRealServersTest {
       String second = owner.reject(owner.arrive("2"), "k");
       Selection later = Selection.of(List.of(second));
 
-      assertThat(other.letters.recovery().plan(later, Options.PLAIN).blockedBy())
+      assertThat(other.admin.recovery().plan(later, Options.PLAIN).blockedBy())
           .containsExactly(first);
-      assertThat(other.letters.reader().show(second, false).warnings().get(0)).contains(first);
-      owner.letters.keyBy("keys", "${header.sku}");
-      assertThat(other.letters.recovery().plan(later, Options.PLAIN).unsure()).isEqualTo(1);
+      assertThat(other.admin.reader().show(second, false).warnings().get(0)).contains(first);
+      owner.writer.keyBy("keys", "${header.sku}");
+      assertThat(other.admin.recovery().plan(later, Options.PLAIN).unsure()).isEqualTo(1);
     }
   }
 
@@ -87,26 +87,26 @@ class OnRealServersTest {
     String ledger = postgres.newDatabase("shared");
     try (DeadLetterFixture owner = new DeadLetterFixture(broker.url(), ledger, "shared");
         DeadLetterFixture other = new DeadLetterFixture(broker.url(), ledger, "shared")) {
-      assertThat(other.letters.concerns()).isEmpty();
+      assertThat(other.admin.counts().alertConditions()).isEmpty();
       String longKey = new BigInteger(40_000, new Random(1)) + "\0";
       String id = owner.reject(owner.arrive("nul \0"), longKey);
-      await().until(() -> other.letters.concerns().size() == 1);
-      assertThat(other.letters.recent("shared")).hasSize(1);
+      await().until(() -> other.admin.counts().alertConditions().size() == 1);
+      assertThat(other.writer.recent("shared")).hasSize(1);
 
       Options edit = new Options(0, false, false, "new".getBytes(StandardCharsets.UTF_8));
       Job job =
           other
-              .letters
+              .admin
               .recovery()
               .replay(Selection.ALL, edit, Duration.ofMinutes(1), DeadLetterFixture.ANA);
       Origin replay = owner.origin(owner.take());
-      owner.letters.delivered(owner.origin(owner.arrive("newer")), longKey);
-      assertThat(owner.letters.supersededBecause(replay, longKey)).isNotNull();
-      owner.letters.delivered(replay, longKey);
+      owner.writer.delivered(owner.origin(owner.arrive("newer")), longKey);
+      assertThat(owner.writer.supersededBecause(replay, longKey)).isNotNull();
+      owner.writer.delivered(replay, longKey);
 
       assertThat(DeadLetterFixture.finish(job).state()).isEqualTo("done");
-      assertThat(new Letters(owner.ledger).prune(Long.MAX_VALUE)).isFalse();
-      assertThat(owner.letters.reader().show(id, false).edits().get(0).replaced().text())
+      assertThat(new SqlDeadLetterIndex(owner.ledger).prune(Long.MAX_VALUE)).isFalse();
+      assertThat(owner.admin.reader().show(id, false).edits().get(0).replaced().text())
           .isEqualTo("nul \0");
     }
   }

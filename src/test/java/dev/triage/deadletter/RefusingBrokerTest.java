@@ -79,7 +79,7 @@ class RefusingBrokerTest {
     sendsUntilRefusal.set(7);
 
     Job job =
-        yard.letters
+        yard.admin
             .recovery()
             .replay(Selection.ALL, DeadLetterFixture.FORCED, Duration.ZERO, DeadLetterFixture.ANA);
 

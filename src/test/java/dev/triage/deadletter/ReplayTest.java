@@ -11,8 +11,8 @@ import dev.triage.deadletter.recovery.Recovery;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.CallStore;
+import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.Ledger;
-import dev.triage.ledger.LetterKeys;
 import dev.triage.model.CallRecord;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Proxy;
@@ -90,9 +90,7 @@ class ReplayTest extends OnEmbeddedBroker {
     rejectAll(yard.numbered(30));
 
     Job job =
-        yard.letters
-            .recovery()
-            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
+        yard.admin.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
     rejectAll(yard.take(yard.source, 10));
 
     Job.Progress done = DeadLetterFixture.finish(job);
@@ -107,13 +105,11 @@ class ReplayTest extends OnEmbeddedBroker {
     rejectAll(yard.numbered(30));
 
     Job job =
-        yard.letters
-            .recovery()
-            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
+        yard.admin.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
     List<ActiveMQMessage> first = yard.take(yard.source, 10);
     rejectAll(first.subList(0, 9));
-    yard.letters.delivered(yard.origin(first.get(9)), null);
-    yard.take(yard.source, 20).forEach(each -> yard.letters.delivered(yard.origin(each), null));
+    yard.writer.delivered(yard.origin(first.get(9)), null);
+    yard.take(yard.source, 20).forEach(each -> yard.writer.delivered(yard.origin(each), null));
 
     Job.Progress done = DeadLetterFixture.finish(job);
     assertThat(done.state()).isEqualTo("incomplete");
@@ -136,11 +132,11 @@ class ReplayTest extends OnEmbeddedBroker {
     rejectAll(yard.numbered(5));
     Options slow = new Options(1 / 3600.0, true, false, null);
 
-    Job job = yard.letters.recovery().replay(Selection.ALL, slow, PATIENT, DeadLetterFixture.ANA);
-    yard.letters.delivered(yard.origin(yard.take()), null);
+    Job job = yard.admin.recovery().replay(Selection.ALL, slow, PATIENT, DeadLetterFixture.ANA);
+    yard.writer.delivered(yard.origin(yard.take()), null);
     try (DeadLetterFixture other =
         new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), yard.source)) {
-      Job sync = other.letters.recovery().sync(DeadLetterFixture.ANA);
+      Job sync = other.admin.recovery().sync(DeadLetterFixture.ANA);
       await().until(() -> sync.progress().message().startsWith("Waiting for another pass"));
       job.cancel();
 
@@ -164,7 +160,7 @@ class ReplayTest extends OnEmbeddedBroker {
       for (int cut = 0; cut < 3; cut++) {
         Options paced = new Options(100, true, false, null);
         Job job =
-            yard.letters.recovery().replay(Selection.ALL, paced, PATIENT, DeadLetterFixture.ANA);
+            yard.admin.recovery().replay(Selection.ALL, paced, PATIENT, DeadLetterFixture.ANA);
         await()
             .pollInterval(Duration.ofMillis(5))
             .until(() -> job.progress().counts().replayed > 5);
@@ -189,16 +185,14 @@ class ReplayTest extends OnEmbeddedBroker {
                     + " BEGIN SELECT RAISE(ABORT, 'away'); END"));
 
     Job job =
-        yard.letters
-            .recovery()
-            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
+        yard.admin.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
 
     assertThat(job.await(60_000).state()).isEqualTo("failed");
     await().atMost(PATIENT).untilAsserted(() -> assertThat(yard.listed()).isEmpty());
     Origin replay = yard.origin(yard.take());
-    yard.letters.delivered(yard.origin(yard.arrive("newer")), "k");
+    yard.writer.delivered(yard.origin(yard.arrive("newer")), "k");
     assertThat(replay.id()).isEqualTo(id);
-    assertThat(yard.letters.supersededBecause(replay, "k")).contains("newer message");
+    assertThat(yard.writer.supersededBecause(replay, "k")).contains("newer message");
   }
 
   @Test
@@ -208,23 +202,22 @@ class ReplayTest extends OnEmbeddedBroker {
     String id = yard.bury(old, Reason.OUTCOME_UNKNOWN, "sku");
     ActiveMQMessage replay = yard.replayOne(id, new Options(0, false, true, null));
     restart();
-    yard.letters.delivered(yard.origin(yard.arrive("another key")), "other");
-    assertThat(yard.letters.supersededBecause(yard.origin(replay), "sku")).isNull();
+    yard.writer.delivered(yard.origin(yard.arrive("another key")), "other");
+    assertThat(yard.writer.supersededBecause(yard.origin(replay), "sku")).isNull();
 
-    yard.letters.delivered(yard.origin(newer), "sku");
+    yard.writer.delivered(yard.origin(newer), "sku");
 
-    assertThat(yard.letters.supersededBecause(yard.origin(replay), "sku"))
-        .contains("newer message");
-    yard.letters.deadLetter(yard.origin(replay), yard.death(Reason.SUPERSEDED, "", "sku"));
-    Envelope back = yard.letters.reader().show(id, false).envelope();
+    assertThat(yard.writer.supersededBecause(yard.origin(replay), "sku")).contains("newer message");
+    yard.writer.deadLetter(yard.origin(replay), yard.death(Reason.SUPERSEDED, "", "sku"));
+    Envelope back = yard.admin.reader().show(id, false).envelope();
     assertThat(back.reason()).isEqualTo("superseded");
-    assertThat(back.reply()).isEqualTo("No such product");
+    assertThat(back.call().reply()).isEqualTo("No such product");
     assertThat(back.history().get(0).replay()).isZero();
     assertThat(yard.replay(Selection.ALL, DeadLetterFixture.FORCED).counts().unconfirmed)
         .isEqualTo(1);
     Origin forced = yard.origin(yard.replayOne(id, new Options(0, true, true, null)));
     assertThat(forced.confirmed()).isTrue();
-    assertThat(yard.letters.supersededBecause(forced, "sku")).isNull();
+    assertThat(yard.writer.supersededBecause(forced, "sku")).isNull();
   }
 
   @Test
@@ -234,24 +227,23 @@ class ReplayTest extends OnEmbeddedBroker {
       ids.add(yard.reject(message, "sku"));
     }
 
-    yard.letters.delivered(
-        yard.origin(yard.replayOne(ids.get(1), DeadLetterFixture.FORCED)), "sku");
+    yard.writer.delivered(yard.origin(yard.replayOne(ids.get(1), DeadLetterFixture.FORCED)), "sku");
 
     assertThat(yard.list())
         .extracting(Catalogue.Summary::standing)
         .containsExactly("overtaken", "latest");
-    yard.letters.delivered(yard.origin(yard.arrive("newest")), "sku");
-    assertThat(yard.letters.recovery().plan(Selection.ALL, Options.PLAIN).overtaken()).isEqualTo(2);
+    yard.writer.delivered(yard.origin(yard.arrive("newest")), "sku");
+    assertThat(yard.admin.recovery().plan(Selection.ALL, Options.PLAIN).overtaken()).isEqualTo(2);
   }
 
   private Recovery.Plan plan(Options options, String... ids) {
-    return yard.letters.recovery().plan(Selection.of(List.of(ids)), options);
+    return yard.admin.recovery().plan(Selection.of(List.of(ids)), options);
   }
 
   @Test
   void aLetterIsLeftOutWhileAnEarlierOneOfItsKeyWouldStayAndBeSuperseded() throws Exception {
     String superseded = yard.reject(yard.arrive("0"), "sku");
-    yard.letters.delivered(yard.origin(yard.arrive("1")), "sku");
+    yard.writer.delivered(yard.origin(yard.arrive("1")), "sku");
     String first = yard.reject(yard.arrive("2"), "sku");
     String unknown = yard.bury(yard.arrive("3"), Reason.OUTCOME_UNKNOWN, "sku");
     String last = yard.reject(yard.arrive("4"), "sku");
@@ -266,9 +258,9 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(plan(new Options(0, false, true, null), first, unknown, last).toSend()).isEqualTo(3);
     assertThat(plan(DeadLetterFixture.FORCED, last).toSend()).isEqualTo(1);
     Selection firstRejected = new Selection(List.of(), "", "", "rejected", "", 0, 0, "", 2);
-    assertThat(yard.letters.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
+    assertThat(yard.admin.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
 
-    yard.letters.keyBy(yard.source, LetterKeys.UNORDERED);
+    yard.writer.keyBy(yard.source, DeadLetterIndex.UNORDERED);
     assertThat(plan(Options.PLAIN, last).toSend()).isEqualTo(1);
   }
 
@@ -280,11 +272,11 @@ class ReplayTest extends OnEmbeddedBroker {
     yard.replay(Selection.ALL, new Options(0, false, true, null));
     yard.reject(yard.take(), "sku");
     ActiveMQMessage replay = yard.take();
-    assertThat(yard.letters.blockedBy(yard.origin(replay), "sku")).isEqualTo(first);
+    assertThat(yard.writer.blockedBy(yard.origin(replay), "sku")).isEqualTo(first);
 
-    yard.letters.putBack(yard.origin(replay), yard.dlq, first);
+    yard.writer.putBack(yard.origin(replay), yard.dlq, first);
     restart();
-    yard.letters.putBack(yard.origin(replay), yard.dlq, first);
+    yard.writer.putBack(yard.origin(replay), yard.dlq, first);
 
     assertThat(yard.queued()).containsExactly(first, second);
     assertThat(yard.sync().message()).contains("The index was right");
@@ -300,7 +292,7 @@ class ReplayTest extends OnEmbeddedBroker {
     restart();
     assertThat(plan(Options.PLAIN, id).unsure()).isZero();
 
-    yard.letters.keyBy(yard.source, LetterKeys.UNORDERED);
+    yard.writer.keyBy(yard.source, DeadLetterIndex.UNORDERED);
     assertThat(plan(Options.PLAIN, id).unsure()).isZero();
     restart();
 
@@ -311,12 +303,12 @@ class ReplayTest extends OnEmbeddedBroker {
   void aLetterThatGainsAKeyAfterARestartIsUnsure() throws Exception {
     Origin replay =
         yard.origin(yard.replayOne(yard.reject(yard.arrive("old"), null), Options.PLAIN));
-    assertThat(yard.letters.supersededBecause(replay, "sku")).isNull();
+    assertThat(yard.writer.supersededBecause(replay, "sku")).isNull();
 
     restart();
 
-    assertThat(yard.letters.supersededBecause(replay, "sku")).contains("no full record");
-    assertThat(yard.letters.supersededBecause(replay, null)).isNull();
+    assertThat(yard.writer.supersededBecause(replay, "sku")).contains("no full record");
+    assertThat(yard.writer.supersededBecause(replay, null)).isNull();
   }
 
   @Test
@@ -333,16 +325,16 @@ class ReplayTest extends OnEmbeddedBroker {
   @Test
   void aFirstDeliveryOfAKeyWithNoLetterDoesNotTouchTheLedger() throws Exception {
     yard.reject(yard.arrive("dead"), "a");
-    yard.letters.delivered(yard.origin(yard.arrive("overtakes")), "a");
+    yard.writer.delivered(yard.origin(yard.arrive("overtakes")), "a");
     yard.reject(yard.arrive("dead"), "b");
     Origin next = yard.origin(yard.arrive("next"));
     yard.ledger.close();
 
-    yard.letters.delivered(next, "a");
-    yard.letters.delivered(next, "c");
-    yard.letters.delivered(next, null);
+    yard.writer.delivered(next, "a");
+    yard.writer.delivered(next, "c");
+    yard.writer.delivered(next, null);
 
-    assertThatThrownBy(() -> yard.letters.delivered(next, "b")).hasMessageContaining("ledger");
+    assertThatThrownBy(() -> yard.writer.delivered(next, "b")).hasMessageContaining("ledger");
   }
 
   @Test
@@ -359,7 +351,7 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(edited.getJMSCorrelationID()).isEqualTo("c");
     assertThat(yard.origin((ActiveMQMessage) edited).fingerprint())
         .isEqualTo(yard.origin(original).fingerprint());
-    assertThat(yard.letters.reader().show(id, false).edits().get(0).replaced().text())
+    assertThat(yard.admin.reader().show(id, false).edits().get(0).replaced().text())
         .isEqualTo("{\"qty\":-1}");
     assertThat(yard.ledger.audit().latest(5))
         .extracting(entry -> entry.who() + " " + entry.action() + " " + entry.note())
@@ -369,8 +361,8 @@ class ReplayTest extends OnEmbeddedBroker {
   @Test
   void anEditThatWouldSendAMaskOrBrokenTextIsRefused() throws Exception {
     String id = yard.reject(yard.arrive("get https://x.test/?token=abc123"), null);
-    String shown = yard.letters.reader().show(id, false).original().body().text();
-    Recovery recovery = yard.letters.recovery();
+    String shown = yard.admin.reader().show(id, false).original().body().text();
+    Recovery recovery = yard.admin.recovery();
 
     assertThatThrownBy(
             () -> recovery.plan(Selection.ALL, new Options(0, false, false, new byte[] {-1})))

@@ -2,6 +2,7 @@ package dev.triage.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.model.CallRecord;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
@@ -53,8 +54,8 @@ class CallStoreTest {
 
   @Test
   void aRowStaysWhileAMessageThatMetItIsADeadLetter() {
-    Letters letters = new Letters(ledger);
-    Letters.Life life = new Letters.Life("copy", 0);
+    SqlDeadLetterIndex letters = new SqlDeadLetterIndex(ledger);
+    Revision life = new Revision("copy", 0);
     calls.claim(COPY);
     ledger.write(
         db ->
@@ -67,7 +68,7 @@ class CallStoreTest {
     pruneAfterDays(400);
     assertThat(calls.find("key")).isPresent();
 
-    letters.left(List.of(life), Letters.DISCARDED);
+    letters.left(List.of(life), DeadLetterIndex.DISCARDED);
     pruneAfterDays(400);
     assertThat(calls.find("key")).isEmpty();
   }

@@ -4,33 +4,33 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.OriginalMessage;
-import dev.triage.deadletter.Text;
+import dev.triage.deadletter.StoredJson;
 import dev.triage.ledger.Audit;
-import dev.triage.ledger.Letters;
+import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
-import jakarta.jms.JMSException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
-/** Gives a letter a new body, once the old one is on record. */
+/** Gives a dead letter a new body, once the old one is on record. */
 final class BodyEdit {
   /** The old body goes into the ledger, which is no place for a larger one. */
   private static final int LARGEST = 4 << 20;
 
-  private final Letters letters;
+  private final SqlDeadLetterIndex index;
   private final Audit audit;
   private final Secrets secrets;
   private final Audit.Actor actor;
 
-  BodyEdit(Letters letters, Audit audit, Secrets secrets, Audit.Actor actor) {
-    this.letters = letters;
+  BodyEdit(SqlDeadLetterIndex index, Audit audit, Secrets secrets, Audit.Actor actor) {
+    this.index = index;
     this.audit = audit;
     this.secrets = secrets;
     this.actor = actor;
   }
 
-  /** Refuses, with an IllegalArgumentException, what can be refused before a pass. */
+  /** Refuses, with an IllegalArgumentException, what can be refused before a scan. */
   static void check(Body old, byte[] body) {
     if (old.size() > LARGEST || body.length > LARGEST) {
       throw tooLarge();
@@ -40,7 +40,7 @@ final class BodyEdit {
   }
 
   /** A bytes message stays one, and any other becomes text. */
-  InboundMessage of(QueueScan.Letter letter, byte[] body) throws JMSException {
+  InboundMessage of(DeadLetter letter, byte[] body) throws BrokerException {
     InboundMessage old = letter.message();
     Body plain = old.preview(LARGEST);
     Body masked = plain.masked(OriginalMessage.maskFor(old, secrets));
@@ -52,8 +52,8 @@ final class BodyEdit {
               + " there.");
     }
     InboundMessage message = old.withBody(plain.type().equals("bytes") ? body : textOf(body));
-    letters.keepEdited(letter.life().id(), actor.who(), Text.json(masked));
-    audit.add(actor, "edit", letter.life().id());
+    index.keepEdited(letter.revision().id(), actor.who(), StoredJson.write(masked));
+    audit.add(actor, "edit", letter.revision().id());
     return message;
   }
 

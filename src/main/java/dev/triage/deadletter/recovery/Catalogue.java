@@ -3,12 +3,13 @@ package dev.triage.deadletter.recovery;
 import dev.triage.deadletter.Causes;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
-import dev.triage.deadletter.Text;
-import dev.triage.ledger.LetterSearch;
-import dev.triage.ledger.LetterSearch.Cause;
-import dev.triage.ledger.LetterSearch.Match;
-import dev.triage.ledger.LetterSearch.Stored;
-import dev.triage.ledger.Letters;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Stored;
+import dev.triage.ledger.DeadLetterSearch;
+import dev.triage.ledger.DeadLetterSearch.Cause;
+import dev.triage.ledger.DeadLetterSearch.Match;
+import dev.triage.ledger.Ledger;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Lists and groups letters from the index, without touching their queues. */
+/** Lists and groups dead letters from the index, without touching their queues. */
 public final class Catalogue {
   /**
    * One line of a list.
@@ -44,7 +45,7 @@ public final class Catalogue {
       String standing,
       boolean outcomeUnknown) {}
 
-  /** Letters that died of one thing. In {@code pattern}, # stands for an id or a number. */
+  /** Dead letters with one cause. In {@code pattern}, # stands for an id or a number. */
   public record Group(
       String id,
       long count,
@@ -62,7 +63,7 @@ public final class Catalogue {
   /** A part of a list. While {@code syncing}, the index is still being read from a queue. */
   public record Page(long total, boolean syncing, List<Summary> letters) {}
 
-  /** The largest groups of {@code total} letters. */
+  /** The largest groups of {@code total} dead letters. */
   public record Groups(long total, boolean syncing, List<Group> groups) {}
 
   /** Takes what is too long to return at once. */
@@ -73,12 +74,12 @@ public final class Catalogue {
   private static final int CHUNK = 500;
   private static final int MOST_GROUPS = 200;
 
-  private final LetterSearch search;
-  private final IndexMaintenance caretaker;
+  private final DeadLetterSearch search;
+  private final IndexMaintenance maintenance;
 
-  public Catalogue(LetterSearch search, IndexMaintenance caretaker) {
-    this.search = search;
-    this.caretaker = caretaker;
+  Catalogue(Ledger ledger, IndexMaintenance maintenance) {
+    this.search = new DeadLetterSearch(ledger);
+    this.maintenance = maintenance;
   }
 
   public Page page(Selection selection, int offset, int size) {
@@ -86,7 +87,7 @@ public final class Catalogue {
     long wanted = Math.max(0, Math.min(size, selection.most() - offset));
     List<Match> matches =
         wanted > 0 ? search.matches(selection.filter(), offset, wanted) : List.of();
-    // A search reads every letter's words, so it is not run twice if the page shows the end.
+    // A search reads every dead letter's words, so it is not run twice if the page shows the end.
     boolean last = matches.size() < wanted && (offset == 0 || !matches.isEmpty());
     long total =
         last
@@ -119,10 +120,10 @@ public final class Catalogue {
               cause.id(),
               cause.count(),
               e.feed(),
-              e.partner(),
+              e.call().partner(),
               e.bucket(),
               e.reason(),
-              e.status(),
+              e.call().status(),
               Causes.pattern(e),
               e.why(),
               cause.firstAt(),
@@ -149,25 +150,26 @@ public final class Catalogue {
     return matches;
   }
 
-  /** A letter in any state. */
+  /** A dead letter in any state. */
   Stored find(String id) {
-    caretaker.awaitFirstLooks();
-    Stored stored = search.one(Selection.typed(id));
+    maintenance.awaitFirstSyncs();
+    String typed = Selection.typed(id);
+    Stored stored = byId(List.of(typed)).get(typed);
     if (stored == null) {
       throw unknown(id);
     }
     return stored;
   }
 
-  /** Refuses ids that are not open letters, and says whether the index is still incomplete. */
+  /** Refuses ids that are not open dead letters, and says whether the index is still incomplete. */
   private boolean prepare(Selection selection) {
-    boolean syncing = !caretaker.awaitFirstLooks();
+    boolean syncing = !maintenance.awaitFirstSyncs();
     Map<String, Stored> named = byId(selection.ids());
     for (String id : selection.ids()) {
       Stored stored = named.get(id);
       if (stored == null) {
         throw unknown(id);
-      } else if (!stored.state().equals(Letters.OPEN)) {
+      } else if (!stored.state().equals(DeadLetterIndex.OPEN)) {
         throw new NoSuchElementException(
             id + " is not on its dead-letter queue: it is " + stored.state() + ".");
       }
@@ -182,9 +184,8 @@ public final class Catalogue {
   private List<Summary> summarise(List<Match> matches) {
     Map<String, Stored> rows = byId(matches.stream().map(Match::id).toList());
     return matches.stream()
-        .map(match -> rows.get(match.id()))
-        .filter(Objects::nonNull)
-        .map(Catalogue::summary)
+        .filter(match -> rows.containsKey(match.id()))
+        .map(match -> summary(Objects.requireNonNull(rows.get(match.id())), match.deadAt()))
         .toList();
   }
 
@@ -192,20 +193,20 @@ public final class Catalogue {
     return search.some(ids).stream().collect(Collectors.toMap(Stored::id, stored -> stored));
   }
 
-  private static Summary summary(Stored stored) {
+  private static Summary summary(Stored stored, long deadAt) {
     Envelope e = IndexEntry.in(stored).envelope();
     return new Summary(
         e.id(),
         e.feed(),
-        e.partner(),
+        e.call().partner(),
         e.bucket(),
         e.reason(),
-        e.status(),
-        e.attempts(),
+        e.call().status(),
+        e.call().attempts(),
         e.replays(),
-        e.correlationId(),
+        e.first().correlationId(),
         e.key(),
-        e.deadAtMillis(),
+        deadAt,
         Text.cut(Causes.words(e), 240),
         stored.cause(),
         stored.queue(),

@@ -1,10 +1,11 @@
 package dev.triage.deadletter.recovery;
 
+import dev.triage.ledger.DeadLetterQueues;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.LetterQueues;
-import dev.triage.ledger.Letters;
-import dev.triage.messaging.activemq.CommitTimeout;
-import jakarta.jms.JMSException;
+import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.messaging.BrokerException;
+import dev.triage.util.Clock;
+import dev.triage.util.Threads;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,58 +17,68 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** In the background, syncs any queue that is in doubt and forgets letters long closed. */
-public final class IndexMaintenance implements AutoCloseable {
+/** In the background, syncs any queue that is in doubt and forgets dead letters long closed. */
+final class IndexMaintenance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(IndexMaintenance.class);
   private static final Duration KEPT = Duration.ofDays(30);
   private static final long PRUNE_MILLIS = 3_600_000;
-  private static final long FIRST_LOOK_MILLIS = 3_000;
-  private static final long LONGEST_REST_MILLIS = 30_000;
+  private static final long FIRST_SYNC_MILLIS = 3_000;
+  private static final long LONGEST_DELAY_MILLIS = 30_000;
 
-  private record Rest(long millis, long until) {}
+  private record Delay(long millis, long until) {}
 
-  private final Letters letters;
-  private final LetterQueues queues;
-  private final QueueScans passes;
-  private final Thread thread = CommitTimeout.daemon("dead-letter-caretaker", this::run);
-  private final Semaphore nudges = new Semaphore(0);
-  private final Map<String, CountDownLatch> firstLooks = new ConcurrentHashMap<>();
-  private final Map<String, Rest> resting = new HashMap<>();
-  private volatile Job current = new Job("sync", "");
+  private final SqlDeadLetterIndex index;
+  private final DeadLetterQueues queues;
+  private final DeadLetterScans scans;
+  private final Clock clock;
+  private final Thread thread = Threads.daemon("dead-letter-maintenance").newThread(this::run);
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Map<String, CountDownLatch> firstSyncs = new ConcurrentHashMap<>();
+  private final Map<String, Delay> delays = new HashMap<>();
+  private volatile Job current;
   private volatile boolean closed;
   private volatile long stopWaitingAt;
   private long prunedAt;
 
-  public IndexMaintenance(Letters letters, LetterQueues queues, QueueScans passes) {
-    this.letters = letters;
+  IndexMaintenance(
+      SqlDeadLetterIndex index, DeadLetterQueues queues, DeadLetterScans scans, Clock clock) {
+    this.index = index;
     this.queues = queues;
-    this.passes = passes;
+    this.scans = scans;
+    this.clock = clock;
+    this.current = new Job("sync", "", clock);
   }
 
-  /** The ledger must know the queue already. */
-  public synchronized void watch(String queue) {
-    if (!firstLooks.containsKey(queue)) {
-      firstLooks.put(queue, new CountDownLatch(queues.doubts(queue).isEmpty() ? 0 : 1));
-      stopWaitingAt = System.currentTimeMillis() + FIRST_LOOK_MILLIS;
+  void watch(String queue) {
+    if (!queues.all().contains(queue)) {
+      queues.add(queue, scans.isKnownEmpty(queue));
+    }
+    start(queue);
+  }
+
+  private synchronized void start(String queue) {
+    if (!firstSyncs.containsKey(queue)) {
+      firstSyncs.put(queue, new CountDownLatch(queues.doubts(queue).isEmpty() ? 0 : 1));
+      stopWaitingAt = clock.millis() + FIRST_SYNC_MILLIS;
     }
     if (thread.getState() == Thread.State.NEW && !closed) {
       thread.start();
     }
-    nudge();
+    wake();
   }
 
-  public void nudge() {
-    nudges.release();
+  void wake() {
+    wakeUps.release();
   }
 
   /**
    * Gives the sync at start-up a moment, so that a list asked for at once is whole. False if that
    * sync has still not succeeded.
    */
-  boolean awaitFirstLooks() {
+  boolean awaitFirstSyncs() {
     try {
-      for (CountDownLatch look : firstLooks.values()) {
-        if (!look.await(stopWaitingAt - System.currentTimeMillis(), TimeUnit.MILLISECONDS)) {
+      for (CountDownLatch sync : firstSyncs.values()) {
+        if (!sync.await(stopWaitingAt - clock.millis(), TimeUnit.MILLISECONDS)) {
           return false;
         }
       }
@@ -81,7 +92,7 @@ public final class IndexMaintenance implements AutoCloseable {
   private void run() {
     try {
       while (!closed) {
-        nudges.drainPermits();
+        wakeUps.drainPermits();
         try {
           round();
         } catch (LedgerException e) {
@@ -91,7 +102,7 @@ public final class IndexMaintenance implements AutoCloseable {
         } catch (RuntimeException | Error e) {
           LOG.error("Could not tidy the dead letters. The next try is in a second.", e);
         }
-        boolean unused = nudges.tryAcquire(1, TimeUnit.SECONDS);
+        boolean unused = wakeUps.tryAcquire(1, TimeUnit.SECONDS);
       }
     } catch (InterruptedException | CancellationException stopping) {
       // The doubts are in the ledger, for the next start.
@@ -99,59 +110,59 @@ public final class IndexMaintenance implements AutoCloseable {
   }
 
   private void round() {
-    for (Map.Entry<String, CountDownLatch> watched : firstLooks.entrySet()) {
+    for (Map.Entry<String, CountDownLatch> watched : firstSyncs.entrySet()) {
       if (watched.getValue().getCount() > 0 && queues.doubts(watched.getKey()).isEmpty()) {
         watched.getValue().countDown();
       }
     }
     for (String queue : queues.inDoubt()) {
-      Rest rest = resting.get(queue);
-      if (rest == null || rest.until() <= System.currentTimeMillis()) {
-        sync(queue, rest == null ? 0 : rest.millis());
+      Delay delay = delays.get(queue);
+      if (delay == null || delay.until() <= clock.millis()) {
+        sync(queue, delay == null ? 0 : delay.millis());
       }
     }
-    if (System.currentTimeMillis() - prunedAt > PRUNE_MILLIS
-        && !letters.prune(System.currentTimeMillis() - KEPT.toMillis())) {
-      prunedAt = System.currentTimeMillis();
+    if (clock.millis() - prunedAt > PRUNE_MILLIS
+        && !index.prune(clock.millis() - KEPT.toMillis())) {
+      prunedAt = clock.millis();
     }
   }
 
-  private void sync(String queue, long lastRest) {
-    Job job = new Job("sync", "");
+  private void sync(String queue, long lastDelay) {
+    Job job = new Job("sync", "", clock);
     current = job;
     if (closed) {
       return;
     }
-    long rest = Math.min(LONGEST_REST_MILLIS, Math.max(1_000, lastRest * 2));
+    long delay = Math.min(LONGEST_DELAY_MILLIS, Math.max(1_000, lastDelay * 2));
     try {
-      passes.sync(queue, job, Duration.ZERO);
-      resting.remove(queue);
-      firstLooks.getOrDefault(queue, new CountDownLatch(0)).countDown();
+      scans.sync(queue, job, Duration.ZERO);
+      delays.remove(queue);
+      firstSyncs.getOrDefault(queue, new CountDownLatch(0)).countDown();
       String report = JobReport.of(job.progress().counts());
       if (!report.isEmpty()) {
         LOG.info("Synced {}. {}", queue, report);
       }
       return;
-    } catch (QueueScans.Busy e) {
-      rest = Math.min(rest, 5_000);
+    } catch (DeadLetterScans.Busy e) {
+      delay = Math.min(delay, 5_000);
     } catch (CancellationException e) {
       throw e;
-    } catch (JMSException | RuntimeException e) {
-      if (lastRest == 0 && !closed) {
+    } catch (BrokerException | RuntimeException e) {
+      if (lastDelay == 0 && !closed) {
         LOG.warn(
             "Cannot sync {}, so `dlq list` may differ from it. Triage keeps trying: {}",
             queue,
             e.getMessage());
       }
     }
-    resting.put(queue, new Rest(rest, System.currentTimeMillis() + rest));
+    delays.put(queue, new Delay(delay, clock.millis() + delay));
   }
 
   @Override
   public void close() {
     closed = true;
     current.cancel();
-    nudge();
+    wake();
     try {
       thread.join(3_000);
     } catch (InterruptedException e) {

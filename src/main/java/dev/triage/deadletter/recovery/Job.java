@@ -1,6 +1,7 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.deadletter.Text;
+import dev.triage.util.Clock;
+import dev.triage.util.Text;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -26,19 +27,22 @@ public final class Job {
       JobCounts counts) {}
 
   /** How a job that was neither cancelled nor broken came out. */
-  record Outcome(String state, String message) {}
+  record Result(String state, String message) {}
 
   private final String id = Text.name(8, UUID.randomUUID().toString());
-  private final long startedAt = System.currentTimeMillis();
+  private final Clock clock;
+  private final long startedAt;
   private final String action;
   private final String who;
-  private final JobCounts tally = new JobCounts();
+  private final JobCounts counts = new JobCounts();
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private final CountDownLatch ended = new CountDownLatch(1);
   private String state = "running";
   private String message = "Starting";
 
-  Job(String action, String who) {
+  Job(String action, String who, Clock clock) {
+    this.clock = clock;
+    this.startedAt = clock.millis();
     this.action = action;
     this.who = who;
   }
@@ -48,7 +52,7 @@ public final class Job {
   }
 
   public synchronized Progress progress() {
-    return new Progress(id, action, who, startedAt, state, message, tally.copy());
+    return new Progress(id, action, who, startedAt, state, message, counts.copy());
   }
 
   /** Returns when the job has ended, or after this long. */
@@ -62,21 +66,26 @@ public final class Job {
     cancelled.countDown();
   }
 
+  /** The clock by which its work waits and keeps pace. */
+  Clock clock() {
+    return clock;
+  }
+
   boolean hasEnded() {
     return ended.getCount() == 0;
   }
 
   synchronized void update(Consumer<JobCounts> change) {
-    change.accept(tally);
+    change.accept(counts);
   }
 
   synchronized void doing(String what) {
     message = what;
   }
 
-  synchronized void end(Outcome outcome) {
-    state = outcome.state();
-    message = outcome.message();
+  synchronized void end(Result result) {
+    state = result.state();
+    message = result.message();
     ended.countDown();
   }
 

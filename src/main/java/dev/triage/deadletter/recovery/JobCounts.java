@@ -1,10 +1,10 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.deadletter.Text;
+import dev.triage.deadletter.StoredJson;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a job has done so far, in letters unless it says otherwise. */
+/** What a job has done so far, in dead letters unless it says otherwise. */
 public final class JobCounts {
   static final int MOST_NAMED = 20;
 
@@ -25,13 +25,16 @@ public final class JobCounts {
   public long superseded;
   public long waiting;
 
-  /** Replayed, and put back untried, because an earlier letter of the key is on the queue. */
+  /** Replayed, and put back untried, because an earlier dead letter of the key is on the queue. */
   public long returned;
 
-  /** Chosen and left in place, because an earlier letter of the key stays on the queue. */
+  /** Chosen and left in place, because an earlier dead letter of the key stays on the queue. */
   public long blocked;
 
-  /** The ids of the first few such earlier letters, which are to be replayed or discarded first. */
+  /**
+   * The ids of the first few such earlier dead letters, which are to be replayed or discarded
+   * first.
+   */
   public List<String> blockedBy = new ArrayList<>();
 
   /** For a new body: the calls that have finished, and are not made again. */
@@ -51,7 +54,7 @@ public final class JobCounts {
 
   public long discarded;
 
-  /** Chosen, and no longer on the queue when the pass came. */
+  /** Chosen, and no longer on the queue when the scan came. */
   public long gone;
 
   /** On the queue, and new to the index. */
@@ -70,6 +73,6 @@ public final class JobCounts {
   }
 
   JobCounts copy() {
-    return Text.JSON.convertValue(this, JobCounts.class);
+    return StoredJson.MAPPER.convertValue(this, JobCounts.class);
   }
 }

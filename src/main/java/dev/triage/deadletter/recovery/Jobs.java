@@ -1,10 +1,11 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.config.Secrets;
-import dev.triage.deadletter.recovery.Job.Outcome;
+import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.LedgerException;
-import dev.triage.messaging.activemq.CommitTimeout;
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
+import dev.triage.util.Clock;
+import dev.triage.util.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -15,18 +16,25 @@ import org.slf4j.LoggerFactory;
 /** This instance's running and recent jobs. Each has a thread, so it outlives its caller. */
 public final class Jobs implements AutoCloseable {
   interface Work {
-    Outcome run() throws JMSException;
+    Result run() throws BrokerException;
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
   private static final int KEPT = 50;
 
   private final Secrets secrets;
+  private final Clock clock;
   private final List<Job> jobs = new ArrayList<>();
   private boolean closed;
 
-  public Jobs(Secrets secrets) {
+  Jobs(Secrets secrets, Clock clock) {
     this.secrets = secrets;
+    this.clock = clock;
+  }
+
+  /** A job that is not listed until it is started. */
+  Job create(String action, String who) {
+    return new Job(action, who, clock);
   }
 
   synchronized Job start(Job job, Work work) {
@@ -37,30 +45,30 @@ public final class Jobs implements AutoCloseable {
       jobs.stream().filter(Job::hasEnded).reduce((newer, older) -> older).ifPresent(jobs::remove);
     }
     jobs.add(0, job);
-    CommitTimeout.daemon("dead-letter-job", () -> run(job, work)).start();
+    Threads.daemon("dead-letter-job").newThread(() -> run(job, work)).start();
     return job;
   }
 
   private void run(Job job, Work work) {
-    Outcome outcome;
+    Result result;
     try {
-      outcome = work.run();
+      result = work.run();
     } catch (CancellationException e) {
-      outcome = cutShort(job, "cancelled", "Cancelled.");
-    } catch (JMSException | LedgerException | IllegalArgumentException e) {
-      outcome = cutShort(job, "failed", String.valueOf(e.getMessage()).replaceFirst("\\.?$", "."));
+      result = cutShort(job, "cancelled", "Cancelled.");
+    } catch (BrokerException | LedgerException | IllegalArgumentException e) {
+      result = cutShort(job, "failed", String.valueOf(e.getMessage()).replaceFirst("\\.?$", "."));
     } catch (RuntimeException | Error e) {
       LOG.error("A dead-letter job broke. Every letter is on one queue or the other.", e);
-      outcome = cutShort(job, "failed", e + ".");
+      result = cutShort(job, "failed", e + ".");
     }
     Job.Progress progress = job.progress();
-    LOG.info("The {} by {} ended: {}", progress.action(), progress.who(), outcome.message());
-    job.end(outcome);
+    LOG.info("The {} by {} ended: {}", progress.action(), progress.who(), result.message());
+    job.end(result);
   }
 
-  private Outcome cutShort(Job job, String state, String why) {
+  private Result cutShort(Job job, String state, String why) {
     String done = JobReport.of(job.progress().counts());
-    return new Outcome(
+    return new Result(
         state, secrets.mask(why) + (done.isEmpty() ? "" : " " + done) + " No letter was lost.");
   }
 

@@ -1,9 +1,8 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.deadletter.recovery.QueueScan.Letter;
-import dev.triage.ledger.LetterSearch.Match;
-import dev.triage.ledger.Letters.Life;
-import jakarta.jms.JMSException;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterSearch.Match;
+import dev.triage.messaging.BrokerException;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -13,94 +12,97 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Draws chosen letters from a pass in their original order, which is not the order in which they
- * died. One that comes early is held, unacknowledged, until its turn. When too many are held, the
- * latest go back for another lap, so one lap is enough unless thousands are far out of place.
+ * Draws chosen dead letters from a scan in their original order, which is not the order in which
+ * they were dead-lettered. One that comes early waits, unacknowledged, for its turn. When too many
+ * wait, the latest go back for another lap, so one lap is enough unless thousands are far out of
+ * place.
  */
 final class OrderedScan {
   interface Taker {
-    /** False leaves this letter, and all later ones of its source, on the dead-letter queue. */
-    boolean take(Letter letter, String source) throws JMSException;
+    /**
+     * False leaves this dead letter, and all later ones of its source, on the dead-letter queue.
+     */
+    boolean take(DeadLetter letter, String source) throws BrokerException;
   }
 
-  private static final int MOST_HELD = 5_000;
-  private static final int MOST_HELD_BYTES = 16 << 20;
+  private static final int MOST_WAITING = 5_000;
+  private static final int MOST_WAITING_BYTES = 16 << 20;
 
-  private final QueueScan pass;
+  private final DeadLetterScan scan;
   private final List<Match> chosen;
   private final Taker taker;
-  private final Map<Life, Integer> ranks = new HashMap<>();
+  private final Map<Revision, Integer> ranks = new HashMap<>();
   private final BitSet done = new BitSet();
   private final BitSet putOff = new BitSet();
-  private final TreeMap<Integer, Letter> held = new TreeMap<>();
-  private long heldBytes;
-  private int room = MOST_HELD;
+  private final TreeMap<Integer, DeadLetter> waiting = new TreeMap<>();
+  private long waitingBytes;
+  private int room = MOST_WAITING;
 
-  OrderedScan(QueueScan pass, List<Match> chosen, Taker taker) {
-    this.pass = pass;
+  OrderedScan(DeadLetterScan scan, List<Match> chosen, Taker taker) {
+    this.scan = scan;
     this.chosen = chosen;
     this.taker = taker;
-    chosen.forEach(match -> ranks.put(match.life(), ranks.size()));
+    chosen.forEach(match -> ranks.put(match.revision(), ranks.size()));
   }
 
   /** Returns how many of the chosen were not on the queue. */
-  int run() throws JMSException {
+  int run() throws BrokerException {
     int absent = 0;
     for (boolean first = true; first || !isFinished(); first = false) {
       // The first lap always goes to the end, because it also checks the index.
-      for (Letter letter = next();
+      for (DeadLetter letter = next();
           letter != null;
           letter = first || !isFinished() ? next() : null) {
         consider(letter);
       }
       for (int rank = turn(); rank < chosen.size(); rank = done.nextClearBit(rank + 1)) {
-        if (!held.containsKey(rank) && !putOff.get(rank)) {
+        if (!waiting.containsKey(rank) && !putOff.get(rank)) {
           done.set(rank);
           absent++;
         }
       }
       putOff.clear();
-      room = MOST_HELD;
+      room = MOST_WAITING;
       takeThoseInTurn();
     }
-    pass.commit();
+    scan.commit();
     return absent;
   }
 
-  // A broker that is short of memory hands out no more until some of what is held is settled.
-  private @Nullable Letter next() throws JMSException {
-    return pass.next(
+  // A broker that is short of memory hands out no more until some of those that wait are settled.
+  private @Nullable DeadLetter next() throws BrokerException {
+    return scan.next(
         () -> {
-          if (!held.isEmpty()) {
-            room = held.size() / 2;
+          if (!waiting.isEmpty()) {
+            room = waiting.size() / 2;
             shed();
           }
         });
   }
 
-  private void consider(Letter letter) throws JMSException {
-    Integer rank = ranks.get(letter.life());
-    if (rank == null || done.get(rank) || held.containsKey(rank)) {
-      pass.putBack(letter);
+  private void consider(DeadLetter letter) throws BrokerException {
+    Integer rank = ranks.get(letter.revision());
+    if (rank == null || done.get(rank) || waiting.containsKey(rank)) {
+      scan.putBack(letter);
     } else {
-      held.put(rank, letter);
-      heldBytes += letter.item().size();
+      waiting.put(rank, letter);
+      waitingBytes += letter.item().size();
       takeThoseInTurn();
       shed();
     }
   }
 
-  private void takeThoseInTurn() throws JMSException {
-    while (!held.isEmpty() && held.firstKey() <= turn()) {
-      int rank = held.firstKey();
-      Letter letter = release(rank);
+  private void takeThoseInTurn() throws BrokerException {
+    while (!waiting.isEmpty() && waiting.firstKey() <= turn()) {
+      int rank = waiting.firstKey();
+      DeadLetter letter = release(rank);
       String source = chosen.get(rank).source();
       if (done.get(rank)) {
-        pass.putBack(letter);
+        scan.putBack(letter);
       } else if (taker.take(letter, source)) {
         done.set(rank);
       } else {
-        pass.putBack(letter);
+        scan.putBack(letter);
         for (int later = rank; later < chosen.size(); later++) {
           if (chosen.get(later).source().equals(source)) {
             done.set(later);
@@ -110,17 +112,17 @@ final class OrderedScan {
     }
   }
 
-  private void shed() throws JMSException {
-    while (held.size() > room || heldBytes > MOST_HELD_BYTES) {
-      int rank = held.lastKey();
+  private void shed() throws BrokerException {
+    while (waiting.size() > room || waitingBytes > MOST_WAITING_BYTES) {
+      int rank = waiting.lastKey();
       putOff.set(rank);
-      pass.putBack(release(rank));
+      scan.putBack(release(rank));
     }
   }
 
-  private Letter release(int rank) {
-    Letter letter = Objects.requireNonNull(held.remove(rank));
-    heldBytes -= letter.item().size();
+  private DeadLetter release(int rank) {
+    DeadLetter letter = Objects.requireNonNull(waiting.remove(rank));
+    waitingBytes -= letter.item().size();
     return letter;
   }
 

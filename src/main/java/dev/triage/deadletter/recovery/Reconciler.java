@@ -4,12 +4,15 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.MessageProperties;
-import dev.triage.ledger.LetterQueues;
-import dev.triage.ledger.Letters;
-import dev.triage.ledger.Letters.Fate;
-import dev.triage.ledger.Letters.Life;
-import dev.triage.ledger.Letters.Row;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Outcome;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Row;
+import dev.triage.ledger.DeadLetterQueues;
+import dev.triage.ledger.Ledger;
+import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.QueueScan.Item;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,139 +23,144 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings the index into line with what one pass finds and does. The queue is the truth, so the
- * broker commits first. A doubt written beforehand makes a later pass mend a kill between the two.
+ * Brings the index into line with what one scan finds and does. The queue is the truth, so the
+ * broker commits first. A doubt written beforehand makes a later scan repair the index after a kill
+ * between the two.
  */
 final class Reconciler {
-  /** A message to keep, as the letter that it is. */
-  record Verdict(Life life, InboundMessage message) {}
-
   private record Seen(int replays, int content, boolean kept) {}
 
   private static final int CHUNK = 500;
 
   private final String queue;
-  private final Letters letters;
-  private final LetterQueues queues;
+  private final SqlDeadLetterIndex index;
+  private final DeadLetterQueues queues;
   private final Secrets secrets;
   private final Job job;
   private final Runnable changed;
   private final List<String> earlierDoubts;
-  private final Set<Life> expected;
+  private final Set<Revision> expected;
   private final Map<String, Seen> seen = new HashMap<>();
   private final List<Row> found = new ArrayList<>();
-  private final Map<String, List<Life>> leaving = new HashMap<>();
+  private final Map<String, List<Revision>> leaving = new HashMap<>();
   private @Nullable String ownDoubt;
   private boolean behind;
 
   /** Make it after taking the lease and before reading the queue. */
-  Reconciler(
-      String queue,
-      Letters letters,
-      LetterQueues queues,
-      Secrets secrets,
-      Job job,
-      Runnable changed) {
+  Reconciler(String queue, Ledger ledger, Secrets secrets, Job job, Runnable changed) {
     this.queue = queue;
-    this.letters = letters;
-    this.queues = queues;
+    this.index = new SqlDeadLetterIndex(ledger);
+    this.queues = new DeadLetterQueues(ledger);
     this.secrets = secrets;
     this.job = job;
     this.changed = changed;
     this.earlierDoubts = queues.doubts(queue);
-    this.expected = letters.openOn(queue);
+    this.expected = index.openOn(queue);
   }
 
-  /** For the first lap. Null means a spare copy, which is the only thing that a pass drops. */
-  @Nullable Verdict judge(InboundMessage message) {
-    MessageProperties labels = MessageProperties.of(message);
-    if (!isLetter(labels)) {
-      return adopt(message);
+  /** For the first lap. Null means a duplicate, which is the only thing that a scan drops. */
+  @Nullable DeadLetter check(Item item) {
+    InboundMessage message = item.message();
+    MessageProperties properties = MessageProperties.of(message);
+    if (!isDeadLetter(properties)) {
+      return adopt(item);
     }
-    Life life = lifeIn(labels);
-    Seen now = new Seen(life.replays(), contentOf(message, labels), true);
-    Seen before = seen.get(life.id());
-    if (before != null && before.replays() == life.replays()) {
-      return before.content() == now.content() ? spare() : adopt(message);
+    Revision revision = revisionIn(properties);
+    Seen now = new Seen(revision.replays(), contentOf(message, properties), true);
+    Seen before = seen.get(revision.id());
+    if (before != null && before.replays() == revision.replays()) {
+      return before.content() == now.content() ? duplicate() : adopt(item);
     }
-    if (!expected.remove(life)) {
-      Envelope envelope = Objects.requireNonNull(Envelope.read(labels));
-      Fate fate = letters.fate(life.id());
-      if ((before != null && before.replays() > life.replays()) || hasMovedOn(life, fate)) {
-        return message.fingerprint().equals(envelope.fingerprint()) ? spare() : adopt(message);
+    if (!expected.remove(revision)) {
+      Envelope envelope = Objects.requireNonNull(Envelope.read(properties));
+      Outcome outcome = index.outcome(revision.id());
+      if ((before != null && before.replays() > revision.replays())
+          || hasMovedOn(revision, outcome)) {
+        return message.fingerprint().equals(envelope.first().fingerprint())
+            ? duplicate()
+            : adopt(item);
       }
       if (before != null && before.kept()) {
-        // An earlier life has been put back already. The next pass will know it for a spare.
+        // An earlier revision has been put back already. The next scan will know it for a
+        // duplicate.
         lostTrack();
       }
-      index(envelope, message, wasTracked(life, fate));
+      addRow(envelope, message, wasTracked(revision, outcome));
     }
-    seen.put(life.id(), now);
-    return new Verdict(life, message);
+    seen.put(revision.id(), now);
+    return new DeadLetter(revision, message, item);
   }
 
-  /** For later laps, where all but the newest arrivals have been judged. */
-  @Nullable Verdict recognise(InboundMessage message) {
-    MessageProperties labels = MessageProperties.of(message);
-    return isLetter(labels) ? new Verdict(lifeIn(labels), message) : adopt(message);
+  /** For later laps, where all but the newest arrivals have been checked. */
+  @Nullable DeadLetter recognise(Item item) {
+    MessageProperties properties = MessageProperties.of(item.message());
+    return isDeadLetter(properties)
+        ? new DeadLetter(revisionIn(properties), item.message(), item)
+        : adopt(item);
   }
 
-  private static boolean isLetter(MessageProperties labels) {
-    return Envelope.isIn(labels) && !labels.text("triageReason").isEmpty();
+  private static boolean isDeadLetter(MessageProperties properties) {
+    return Envelope.isIn(properties) && !properties.text("triageReason").isEmpty();
   }
 
-  private static Life lifeIn(MessageProperties labels) {
-    return new Life(labels.text("triageId"), labels.number("triageReplays"));
+  private static Revision revisionIn(MessageProperties properties) {
+    return new Revision(properties.text("triageId"), properties.number("triageReplays"));
   }
 
-  private static int contentOf(InboundMessage message, MessageProperties labels) {
-    Map<String, Object> senders = labels.senders();
+  private static int contentOf(InboundMessage message, MessageProperties properties) {
+    Map<String, Object> senders = properties.senders();
     return Objects.hash(
         message.fingerprint(), senders.keySet(), Arrays.deepHashCode(senders.values().toArray()));
   }
 
-  private static boolean hasMovedOn(Life life, @Nullable Fate fate) {
-    return fate != null
-        && (fate.replays() > life.replays()
-            || (fate.replays() == life.replays() && fate.state().equals(Letters.REPLAYED)));
+  private static boolean hasMovedOn(Revision revision, @Nullable Outcome outcome) {
+    return outcome != null
+        && (outcome.replays() > revision.replays()
+            || (outcome.replays() == revision.replays()
+                && outcome.state().equals(DeadLetterIndex.REPLAYED)));
   }
 
-  private static boolean wasTracked(Life life, @Nullable Fate fate) {
-    return fate != null
-        && fate.replays() == life.replays()
-        && Set.of(Letters.PENDING, Letters.OPEN, Letters.MISSING).contains(fate.state());
+  private static boolean wasTracked(Revision revision, @Nullable Outcome outcome) {
+    return outcome != null
+        && outcome.replays() == revision.replays()
+        && Set.of(DeadLetterIndex.PENDING, DeadLetterIndex.OPEN, DeadLetterIndex.MISSING)
+            .contains(outcome.state());
   }
 
-  private @Nullable Verdict spare() {
-    job.update(tally -> tally.spare++);
+  private @Nullable DeadLetter duplicate() {
+    job.update(counts -> counts.spare++);
     return null;
   }
 
   /** A put-back message gets a new JMSMessageID, so only an envelope lets it be found again. */
-  private Verdict adopt(InboundMessage message) {
-    Envelope envelope = Envelope.ofStranger(message, queue);
-    index(envelope, message, false);
-    return new Verdict(envelope.life(), MessageProperties.relabel(message, envelope.properties()));
+  private DeadLetter adopt(Item item) {
+    InboundMessage message = item.message();
+    Envelope envelope = Envelope.ofForeign(message, queue, job.clock());
+    addRow(envelope, message, false);
+    return new DeadLetter(
+        envelope.revision(), MessageProperties.relabel(message, envelope.properties()), item);
   }
 
-  private void index(Envelope envelope, InboundMessage message, boolean tracked) {
-    String standing = tracked || envelope.key() == null ? Letters.LATEST : Letters.UNSURE;
-    found.add(IndexEntry.of(envelope, message, secrets).row(queue, "", standing));
+  private void addRow(Envelope envelope, InboundMessage message, boolean tracked) {
+    String standing =
+        tracked || envelope.key() == null ? DeadLetterIndex.LATEST : DeadLetterIndex.UNSURE;
+    found.add(IndexEntry.of(envelope, message, secrets).row(queue, "", standing, job.clock()));
     if (!tracked) {
-      job.update(tally -> tally.indexed++);
+      job.update(counts -> counts.indexed++);
     }
   }
 
-  void leaves(Life life, String state) {
-    leaving.computeIfAbsent(state, key -> new ArrayList<>()).add(life);
-    seen.computeIfPresent(life.id(), (id, was) -> new Seen(was.replays(), was.content(), false));
+  void leaves(Revision revision, String state) {
+    leaving.computeIfAbsent(state, key -> new ArrayList<>()).add(revision);
+    seen.computeIfPresent(
+        revision.id(), (id, was) -> new Seen(was.replays(), was.content(), false));
   }
 
   boolean expectsNoMore() {
     return expected.isEmpty();
   }
 
-  /** The queue needs another pass after this one. */
+  /** The queue needs another scan after this one. */
   void lostTrack() {
     behind = true;
   }
@@ -165,8 +173,8 @@ final class Reconciler {
 
   void afterCommit() {
     if (hasNews()) {
-      letters.found(found);
-      leaving.forEach((state, lives) -> letters.left(lives, state));
+      index.found(found);
+      leaving.forEach((state, revisions) -> index.left(revisions, state));
       found.clear();
       leaving.clear();
       changed.run();
@@ -179,11 +187,12 @@ final class Reconciler {
 
   /** The first lap is over and committed, so what was expected and not seen is not there. */
   void sawEverything() {
-    List<Life> missing = List.copyOf(expected);
+    List<Revision> missing = List.copyOf(expected);
     for (int from = 0; from < missing.size(); from += CHUNK) {
-      letters.left(missing.subList(from, Math.min(missing.size(), from + CHUNK)), Letters.MISSING);
+      index.left(
+          missing.subList(from, Math.min(missing.size(), from + CHUNK)), DeadLetterIndex.MISSING);
     }
-    job.update(tally -> tally.missing += missing.size());
+    job.update(counts -> counts.missing += missing.size());
     expected.clear();
     seen.clear();
     changed.run();

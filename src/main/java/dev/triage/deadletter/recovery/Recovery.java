@@ -1,15 +1,16 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.config.Secrets;
-import dev.triage.deadletter.recovery.Job.Outcome;
+import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterQueues;
+import dev.triage.ledger.DeadLetterSearch.Match;
 import dev.triage.ledger.Ledger;
-import dev.triage.ledger.LetterQueues;
-import dev.triage.ledger.LetterSearch.Match;
-import dev.triage.ledger.Letters;
-import dev.triage.ledger.Letters.Life;
-import jakarta.jms.JMSException;
+import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.messaging.BrokerException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,10 +28,10 @@ public final class Recovery {
    * How to replay.
    *
    * @param perSecond 0 for no limit
-   * @param force send what is or may be superseded or would supersede an earlier letter, and go on
-   *     even if the first ones fail
-   * @param confirmUnknown a person has made sure that calls of unknown outcome may be repeated
-   * @param body a new body, for a single letter
+   * @param force send what is or may be superseded or would supersede an earlier dead letter, and
+   *     go on even if the first ones fail
+   * @param confirmUnknown an operator has made sure that calls of unknown outcome may be repeated
+   * @param body a new body, for a single dead letter
    */
   @SuppressWarnings("ArrayRecordComponent") // Up to 4 MB, and only read.
   public record Options(
@@ -60,32 +61,26 @@ public final class Recovery {
       long until,
       String message) {}
 
-  /** How long to wait for another pass to end. */
-  static final Duration PATIENCE = Duration.ofSeconds(60);
+  /** How long to wait for another scan to end. */
+  static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final Catalogue catalogue;
-  private final ReplayFilter screening;
-  private final QueueScans passes;
+  private final ReplayFilter filter;
+  private final DeadLetterScans scans;
   private final Jobs jobs;
-  private final Letters letters;
-  private final LetterQueues queues;
+  private final SqlDeadLetterIndex index;
+  private final DeadLetterQueues queues;
   private final Audit audit;
   private final Secrets secrets;
 
-  public Recovery(
-      Catalogue catalogue,
-      QueueScans passes,
-      Jobs jobs,
-      Ledger ledger,
-      Audit audit,
-      Secrets secrets) {
+  Recovery(Catalogue catalogue, DeadLetterScans scans, Jobs jobs, Ledger ledger, Secrets secrets) {
     this.catalogue = catalogue;
-    this.screening = new ReplayFilter(catalogue, ledger);
-    this.passes = passes;
+    this.filter = new ReplayFilter(catalogue, ledger);
+    this.scans = scans;
     this.jobs = jobs;
-    this.letters = new Letters(ledger);
-    this.queues = new LetterQueues(ledger);
-    this.audit = audit;
+    this.index = new SqlDeadLetterIndex(ledger);
+    this.queues = new DeadLetterQueues(ledger);
+    this.audit = ledger.audit();
     this.secrets = secrets;
   }
 
@@ -93,11 +88,13 @@ public final class Recovery {
   public Plan plan(Selection selection, Options options) {
     List<Match> chosen = catalogue.choose(selection);
     JobCounts t = new JobCounts();
-    List<Match> sendable = screening.sendable(chosen, options, t);
+    List<Match> sendable = filter.sendable(chosen, options, t);
     long overtaken =
         options.force()
             ? 0
-            : sendable.stream().filter(one -> one.standing().equals(Letters.OVERTAKEN)).count();
+            : sendable.stream()
+                .filter(one -> one.standing().equals(DeadLetterIndex.OVERTAKEN))
+                .count();
     return new Plan(
         chosen.size(),
         sendable.size(),
@@ -116,43 +113,43 @@ public final class Recovery {
   /** Waits up to {@code settle} for the next replayed message to be delivered or to fail again. */
   public Job replay(Selection selection, Options options, Duration settle, Actor actor) {
     List<Match> chosen = catalogue.choose(selection);
-    Job job = new Job("replay", actor.who());
+    Job job = jobs.create("replay", actor.who());
     List<Match> sendable = new ArrayList<>();
-    job.update(tally -> sendable.addAll(screening.sendable(chosen, options, tally)));
+    job.update(counts -> sendable.addAll(filter.sendable(chosen, options, counts)));
     if (!sendable.isEmpty()) {
       String flags =
           (options.force() ? " --force" : "")
               + (options.confirmUnknown() ? " --confirm-unknown" : "");
       audit.add(actor, "replay", subject(sendable, selection) + flags);
     }
-    BodyEdit edited = new BodyEdit(letters, audit, secrets, actor);
-    ReplayTracker returns = new ReplayTracker(letters, job, settle);
-    Replay replay = new Replay(job, options, returns, edited);
+    BodyEdit edited = new BodyEdit(index, audit, secrets, actor);
+    ReplayTracker tracker = new ReplayTracker(index, job, settle);
+    Replay replay = new Replay(job, options, tracker, edited);
     return jobs.start(
         job,
         () -> {
           for (Map.Entry<String, List<Match>> queue : byQueue(sendable).entrySet()) {
-            try (QueueScan pass = passes.open(queue.getKey(), job, PATIENCE)) {
-              replay.run(pass, queue.getValue());
+            try (DeadLetterScan scan = scans.open(queue.getKey(), job, TIMEOUT)) {
+              replay.run(scan, queue.getValue());
             } catch (CancellationException e) {
-              returns.look();
+              tracker.poll();
               throw e;
             }
           }
-          returns.awaitAll();
+          tracker.awaitAll();
           JobCounts t = job.progress().counts();
           if (!replay.whyStopped().isEmpty()) {
-            return new Outcome("stopped", replay.whyStopped() + " " + JobReport.of(t));
+            return new Result("stopped", replay.whyStopped() + " " + JobReport.of(t));
           }
-          return new Outcome(t.delivered == t.selected ? "done" : "incomplete", JobReport.of(t));
+          return new Result(t.delivered == t.selected ? "done" : "incomplete", JobReport.of(t));
         });
   }
 
   public Job discard(Selection selection, Actor actor) {
     List<Match> chosen = catalogue.choose(selection);
     audit.add(actor, "discard", subject(chosen, selection));
-    Job job = new Job("discard", actor.who());
-    job.update(tally -> tally.selected = chosen.size());
+    Job job = jobs.create("discard", actor.who());
+    job.update(counts -> counts.selected = chosen.size());
     return jobs.start(
         job,
         () -> {
@@ -160,36 +157,36 @@ public final class Recovery {
             discard(queue.getKey(), queue.getValue(), job);
           }
           JobCounts t = job.progress().counts();
-          return new Outcome(t.discarded == t.selected ? "done" : "incomplete", JobReport.of(t));
+          return new Result(t.discarded == t.selected ? "done" : "incomplete", JobReport.of(t));
         });
   }
 
-  private void discard(String queue, List<Match> chosen, Job job) throws JMSException {
-    Set<Life> wanted = chosen.stream().map(Match::life).collect(Collectors.toSet());
-    try (QueueScan pass = passes.open(queue, job, PATIENCE)) {
-      for (QueueScan.Letter letter = pass.next(); letter != null; letter = pass.next()) {
-        if (wanted.remove(letter.life())) {
-          pass.discard(letter, () -> job.update(tally -> tally.discarded++));
+  private void discard(String queue, List<Match> chosen, Job job) throws BrokerException {
+    Set<Revision> wanted = chosen.stream().map(Match::revision).collect(Collectors.toSet());
+    try (DeadLetterScan scan = scans.open(queue, job, TIMEOUT)) {
+      for (DeadLetter letter = scan.next(); letter != null; letter = scan.next()) {
+        if (wanted.remove(letter.revision())) {
+          scan.discard(letter, () -> job.update(counts -> counts.discarded++));
         } else {
-          pass.putBack(letter);
+          scan.putBack(letter);
         }
       }
     }
-    job.update(tally -> tally.gone += wanted.size());
+    job.update(counts -> counts.gone += wanted.size());
   }
 
   /** Makes the index match every dead-letter queue that the ledger knows. */
   public Job sync(Actor actor) {
-    Job job = new Job("sync", actor.who());
+    Job job = jobs.create("sync", actor.who());
     return jobs.start(
         job,
         () -> {
           for (String queue : queues.all()) {
-            passes.sync(queue, job, PATIENCE);
+            scans.sync(queue, job, TIMEOUT);
           }
           JobCounts t = job.progress().counts();
           String report = JobReport.of(t);
-          return new Outcome(
+          return new Result(
               "done",
               String.format(Locale.ROOT, "Read %,d from the dead-letter queues. ", t.read)
                   + (report.isEmpty() ? "The index was right." : report));

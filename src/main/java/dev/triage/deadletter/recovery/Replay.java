@@ -1,19 +1,17 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.MessageProperties;
-import dev.triage.deadletter.recovery.QueueScan.Letter;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.ledger.LetterSearch.Match;
-import dev.triage.ledger.Letters.Life;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterSearch.Match;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
-import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Sends chosen letters back to their source queues, at a pace, after trying a few of them. */
+/** Sends chosen dead letters back to their source queues, at a pace, after trying a few of them. */
 final class Replay {
   /** How many go to each source queue before the replay waits to see what becomes of them. */
   private static final int TRIAL = 10;
@@ -23,25 +21,26 @@ final class Replay {
 
   private final Job job;
   private final Options options;
-  private final ReplayTracker returns;
+  private final ReplayTracker tracker;
   private final BodyEdit edited;
-  private final Map<String, List<Life>> onTrial = new HashMap<>();
-  private final Map<String, Boolean> verdicts = new HashMap<>();
+  private final Map<String, List<Revision>> onTrial = new HashMap<>();
+  private final Map<String, Boolean> mayContinue = new HashMap<>();
   private final List<String> stops = new ArrayList<>();
-  private long nextAt = System.nanoTime();
+  private long nextAt;
 
-  Replay(Job job, Options options, ReplayTracker returns, BodyEdit edited) {
+  Replay(Job job, Options options, ReplayTracker tracker, BodyEdit edited) {
     this.job = job;
     this.options = options;
-    this.returns = returns;
+    this.tracker = tracker;
     this.edited = edited;
+    this.nextAt = job.clock().nanos();
   }
 
-  /** Takes the letters of one dead-letter queue, in their original order. */
-  void run(QueueScan pass, List<Match> chosen) throws JMSException {
+  /** Takes the dead letters of one dead-letter queue, in their original order. */
+  void run(DeadLetterScan scan, List<Match> chosen) throws BrokerException {
     int absent =
-        new OrderedScan(pass, chosen, (letter, source) -> send(pass, letter, source)).run();
-    job.update(tally -> tally.gone += absent);
+        new OrderedScan(scan, chosen, (letter, source) -> send(scan, letter, source)).run();
+    job.update(counts -> counts.gone += absent);
   }
 
   /** Empty unless the replay gave up on some source queue. */
@@ -49,33 +48,34 @@ final class Replay {
     return String.join(" ", stops);
   }
 
-  private boolean send(QueueScan pass, Letter letter, String source) throws JMSException {
-    if (!options.force() && !mayGoOn(pass, source, letter.life())) {
+  private boolean send(DeadLetterScan scan, DeadLetter letter, String source)
+      throws BrokerException {
+    if (!options.force() && !mayGoOn(scan, source, letter.revision())) {
       return false;
     }
-    keepPace(pass);
-    Envelope last = letter.envelope();
-    Map<String, Object> envelope = last.properties();
-    envelope.remove("triageReason");
-    envelope.put("triageReplays", letter.life().replays() + 1);
-    envelope.put("triageForced", options.force());
-    envelope.put("triageConfirmed", options.confirmUnknown() && last.outcomeUnknown());
+    keepPace(scan);
+    Map<String, Object> envelope =
+        letter.envelope().replayProperties(options.force(), options.confirmUnknown());
     byte[] body = options.body();
     InboundMessage message = body == null ? letter.message() : edited.of(letter, body);
-    Life life = letter.life();
-    pass.replay(
-        letter, source, MessageProperties.relabel(message, envelope), () -> returns.expect(life));
-    returns.lookNowAndThen();
+    Revision revision = letter.revision();
+    scan.replay(
+        letter,
+        source,
+        MessageProperties.relabel(message, envelope),
+        () -> tracker.expect(revision));
+    tracker.pollIfDue();
     return true;
   }
 
-  private boolean mayGoOn(QueueScan pass, String source, Life next) throws JMSException {
-    List<Life> trial = onTrial.computeIfAbsent(source, name -> new ArrayList<>());
-    if (!verdicts.containsKey(source) && trial.size() >= TRIAL) {
-      pass.commit();
+  private boolean mayGoOn(DeadLetterScan scan, String source, Revision next)
+      throws BrokerException {
+    List<Revision> trial = onTrial.computeIfAbsent(source, name -> new ArrayList<>());
+    if (!mayContinue.containsKey(source) && trial.size() >= TRIAL) {
+      scan.commit();
       job.doing("Waiting to see what becomes of the first " + TRIAL);
-      switch (returns.awaitTrial(trial)) {
-        case DELIVERED -> verdicts.put(source, true);
+      switch (tracker.awaitTrial(trial)) {
+        case DELIVERED -> mayContinue.put(source, true);
         case FAILED -> stop(source, "failed again. Mend the cause, or add --force.");
         case WAITING ->
             stop(source, "have not been delivered yet. Try again once they are, or add --force.");
@@ -84,24 +84,24 @@ final class Replay {
       }
       job.doing("Replaying");
     }
-    if (!verdicts.containsKey(source)) {
+    if (!mayContinue.containsKey(source)) {
       trial.add(next);
     }
-    return verdicts.getOrDefault(source, true);
+    return mayContinue.getOrDefault(source, true);
   }
 
   private void stop(String source, String why) {
-    verdicts.put(source, false);
+    mayContinue.put(source, false);
     stops.add("Stopped, because the first ones sent to " + source + " " + why);
   }
 
-  private void keepPace(QueueScan pass) throws JMSException {
+  private void keepPace(DeadLetterScan scan) throws BrokerException {
     if (options.perSecond() > 0) {
-      if (nextAt - System.nanoTime() > 0) {
-        pass.commit();
-        job.sleep((nextAt - System.nanoTime()) / 1_000_000);
+      if (nextAt - job.clock().nanos() > 0) {
+        scan.commit();
+        job.sleep((nextAt - job.clock().nanos()) / 1_000_000);
       }
-      long earliest = System.nanoTime() - CATCH_UP_NANOS;
+      long earliest = job.clock().nanos() - CATCH_UP_NANOS;
       nextAt = (nextAt - earliest > 0 ? nextAt : earliest) + (long) (1e9 / options.perSecond());
     }
   }

@@ -4,11 +4,11 @@ import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.CallStore;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterSearch;
+import dev.triage.ledger.DeadLetterSearch.AtRisk;
+import dev.triage.ledger.DeadLetterSearch.Match;
 import dev.triage.ledger.Ledger;
-import dev.triage.ledger.LetterKeys;
-import dev.triage.ledger.LetterKeys.AtRisk;
-import dev.triage.ledger.LetterSearch.Match;
-import dev.triage.ledger.Letters;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,48 +20,48 @@ import java.util.stream.Stream;
 /** Decides which of the chosen dead letters a replay sends, and counts why the others stay. */
 final class ReplayFilter {
   private final Catalogue catalogue;
-  private final LetterKeys keys;
+  private final DeadLetterSearch search;
   private final CallStore calls;
 
   ReplayFilter(Catalogue catalogue, Ledger ledger) {
     this.catalogue = catalogue;
-    this.keys = new LetterKeys(ledger);
+    this.search = new DeadLetterSearch(ledger);
     this.calls = ledger.calls();
   }
 
-  List<Match> sendable(List<Match> chosen, Options options, JobCounts tally) {
+  List<Match> sendable(List<Match> chosen, Options options, JobCounts counts) {
     if (options.body() != null) {
-      checkEdit(chosen, options.body(), tally);
+      checkEdit(chosen, options.body(), counts);
     }
-    tally.selected = chosen.size();
+    counts.selected = chosen.size();
     List<Match> sendable = new ArrayList<>();
     for (Match match : chosen) {
       if (match.source().isEmpty()) {
-        tally.sourceless++;
+        counts.sourceless++;
       } else if (match.outcomeUnknown() && !options.confirmUnknown()) {
-        tally.unconfirmed++;
-      } else if (match.standing().equals(Letters.UNSURE) && !options.force()) {
-        tally.unsure++;
+        counts.unconfirmed++;
+      } else if (match.standing().equals(DeadLetterIndex.UNSURE) && !options.force()) {
+        counts.unsure++;
       } else {
         sendable.add(match);
       }
     }
-    return options.force() ? sendable : unblocked(sendable, tally);
+    return options.force() ? sendable : unblocked(sendable, counts);
   }
 
   /** Leaves out each one whose delivery would supersede an earlier dead letter that stays. */
-  private List<Match> unblocked(List<Match> candidates, JobCounts tally) {
+  private List<Match> unblocked(List<Match> candidates, JobCounts counts) {
     Set<String> going = candidates.stream().map(Match::id).collect(Collectors.toSet());
     for (String source : candidates.stream().map(Match::source).distinct().toList()) {
       Map<String, List<String>> stayingByKey = new HashMap<>();
-      for (AtRisk letter : keys.atRisk(source)) {
+      for (AtRisk letter : search.atRisk(source)) {
         List<String> earlier = stayingByKey.get(letter.keyHash());
         if (!going.contains(letter.id())) {
           stayingByKey.computeIfAbsent(letter.keyHash(), key -> new ArrayList<>()).add(letter.id());
         } else if (earlier != null) {
           going.remove(letter.id());
-          tally.blocked++;
-          earlier.forEach(tally::nameBlocker);
+          counts.blocked++;
+          earlier.forEach(counts::nameBlocker);
           earlier.clear();
         }
       }
@@ -69,7 +69,7 @@ final class ReplayFilter {
     return candidates.stream().filter(match -> going.contains(match.id())).toList();
   }
 
-  private void checkEdit(List<Match> chosen, byte[] body, JobCounts tally) {
+  private void checkEdit(List<Match> chosen, byte[] body, JobCounts counts) {
     if (chosen.size() != 1) {
       throw new IllegalArgumentException(
           "A new body is for one letter, and " + chosen.size() + " are selected.");
@@ -79,14 +79,14 @@ final class ReplayFilter {
     Envelope envelope = entry.envelope();
     // The marks outlast the ledger. But a message that was skipped or expired after a restart, and
     // before its route ran again, has its finished calls only in the ledger.
-    tally.finishedCalls = Math.max(marked(envelope, "DONE"), calls.countFinished(envelope.id()));
-    tally.pinnedCalls = marked(envelope, "PINNED");
+    counts.finishedCalls = Math.max(marked(envelope, "DONE"), calls.countFinished(envelope.id()));
+    counts.pinnedCalls = marked(envelope, "PINNED");
   }
 
   /** {@code triageCalls} is a list of {@code path=generation:FATE}. */
-  private static long marked(Envelope envelope, String fate) {
+  private static long marked(Envelope envelope, String outcome) {
     return Stream.of(envelope.calls().split(",", -1))
-        .filter(mark -> mark.endsWith(":" + fate))
+        .filter(mark -> mark.endsWith(":" + outcome))
         .count();
   }
 }

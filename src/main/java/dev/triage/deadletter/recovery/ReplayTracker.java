@@ -1,9 +1,11 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.Letters;
-import dev.triage.ledger.Letters.Fate;
-import dev.triage.ledger.Letters.Life;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Outcome;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.policy.Reason;
+import dev.triage.util.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -27,53 +29,56 @@ final class ReplayTracker {
   private static final int CHUNK = 500;
   private static final long POLL_MILLIS = 50;
 
-  private final Letters letters;
+  private final SqlDeadLetterIndex index;
   private final Job job;
-  private final Duration patience;
-  private List<Life> waiting = new ArrayList<>();
-  private long nextLookAt = System.nanoTime();
-  private boolean outwaited;
+  private final Clock clock;
+  private final Duration timeout;
+  private List<Revision> waiting = new ArrayList<>();
+  private long nextPollAt;
+  private boolean timedOut;
 
-  ReplayTracker(Letters letters, Job job, Duration patience) {
-    this.letters = letters;
+  ReplayTracker(SqlDeadLetterIndex index, Job job, Duration timeout) {
+    this.index = index;
     this.job = job;
-    this.patience = patience;
+    this.timeout = timeout;
+    this.clock = job.clock();
+    this.nextPollAt = clock.nanos();
   }
 
-  /** This life has left the dead-letter queue, and the next is on its source queue. */
-  void expect(Life life) {
-    waiting.add(life);
-    outwaited = false;
+  /** It has left the dead-letter queue, and is on its source queue. */
+  void expect(Revision revision) {
+    waiting.add(revision);
+    timedOut = false;
     job.update(
-        tally -> {
-          tally.replayed++;
-          tally.waiting++;
+        counts -> {
+          counts.replayed++;
+          counts.waiting++;
         });
   }
 
   /** Updates the job's counts, spending at most a fifth of the time on it. */
-  void lookNowAndThen() {
-    long began = System.nanoTime();
-    if (began - nextLookAt >= 0) {
-      look();
-      nextLookAt = began + Math.max(POLL_MILLIS * 1_000_000, 5 * (System.nanoTime() - began));
+  void pollIfDue() {
+    long began = clock.nanos();
+    if (began - nextPollAt >= 0) {
+      poll();
+      nextPollAt = began + Math.max(POLL_MILLIS * 1_000_000, 5 * (clock.nanos() - began));
     }
   }
 
   /** DELIVERED as soon as one is. Otherwise what became of them all, or WAITING after a while. */
-  End awaitTrial(List<Life> trial) {
-    long deadline = System.nanoTime() + patience.toNanos();
+  End awaitTrial(List<Revision> trial) {
+    long deadline = clock.nanos() + timeout.toNanos();
     while (true) {
-      Map<String, Fate> fates = fatesOf(trial);
+      Map<String, Outcome> outcomes = outcomesOf(trial);
       Set<End> ends = EnumSet.noneOf(End.class);
-      trial.forEach(life -> ends.add(endOf(life, fates.get(life.id()))));
-      lookNowAndThen();
+      trial.forEach(revision -> ends.add(endOf(revision, outcomes.get(revision.id()))));
+      pollIfDue();
       if (ends.contains(End.DELIVERED)) {
         return End.DELIVERED;
       } else if (!ends.contains(End.WAITING)) {
         return ends.contains(End.FAILED) ? End.FAILED : End.SUPERSEDED;
-      } else if (System.nanoTime() - deadline >= 0) {
-        outwaited = true;
+      } else if (clock.nanos() - deadline >= 0) {
+        timedOut = true;
         return End.WAITING;
       }
       job.sleep(POLL_MILLIS);
@@ -83,30 +88,30 @@ final class ReplayTracker {
   /** Returns when all are settled, or none has been for a while. */
   void awaitAll() {
     job.doing("Waiting for the replayed messages to be delivered");
-    long deadline = System.nanoTime() + (outwaited ? 0 : patience.toNanos());
-    look();
-    while (!waiting.isEmpty() && System.nanoTime() - deadline < 0) {
+    long deadline = clock.nanos() + (timedOut ? 0 : timeout.toNanos());
+    poll();
+    while (!waiting.isEmpty() && clock.nanos() - deadline < 0) {
       job.sleep(POLL_MILLIS);
       int before = waiting.size();
-      lookNowAndThen();
+      pollIfDue();
       if (waiting.size() < before) {
-        deadline = System.nanoTime() + patience.toNanos();
+        deadline = clock.nanos() + timeout.toNanos();
       }
     }
   }
 
-  void look() {
-    List<Life> still = new ArrayList<>();
+  void poll() {
+    List<Revision> still = new ArrayList<>();
     for (int from = 0; from < waiting.size(); from += CHUNK) {
-      List<Life> chunk = waiting.subList(from, Math.min(waiting.size(), from + CHUNK));
-      Map<String, Fate> fates = fatesOf(chunk);
-      for (Life life : chunk) {
-        Fate fate = fates.get(life.id());
-        End end = endOf(life, fate);
-        if (fate == null || end == End.WAITING) {
-          still.add(life);
+      List<Revision> chunk = waiting.subList(from, Math.min(waiting.size(), from + CHUNK));
+      Map<String, Outcome> outcomes = outcomesOf(chunk);
+      for (Revision revision : chunk) {
+        Outcome outcome = outcomes.get(revision.id());
+        End end = endOf(revision, outcome);
+        if (outcome == null || end == End.WAITING) {
+          still.add(revision);
         } else {
-          count(end, fate.blockedBy());
+          count(end, outcome.blockedBy());
         }
       }
     }
@@ -115,32 +120,32 @@ final class ReplayTracker {
 
   private void count(End end, @Nullable String blockedBy) {
     job.update(
-        tally -> {
-          tally.waiting--;
-          tally.delivered += end == End.DELIVERED ? 1 : 0;
-          tally.failed += end == End.FAILED ? 1 : 0;
-          tally.superseded += end == End.SUPERSEDED ? 1 : 0;
+        counts -> {
+          counts.waiting--;
+          counts.delivered += end == End.DELIVERED ? 1 : 0;
+          counts.failed += end == End.FAILED ? 1 : 0;
+          counts.superseded += end == End.SUPERSEDED ? 1 : 0;
           if (end == End.RETURNED && blockedBy != null) {
-            tally.returned++;
-            tally.nameBlocker(blockedBy);
+            counts.returned++;
+            counts.nameBlocker(blockedBy);
           }
         });
   }
 
-  private Map<String, Fate> fatesOf(List<Life> lives) {
-    return letters.fates(lives.stream().map(Life::id).toList());
+  private Map<String, Outcome> outcomesOf(List<Revision> revisions) {
+    return index.outcomes(revisions.stream().map(Revision::id).toList());
   }
 
-  private static End endOf(Life replayed, @Nullable Fate fate) {
-    if (fate == null
-        || fate.replays() <= replayed.replays()
-        || fate.state().equals(Letters.PENDING)) {
+  private static End endOf(Revision replayed, @Nullable Outcome outcome) {
+    if (outcome == null
+        || outcome.replays() <= replayed.replays()
+        || outcome.state().equals(DeadLetterIndex.PENDING)) {
       return End.WAITING;
-    } else if (fate.state().equals(Letters.DELIVERED)) {
+    } else if (outcome.state().equals(DeadLetterIndex.DELIVERED)) {
       return End.DELIVERED;
-    } else if (fate.blockedBy() != null) {
+    } else if (outcome.blockedBy() != null) {
       return End.RETURNED;
     }
-    return fate.reason().equals(Reason.SUPERSEDED.toString()) ? End.SUPERSEDED : End.FAILED;
+    return outcome.reason().equals(Reason.SUPERSEDED.toString()) ? End.SUPERSEDED : End.FAILED;
   }
 }

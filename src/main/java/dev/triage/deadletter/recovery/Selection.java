@@ -1,6 +1,6 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.LetterSearch.Filter;
+import dev.triage.ledger.DeadLetterSearch.Filter;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import java.time.Instant;
@@ -10,11 +10,11 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /**
- * The open letters that meet every condition, in their original order. Empty text, no ids and 0 are
- * no condition. A value that can match nothing is an IllegalArgumentException.
+ * The open dead letters that meet every condition, in their original order. Empty text, no ids and
+ * 0 are no condition. A value that can match nothing is an IllegalArgumentException.
  *
- * @param since the earliest time of death, in milliseconds since 1970
- * @param until the latest, which keeps what a person was shown from growing before they answer
+ * @param since the earliest time of dead-lettering, in milliseconds since 1970
+ * @param until the latest, which keeps what an operator was shown from growing before they answer
  * @param limit takes only the first so many
  */
 public record Selection(

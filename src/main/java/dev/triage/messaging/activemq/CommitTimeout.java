@@ -1,22 +1,23 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.BrokerException;
+import dev.triage.util.Threads;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.ActiveMQConnection;
-import org.apache.activemq.util.JMSExceptionSupport;
 
 /** Bounds a wait for the broker. A commit has no timeout of its own, so the connection is cut. */
-public final class CommitTimeout {
+final class CommitTimeout {
   interface Work {
-    void run() throws JMSException, IOException;
+    void run() throws JMSException, IOException, BrokerException;
   }
 
   private static final int SECONDS = 30;
   private static final ScheduledThreadPoolExecutor TIMER =
-      new ScheduledThreadPoolExecutor(1, work -> daemon("dead-letter-watchdog", work));
+      new ScheduledThreadPoolExecutor(1, Threads.daemon("dead-letter-timeout"));
 
   static {
     TIMER.setRemoveOnCancelPolicy(true);
@@ -24,7 +25,7 @@ public final class CommitTimeout {
 
   private CommitTimeout() {}
 
-  static void guard(ActiveMQConnection connection, Work work) throws JMSException {
+  static void guard(ActiveMQConnection connection, Work work) throws BrokerException {
     Future<?> cut =
         TIMER.schedule(
             () ->
@@ -34,16 +35,10 @@ public final class CommitTimeout {
             TimeUnit.SECONDS);
     try {
       work.run();
-    } catch (IOException e) {
-      throw JMSExceptionSupport.create(e);
+    } catch (IOException | JMSException e) {
+      throw new BrokerException(e);
     } finally {
       cut.cancel(false);
     }
-  }
-
-  public static Thread daemon(String name, Runnable work) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    return thread;
   }
 }

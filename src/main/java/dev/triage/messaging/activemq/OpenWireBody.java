@@ -2,8 +2,9 @@ package dev.triage.messaging.activemq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.triage.deadletter.Text;
 import dev.triage.messaging.Body;
+import dev.triage.util.Json;
+import dev.triage.util.Text;
 import jakarta.jms.JMSException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -54,7 +55,8 @@ final class OpenWireBody {
         for (String name : map.getContentMap().keySet()) {
           entries.put(name, map.getObject(name));
         }
-        String json = Text.json(entries);
+        entries.values().removeIf(Objects::isNull);
+        String json = Json.write(entries);
         String shown = Text.cut(json, Math.min(limit, 8 * LARGEST_MAP));
         return new Body(type, size, false, shown, shown.equals(json));
       }

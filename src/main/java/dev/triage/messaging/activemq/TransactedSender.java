@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq;
 
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
+import dev.triage.util.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,19 +22,19 @@ import org.apache.activemq.command.ProducerInfo;
 import org.apache.activemq.command.SessionId;
 import org.apache.activemq.command.TransactionInfo;
 import org.apache.activemq.transport.FutureResponse;
-import org.apache.activemq.util.JMSExceptionSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends and acknowledges in transactions, with OpenWire's own commands. A JMS session will not do:
- * its commit acknowledges all that it has received, and a replay must hold some letters back to put
- * them in order. For one thread. After a failure, only close it.
+ * its commit acknowledges all that it has received, and a replay must keep some messages back to
+ * put them in order. For one thread. After a failure, only close it.
  */
-public final class TransactedSender implements AutoCloseable {
+final class TransactedSender implements AutoCloseable {
   private static final AtomicLong NUMBERS = new AtomicLong();
   private static final int STRIDE_BYTES = 24 << 10;
 
   private final ActiveMQConnection connection;
+  private final Clock clock;
   private final ConnectionId connectionId;
   private final ProducerInfo producer;
   private final List<FutureResponse> unconfirmed = new ArrayList<>();
@@ -42,33 +43,33 @@ public final class TransactedSender implements AutoCloseable {
   private long sent;
   private long stride;
 
-  public TransactedSender(ActiveMQConnection connection) throws JMSException {
+  TransactedSender(ActiveMQConnection connection, Clock clock) throws BrokerException {
+    this.clock = clock;
     this.connection = connection;
-    this.connectionId = connection.getConnectionInfo().getConnectionId();
-    this.producer =
-        new ProducerInfo(new ProducerId(sessionOf(connection), NUMBERS.incrementAndGet()));
+    SessionId session = sessionOf(connection);
+    this.connectionId = session.getParentId();
+    this.producer = new ProducerInfo(new ProducerId(session, NUMBERS.incrementAndGet()));
     request(producer);
   }
 
   /** The session that the broker gives every connection. */
-  static SessionId sessionOf(ActiveMQConnection connection) throws JMSException {
+  static SessionId sessionOf(ActiveMQConnection connection) {
     return new SessionId(connection.getConnectionInfo().getConnectionId(), -1);
   }
 
-  /** Overwrites the message's id, so give a copy if it is shared. Returns the new id. */
-  public MessageId send(String queue, ActiveMQMessage message, boolean deadLetter)
-      throws JMSException {
+  /** Overwrites the message's id, so give a copy if it is shared. Returns its number, from 1. */
+  long send(String queue, ActiveMQMessage message, boolean deadLetter) throws BrokerException {
     message.setProducerId(producer.getProducerId());
     message.setMessageId(new MessageId(producer.getProducerId(), ++sent));
     message.setDestination(new ActiveMQQueue(queue));
     message.setTransactionId(transaction());
     message.setPersistent(true);
     message.setExpiration(0);
-    message.setTimestamp(System.currentTimeMillis());
+    message.setTimestamp(clock.millis());
     message.setBrokerPath(null);
     message.setResponseRequired(false);
     // With persistJMSRedelivered, a broker syncs its disk before it first dispatches a message that
-    // is not flagged as redelivered. A pass would pay that for every letter.
+    // is not flagged as redelivered. A scan would pay that for every dead letter.
     message.setRedeliveryCounter(deadLetter ? 1 : 0);
     // The broker syncs its disk for each send that asks for an answer. So only the first to a queue
     // asks, which gives a refusal its own words. A later one that fails makes the commit fail.
@@ -79,14 +80,19 @@ public final class TransactedSender implements AutoCloseable {
       post(message);
       limitUnread(message.getSize());
     }
-    return message.getMessageId();
+    return sent;
+  }
+
+  /** What {@link #send} returned for the message with this id; 0 if another sender sent it. */
+  long numberOf(MessageId id) {
+    return producer.getProducerId().equals(id.getProducerId()) ? id.getProducerSequenceId() : 0;
   }
 
   /**
    * ActiveMQ gives its sockets small, fixed buffers. When many short writes fill one, Linux drops
    * packets, and each retransmission costs 200 ms. So this stays at most two strides ahead.
    */
-  private void limitUnread(int bytes) throws JMSException {
+  private void limitUnread(int bytes) throws BrokerException {
     stride += bytes;
     if (stride >= STRIDE_BYTES) {
       stride = 0;
@@ -95,7 +101,7 @@ public final class TransactedSender implements AutoCloseable {
     }
   }
 
-  void acknowledge(MessageAck ack) throws JMSException {
+  void acknowledge(MessageAck ack) throws BrokerException {
     ack.setTransactionId(transaction());
     post(ack);
   }
@@ -103,7 +109,7 @@ public final class TransactedSender implements AutoCloseable {
   /**
    * Commits only if the broker accepted every part. If this throws, it may still have committed.
    */
-  public void commit() throws JMSException {
+  void commit() throws BrokerException {
     if (transaction != null) {
       confirm();
       request(new TransactionInfo(connectionId, transaction, TransactionInfo.COMMIT_ONE_PHASE));
@@ -112,7 +118,7 @@ public final class TransactedSender implements AutoCloseable {
     }
   }
 
-  private LocalTransactionId transaction() throws JMSException {
+  private LocalTransactionId transaction() throws BrokerException {
     LocalTransactionId current = transaction;
     if (current == null) {
       current = new LocalTransactionId(connectionId, NUMBERS.incrementAndGet());
@@ -122,22 +128,22 @@ public final class TransactedSender implements AutoCloseable {
     return current;
   }
 
-  private void post(Command command) throws JMSException {
+  private void post(Command command) throws BrokerException {
     CommitTimeout.guard(connection, () -> connection.getTransport().oneway(command));
   }
 
-  private void request(Command command) throws JMSException {
+  private void request(Command command) throws BrokerException {
     CommitTimeout.guard(
         connection, () -> unconfirmed.add(connection.getTransport().asyncRequest(command, null)));
   }
 
-  private void confirm() throws JMSException {
+  private void confirm() throws BrokerException {
     CommitTimeout.guard(
         connection,
         () -> {
           for (FutureResponse answer : unconfirmed) {
             if (answer.getResult() instanceof ExceptionResponse refusal) {
-              throw JMSExceptionSupport.create(refusal.getException());
+              throw new BrokerException(refusal.getException());
             }
           }
         });
@@ -152,7 +158,7 @@ public final class TransactedSender implements AutoCloseable {
         request(new TransactionInfo(connectionId, transaction, TransactionInfo.ROLLBACK));
       }
       request(producer.createRemoveCommand());
-    } catch (JMSException lost) {
+    } catch (BrokerException lost) {
       // The broker does both by itself when a connection ends.
     }
   }

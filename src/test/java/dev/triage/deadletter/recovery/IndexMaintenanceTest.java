@@ -1,7 +1,7 @@
 package dev.triage.deadletter.recovery;
 
+import dev.triage.ledger.DeadLetterQueues;
 import dev.triage.ledger.Ledger;
-import dev.triage.ledger.LetterQueues;
 import dev.triage.testing.Rig;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
@@ -12,15 +12,16 @@ class IndexMaintenanceTest {
   @Test
   void aRoundThatFailsUnexpectedlyIsFollowedByAnother(@TempDir Path folder) {
     try (Ledger ledger = Ledger.open(Ledger.urlIn(folder), Clock.system())) {
-      LetterQueues queues = new LetterQueues(ledger);
+      DeadLetterQueues queues = new DeadLetterQueues(ledger);
       // With no index to prune, each round ends in a NullPointerException.
-      try (IndexMaintenance caretaker = new IndexMaintenance(null, queues, null)) {
+      try (IndexMaintenance maintenance =
+          new IndexMaintenance(null, queues, null, Clock.system())) {
         for (String queue : new String[] {"DLQ.a", "DLQ.b"}) {
           queues.add(queue, false);
-          caretaker.watch(queue);
+          maintenance.watch(queue);
           queues.clear(queues.doubts(queue));
-          caretaker.nudge();
-          Rig.until("a look at " + queue, caretaker::awaitFirstLooks);
+          maintenance.wake();
+          Rig.until("a look at " + queue, maintenance::awaitFirstSyncs);
         }
       }
     }

@@ -1,51 +1,61 @@
-package dev.triage.deadletter;
+package dev.triage.deadletter.recovery;
 
 import dev.triage.alert.AlertCondition;
-import dev.triage.deadletter.DeadLetters.Backlog;
-import dev.triage.ledger.LetterSearch;
-import dev.triage.ledger.LetterSearch.Count;
-import dev.triage.ledger.LetterSearch.Stored;
+import dev.triage.deadletter.Causes;
+import dev.triage.deadletter.IndexEntry;
+import dev.triage.ledger.DeadLetterIndex.Stored;
+import dev.triage.ledger.DeadLetterSearch;
+import dev.triage.ledger.DeadLetterSearch.Count;
 import dev.triage.policy.Reason;
+import dev.triage.util.Clock;
+import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Counts of open letters, cheap enough to ask for every second. */
-final class DeadLetterCounts {
-  /** How late another instance's letters may be counted. */
+/** Counts of open dead letters, cheap enough to ask for every second. */
+public final class DeadLetterCounts {
+  /** A feed's open dead letters, and when the oldest was written, in milliseconds since 1970. */
+  public record Backlog(String feed, long count, long oldestAt) {}
+
+  /** How late another instance's dead letters may be counted. */
   private static final long FRESH_NANOS = 2_000_000_000L;
 
-  private final LetterSearch search;
+  private final DeadLetterSearch search;
+  private final Clock clock;
   private volatile boolean changed = true;
   private long takenAt;
-  private List<AlertCondition> concerns = List.of();
+  private List<AlertCondition> conditions = List.of();
   private List<Backlog> backlogs = List.of();
 
-  DeadLetterCounts(LetterSearch search) {
+  DeadLetterCounts(DeadLetterSearch search, Clock clock) {
     this.search = search;
+    this.clock = clock;
   }
 
   void changed() {
     changed = true;
   }
 
-  synchronized List<AlertCondition> concerns() {
+  /** One for each cause. */
+  public synchronized List<AlertCondition> alertConditions() {
     refresh();
-    return concerns;
+    return conditions;
   }
 
-  synchronized List<Backlog> backlogs() {
+  /** The feeds that have any. */
+  public synchronized List<Backlog> backlogs() {
     refresh();
     return backlogs;
   }
 
   private void refresh() {
-    if (!changed && System.nanoTime() - takenAt < FRESH_NANOS) {
+    if (!changed && clock.nanos() - takenAt < FRESH_NANOS) {
       return;
     }
     changed = false;
-    takenAt = System.nanoTime() - FRESH_NANOS; // Stays stale if the ledger is away.
+    takenAt = clock.nanos() - FRESH_NANOS; // Stays stale if the ledger is unavailable.
     List<AlertCondition> found = new ArrayList<>();
     Map<String, Backlog> feeds = new TreeMap<>();
     for (Count count : search.counts()) {
@@ -64,9 +74,9 @@ final class DeadLetterCounts {
           (a, b) ->
               new Backlog(a.feed(), a.count() + b.count(), Math.min(a.oldestAt(), b.oldestAt())));
     }
-    concerns = List.copyOf(found);
+    conditions = List.copyOf(found);
     backlogs = List.copyOf(feeds.values());
-    takenAt = System.nanoTime();
+    takenAt = clock.nanos();
   }
 
   private String describe(Count count) {

@@ -1,5 +1,7 @@
 package dev.triage.ledger;
 
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Stored;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -10,9 +12,10 @@ import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about the index of dead letters. */
-public final class LetterSearch {
+public final class DeadLetterSearch {
   /**
-   * Open letters that meet every condition. Empty text, no ids and a time of 0 are no condition.
+   * Open dead letters that meet every condition. Empty text, no ids and a time of 0 are no
+   * condition.
    */
   public record Filter(
       List<String> ids,
@@ -24,7 +27,7 @@ public final class LetterSearch {
       long until,
       String words) {}
 
-  /** As much of a letter as it takes to act on it, small enough to hold for a whole queue. */
+  /** As much of a dead letter as it takes to act on it, small enough to hold for a whole queue. */
   public record Match(
       String id,
       int replays,
@@ -33,19 +36,18 @@ public final class LetterSearch {
       String standing,
       boolean outcomeUnknown,
       long deadAt) {
-    public Letters.Life life() {
-      return new Letters.Life(id, replays);
+    public Revision revision() {
+      return new Revision(id, replays);
     }
   }
 
-  /** A letter in any state. */
-  public record Stored(
-      String id, String state, String queue, String standing, String cause, String details) {}
+  /** A dead letter that the delivery of a later message of its key would supersede. */
+  public record AtRisk(String id, String keyHash) {}
 
-  /** The open letters of one cause, with one of them as a sample. */
+  /** The open dead letters of one cause, with one of them as a sample. */
   public record Cause(String id, long count, long firstAt, long lastAt, String sample) {}
 
-  /** The open letters that share an alert's cause. */
+  /** The open dead letters that share an alert's cause. */
   public record Count(
       String feed, String partner, String reason, int status, long count, long oldestAt) {}
 
@@ -58,7 +60,7 @@ public final class LetterSearch {
 
   private final Ledger ledger;
 
-  public LetterSearch(Ledger ledger) {
+  public DeadLetterSearch(Ledger ledger) {
     this.ledger = ledger;
   }
 
@@ -148,10 +150,6 @@ public final class LetterSearch {
     }
   }
 
-  public @Nullable Stored one(String id) {
-    return some(List.of(id)).stream().findFirst().orElse(null);
-  }
-
   /** In no particular order. Give at most a few thousand ids. */
   public List<Stored> some(List<String> ids) {
     if (ids.isEmpty()) {
@@ -193,7 +191,7 @@ public final class LetterSearch {
                 .list());
   }
 
-  /** The newest of the letters that were counted, unless they have all gone since. */
+  /** The newest of the dead letters that were counted, unless they have all gone since. */
   public @Nullable Stored newest(Count count) {
     return ledger.read(
         db ->
@@ -208,6 +206,19 @@ public final class LetterSearch {
                 .map((row, context) -> stored(row))
                 .findOne()
                 .orElse(null));
+  }
+
+  /** Those of a source queue, in their original order. An unordered feed has none. */
+  public List<AtRisk> atRisk(String source) {
+    return ledger.read(
+        db ->
+            db.select(
+                    "SELECT id, key_hash FROM letters WHERE source = ? AND key_hash IS NOT NULL AND "
+                        + SqlDeadLetterIndex.AT_RISK
+                        + " ORDER BY place, id",
+                    source)
+                .map((row, context) -> new AtRisk(row.getString(1), row.getString(2)))
+                .list());
   }
 
   /** Oldest first. */

@@ -4,11 +4,14 @@ import java.util.List;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 
-/** The dead-letter queues, and the doubts that each still matches its index. */
-public final class LetterQueues {
+/**
+ * The dead-letter queues. A <em>doubt</em> is a note that a queue may differ from the index, and it
+ * stays until a scan of the whole queue clears it.
+ */
+public final class DeadLetterQueues {
   private final Ledger ledger;
 
-  public LetterQueues(Ledger ledger) {
+  public DeadLetterQueues(Ledger ledger) {
     this.ledger = ledger;
   }
 

@@ -1,8 +1,15 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.QueueScan;
+import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import java.net.Socket;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -16,17 +23,10 @@ import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.command.MessageId;
-import org.apache.activemq.util.JMSExceptionSupport;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a queue from its head. A message stays on the queue until it is removed in a transaction,
- * which may be in any order. One to a connection, for one thread.
- */
-public final class QueueCursor {
-  /** A message, with the id that it arrived under and its turn in the order of arrival. */
-  public record Item(long turn, MessageId id, int size, ActiveMQMessage message) {}
-
+/** A scan with a connection of its own, whose client id is the lease on the queue. */
+final class ActiveMqQueueScan implements QueueScan {
   // A prefetch counts messages, of any size. So it is kept small, and widened by as many messages
   // as fit in memory if they are like the largest so far.
   private static final int PREFETCH = 4;
@@ -34,20 +34,24 @@ public final class QueueCursor {
   private static final int BYTES_AHEAD = 4 << 20;
 
   private final ActiveMQConnection connection;
-  private final ActiveMQQueue queue;
+  private final String name;
+  private final TransactedSender sender;
   private final ConsumerId consumer;
   private final BlockingQueue<MessageDispatch> arrived = new LinkedBlockingQueue<>();
+  private final Map<Long, MessageId> unacknowledged = new HashMap<>();
   private final TreeMap<Long, MessageId> removed = new TreeMap<>();
   private long received;
   private long granted;
   private int largest = 1;
 
-  public QueueCursor(ActiveMQConnection connection, String name) throws JMSException {
+  ActiveMqQueueScan(ActiveMQConnection connection, String name, Clock clock)
+      throws BrokerException {
     this.connection = connection;
-    this.queue = new ActiveMQQueue(name);
+    this.name = name;
+    this.sender = new TransactedSender(connection, clock);
     this.consumer = new ConsumerId(TransactedSender.sessionOf(connection), 1);
     ConsumerInfo info = new ConsumerInfo(consumer);
-    info.setDestination(queue);
+    info.setDestination(new ActiveMQQueue(name));
     info.setPrefetchSize(PREFETCH);
     info.setDispatchAsync(true);
     connection.addDispatcher(consumer, arrived::add);
@@ -60,64 +64,91 @@ public final class QueueCursor {
         });
   }
 
-  public @Nullable Item poll(long millis) throws JMSException {
+  @Override
+  public @Nullable Item next(long waitMillis) throws BrokerException {
     MessageDispatch dispatch;
     try {
-      dispatch = arrived.poll(millis, TimeUnit.MILLISECONDS);
+      dispatch = arrived.poll(waitMillis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
     }
     if (connection.getFirstFailureError() != null) {
-      throw JMSExceptionSupport.create(connection.getFirstFailureError());
+      throw new BrokerException(connection.getFirstFailureError());
     }
     if (dispatch == null || !(dispatch.getMessage() instanceof ActiveMQMessage message)) {
       return null;
     }
-    Item item = new Item(++received, message.getMessageId(), message.getSize(), message);
+    MessageId id = message.getMessageId();
+    Item item =
+        new Item(++received, sender.numberOf(id), message.getSize(), new ActiveMqMessage(message));
+    unacknowledged.put(received, id);
     largest = Math.max(largest, item.size());
     long ahead = Math.min(received, Math.min(MOST_AHEAD, BYTES_AHEAD / largest));
     if (granted - received < Math.max(1, ahead / 2)) {
       int more = (int) (received + ahead - granted);
-      connection.asyncSendPacket(ack(MessageAck.DELIVERED_ACK_TYPE, item.id(), item.id(), more));
+      CommitTimeout.guard(
+          connection,
+          () -> connection.asyncSendPacket(ack(MessageAck.DELIVERED_ACK_TYPE, id, id, more)));
       granted += more;
     }
     return item;
   }
 
-  /** Takes effect with the next {@link #acknowledgeIn}. */
+  @Override
+  public long move(Item item, String to, InboundMessage message) throws BrokerException {
+    remove(item);
+    return sender.send(to, ActiveMqMessage.unwrap(message), to.equals(name));
+  }
+
+  @Override
   public void remove(Item item) {
-    removed.put(item.turn(), item.id());
+    removed.put(item.number(), Objects.requireNonNull(unacknowledged.remove(item.number())));
   }
 
   /** One acknowledgement for each run of neighbours, because the broker scans a list for each. */
-  public void acknowledgeIn(TransactedSender transaction) throws JMSException {
-    List<Long> turns = List.copyOf(removed.keySet());
+  @Override
+  public void commit() throws BrokerException {
+    List<Long> numbers = List.copyOf(removed.keySet());
     List<MessageId> ids = List.copyOf(removed.values());
     int first = 0;
     for (int last = 0; last < ids.size(); last++) {
-      if (!removed.containsKey(turns.get(last) + 1)) {
-        transaction.acknowledge(
+      if (!removed.containsKey(numbers.get(last) + 1)) {
+        sender.acknowledge(
             ack(MessageAck.STANDARD_ACK_TYPE, ids.get(first), ids.get(last), last - first + 1));
         first = last + 1;
       }
     }
     removed.clear();
+    sender.commit();
   }
 
   private MessageAck ack(byte type, MessageId first, MessageId last, int count) {
     MessageAck ack = new MessageAck();
     ack.setAckType(type);
     ack.setConsumerId(consumer);
-    ack.setDestination(queue);
+    ack.setDestination(new ActiveMQQueue(name));
     ack.setFirstMessageId(first);
     ack.setLastMessageId(last);
     ack.setMessageCount(count);
     return ack;
   }
 
-  /** The broker's word for it, counting what any consumer holds. Silence would prove nothing. */
-  public static boolean isEmpty(ActiveMQConnection connection, String queue) throws JMSException {
-    return Browse.first(1, connection, queue, null).isEmpty();
+  @Override
+  public boolean isEmpty() throws BrokerException {
+    return isEmpty(connection, name);
+  }
+
+  static boolean isEmpty(ActiveMQConnection connection, String queue) throws BrokerException {
+    try {
+      return Browse.first(1, connection, queue, null).isEmpty();
+    } catch (JMSException e) {
+      throw new BrokerException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    ActiveMqBroker.close(connection);
   }
 }

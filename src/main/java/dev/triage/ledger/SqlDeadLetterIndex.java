@@ -2,8 +2,6 @@ package dev.triage.ledger;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,108 +11,43 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where each dead letter stands. A message has a new <em>life</em> with each replay, and its row
- * describes the last life that ended. Changes name the life that they mean, so that a late one
- * cannot undo what happened since.
- */
-public final class Letters {
-  /** Decided, and perhaps not yet on the dead-letter queue. */
-  public static final String PENDING = "pending";
-
-  /** On the dead-letter queue. */
-  public static final String OPEN = "open";
-
-  /** Back on its source queue, and not yet settled. */
-  public static final String REPLAYED = "replayed";
-
-  /** Not found by the last pass. Another tool took it, or a replay was killed before saying so. */
-  public static final String MISSING = "missing";
-
-  public static final String DELIVERED = "delivered";
-  public static final String DISCARDED = "discarded";
-
-  /** A standing: nothing newer of its key has been delivered. */
-  public static final String LATEST = "latest";
-
-  /** A standing: something newer of its key has been delivered. */
-  public static final String OVERTAKEN = "overtaken";
-
-  /** A standing: there was a time when this ledger was not told of its key's deliveries. */
-  public static final String UNSURE = "unsure";
-
+/** The index in SQL, with the changes that only a queue scan makes. */
+public final class SqlDeadLetterIndex implements DeadLetterIndex {
   private static final String MAY_RETURN = "('pending', 'open', 'replayed', 'missing')";
 
-  /** A letter as it is indexed. {@code queue} is the dead-letter queue. */
-  public record Row(
-      String id,
-      int replays,
-      String queue,
-      String source,
-      String messageId,
-      String place,
-      @Nullable String keyHash,
-      String standing,
-      boolean outcomeUnknown,
-      String feed,
-      String partner,
-      String bucket,
-      String reason,
-      int status,
-      String cause,
-      long deadAt,
-      String details,
-      String words) {}
-
-  /** One life of one message. */
-  public record Life(String id, int replays) {}
-
-  /**
-   * How the last life ended, and the JMSMessageID that it had on its source queue.
-   *
-   * @param blockedBy the earlier letter of its key, if that is why it returned untried
-   */
-  public record Fate(
-      String state,
-      int replays,
-      String messageId,
-      String standing,
-      String reason,
-      @Nullable String blockedBy) {}
+  // "|| ''" keeps SQLite off the indexes that start with state.
+  static final String AT_RISK =
+      "standing <> 'overtaken' AND state || '' IN ('pending', 'open') AND NOT EXISTS (SELECT 1"
+          + " FROM key_schemes s WHERE s.source = letters.source AND s.scheme = '')";
 
   private final Ledger ledger;
 
-  public Letters(Ledger ledger) {
+  public SqlDeadLetterIndex(Ledger ledger) {
     this.ledger = ledger;
   }
 
-  public @Nullable Fate fate(String id) {
+  @Override
+  public @Nullable Outcome outcome(String id) {
+    return outcomes(List.of(id)).get(id);
+  }
+
+  /** Of those that have a row. Give at least one id, and at most a few thousand. */
+  public Map<String, Outcome> outcomes(List<String> ids) {
     return ledger.read(
         db ->
-            db.select("SELECT * FROM letters WHERE id = ?", id)
-                .map((row, context) -> fateIn(row))
-                .findOne()
-                .orElse(null));
+            db.createQuery("SELECT * FROM letters WHERE id IN (<ids>)")
+                .bindList("ids", ids)
+                .map((row, context) -> Map.entry(row.getString("id"), outcomeIn(row)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
   }
 
-  /** The fates of those that have a row. Give at most a few thousand ids. */
-  public Map<String, Fate> fates(Collection<String> ids) {
-    Map<String, Fate> fates = new HashMap<>();
-    if (!ids.isEmpty()) {
-      ledger
-          .read(
-              db ->
-                  db.createQuery("SELECT * FROM letters WHERE id IN (<ids>)")
-                      .bindList("ids", List.copyOf(ids))
-                      .map((row, context) -> Map.entry(row.getString("id"), fateIn(row)))
-                      .list())
-          .forEach(entry -> fates.put(entry.getKey(), entry.getValue()));
-    }
-    return fates;
+  @Override
+  public @Nullable Stored stored(String id) {
+    return new DeadLetterSearch(ledger).some(List.of(id)).stream().findFirst().orElse(null);
   }
 
-  private static Fate fateIn(ResultSet row) throws SQLException {
-    return new Fate(
+  private static Outcome outcomeIn(ResultSet row) throws SQLException {
+    return new Outcome(
         row.getString("state"),
         row.getInt("replays"),
         row.getString("message_id"),
@@ -123,24 +56,24 @@ public final class Letters {
         row.getString("blocked_by"));
   }
 
-  /** Records the decision to dead-letter. False if this life, or a later one, has a row already. */
+  @Override
   public boolean begin(Row row, @Nullable String blockedBy) {
     return ledger.compute(
         db -> put(db, row, PENDING, blockedBy, "letters.replays < excluded.replays"));
   }
 
-  /** The letter is on its queue. If it may be there twice, that is noted in the same commit. */
-  public void finish(Life life, String queue, boolean perhapsTwice) {
+  @Override
+  public void finish(Revision revision, String queue, boolean perhapsTwice) {
     ledger.write(
         db -> {
-          move(db, List.of(life), PENDING, OPEN);
+          move(db, List.of(revision), PENDING, OPEN);
           if (perhapsTwice) {
-            LetterQueues.doubt(db, queue);
+            DeadLetterQueues.doubt(db, queue);
           }
         });
   }
 
-  /** These letters were seen on their queue, whatever the index said of them. */
+  /** These dead letters were seen on their queue, whatever the index said of them. */
   public void found(List<Row> rows) {
     if (!rows.isEmpty()) {
       ledger.write(
@@ -149,26 +82,25 @@ public final class Letters {
     }
   }
 
-  /** These open letters are no longer on their queue. Give at most a few thousand. */
-  public void left(List<Life> lives, String state) {
-    if (!lives.isEmpty()) {
-      ledger.write(db -> move(db, lives, OPEN, state));
+  /** These open dead letters are no longer on their queue. Give at most a few thousand. */
+  public void left(List<Revision> revisions, String state) {
+    if (!revisions.isEmpty()) {
+      ledger.write(db -> move(db, revisions, OPEN, state));
     }
   }
 
-  private static void move(Handle db, List<Life> lives, String from, String to) {
+  private void move(Handle db, List<Revision> revisions, String from, String to) {
     try (PreparedBatch batch =
         db.prepareBatch(
             "UPDATE letters SET state = ?, updated_at = ?"
                 + " WHERE id = ? AND replays = ? AND state = ?")) {
-      long now = System.currentTimeMillis();
-      lives.forEach(life -> batch.add(to, now, life.id(), life.replays(), from));
+      long now = ledger.clock().millis();
+      revisions.forEach(revision -> batch.add(to, now, revision.id(), revision.replays(), from));
       batch.execute();
     }
   }
 
-  // A standing never improves: what was overtaken or unsure stays so through later lives.
-  private static boolean put(
+  private boolean put(
       Handle db, Row row, String state, @Nullable String blockedBy, String replaces) {
     int changed =
         db.execute(
@@ -205,7 +137,7 @@ public final class Letters {
             row.status(),
             row.cause(),
             row.deadAt(),
-            System.currentTimeMillis(),
+            ledger.clock().millis(),
             blockedBy);
     if (changed == 0) {
       return false;
@@ -223,12 +155,9 @@ public final class Letters {
     return true;
   }
 
-  /**
-   * A message was delivered: it overtakes the older letters of its key, and if it is a replay, its
-   * letter is closed. True if the key still has a letter that could be overtaken.
-   */
+  @Override
   public boolean delivered(
-      @Nullable Life replay, String messageId, @Nullable String keyHash, String place) {
+      @Nullable Revision replay, String messageId, @Nullable String keyHash, String place) {
     return ledger.compute(
         db -> {
           if (replay != null) {
@@ -237,7 +166,7 @@ public final class Letters {
                     + " updated_at = ? WHERE id = ? AND replays < ?",
                 replay.replays(),
                 Ledger.storable(messageId),
-                System.currentTimeMillis(),
+                ledger.clock().millis(),
                 replay.id(),
                 replay.replays());
           }
@@ -257,7 +186,7 @@ public final class Letters {
         });
   }
 
-  /** The keys, on a source queue, whose next delivery may overtake a letter. */
+  @Override
   public List<String> keysAtRisk(String source) {
     return ledger.read(
         db ->
@@ -270,19 +199,59 @@ public final class Letters {
                 .list());
   }
 
-  /** Messages of this source queue may have been delivered without this ledger being told. */
+  @Override
   public void distrust(String source) {
     ledger.write(db -> distrust(db, source));
   }
 
-  static void distrust(Handle db, String source) {
+  private static void distrust(Handle db, String source) {
     db.execute(
         "UPDATE letters SET standing = 'unsure'"
             + " WHERE source = ? AND key_hash IS NOT NULL AND standing = 'latest'",
         source);
   }
 
-  /** The JMSMessageIDs, on a source queue, of the pending letters and the latest others. */
+  @Override
+  public void adoptKeyScheme(String source, String scheme) {
+    String stored = Ledger.storable(scheme);
+    String before =
+        ledger.read(
+            db ->
+                db.select("SELECT scheme FROM key_schemes WHERE source = ?", source)
+                    .mapTo(String.class)
+                    .findOne()
+                    .orElse(null));
+    if (!stored.equals(before)) {
+      ledger.write(
+          db -> {
+            db.execute(
+                "INSERT INTO key_schemes (source, scheme) VALUES (?, ?)"
+                    + " ON CONFLICT (source) DO UPDATE SET scheme = excluded.scheme",
+                source,
+                stored);
+            if (before != null && !scheme.equals(UNORDERED)) {
+              distrust(db, source);
+            }
+          });
+    }
+  }
+
+  @Override
+  public @Nullable String firstAtRiskBefore(String keyHash, String place) {
+    return ledger.read(
+        db ->
+            db.select(
+                    "SELECT id FROM letters WHERE key_hash = ? AND place < ? AND "
+                        + AT_RISK
+                        + " ORDER BY place LIMIT 1",
+                    keyHash,
+                    Ledger.storable(place))
+                .mapTo(String.class)
+                .findOne()
+                .orElse(null));
+  }
+
+  @Override
   public Set<String> recent(String source, int latest) {
     return ledger.read(
         db -> {
@@ -299,18 +268,18 @@ public final class Letters {
         });
   }
 
-  /** The open letters of a dead-letter queue, in a set that the caller may change. */
-  public Set<Life> openOn(String queue) {
+  /** The open dead letters of a dead-letter queue, in a set that the caller may change. */
+  public Set<Revision> openOn(String queue) {
     return ledger.read(
         db ->
             db.select("SELECT id, replays FROM letters WHERE state = 'open' AND queue = ?", queue)
-                .map((row, context) -> new Life(row.getString(1), row.getInt(2)))
+                .map((row, context) -> new Revision(row.getString(1), row.getInt(2)))
                 .collect(Collectors.toCollection(HashSet::new)));
   }
 
   /** Keeps the body that an edit is about to replace. */
   public void keepEdited(String id, String who, String body) {
-    long now = System.currentTimeMillis();
+    long now = ledger.clock().millis();
     ledger.write(
         db ->
             db.execute(
@@ -322,8 +291,8 @@ public final class Letters {
   }
 
   /**
-   * Forgets some of the letters that were closed before a time, and says whether there were any. An
-   * edited letter stays, because its row is the only record of the original.
+   * Forgets some of the dead letters that were closed before a time, and says whether there were
+   * any. An edited dead letter stays, because its row is the only record of the original.
    */
   public boolean prune(long before) {
     List<String> ids =

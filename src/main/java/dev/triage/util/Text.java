@@ -1,23 +1,14 @@
-package dev.triage.deadletter;
+package dev.triage.util;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** Cutting, hashing and JSON. */
+/** Cuts text to a size in bytes, and makes short names from text. */
 public final class Text {
-  public static final ObjectMapper JSON =
-      new ObjectMapper()
-          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
-
   // Crockford's alphabet: no letter that could be read as a digit.
   private static final String ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 
@@ -48,21 +39,5 @@ public final class Text {
       name.append(ALPHABET.charAt(hash[i] & 31));
     }
     return name.toString();
-  }
-
-  public static String json(Object value) {
-    try {
-      return JSON.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  public static <T> T parse(String json, Class<T> type) {
-    try {
-      return JSON.readValue(json, type);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException("The ledger holds a dead letter that cannot be read", e);
-    }
   }
 }

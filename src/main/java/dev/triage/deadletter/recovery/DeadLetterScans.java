@@ -1,0 +1,94 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.config.Secrets;
+import dev.triage.ledger.Ledger;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.QueueClient;
+import dev.triage.messaging.QueueScan;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Starts scans, one at a time on a queue across all instances. */
+final class DeadLetterScans {
+  /** Another scan has the queue. */
+  static final class Busy extends BrokerException {
+    private static final long serialVersionUID = 1L;
+
+    Busy(String queue) {
+      super(
+          "Another replay, discard, export or sync is going through "
+              + queue
+              + ". Wait for it, or cancel it, and try again.");
+    }
+  }
+
+  private final QueueClient client;
+  private final Ledger ledger;
+  private final Secrets secrets;
+  private final Runnable changed;
+
+  // The broker's lease alone would do, but the broker logs a warning for each refusal.
+  private final Set<String> inUseHere = ConcurrentHashMap.newKeySet();
+
+  DeadLetterScans(QueueClient client, Ledger ledger, Secrets secrets, Runnable changed) {
+    this.client = client;
+    this.ledger = ledger;
+    this.secrets = secrets;
+    this.changed = changed;
+  }
+
+  DeadLetterScan open(String queue, Job job, Duration timeout) throws BrokerException {
+    long deadline = job.clock().nanos() + timeout.toNanos();
+    while (true) {
+      long pause = 50;
+      if (inUseHere.add(queue)) {
+        DeadLetterScan scan = tryOpen(queue, job);
+        if (scan != null) {
+          job.doing("Going through " + queue);
+          return scan;
+        }
+        pause = 1_000;
+      }
+      if (job.clock().nanos() - deadline >= 0) {
+        throw new Busy(queue);
+      }
+      job.doing("Waiting for another pass over " + queue);
+      job.sleep(pause);
+    }
+  }
+
+  private @Nullable DeadLetterScan tryOpen(String queue, Job job) throws BrokerException {
+    QueueScan source = null;
+    DeadLetterScan scan = null;
+    try {
+      source = client.scan(queue);
+      if (source != null) {
+        Reconciler reconciler = new Reconciler(queue, ledger, secrets, job, changed);
+        scan = new DeadLetterScan(source, queue, reconciler, job, () -> inUseHere.remove(queue));
+      }
+      return scan;
+    } finally {
+      if (scan == null) {
+        if (source != null) {
+          source.close();
+        }
+        inUseHere.remove(queue);
+      }
+    }
+  }
+
+  boolean isKnownEmpty(String queue) {
+    return client.isKnownEmpty(queue);
+  }
+
+  /** One lap that changes nothing but the index, and drops duplicates. */
+  void sync(String queue, Job job, Duration timeout) throws BrokerException {
+    try (DeadLetterScan scan = open(queue, job, timeout)) {
+      for (DeadLetter letter = scan.next(); letter != null; letter = scan.next()) {
+        scan.putBack(letter);
+      }
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.triage.ledger;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of each dead letter, as far as delivery needs it. A message has one row, which
+ * describes its first delivery or the last replay that ended. A change names the {@link Revision}
+ * that it means, so that a late one cannot undo what happened since. Any method may throw
+ * LedgerException.
+ */
+public interface DeadLetterIndex {
+  /** Decided, and perhaps not yet on the dead-letter queue. */
+  String PENDING = "pending";
+
+  /** On the dead-letter queue. */
+  String OPEN = "open";
+
+  /** Back on its source queue, and not yet settled. */
+  String REPLAYED = "replayed";
+
+  /**
+   * Not found by the last queue scan. Another tool took it, or a replay was killed before saying
+   * so.
+   */
+  String MISSING = "missing";
+
+  String DELIVERED = "delivered";
+  String DISCARDED = "discarded";
+
+  /** A standing: nothing newer of its key has been delivered. */
+  String LATEST = "latest";
+
+  /** A standing: something newer of its key has been delivered. */
+  String OVERTAKEN = "overtaken";
+
+  /** A standing: there was a time when this ledger was not told of its key's deliveries. */
+  String UNSURE = "unsure";
+
+  /** The key scheme of a feed that keeps no order. */
+  String UNORDERED = "";
+
+  /** A dead letter as it is indexed. {@code queue} is the dead-letter queue. */
+  record Row(
+      String id,
+      int replays,
+      String queue,
+      String source,
+      String messageId,
+      String place,
+      @Nullable String keyHash,
+      String standing,
+      boolean outcomeUnknown,
+      String feed,
+      String partner,
+      String bucket,
+      String reason,
+      int status,
+      String cause,
+      long deadAt,
+      String details,
+      String words) {}
+
+  /** A dead letter as it was after so many replays. */
+  record Revision(String id, int replays) {}
+
+  /**
+   * How the message last ended, and the JMSMessageID that it then had on its source queue.
+   *
+   * @param blockedBy the earlier dead letter of its key, if that is why it returned untried
+   */
+  record Outcome(
+      String state,
+      int replays,
+      String messageId,
+      String standing,
+      String reason,
+      @Nullable String blockedBy) {}
+
+  /** A dead letter in any state, with {@link Row#details}. */
+  record Stored(
+      String id, String state, String queue, String standing, String cause, String details) {}
+
+  @Nullable Outcome outcome(String id);
+
+  @Nullable Stored stored(String id);
+
+  /**
+   * Records the decision to dead-letter, as {@link #PENDING}. False if this revision, or a later
+   * one, has a row already. A standing that is not {@link #LATEST} stays through later revisions.
+   */
+  boolean begin(Row row, @Nullable String blockedBy);
+
+  /** It is on its queue. If it may be there twice, that is noted in the same commit. */
+  void finish(Revision revision, String queue, boolean perhapsTwice);
+
+  /**
+   * A message was delivered: it overtakes the older dead letters of its key, and if it is a replay,
+   * its row is closed. True if the key still has a dead letter that could be overtaken.
+   */
+  boolean delivered(
+      @Nullable Revision replay, String messageId, @Nullable String keyHash, String place);
+
+  /** The keys, on a source queue, whose next delivery may overtake a dead letter. */
+  List<String> keysAtRisk(String source);
+
+  /**
+   * The id of a key's first dead letter that a delivery from this place would supersede. An
+   * unordered feed has none.
+   */
+  @Nullable String firstAtRiskBefore(String keyHash, String place);
+
+  /** Messages of this source queue may have been delivered without this ledger being told. */
+  void distrust(String source);
+
+  /**
+   * Records where a queue's keys come from. Deliveries under another scheme were noted under other
+   * keys or not at all, so an ordered feed can no longer trust its dead letters' standings.
+   */
+  void adoptKeyScheme(String source, String scheme);
+
+  /** The JMSMessageIDs, on a source queue, of the pending dead letters and the latest others. */
+  Set<String> recent(String source, int latest);
+}

@@ -2,6 +2,7 @@ package dev.triage.camel;
 
 import dev.triage.call.RunContext;
 import dev.triage.call.Transport;
+import dev.triage.camel.uri.WrittenUris;
 import dev.triage.delivery.Activity;
 import dev.triage.model.CallId;
 import dev.triage.model.Step;
@@ -90,6 +91,12 @@ public final class StepPath implements SafeCopyProperty {
   /** As {@link #of}, but takes note of nothing. */
   static @Nullable StepPath peek(Exchange exchange) {
     return exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, StepPath.class);
+  }
+
+  /** Null if the exchange is not on a feed. */
+  public static @Nullable WrittenUris urisOf(Exchange exchange) {
+    StepPath path = of(exchange);
+    return path == null ? null : path.message().uris;
   }
 
   public MessageContext message() {

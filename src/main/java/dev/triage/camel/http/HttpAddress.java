@@ -1,5 +1,6 @@
 package dev.triage.camel.http;
 
+import dev.triage.camel.StepPath;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.http.UrlTemplate.Place;
 import dev.triage.camel.uri.UriText;
@@ -92,7 +93,7 @@ record HttpAddress(String method, URI uri, boolean anyOrder) {
       return null;
     }
     String text = ValueText.of(content, ",", exchange);
-    WrittenUris written = Objects.requireNonNull(WrittenUris.of(exchange));
+    WrittenUris written = Objects.requireNonNull(StepPath.urisOf(exchange));
     UriText uri =
         written.isEncoded(content)
             ? new UriText(UriText.slot(0), List.of(new Value(header, text, Kind.ENCODED)))

@@ -9,7 +9,6 @@ import dev.triage.camel.MessageReader;
 import dev.triage.camel.StepPath;
 import dev.triage.delivery.CrashMarks;
 import dev.triage.gate.Probe;
-import dev.triage.partner.HttpProbe;
 import dev.triage.partner.HttpReply;
 import dev.triage.partner.PartnerHttpClient;
 import dev.triage.partner.ReplyBody;

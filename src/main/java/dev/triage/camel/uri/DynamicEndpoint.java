@@ -1,5 +1,6 @@
 package dev.triage.camel.uri;
 
+import dev.triage.camel.StepPath;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
@@ -74,7 +75,7 @@ final class DynamicEndpoint extends ExpressionAdapter {
 
   @Override
   public @Nullable Object evaluate(Exchange exchange) {
-    WrittenUris written = WrittenUris.of(exchange);
+    WrittenUris written = StepPath.urisOf(exchange);
     if (written == null) {
       return plainCamel.evaluate(exchange, Object.class);
     }

@@ -1,5 +1,6 @@
 package dev.triage.camel.uri;
 
+import dev.triage.camel.StepPath;
 import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.http.HttpUri;
 import dev.triage.camel.uri.DynamicEndpoint.Options;
@@ -284,7 +285,7 @@ public final class EndpointSteps implements StepBuilder {
         return text;
       }
       String encoded = HttpTarget.encode(text);
-      WrittenUris written = WrittenUris.of(exchange);
+      WrittenUris written = StepPath.urisOf(exchange);
       if (written != null) {
         written.addEncoded(encoded);
       }

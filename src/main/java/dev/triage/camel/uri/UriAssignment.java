@@ -1,5 +1,6 @@
 package dev.triage.camel.uri;
 
+import dev.triage.camel.StepPath;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
 import java.util.function.BooleanSupplier;
@@ -83,7 +84,7 @@ final class UriAssignment extends ExpressionAdapter {
 
   @Override
   public @Nullable Object evaluate(Exchange exchange) {
-    WrittenUris written = needed.getAsBoolean() ? WrittenUris.of(exchange) : null;
+    WrittenUris written = needed.getAsBoolean() ? StepPath.urisOf(exchange) : null;
     if (written != null && !template.isWhole()) {
       return written.add(template.evaluate(exchange, written), exchange);
     }

@@ -1,7 +1,6 @@
 package dev.triage.camel.uri;
 
 import dev.triage.camel.HeaderOrigins;
-import dev.triage.camel.StepPath;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
 import java.util.Arrays;
@@ -31,12 +30,6 @@ public final class WrittenUris {
 
   public WrittenUris(HeaderOrigins headers) {
     this.headers = headers;
-  }
-
-  /** Null if the exchange is not on a feed. */
-  public static @Nullable WrittenUris of(Exchange exchange) {
-    StepPath trail = StepPath.of(exchange);
-    return trail == null ? null : trail.message().uris;
   }
 
   /** Returns the text that Simple would make of it. */

@@ -1,7 +1,9 @@
-package dev.triage.partner;
+package dev.triage.camel.http;
 
-import dev.triage.camel.http.HttpTarget;
 import dev.triage.gate.Probe;
+import dev.triage.partner.HttpReply;
+import dev.triage.partner.Partner;
+import dev.triage.partner.PartnerHttpClient;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Failure;
 import dev.triage.util.Scheduler;

@@ -1,4 +1,4 @@
-package dev.triage.partner;
+package dev.triage.camel.http;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
 import dev.triage.gate.Probe;
+import dev.triage.partner.Partners;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.util.Clock;

@@ -38,7 +38,7 @@ record DeadLetterRequest(
     @Nullable String rate,
     boolean force,
     boolean confirmUnknown,
-    @JsonProperty("wait") @Nullable String patience,
+    @JsonProperty("wait") @Nullable String waitFor,
     @Nullable String body,
     @Nullable String bodyBase64) {
   private static final Duration SETTLE = Duration.ofSeconds(30);
@@ -145,10 +145,10 @@ record DeadLetterRequest(
   }
 
   Duration settle() {
-    Duration settle = patience == null ? SETTLE : Quantities.duration(patience);
+    Duration settle = waitFor == null ? SETTLE : Quantities.duration(waitFor);
     if (settle == null || settle.isNegative() || settle.compareTo(Duration.ofDays(1)) > 0) {
       throw new IllegalArgumentException(
-          "'" + patience + "' is not a time to wait. Write 30s or 5m, up to 24h.");
+          "'" + waitFor + "' is not a time to wait. Write 30s or 5m, up to 24h.");
     }
     return settle;
   }

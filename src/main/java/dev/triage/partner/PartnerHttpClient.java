@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PartnerHttpClient {
   /** One request on its way. After a failure, it tells whether the partner can have seen it. */
-  public static final class Trip extends HttpClientContext {
+  public static final class RequestContext extends HttpClientContext {
     private boolean connected;
 
     public boolean wasConnected() {
@@ -58,12 +58,12 @@ public final class PartnerHttpClient {
 
   /** Sends the request, and reads the reply. */
   public HttpReply send(
-      HttpUriRequestBase request, Trip trip, boolean safe, HttpReply.Wanted wanted)
+      HttpUriRequestBase request, RequestContext context, boolean safe, HttpReply.Wanted wanted)
       throws IOException {
     deadlines.watch(request, partner.timeout());
     ClassicHttpResponse response = null;
     try {
-      response = client(safe).executeOpen(null, request, trip);
+      response = client(safe).executeOpen(null, request, context);
       HttpReply reply = HttpReply.read(response, wanted);
       if (reply.body().extent() == ReplyBody.Extent.TOO_LONG) {
         request.cancel(); // Closing alone would read the rest, to keep the connection.
@@ -76,7 +76,7 @@ public final class PartnerHttpClient {
         throw e;
       }
       String limit = " within the timeout of " + partner.timeout().toMillis() + " ms";
-      throw trip.connected
+      throw context.connected
           ? new SocketTimeoutException("No whole reply" + limit)
           : new ConnectTimeoutException("No connection" + limit);
     } finally {
@@ -138,7 +138,7 @@ public final class PartnerHttpClient {
             ChainElement.MAIN_TRANSPORT.name(),
             "connected",
             (request, scope, chain) -> {
-              ((Trip) scope.clientContext).connected = true;
+              ((RequestContext) scope.clientContext).connected = true;
               return chain.proceed(request, scope);
             })
         .build();

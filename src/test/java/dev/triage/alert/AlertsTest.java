@@ -184,7 +184,7 @@ class AlertsTest {
   }
 
   @Test
-  void replayingTheOldestLettersIsNoNewAlert() {
+  void replayingTheOldestDeadLettersIsNoNewAlert() {
     Instance triage = new Instance();
     long first = now;
     pass(1, 1, triage.sees(letters(1_000, first)));
@@ -255,7 +255,7 @@ class AlertsTest {
   }
 
   @Test
-  void peopleHearOnceWhileTheLedgerIsAwayAndNotAgainOnItsReturn() {
+  void operatorsHearOnceWhileTheLedgerIsUnavailableAndNotAgainOnItsReturn() {
     AlertCondition away =
         new AlertCondition("", "", AlertCondition.LEDGER_AWAY, 0, 0, "Connection refused");
     Instance triage = new Instance();

@@ -223,7 +223,7 @@ class BrowserTest {
   }
 
   @Test
-  void aPersonPausesSkipsAndResumes() throws Exception {
+  void anOperatorPausesSkipsAndResumes() throws Exception {
     browser.clickBeside("warehouse", "Pause");
     browser.click("Pause");
     browser.sees("warehouse is paused");

@@ -209,7 +209,7 @@ class CredentialsTest {
   }
 
   @Test
-  void aTokenEndpointThatDripsOrIsAwayIsUnavailable() throws IOException {
+  void aTokenEndpointThatIsSlowOrDownIsUnavailable() throws IOException {
     Credentials credentials = oauth("timeout: 300ms,", "");
     login.answer(call -> Answer.drip(Duration.ofMillis(100)));
     Thrown slow = Exceptions.describe(catchThrowable(credentials::headers));

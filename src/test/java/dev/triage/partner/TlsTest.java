@@ -122,7 +122,7 @@ class TlsTest {
       post.setEntity(new ByteArrayEntity(body, null));
       return partner
           .http()
-          .send(post, new PartnerHttpClient.Trip(), true, HttpReply.Wanted.NONE)
+          .send(post, new PartnerHttpClient.RequestContext(), true, HttpReply.Wanted.NONE)
           .text();
     } finally {
       served.exceptionally(refused -> null).join();
@@ -154,7 +154,7 @@ class TlsTest {
     "expired,        tls: {trust: ca.pem}, 127.0.0.1, -1",
     "another host's, tls: {trust: ca.pem}, 127.0.0.2, 1"
   })
-  void aBadServerCertificateNeedsAPerson(String what, String keys, String address, int days)
+  void aBadServerCertificateNeedsAnOperator(String what, String keys, String address, int days)
       throws Exception {
     Identity host = issue(authority, "server", "EC", address, days);
     Partner partner = partner(keys);
@@ -164,7 +164,7 @@ class TlsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
-  void aMissingOrExpiredClientCertificateNeedsAPerson(String protocol) throws Exception {
+  void aMissingOrExpiredClientCertificateNeedsAnOperator(String protocol) throws Exception {
     Identity host = issue(authority, "server", "EC", HERE, 1);
     Identity expired = issue(authority, "triage", "EC", HERE, -1);
     write(
@@ -237,7 +237,7 @@ class TlsTest {
   }
 
   @Test
-  void aTokenEndpointWithAnUntrustedCertificateNeedsAPerson() throws Exception {
+  void aTokenEndpointWithAnUntrustedCertificateNeedsAnOperator() throws Exception {
     CompletableFuture<Void> served = serve(Certificates.authority("stranger"), false, "TLSv1.3");
     Partner partner =
         partner("auth: {oauth2: {token-url: '" + url() + "', client-id: a, client-secret: b}}");

@@ -66,7 +66,7 @@ class PolicyTest {
 
   @ParameterizedTest
   @EnumSource
-  void anUnsafeCallThatMayHaveBeenActedOnGoesToAPerson(Bucket bucket) {
+  void aNonIdempotentCallThatMayHaveBeenActedOnIsDeadLettered(Bucket bucket) {
     Verdict verdict = new Verdict(bucket, "Why.", true, Reason.REJECTED, null);
     for (int number : new int[] {1, FOUR.attempts()}) {
       var letter =

@@ -51,7 +51,7 @@ public final class FeedHttpComponent extends HttpComponent {
     return new FeedEndpoint(
         endpoint,
         producer ->
-            (exchange, trail) -> {
+            (exchange, path) -> {
               Target target =
                   exchange.removeProperty(property) instanceof Target exact ? exact : plain;
               Settings used = Objects.requireNonNullElse(target.settings(), own);
@@ -60,7 +60,7 @@ public final class FeedHttpComponent extends HttpComponent {
               }
               HttpAddress address =
                   HttpAddress.of(target.url(), used.options(), exchange, target.settings() != null);
-              return new HttpTransport(exchange, trail, used.options(), used.config(), address);
+              return new HttpTransport(exchange, path, used.options(), used.config(), address);
             });
   }
 

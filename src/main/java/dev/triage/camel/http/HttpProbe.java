@@ -65,7 +65,9 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
     request.setConfig(RequestConfig.copy(config).setRedirectsEnabled(false).build());
     clock.afterNanos(TIMEOUT.toNanos(), request::cancel);
     HttpReply reply =
-        partner.http().send(request, new PartnerHttpClient.Trip(), true, HttpReply.Wanted.NONE);
+        partner
+            .http()
+            .send(request, new PartnerHttpClient.RequestContext(), true, HttpReply.Wanted.NONE);
     Failure answer = new Failure("HEAD", "", reply.forPolicy(), null);
     return new Result(
         reply.status() < 500 || reply.status() == 501,

@@ -108,15 +108,15 @@ public final class HttpTransport extends CamelTransport {
   }
 
   private Outcome send(boolean repeatable) {
-    PartnerHttpClient.Trip trip = new PartnerHttpClient.Trip();
+    PartnerHttpClient.RequestContext context = new PartnerHttpClient.RequestContext();
     HttpUriRequestBase wire;
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       wire = Objects.requireNonNull(request).toWire();
       credential.forEach(wire::setHeader);
       wire.setConfig(config);
-      reply = partner.http().send(wire, trip, repeatable, wanted());
+      reply = partner.http().send(wire, context, repeatable, wanted());
     } catch (IOException | RuntimeException e) {
-      return failed(e, trip.wasConnected());
+      return failed(e, context.wasConnected());
     }
     if (reply.status() != 401) {
       partner.credentials().accepted();
@@ -129,7 +129,7 @@ public final class HttpTransport extends CamelTransport {
     // Without a connection, the reply is a proxy's refusal to open a tunnel.
     boolean data = LoginPage.expectsData(header(wire, "Accept"), header(wire, "Content-Type"));
     return new Outcome(
-        new Failure(method(), rawPath(), reply.forPolicy(), null, data), trip.wasConnected());
+        new Failure(method(), rawPath(), reply.forPolicy(), null, data), context.wasConnected());
   }
 
   private static @Nullable String header(HttpUriRequestBase wire, String name) {

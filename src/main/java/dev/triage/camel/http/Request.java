@@ -45,25 +45,25 @@ final class Request {
   private static final Pattern NOT_ASCII = Pattern.compile("[^\\x20-\\x7E]+");
 
   private final HttpAddress address;
-  private final MessageContext cargo;
+  private final MessageContext message;
   private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private byte @Nullable [] body;
 
-  private Request(HttpAddress address, MessageContext cargo) {
+  private Request(HttpAddress address, MessageContext message) {
     this.address = address;
-    this.cargo = cargo;
+    this.message = message;
   }
 
   static Request of(
       HttpAddress address,
       HttpEndpoint options,
       Exchange exchange,
-      MessageContext cargo,
+      MessageContext message,
       PartnerConfig partner,
       String key)
       throws IOException {
-    Request request = new Request(address, cargo);
-    cargo.standardHeaders().forEach(request::putValue);
+    Request request = new Request(address, message);
+    message.standardHeaders().forEach(request::putValue);
     request.headers.put("Idempotency-Key", key);
     request.addHeaders(exchange, options, partner);
     if (carriesBody(address.method(), options)) {
@@ -76,7 +76,7 @@ final class Request {
 
   private void addHeaders(Exchange exchange, HttpEndpoint options, PartnerConfig partner) {
     for (String name : partner.forwardHeaders()) {
-      put(name, cargo.headers.ofSender().get(name), exchange);
+      put(name, message.headers.ofSender().get(name), exchange);
     }
     if (!options.isSkipRequestHeaders()) {
       exchange
@@ -85,15 +85,15 @@ final class Request {
           .forEach(
               (name, value) -> {
                 if (!name.startsWith("JMS") && !MessageReader.steersCamel(name)) {
-                  put(name, cargo.headers.ofRoute(name, value), exchange);
+                  put(name, message.headers.ofRoute(name, value), exchange);
                 }
               });
     }
     // The sender's tracestate belongs to the sender's trace.
-    String state = cargo.standardHeaders().get(MessageContext.TRACESTATE);
+    String state = message.standardHeaders().get(MessageContext.TRACESTATE);
     if (state != null
         && !Objects.equals(
-            headers.get("traceparent"), cargo.standardHeaders().get("traceparent"))) {
+            headers.get("traceparent"), message.standardHeaders().get("traceparent"))) {
       headers.remove(MessageContext.TRACESTATE, state);
     }
     put("User-Agent", options.getUserAgent(), exchange);
@@ -114,7 +114,7 @@ final class Request {
           Reason.UNREADABLE, "HTTP allows no header named '" + name + "'.");
     }
     String text = value instanceof String plain ? plain : textOf(name, value, exchange);
-    cargo.sending(name, text);
+    message.sending(name, text);
     putValue(name, text);
   }
 
@@ -152,7 +152,7 @@ final class Request {
       throws IOException {
     String type = headers.get(CONTENT_TYPE);
     if (type == null) {
-      Object senders = cargo.headers.ofSender().get(CONTENT_TYPE);
+      Object senders = message.headers.ofSender().get(CONTENT_TYPE);
       type = senders == null ? null : senders.toString();
     }
     RequestBody content =
@@ -165,7 +165,7 @@ final class Request {
 
   String fingerprint() {
     return address.fingerprint()
-        + cargo.fingerprintOf(headers)
+        + message.fingerprintOf(headers)
         + sha256Hex(body == null ? new byte[0] : body);
   }
 

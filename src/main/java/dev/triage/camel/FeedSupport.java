@@ -25,6 +25,8 @@ import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.spi.InterceptSendToEndpoint;
+import org.apache.camel.support.PluginHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Fits a Camel context for feeds, before any route is loaded into it. */
@@ -85,6 +87,15 @@ public final class FeedSupport {
     // An HTTP endpoint has its guard from the start, also when an interceptor stands before it.
     if (endpoint instanceof FeedEndpoint || Schemes.isLocal(uri) || HttpTarget.isHttp(uri)) {
       return endpoint;
+    }
+    // Camel runs endpoint callbacks in no fixed order. Behind an interceptor, the guard could not
+    // tell what the endpoint does, and would take the interceptor's steps for part of the call.
+    if (endpoint instanceof InterceptSendToEndpoint it) {
+      CamelContext camel = it.getCamelContext();
+      Endpoint guarded = guard(uri, it.getOriginalEndpoint());
+      return PluginHelper.getInterceptEndpointFactory(camel)
+          .createInterceptSendToEndpoint(
+              camel, guarded, it.isSkip(), it.getOnWhen(), it.getBefore(), it.getAfter());
     }
     // Camel would rewrite dots and hyphens in property names. The component's own setting is lost.
     if (endpoint instanceof JmsEndpoint jms && !uri.contains("jmsKeyFormatStrategy")) {

@@ -46,6 +46,7 @@ CREATE TABLE key_uses (
   letter_id  TEXT NOT NULL,
   step       TEXT NOT NULL,
   signature  TEXT NOT NULL,
+  route_key  TEXT NOT NULL,
   partner    TEXT NOT NULL,
   used_at    BIGINT,
   replays    INTEGER NOT NULL,

@@ -1,5 +1,7 @@
 package dev.triage.call;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+
 import dev.triage.config.PartnerConfig;
 import dev.triage.delivery.Activity;
 import dev.triage.delivery.DeadLetterFactory;
@@ -206,18 +208,38 @@ public final class Call {
       new CallAttempt(this, permit, null, () -> {}).send();
       return;
     }
+    Refusal divergence = null;
+    try {
+      if (!context.message.isFirstRun()) {
+        divergence = services.recorder().divergence(context, id);
+      }
+    } catch (LedgerException e) {
+      permit.release();
+      services.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
+      services
+          .ledgerOutage()
+          .insist(
+              run, () -> services.recorder().divergence(context, id), this::begin, this::stopped);
+      return;
+    }
     long now = context.now();
+    Object routeKey = transport.keyOfRoute();
     KeyUses.Attempt use =
         new KeyUses.Attempt(
             id,
             partner.name(),
             context.origin.replays(),
             context.keys.isConfirmed(id),
-            transport.keyOfRoute() != null,
+            routeKey == null
+                ? ""
+                : sha256Hex(routeKey.toString()).substring(0, 16) + id.partMarks().get(),
             otherSignOfUse());
     Duration lifetime = isHttp() ? partner.keyLifetime() : null;
     long oldest = lifetime == null ? Long.MIN_VALUE : now - lifetime.toMillis();
     Refusal refusal = context.history.keyUses().refusal(use, context.plan.steps(), oldest);
+    if (refusal == null && !use.confirmed()) {
+      refusal = divergence;
+    }
     if (refusal == null) {
       Runnable takeBack = run.keyJournal.begin(context.message, use, partner, context.plan, now);
       new CallAttempt(this, permit, null, takeBack).send();
@@ -253,7 +275,7 @@ public final class Call {
     try {
       context.history.markRecorded();
       if (!ledger.isStalling()) {
-        decision = recorder.claim(context, id, mine, effect.repeat());
+        decision = recorder.claim(context, id, partner.name(), mine, effect.repeat());
       }
     } catch (LedgerException e) {
       ledger.failed(String.valueOf(e.getMessage()), true);

@@ -10,8 +10,10 @@ import dev.triage.model.CallId;
 import dev.triage.model.CallKeys;
 import dev.triage.model.CallRecord;
 import dev.triage.model.CallRules;
+import dev.triage.model.KeyUses;
 import dev.triage.model.Refusal;
 import dev.triage.model.Repeat;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -74,7 +76,8 @@ public final class CallRecorder {
   }
 
   /** Decides to send, reuse or refuse. Before it says send, the record is in the ledger. */
-  CallRules.Decision claim(RunContext context, CallId id, CallRecord mine, Repeat repeat) {
+  CallRules.Decision claim(
+      RunContext context, CallId id, String partner, CallRecord mine, Repeat repeat) {
     CallRules.Facts facts =
         new CallRules.Facts(
             mine,
@@ -82,24 +85,43 @@ public final class CallRecorder {
             context.keys.fate(id),
             context.keys.isConfirmed(id),
             context.message.past == PendingMessage.Past.UNKNOWN,
-            context.message.isFirstRun() ? null : divergence(context, mine, repeat));
+            context.message.isFirstRun() ? null : divergence(context, id, partner, mine, repeat));
     CallRecord found =
         CallRules.mayClaim(facts) ? store.claim(mine) : store.relyOn(mine).orElse(null);
     CallRules.Decision decision = CallRules.decide(facts, found);
     if (decision instanceof CallRules.Replace replace) {
       store.release(replace.earlier());
-      return claim(context, id, mine, repeat);
+      return claim(context, id, partner, mine, repeat);
     } else if (!(decision instanceof CallRules.Refuse)) {
       context.divergence.passed(id);
     }
     return decision;
   }
 
-  private @Nullable Refusal divergence(RunContext context, CallRecord mine, Repeat repeat) {
+  private @Nullable Refusal divergence(
+      RunContext context, CallId id, String partner, CallRecord mine, Repeat repeat) {
     Supplier<List<CallRecord>> records = () -> store.of(mine.letterId());
-    return repeat == Repeat.ALWAYS
-        ? context.divergence.ofPlace(mine, records)
+    KeyUses uses = context.history.keyUses();
+    if (repeat == Repeat.ALWAYS) {
+      return context.divergence.ofPlace(mine, records);
+    } else if (repeat == Repeat.NEVER && uses.mayHaveBeenUsed(id, partner)) {
+      return Refusal.WAS_IDEMPOTENT;
+    }
+    List<String> keyed = mine.target().isEmpty() ? uses.usedPaths() : List.of();
+    Refusal refusal = context.divergence.ofAlternative(id, true, context.plan.steps(), keyed);
+    return refusal != null
+        ? refusal
         : context.divergence.ofCall(mine, context.plan.steps(), records);
+  }
+
+  /**
+   * For a rerun's call to an idempotent partner: null unless it takes the place of another call.
+   */
+  @Nullable Refusal divergence(RunContext context, CallId id) {
+    KeyUses uses = context.history.keyUses();
+    List<String> others = new ArrayList<>(uses.usedPaths());
+    others.addAll(context.divergence.httpCallsAhead(() -> store.of(context.origin.id())));
+    return context.divergence.ofAlternative(id, !uses.isUsed(id), context.plan.steps(), others);
   }
 
   RecordedResponse responseOf(CallRecord record) {

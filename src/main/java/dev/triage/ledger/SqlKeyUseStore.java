@@ -24,11 +24,11 @@ final class SqlKeyUseStore implements KeyUseStore {
           PreparedBatch batch =
               db.prepareBatch(
                   "INSERT INTO key_uses (letter_id, step, signature, partner, used_at, replays,"
-                      + " queue, message_id, keep_until) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                      + " queue, message_id, keep_until, route_key) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
                       + " ON CONFLICT (letter_id, step, signature) DO UPDATE"
                       + " SET partner = excluded.partner, used_at = excluded.used_at,"
                       + " replays = excluded.replays, message_id = excluded.message_id,"
-                      + " keep_until = excluded.keep_until");
+                      + " keep_until = excluded.keep_until, route_key = excluded.route_key");
           for (Uses message : messages) {
             for (Use use : message.uses()) {
               batch
@@ -41,6 +41,7 @@ final class SqlKeyUseStore implements KeyUseStore {
                   .bind(6, queue)
                   .bind(7, message.messageId())
                   .bind(8, until)
+                  .bind(9, use.routeKey())
                   .add();
             }
           }
@@ -60,6 +61,7 @@ final class SqlKeyUseStore implements KeyUseStore {
                         new Use(
                             row.getString("step"),
                             row.getString("signature"),
+                            row.getString("route_key"),
                             row.getString("partner"),
                             row.getObject("used_at") == null ? null : row.getLong("used_at"),
                             row.getInt("replays")))

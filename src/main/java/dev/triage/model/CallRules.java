@@ -77,7 +77,7 @@ public final class CallRules {
 
   /** Why the call may have been made even if its key has no record. */
   private static @Nullable Refusal doubt(Facts call) {
-    if (call.otherLedger() && call.repeat() == Repeat.NEVER) {
+    if (call.otherLedger() && call.repeat() != Repeat.ALWAYS) {
       return Refusal.OTHER_LEDGER;
     } else if (call.confirmed()) {
       return null;

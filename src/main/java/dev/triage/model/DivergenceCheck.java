@@ -1,5 +1,7 @@
 package dev.triage.model;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -16,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DivergenceCheck {
   private final Set<String> passed = new HashSet<>(0);
+  private final Set<String> reached = new HashSet<>(0);
   private @Nullable List<CallRecord> earlier;
+  private @Nullable Map<String, Step> stepsById;
 
   /** The run has made the call, or found it made. */
   public synchronized void passed(CallId call) {
@@ -41,11 +45,58 @@ public final class DivergenceCheck {
         return Refusal.STEP_EDITED;
       } else if (isSamePart(row, mine)) {
         return Refusal.PART_MOVED;
-      } else if (!mayComeLater(row.step(), mine.step(), steps)) {
+      }
+      Fork fork = new Fork(withoutMarks(row.step()), withoutMarks(mine.step()), byId(steps));
+      boolean stillComes =
+          fork.leadsToEarlier()
+              && RouteShape.of(steps).has(withoutMarks(row.step()), row.signature());
+      if (!fork.isIndependent() && !stillComes) {
         return Refusal.OTHER_BRANCH;
       }
     }
     return null;
+  }
+
+  /**
+   * The same where either call goes to an idempotent partner, whose key does not keep it from
+   * acting beside another call. An earlier use of a key may be unknown, so a call that looks new is
+   * in doubt only if both calls are conditional.
+   *
+   * @param isNew whether the call is not known to have been acted on
+   * @param others the paths of the other calls that may have been acted on
+   */
+  public synchronized @Nullable Refusal ofAlternative(
+      CallId call, boolean isNew, Map<String, Step> steps, List<String> others) {
+    reached.add(call.path());
+    for (String other : others) {
+      if (!reached.contains(other)) {
+        Fork fork = new Fork(other, call.path(), byId(steps));
+        if (!fork.isIndependent()
+            && (fork.isExclusive() || (isNew && !fork.leadsToEarlier() && !fork.leadsToMine()))) {
+          return Refusal.OTHER_BRANCH;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The paths of the recorded HTTP calls that this run has yet to meet. */
+  public synchronized List<String> httpCallsAhead(Supplier<List<CallRecord>> records) {
+    return notPassed(records).stream()
+        .filter(row -> row.target().isEmpty() && !row.claim().startsWith(CallRecord.PLACE))
+        .map(row -> withoutMarks(row.step()))
+        .toList();
+  }
+
+  private Map<String, Step> byId(Map<String, Step> byLedgerId) {
+    if (stepsById == null) {
+      stepsById = byLedgerId.values().stream().collect(toMap(Step::id, step -> step, (a, b) -> a));
+    }
+    return stepsById;
+  }
+
+  private static String withoutMarks(String ledgerPath) {
+    return ledgerPath.replaceAll("\\+\\w+", "");
   }
 
   /** Null unless this call's part stood in another place before, and not in this one. */
@@ -71,29 +122,6 @@ public final class DivergenceCheck {
     return !mine.partMarks().isEmpty()
         && mine.partMarks().equals(row.partMarks())
         && idsOf(row.step()).equals(idsOf(mine.step()));
-  }
-
-  /**
-   * Parts and branches go on past one that fails, as the rounds of a loop do not. An onException
-   * runs only after a failure.
-   */
-  private static boolean mayComeLater(String path, String mine, Map<String, Step> steps) {
-    if (path.contains(Step.HANDLING)) {
-      return true;
-    }
-    String[] theirs = path.split("/");
-    String[] ours = mine.split("/");
-    int fork = Arrays.mismatch(theirs, ours);
-    if (fork >= Math.min(theirs.length, ours.length)) {
-      return false;
-    }
-    Step their = steps.get(Step.idIn(theirs[fork]));
-    Step our = steps.get(Step.idIn(ours[fork]));
-    if (their == null || our == null) {
-      return false;
-    }
-    boolean otherPart = theirs[fork].split(":", 2)[0].equals(ours[fork].split(":", 2)[0]);
-    return otherPart ? our.kind() != Step.Kind.LOOP : their.isBeside(our);
   }
 
   private static List<String> idsOf(String path) {

@@ -17,11 +17,17 @@ public final class KeyUses {
   /**
    * One step's use of its key.
    *
+   * @param routeKey see {@link Attempt}
    * @param usedAt the first attempt that the partner may have acted on; null if there was none
    * @param replays how often the message had been replayed at the latest attempt
    */
   public record Use(
-      String step, String signature, String partner, @Nullable Long usedAt, int replays) {}
+      String step,
+      String signature,
+      String routeKey,
+      String partner,
+      @Nullable Long usedAt,
+      int replays) {}
 
   /**
    * A time in which a feed called a partner, and whose uses may not all have been saved. It is
@@ -35,7 +41,8 @@ public final class KeyUses {
    * A call that is about to be made.
    *
    * @param confirmed whether an operator has said that the partner did not act before this replay
-   * @param ownKey whether the route sets the key, which then does not go by the step
+   * @param routeKey empty unless the route sets the key, which then does not go by the step. It is
+   *     a hash of the key, and then the call's part marks.
    * @param otherSign when other records say that the partner may have acted; null if none does
    */
   public record Attempt(
@@ -43,7 +50,7 @@ public final class KeyUses {
       String partner,
       int replays,
       boolean confirmed,
-      boolean ownKey,
+      String routeKey,
       @Nullable Long otherSign) {}
 
   /** By step path. A path has several if an edit has changed its signature. */
@@ -68,7 +75,9 @@ public final class KeyUses {
     Long usedAt = usedAt(call);
     if (usedAt != null && usedAt < oldest) {
       return Refusal.KEY_EXPIRED;
-    } else if (call.ownKey() || call.confirmed() || own(call).findAny().isPresent()) {
+    } else if (own(call).anyMatch(use -> hasOtherKey(use, call))) {
+      return Refusal.ROUTE_KEY_CHANGED;
+    } else if (!call.routeKey().isEmpty() || call.confirmed() || own(call).findAny().isPresent()) {
       return null;
     } else if (at(call).anyMatch(use -> use.usedAt() != null)) {
       return Refusal.KEY_TAKEN;
@@ -80,6 +89,35 @@ public final class KeyUses {
         .filter(it -> it != null)
         .findFirst()
         .orElse(null);
+  }
+
+  /** Another part that has come to this place has a key of its own, and rightly so. */
+  private static boolean hasOtherKey(Use use, Attempt call) {
+    String before = use.routeKey();
+    String now = call.routeKey();
+    boolean samePart =
+        before.isEmpty()
+            || now.isEmpty()
+            || before.replaceFirst("\\w*", "").equals(now.replaceFirst("\\w*", ""));
+    return use.usedAt() != null && samePart && !before.equals(now);
+  }
+
+  /** Whether the partner may have acted on this call when it was taken to be idempotent. */
+  public synchronized boolean mayHaveBeenUsed(CallId call, String partner) {
+    return isUsed(call) || windows.stream().anyMatch(window -> window.partner().equals(partner));
+  }
+
+  public synchronized boolean isUsed(CallId call) {
+    return uses.getOrDefault(call.path(), List.of()).stream().anyMatch(use -> use.usedAt() != null);
+  }
+
+  /** The paths of the calls that a partner may have acted on. */
+  public synchronized List<String> usedPaths() {
+    return uses.values().stream()
+        .flatMap(List::stream)
+        .filter(use -> use.usedAt() != null)
+        .map(Use::step)
+        .toList();
   }
 
   /** The message may have made any call of the routes as they were in the window. */
@@ -148,7 +186,13 @@ public final class KeyUses {
 
   private synchronized void note(Attempt call, @Nullable Long usedAt) {
     Use use =
-        new Use(call.id().path(), call.id().signature(), call.partner(), usedAt, call.replays());
+        new Use(
+            call.id().path(),
+            call.id().signature(),
+            call.routeKey(),
+            call.partner(),
+            usedAt,
+            call.replays());
     if (put(use)) {
       unsaved.put(call.id().path(), use);
     }

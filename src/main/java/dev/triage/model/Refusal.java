@@ -15,22 +15,31 @@ public enum Refusal {
           + Text.ASK),
   STEP_EDITED(
       "The message made a call at a step that has since been edited, and this may be the same call."
-          + " A step with an `id` can be edited freely."
+          + " A step with an `id` keeps its record unless it moves into or out of a split, a loop or"
+          + " a direct: route."
           + Text.ASK),
   OTHER_BRANCH(
-      "The message made a call on another way through its route, and this may be the same call."
-          + Text.ASK),
+      "The message made a call on another way through its route, and this call may do the same again."
+          + Text.CONFIRM),
   /** Its part made this call at another place in the list. */
   PART_MOVED(Text.OTHER_PARTS + Text.ASK),
   /** Another part has had its place in the list, and so its key. */
   PLACE_TAKEN(Text.OTHER_PARTS + Text.CONFIRM),
   KEY_TAKEN(
       "The route has been edited, and this step now has the idempotency key that another step with"
-          + " the same address used for this message. A step with an `id` keeps its key."
+          + " the same address used for this message. Give such steps an `id` while no message waits."
           + Text.CONFIRM),
   KEY_CHANGED(
       "The message made a call at a step that has since been edited, and this may be the same call"
-          + " under another idempotency key. A step with an `id` keeps its key."
+          + " under another idempotency key."
+          + Text.CONFIRM),
+  ROUTE_KEY_CHANGED(
+      "The partner may have acted on this call under another Idempotency-Key than the route now"
+          + " sets. Derive that header from the message, so that every run sets the same value."
+          + Text.CONFIRM),
+  WAS_IDEMPOTENT(
+      "The partner may have acted on this call while it had `idempotent: true`, and the reply was"
+          + " not recorded."
           + Text.CONFIRM),
   KEY_EXPIRED(
       "The partner may have acted on this call more than %s ago, which is its `key-lifetime`, so it"

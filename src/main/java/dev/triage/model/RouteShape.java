@@ -41,7 +41,8 @@ public record RouteShape(Map<String, Node> steps) {
       boolean stands =
           node == null
               ? id.startsWith(Step.IMPLIED)
-              : !StepSignature.conflict(signatures[i], node.signature()) && node.mayFollow(outer);
+              : !(i < signatures.length && StepSignature.conflict(signatures[i], node.signature()))
+                  && node.mayFollow(outer);
       if (!stands) {
         return false;
       }

@@ -3,7 +3,6 @@ package dev.triage.model;
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
 import java.util.List;
-import java.util.Map;
 
 /**
  * One step of a route, in whatever language that is written.
@@ -15,7 +14,6 @@ import java.util.Map;
  * @param within the id of the split or loop around it, which comes before it in a path. Without one
  *     it is {@link #IN_HANDLER}, {@link #IN_SUB_ROUTE}, or empty in a feed's own route.
  * @param tried whether it stands in a doTry, where the route wants its failure at once
- * @param branches its branch in each multicast around it, by the multicast's id
  * @param unwatched whether Camel leaves it without an error handler
  * @param bodyAfter what its route does with the body that it leaves
  * @param headersSet the headers that it sets by name
@@ -28,7 +26,7 @@ public record Step(
     String label,
     Kind kind,
     boolean tried,
-    Map<String, Integer> branches,
+    Branches branches,
     boolean unwatched,
     BodyUse bodyAfter,
     List<String> headersSet) {
@@ -77,19 +75,11 @@ public record Step(
 
   private static Step of(String id, String ledgerId, String label, Kind kind) {
     return new Step(
-        id, ledgerId, "", "", label, kind, false, Map.of(), false, BodyUse.READ, List.of());
+        id, ledgerId, "", "", label, kind, false, Branches.NONE, false, BodyUse.READ, List.of());
   }
 
   /** The id in one segment of a path. */
   static String idIn(String segment) {
     return segment.split("[.:]", 2)[0];
-  }
-
-  /** Whether the two stand in different branches of one multicast. */
-  boolean isBeside(Step other) {
-    return branches.entrySet().stream()
-        .anyMatch(
-            own ->
-                !other.branches.getOrDefault(own.getKey(), own.getValue()).equals(own.getValue()));
   }
 }

@@ -47,6 +47,7 @@ class CallRulesTest {
           another branch               | NEVER       | OPEN    | diverged            | none                 | false  | OTHER_BRANCH
           another branch, confirmed    | NEVER       | UNKNOWN | diverged confirmed  | own                  | true   | Send
           a queue send in doubt        | IF_IN_DOUBT | OPEN    |                     | earlier              | true   | Replace
+          the same, another ledger     | IF_IN_DOUBT | OPEN    | elsewhere           | none                 | false  | OTHER_LEDGER
           a finished queue send        | IF_IN_DOUBT | OPEN    |                     | reply                | true   | Reuse
           in doubt, another part       | IF_IN_DOUBT | OPEN    |                     | part                 | true   | PLACE_TAKEN
           in doubt, an edited step     | IF_IN_DOUBT | OPEN    |                     | edited               | true   | STEP_EDITED

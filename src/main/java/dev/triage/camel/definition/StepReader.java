@@ -5,6 +5,7 @@ import static dev.triage.camel.definition.Definitions.uriOf;
 import static dev.triage.camel.definition.Definitions.withoutOptions;
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
+import dev.triage.model.Branches;
 import dev.triage.model.Step;
 import dev.triage.model.Step.Kind;
 import dev.triage.model.StepSignature;
@@ -13,11 +14,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.CatchDefinition;
 import org.apache.camel.model.FinallyDefinition;
-import org.apache.camel.model.MulticastDefinition;
 import org.apache.camel.model.OnCompletionDefinition;
 import org.apache.camel.model.OnExceptionDefinition;
 import org.apache.camel.model.ProcessorDefinition;
@@ -44,7 +45,6 @@ public final class StepReader {
     boolean tried = false;
     boolean unwatched = false;
     boolean afterwards = false;
-    Map<String, Integer> branches = new HashMap<>();
     boolean handling = false;
     NamedNode child = node;
     for (NamedNode parent = node.getParent(); parent != null; parent = parent.getParent()) {
@@ -52,9 +52,6 @@ public final class StepReader {
       tried |= parent instanceof TryDefinition && !rescue;
       unwatched |= parent instanceof TryDefinition || parent instanceof OnExceptionDefinition;
       afterwards |= parent instanceof OnCompletionDefinition;
-      if (parent instanceof MulticastDefinition multicast) {
-        branches.put(idOf(multicast), multicast.getOutputs().indexOf(child));
-      }
       handling |= parent instanceof OnExceptionDefinition;
       child = parent;
     }
@@ -68,10 +65,40 @@ public final class StepReader {
         labelOf(node),
         kind,
         tried,
-        branches,
+        branchesOf(node),
         unwatched,
         BodyUses.after(node),
         headersSetBy(node));
+  }
+
+  private static Branches branchesOf(ProcessorDefinition<?> node) {
+    Map<String, Integer> parallel = new HashMap<>();
+    Map<String, Integer> conditional = new HashMap<>();
+    for (ProcessorDefinition<?> step = node; step.getParent() != null; step = step.getParent()) {
+      ProcessorDefinition<?> parent = step.getParent();
+      switch (parent.getShortName()) {
+        case "multicast" -> parallel.put(idOf(parent), branchOf(step, parent));
+        case "choice", "loadBalance" -> conditional.put(idOf(parent), branchOf(step, parent));
+        case "filter", "idempotentConsumer" -> conditional.put(idOf(parent), 0);
+        case "doTry" -> {
+          if (!(step instanceof FinallyDefinition)) {
+            boolean catches = step instanceof CatchDefinition;
+            conditional.put(idOf(parent), catches ? 1 + branchOf(step, parent) : 0);
+          }
+        }
+        default -> {}
+      }
+    }
+    return new Branches(parallel, conditional, node.getShortName().equals("stop"));
+  }
+
+  /** A choice's steps stand in its `when` clauses, and have the choice as their parent. */
+  private static int branchOf(NamedNode step, NamedNode parent) {
+    List<NamedNode> branches = List.copyOf(childrenOf(parent));
+    return IntStream.range(0, branches.size())
+        .filter(i -> branches.get(i).equals(step) || childrenOf(branches.get(i)).contains(step))
+        .findFirst()
+        .orElse(-1);
   }
 
   private static String withinOf(ProcessorDefinition<?> node) {

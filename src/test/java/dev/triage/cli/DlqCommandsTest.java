@@ -83,7 +83,7 @@ class DlqCommandsTest {
   }
 
   @Test
-  void oneBadMappingIsHeardOnceSeenMendedTriedAndReplayed() throws Exception {
+  void oneBadMappingIsAlertedOnceSeenFixedTriedAndReplayed() throws Exception {
     try (Partner webhook = Partner.start()) {
       rig.settings(
           PARTNERS
@@ -110,7 +110,8 @@ class DlqCommandsTest {
 
       Result early = run(replay);
       assertThat(early.exit()).isEqualTo(1);
-      assertThat(early.out()).contains("Stopped", "Failed again: 1 ", "Put back untried", ": 9 (");
+      assertThat(early.out())
+          .contains("Stopped", "Failed again: 1 ", "Returned without an attempt", ": 9 (");
       assertThat(rig.partner.calls()).hasSize(301);
 
       rig.feed(
@@ -128,7 +129,7 @@ class DlqCommandsTest {
       assertThat(rig.partner.calls().stream().skip(301).map(Call::body))
           .isEqualTo(IntStream.range(0, 300).mapToObj(String::valueOf).toList());
       assertQueueIsWhatIsListed(0);
-      assertThat(ok("audit").out()).contains("290 letters: --group", "mended");
+      assertThat(ok("audit").out()).contains("290 dead letters: --group", "mended");
     }
   }
 

@@ -63,7 +63,7 @@ final class DeadLetterFixture implements AutoCloseable {
     writer.watch(source, dlq, "JMSXGroupID");
   }
 
-  DeadLetterDetails death(Reason reason, String reply, String key) {
+  DeadLetterDetails details(Reason reason, String reply, String key) {
     return new DeadLetterDetails(
         source,
         dlq,
@@ -126,18 +126,18 @@ final class DeadLetterFixture implements AutoCloseable {
     return taken;
   }
 
-  /** Returns the letter's id. */
+  /** Returns the dead letter's id. */
   String reject(ActiveMQMessage message, String key) throws BrokerException {
-    return bury(message, Reason.REJECTED, key);
+    return deadLetter(message, Reason.REJECTED, key);
   }
 
-  String bury(ActiveMQMessage message, Reason reason, String key) throws BrokerException {
+  String deadLetter(ActiveMQMessage message, Reason reason, String key) throws BrokerException {
     Origin origin = origin(message);
-    writer.deadLetter(origin, death(reason, "No such product", key));
+    writer.deadLetter(origin, details(reason, "No such product", key));
     return origin.id();
   }
 
-  /** Returns once the letters are on the source queue, without waiting for a feed. */
+  /** Returns once the dead letters are on the source queue, without waiting for a feed. */
   Job.Progress replay(Selection selection, Options options) throws InterruptedException {
     return finish(admin.recovery().replay(selection, options, Duration.ZERO, ANA));
   }

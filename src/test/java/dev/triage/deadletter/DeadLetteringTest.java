@@ -53,7 +53,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
   @Test
   void aPlainClientFindsTheOriginalWithItsEnvelope() throws Exception {
     ActiveMQMessage original =
-        yard.arrive(
+        fixture.arrive(
             session -> {
               Message message = session.createTextMessage("{\"id\":\"ü😀\"}");
               message.setStringProperty("X-Trace-Id", "t1");
@@ -67,10 +67,10 @@ class DeadLetteringTest extends OnEmbeddedBroker {
             });
     String firstId = original.getJMSMessageID();
 
-    yard.writer.deadLetter(
-        yard.origin(original), yard.death(Reason.REJECTED, "é".repeat(9000), "g"));
+    fixture.writer.deadLetter(
+        fixture.origin(original), fixture.details(Reason.REJECTED, "é".repeat(9000), "g"));
 
-    Message letter = yard.queues.peek(yard.dlq).get(0);
+    Message letter = fixture.queues.peek(fixture.dlq).get(0);
     assertThat(letter.getBody(String.class)).isEqualTo("{\"id\":\"ü😀\"}");
     assertThat(letter.getObjectProperty("a.b")).isEqualTo(7L);
     assertThat(letter.getStringProperty("X-Trace-Id")).isEqualTo("t1");
@@ -93,7 +93,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
   }
 
   @Test
-  void everyKindOfMessageSurvivesDeathAndReplayByteForByte() throws Exception {
+  void everyKindOfMessageSurvivesDeadLetteringAndReplayByteForByte() throws Exception {
     List<Queues.Maker> kinds =
         List.of(
             Session::createMessage,
@@ -113,23 +113,23 @@ class DeadLetteringTest extends OnEmbeddedBroker {
             session -> bytes(session, new byte[] {0, -1, 2}),
             session -> bytes(session, "plain".getBytes(UTF_8)));
     for (boolean compressed : new boolean[] {false, true}) {
-      ((ActiveMQConnection) yard.queues.connection()).setUseCompression(compressed);
+      ((ActiveMQConnection) fixture.queues.connection()).setUseCompression(compressed);
       for (var kind : kinds) {
-        ActiveMQMessage original = yard.arrive(kind);
-        yard.reject(original, null);
-        assertThat(yard.replay(Selection.ALL, Options.PLAIN).counts().replayed).isEqualTo(1);
-        ActiveMQMessage again = yard.take();
+        ActiveMQMessage original = fixture.arrive(kind);
+        fixture.reject(original, null);
+        assertThat(fixture.replay(Selection.ALL, Options.PLAIN).counts().replayed).isEqualTo(1);
+        ActiveMQMessage again = fixture.take();
         assertThat(again).hasSameClassAs(original);
         assertThat(content(again)).isEqualTo(content(original));
         assertThat(new ActiveMqMessage(again).preview(100))
             .isEqualTo(new ActiveMqMessage(original).preview(100));
       }
-      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(2))).preview(100).text())
+      assertThat(new ActiveMqMessage(fixture.arrive(kinds.get(2))).preview(100).text())
           .isEqualTo("text 😀");
-      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(4))).preview(100).text())
+      assertThat(new ActiveMqMessage(fixture.arrive(kinds.get(4))).preview(100).text())
           .isEqualTo("{\"price\":1.5}");
-      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(6))).preview(100).binary()).isTrue();
-      assertThat(new ActiveMqMessage(yard.arrive(kinds.get(7))).preview(100).text())
+      assertThat(new ActiveMqMessage(fixture.arrive(kinds.get(6))).preview(100).binary()).isTrue();
+      assertThat(new ActiveMqMessage(fixture.arrive(kinds.get(7))).preview(100).text())
           .isEqualTo("plain");
     }
     assertThat(DESERIALISED).isFalse();
@@ -139,99 +139,101 @@ class DeadLetteringTest extends OnEmbeddedBroker {
   void fortyMegabytesArriveWholeAndTheLedgerKeepsOnlyTheStart() throws Exception {
     byte[] body = new byte[40 << 20];
     new Random(1).nextBytes(body);
-    String id = yard.reject(yard.arrive(session -> bytes(session, body)), null);
+    String id = fixture.reject(fixture.arrive(session -> bytes(session, body)), null);
 
-    Body preview = yard.admin.reader().show(id, false).original().body();
+    Body preview = fixture.admin.reader().show(id, false).original().body();
     assertThat(preview.whole()).isFalse();
     assertThat(preview.size()).isEqualTo(body.length);
     assertThat(preview.text().length()).isLessThan(6000);
-    assertThat(Arrays.equals(content(yard.replayOne(id, Options.PLAIN)), body)).isTrue();
+    assertThat(Arrays.equals(content(fixture.replayOne(id, Options.PLAIN)), body)).isTrue();
   }
 
   @Test
   void propertiesThatCannotBeDecodedAreKeptAsTheyCame() throws Exception {
-    ActiveMQMessage received = yard.arrive("body");
+    ActiveMQMessage received = fixture.arrive("body");
     byte[] garbage = {0, 0, 0, 1, 0, 1, 'a', 99};
     ActiveMQTextMessage spoilt = new ActiveMQTextMessage();
     spoilt.setMessageId(received.getMessageId());
     spoilt.setContent(received.getContent());
     spoilt.setMarshalledProperties(new ByteSequence(garbage));
 
-    yard.bury(spoilt, Reason.UNREADABLE, null);
+    fixture.deadLetter(spoilt, Reason.UNREADABLE, null);
 
-    Message letter = yard.queues.peek(yard.dlq).get(0);
+    Message letter = fixture.queues.peek(fixture.dlq).get(0);
     assertThat(letter.getBody(String.class)).isEqualTo("body");
     assertThat(Base64.getDecoder().decode(letter.getStringProperty("triageUnreadProperties")))
         .isEqualTo(garbage);
   }
 
   @Test
-  void aBurialThatTheBrokerMissedIsFinishedOnceAfterARestart() throws Exception {
-    ActiveMQMessage message = yard.arrive("one");
+  void aDeadLetterThatTheBrokerMissedIsFinishedOnceAfterARestart() throws Exception {
+    ActiveMQMessage message = fixture.arrive("one");
     try (Proxy proxy = Proxy.to(URI.create(broker.url()).getPort())) {
       restartVia("tcp://127.0.0.1:" + proxy.port());
       proxy.stop();
-      assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(BrokerException.class);
-      assertThat(yard.listed()).isEmpty();
+      assertThatThrownBy(() -> fixture.reject(message, null)).isInstanceOf(BrokerException.class);
+      assertThat(fixture.listed()).isEmpty();
       restart();
     }
 
-    assertThat(yard.writer.recent(yard.source)).contains(message.getJMSMessageID());
-    assertThat(yard.writer.finishEarlier(yard.origin(message))).isTrue();
-    assertThat(yard.writer.finishEarlier(yard.origin(message))).isTrue();
-    yard.reject(message, null);
+    assertThat(fixture.writer.recent(fixture.source)).contains(message.getJMSMessageID());
+    assertThat(fixture.writer.finishEarlier(fixture.origin(message))).isTrue();
+    assertThat(fixture.writer.finishEarlier(fixture.origin(message))).isTrue();
+    fixture.reject(message, null);
 
-    yard.sync();
-    assertThat(yard.queued()).hasSize(1).isEqualTo(yard.listed());
+    fixture.sync();
+    assertThat(fixture.queued()).hasSize(1).isEqualTo(fixture.listed());
   }
 
   @Test
-  void aLetterSentTwiceBecauseTheLedgerFailedBecomesOneByItself() throws Exception {
-    ActiveMQMessage message = yard.arrive("one");
-    yard.sync();
-    yard.ledger.write(
+  void aDeadLetterSentTwiceBecauseTheLedgerFailedBecomesOneByItself() throws Exception {
+    ActiveMQMessage message = fixture.arrive("one");
+    fixture.sync();
+    fixture.ledger.write(
         db ->
             db.execute(
                 "CREATE TRIGGER away BEFORE UPDATE ON letters WHEN new.state = 'open'"
                     + " BEGIN SELECT RAISE(ABORT, 'away'); END"));
-    assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(LedgerException.class);
-    assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(LedgerException.class);
-    assertThat(yard.queued()).hasSize(1);
+    assertThatThrownBy(() -> fixture.reject(message, null)).isInstanceOf(LedgerException.class);
+    assertThatThrownBy(() -> fixture.reject(message, null)).isInstanceOf(LedgerException.class);
+    assertThat(fixture.queued()).hasSize(1);
     restart();
-    assertThatThrownBy(() -> yard.reject(message, null)).isInstanceOf(LedgerException.class);
-    assertThat(yard.queued()).hasSize(2);
-    yard.ledger.write(db -> db.execute("DROP TRIGGER away"));
+    assertThatThrownBy(() -> fixture.reject(message, null)).isInstanceOf(LedgerException.class);
+    assertThat(fixture.queued()).hasSize(2);
+    fixture.ledger.write(db -> db.execute("DROP TRIGGER away"));
 
-    String id = yard.reject(message, null);
+    String id = fixture.reject(message, null);
 
-    await().untilAsserted(() -> assertThat(yard.queued()).containsExactly(id));
-    assertThat(yard.listed()).containsExactly(id);
+    await().untilAsserted(() -> assertThat(fixture.queued()).containsExactly(id));
+    assertThat(fixture.listed()).containsExactly(id);
   }
 
   @Test
   void aRedeliveryOfWhatWasSinceReplayedOrDiscardedIsOnlyAcknowledged() throws Exception {
-    ActiveMQMessage first = yard.arrive("first");
-    ActiveMQMessage second = yard.arrive("second");
-    assertThat(yard.writer.finishEarlier(yard.origin(first))).isFalse();
-    ActiveMQMessage replay = yard.replayOne(yard.reject(first, null), Options.PLAIN);
-    yard.reject(second, null);
-    DeadLetterFixture.finish(yard.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    ActiveMQMessage first = fixture.arrive("first");
+    ActiveMQMessage second = fixture.arrive("second");
+    assertThat(fixture.writer.finishEarlier(fixture.origin(first))).isFalse();
+    ActiveMQMessage replay = fixture.replayOne(fixture.reject(first, null), Options.PLAIN);
+    fixture.reject(second, null);
+    DeadLetterFixture.finish(
+        fixture.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
 
-    assertThat(yard.writer.finishEarlier(yard.origin(first))).isTrue();
-    assertThat(yard.writer.finishEarlier(yard.origin(second))).isTrue();
-    assertThat(yard.writer.finishEarlier(yard.origin(replay))).isFalse();
-    yard.writer.delivered(yard.origin(replay), null);
-    assertThat(yard.writer.finishEarlier(yard.origin(replay))).isTrue();
-    assertThat(yard.queued()).isEmpty();
+    assertThat(fixture.writer.finishEarlier(fixture.origin(first))).isTrue();
+    assertThat(fixture.writer.finishEarlier(fixture.origin(second))).isTrue();
+    assertThat(fixture.writer.finishEarlier(fixture.origin(replay))).isFalse();
+    fixture.writer.delivered(fixture.origin(replay), null);
+    assertThat(fixture.writer.finishEarlier(fixture.origin(replay))).isTrue();
+    assertThat(fixture.queued()).isEmpty();
   }
 
   @Test
-  void aReplayIsTheSameMessageAndAForwardedLetterIsANewOne() throws Exception {
-    ActiveMQMessage original = yard.arrive("one");
-    Origin first = yard.origin(original);
-    ActiveMQMessage replay = yard.replayOne(yard.reject(original, null), DeadLetterFixture.FORCED);
+  void aReplayIsTheSameMessageAndAForwardedDeadLetterIsANewOne() throws Exception {
+    ActiveMQMessage original = fixture.arrive("one");
+    Origin first = fixture.origin(original);
+    ActiveMQMessage replay =
+        fixture.replayOne(fixture.reject(original, null), DeadLetterFixture.FORCED);
 
-    Origin second = yard.origin(replay);
+    Origin second = fixture.origin(replay);
     assertThat(second)
         .extracting(
             Origin::id,
@@ -252,76 +254,81 @@ class DeadLetteringTest extends OnEmbeddedBroker {
     assertThat(elsewhere.isReplay() || elsewhere.forced()).isFalse();
     assertThat(elsewhere.id()).isNotEqualTo(first.id());
 
-    yard.reject(replay, null);
-    assertThat(yard.origin(yard.replayOne(first.id(), Options.PLAIN)).forced()).isFalse();
+    fixture.reject(replay, null);
+    assertThat(fixture.origin(fixture.replayOne(first.id(), Options.PLAIN)).forced()).isFalse();
   }
 
   @Test
-  void aLetterMovedBackByAnotherToolIsDeliveredEachTimeAndNeverConfirmed() throws Exception {
-    String id = yard.bury(yard.arrive("one"), Reason.OUTCOME_UNKNOWN, null);
-    yard.sync();
-    ActiveMQMessage letter = yard.take(yard.dlq, 1).get(0);
+  void aDeadLetterMovedBackByAnotherToolIsDeliveredEachTimeAndNeverConfirmed() throws Exception {
+    String id = fixture.deadLetter(fixture.arrive("one"), Reason.OUTCOME_UNKNOWN, null);
+    fixture.sync();
+    ActiveMQMessage letter = fixture.take(fixture.dlq, 1).get(0);
 
     for (int life = 1; life <= 2; life++) {
-      ActiveMQMessage moved = yard.arrive(session -> (Message) letter.copy());
-      Origin origin = yard.origin(moved);
+      ActiveMQMessage moved = fixture.arrive(session -> (Message) letter.copy());
+      Origin origin = fixture.origin(moved);
       assertThat(origin)
           .extracting(Origin::id, Origin::replays, Origin::confirmed)
           .containsExactly(id, 1, false);
-      assertThat(yard.writer.finishEarlier(origin)).isFalse();
-      yard.reject(moved, null);
-      assertThat(yard.writer.finishEarlier(origin)).isTrue();
-      assertThat(yard.list().get(0).replays()).isEqualTo(life);
-      assertThat(yard.list().get(0).outcomeUnknown()).isTrue();
+      assertThat(fixture.writer.finishEarlier(origin)).isFalse();
+      fixture.reject(moved, null);
+      assertThat(fixture.writer.finishEarlier(origin)).isTrue();
+      assertThat(fixture.list().get(0).replays()).isEqualTo(life);
+      assertThat(fixture.list().get(0).outcomeUnknown()).isTrue();
     }
   }
 
   @Test
-  void credentialsStayOutOfTheLedgerAndTheSendersStayOnTheLetter() throws Exception {
-    yard.secrets.add("configured-secret");
-    yard.queues.send(
-        yard.source, "has configured-secret", Map.of("Authorization", "Bearer senders-secret"));
-    ActiveMQMessage message = yard.take();
-    Origin origin = yard.origin(message);
-    yard.writer.deadLetter(origin, yard.death(Reason.REJECTED, "bad senders-secret", null));
+  void credentialsStayOutOfTheLedgerAndTheSendersStayOnTheDeadLetter() throws Exception {
+    fixture.secrets.add("configured-secret");
+    fixture.queues.send(
+        fixture.source, "has configured-secret", Map.of("Authorization", "Bearer senders-secret"));
+    ActiveMQMessage message = fixture.take();
+    Origin origin = fixture.origin(message);
+    fixture.writer.deadLetter(origin, fixture.details(Reason.REJECTED, "bad senders-secret", null));
 
     String stored =
-        yard.ledger.read(
+        fixture.ledger.read(
             db ->
                 db.select("SELECT details || words FROM letter_details NATURAL JOIN letter_words")
                     .mapTo(String.class)
                     .one());
     StringBuilder exported = new StringBuilder();
-    yard.admin.reader().export(Selection.ALL, letter -> exported.append(StoredJson.write(letter)));
+    fixture
+        .admin
+        .reader()
+        .export(Selection.ALL, letter -> exported.append(StoredJson.write(letter)));
     assertThat(List.of(stored, exported.toString()))
         .allSatisfy(text -> assertThat(text).contains("bad ***").doesNotContain("-secret"));
-    assertThat(yard.replayOne(origin.id(), Options.PLAIN).getStringProperty("Authorization"))
+    assertThat(fixture.replayOne(origin.id(), Options.PLAIN).getStringProperty("Authorization"))
         .isEqualTo("Bearer senders-secret");
   }
 
   @Test
-  void likeLettersAreOneConcernUntilTheyAreDealtWith() throws Exception {
-    for (ActiveMQMessage message : yard.numbered(3)) {
-      yard.reject(message, null);
+  void similarDeadLettersAreOneAlertUntilTheyAreDealtWith() throws Exception {
+    for (ActiveMQMessage message : fixture.numbered(3)) {
+      fixture.reject(message, null);
     }
-    yard.bury(yard.arrive("late"), Reason.EXPIRED, null);
+    fixture.deadLetter(fixture.arrive("late"), Reason.EXPIRED, null);
 
-    assertThat(yard.admin.counts().alertConditions())
+    assertThat(fixture.admin.counts().alertConditions())
         .extracting(AlertCondition::reason, AlertCondition::count)
         .containsExactlyInAnyOrder(tuple("rejected", 3L), tuple("expired", 1L));
-    assertThat(yard.admin.counts().backlogs().get(0).count()).isEqualTo(4);
-    DeadLetterFixture.finish(yard.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
-    assertThat(yard.admin.counts().alertConditions()).isEmpty();
+    assertThat(fixture.admin.counts().backlogs().get(0).count()).isEqualTo(4);
+    DeadLetterFixture.finish(
+        fixture.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    assertThat(fixture.admin.counts().alertConditions()).isEmpty();
   }
 
   @Test
-  void onlyClosedLettersArePruned() throws Exception {
-    String discarded = yard.reject(yard.arrive("a"), null);
-    DeadLetterFixture.finish(yard.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
-    String replayed = yard.reject(yard.arrive("b"), null);
-    yard.replayOne(replayed, Options.PLAIN);
-    String open = yard.reject(yard.arrive("c"), null);
-    SqlDeadLetterIndex rows = new SqlDeadLetterIndex(yard.ledger);
+  void onlyClosedDeadLettersArePruned() throws Exception {
+    String discarded = fixture.reject(fixture.arrive("a"), null);
+    DeadLetterFixture.finish(
+        fixture.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    String replayed = fixture.reject(fixture.arrive("b"), null);
+    fixture.replayOne(replayed, Options.PLAIN);
+    String open = fixture.reject(fixture.arrive("c"), null);
+    SqlDeadLetterIndex rows = new SqlDeadLetterIndex(fixture.ledger);
 
     assertThat(rows.prune(Long.MAX_VALUE)).isTrue();
 

@@ -24,51 +24,51 @@ import org.junit.jupiter.api.Test;
 class IndexTest extends OnEmbeddedBroker {
   private List<String> search(String words) {
     Selection selection = new Selection(List.of(), "", "", "", "", 0, 0, words, 0);
-    return yard.admin.catalogue().page(selection, 0, 50).letters().stream()
+    return fixture.admin.catalogue().page(selection, 0, 50).letters().stream()
         .map(Summary::id)
         .toList();
   }
 
   @Test
-  void afterTheLedgerIsLostTheListComesBackWholeAndKeyedLettersNeedForce() throws Exception {
-    yard.reject(yard.arrive("unordered"), null);
-    String keyed = yard.reject(yard.arrive("keyed"), "sku");
+  void afterTheLedgerIsLostTheListComesBackWholeAndKeyedDeadLettersNeedForce() throws Exception {
+    fixture.reject(fixture.arrive("unordered"), null);
+    String keyed = fixture.reject(fixture.arrive("keyed"), "sku");
     ActiveMQMessage underway =
-        yard.replayOne(yard.reject(yard.arrive("replayed"), "other"), Options.PLAIN);
-    List<Summary> before = yard.list();
+        fixture.replayOne(fixture.reject(fixture.arrive("replayed"), "other"), Options.PLAIN);
+    List<Summary> before = fixture.list();
 
     loseLedger();
 
-    await().until(() -> !yard.admin.catalogue().page(Selection.ALL, 0, 0).syncing());
-    assertThat(yard.list())
+    await().until(() -> !fixture.admin.catalogue().page(Selection.ALL, 0, 0).syncing());
+    assertThat(fixture.list())
         .usingRecursiveFieldByFieldElementComparatorIgnoringFields("standing")
         .isEqualTo(before);
-    assertThat(yard.writer.supersededBecause(yard.origin(underway), "other"))
+    assertThat(fixture.writer.supersededBecause(fixture.origin(underway), "other"))
         .contains("no full record");
-    Job.Progress done = yard.replay(Selection.ALL, Options.PLAIN);
+    Job.Progress done = fixture.replay(Selection.ALL, Options.PLAIN);
     assertThat(done.message()).contains("Replayed 1.", "no full record");
-    assertThat(DeadLetterFixture.texts(List.of(yard.take()))).containsExactly("unordered");
+    assertThat(DeadLetterFixture.texts(List.of(fixture.take()))).containsExactly("unordered");
     assertThat(
-            yard.writer.supersededBecause(
-                yard.origin(yard.replayOne(keyed, DeadLetterFixture.FORCED)), "sku"))
+            fixture.writer.supersededBecause(
+                fixture.origin(fixture.replayOne(keyed, DeadLetterFixture.FORCED)), "sku"))
         .isNull();
   }
 
   @Test
   void whatOthersPutOnTheQueueIsListedAndKept() throws Exception {
-    String ours = yard.reject(yard.arrive("ours"), null);
-    yard.sync();
-    Message copy = yard.queues.peek(yard.dlq).get(0);
-    yard.queues.send(yard.dlq, "by hand", Map.of("triageId", "not one"));
-    yard.queues.send(
-        yard.dlq,
+    String ours = fixture.reject(fixture.arrive("ours"), null);
+    fixture.sync();
+    Message copy = fixture.queues.peek(fixture.dlq).get(0);
+    fixture.queues.send(fixture.dlq, "by hand", Map.of("triageId", "not one"));
+    fixture.queues.send(
+        fixture.dlq,
         session -> {
           ActiveMQMessage expired = (ActiveMQMessage) session.createTextMessage("by the broker");
-          expired.setOriginalDestination(new ActiveMQQueue(yard.source));
+          expired.setOriginalDestination(new ActiveMQQueue(fixture.source));
           return expired;
         });
-    yard.queues.send(
-        yard.dlq,
+    fixture.queues.send(
+        fixture.dlq,
         session -> {
           copy.clearBody();
           ((TextMessage) copy).setText("an altered copy");
@@ -76,80 +76,84 @@ class IndexTest extends OnEmbeddedBroker {
         });
 
     DeadLetterFixture.finish(
-        yard.admin.recovery().discard(Selection.of(List.of(ours)), DeadLetterFixture.ANA));
+        fixture.admin.recovery().discard(Selection.of(List.of(ours)), DeadLetterFixture.ANA));
 
-    List<String> ids = yard.listed();
-    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.dlq)))
+    List<String> ids = fixture.listed();
+    assertThat(DeadLetterFixture.texts(fixture.queues.peek(fixture.dlq)))
         .containsExactly("by hand", "by the broker", "an altered copy");
-    yard.sync();
-    assertThat(yard.queued()).containsExactlyInAnyOrderElementsOf(ids);
-    assertThat(yard.replay(Selection.ALL, Options.PLAIN).counts().sourceless).isEqualTo(1);
-    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.dlq))).containsExactly("by hand");
+    fixture.sync();
+    assertThat(fixture.queued()).containsExactlyInAnyOrderElementsOf(ids);
+    assertThat(fixture.replay(Selection.ALL, Options.PLAIN).counts().sourceless).isEqualTo(1);
+    assertThat(DeadLetterFixture.texts(fixture.queues.peek(fixture.dlq)))
+        .containsExactly("by hand");
   }
 
   @Test
-  void lettersThatAnotherToolTookLeaveTheListAndReturnWithIt() throws Exception {
-    String id = yard.reject(yard.arrive("one"), "sku");
-    yard.sync();
-    ActiveMQMessage taken = yard.take(yard.dlq, 1).get(0);
+  void deadLettersThatAnotherToolTookLeaveTheListAndReturnWithIt() throws Exception {
+    String id = fixture.reject(fixture.arrive("one"), "sku");
+    fixture.sync();
+    ActiveMQMessage taken = fixture.take(fixture.dlq, 1).get(0);
 
-    assertThat(yard.sync().counts().missing).isEqualTo(1);
-    assertThat(yard.listed()).isEmpty();
+    assertThat(fixture.sync().counts().missing).isEqualTo(1);
+    assertThat(fixture.listed()).isEmpty();
 
-    yard.writer.delivered(yard.origin(yard.arrive("newer")), "sku");
-    yard.queues.send(yard.dlq, session -> taken);
-    yard.sync();
-    assertThat(yard.listed()).containsExactly(id);
-    assertThat(yard.list().get(0).standing()).isEqualTo("overtaken");
+    fixture.writer.delivered(fixture.origin(fixture.arrive("newer")), "sku");
+    fixture.queues.send(fixture.dlq, session -> taken);
+    fixture.sync();
+    assertThat(fixture.listed()).containsExactly(id);
+    assertThat(fixture.list().get(0).standing()).isEqualTo("overtaken");
   }
 
   @Test
-  void feedsThatShareADeadLetterQueueGetTheirOwnLettersBack() throws Exception {
-    String other = yard.source + ".other";
-    yard.writer.watch(other, yard.dlq, "JMSXGroupID");
-    yard.queues.send(other, "theirs");
-    ActiveMQMessage theirs = yard.take(other, 1).get(0);
-    yard.writer.deadLetter(
-        Origin.of(new ActiveMqMessage(theirs), other), yard.death(Reason.REJECTED, "", "k"));
-    yard.reject(yard.arrive("ours"), "k");
-    yard.writer.delivered(yard.origin(yard.arrive("newer")), "k");
+  void feedsThatShareADeadLetterQueueGetTheirOwnDeadLettersBack() throws Exception {
+    String other = fixture.source + ".other";
+    fixture.writer.watch(other, fixture.dlq, "JMSXGroupID");
+    fixture.queues.send(other, "theirs");
+    ActiveMQMessage theirs = fixture.take(other, 1).get(0);
+    fixture.writer.deadLetter(
+        Origin.of(new ActiveMqMessage(theirs), other), fixture.details(Reason.REJECTED, "", "k"));
+    fixture.reject(fixture.arrive("ours"), "k");
+    fixture.writer.delivered(fixture.origin(fixture.arrive("newer")), "k");
 
-    yard.replay(Selection.ALL, Options.PLAIN);
+    fixture.replay(Selection.ALL, Options.PLAIN);
 
     assertThat(
-            yard.writer.supersededBecause(
-                Origin.of(new ActiveMqMessage(yard.take(other, 1).get(0)), other), "k"))
+            fixture.writer.supersededBecause(
+                Origin.of(new ActiveMqMessage(fixture.take(other, 1).get(0)), other), "k"))
         .isNull();
-    assertThat(yard.writer.supersededBecause(yard.origin(yard.take()), "k")).isNotNull();
+    assertThat(fixture.writer.supersededBecause(fixture.origin(fixture.take()), "k")).isNotNull();
   }
 
   @Test
   void errorsThatDifferOnlyInIdsAreOneGroup() throws Exception {
     int n = 0;
-    for (ActiveMQMessage message : yard.numbered(12)) {
+    for (ActiveMQMessage message : fixture.numbered(12)) {
       String reply =
           ++n > 10
               ? "{\"error\":\"No currency\"}"
               : "{\"error\":\"SKU-%d costs %d.50 for u%s@x.test at 2026-03-0%dT03:00:00Z\",\"trace\":\"%s\"}"
                   .formatted(n * n, n - 5, "a".repeat(n), n % 9, UUID.randomUUID());
-      yard.writer.deadLetter(yard.origin(message), yard.death(Reason.REJECTED, reply, null));
+      fixture.writer.deadLetter(
+          fixture.origin(message), fixture.details(Reason.REJECTED, reply, null));
     }
 
-    List<Group> groups = yard.admin.catalogue().groups(Selection.ALL).groups();
+    List<Group> groups = fixture.admin.catalogue().groups(Selection.ALL).groups();
 
     assertThat(groups).extracting(Group::count).containsExactly(10L, 2L);
     assertThat(groups.get(0).pattern())
         .isEqualTo("{\"error\":\"# costs # for # at #\",\"trace\":\"#\"}");
     Selection firstThree = new Selection(List.of(), "", "", "", groups.get(0).id(), 0, 0, "", 3);
-    yard.replay(firstThree, Options.PLAIN);
-    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 3))).containsExactly("0", "1", "2");
+    fixture.replay(firstThree, Options.PLAIN);
+    assertThat(DeadLetterFixture.texts(fixture.take(fixture.source, 3)))
+        .containsExactly("0", "1", "2");
   }
 
   @Test
   void searchCoversCorrelationIdKeyErrorAndBodyAndTakesTextLiterally() throws Exception {
-    yard.queues.send(yard.source, "50% off, MÜLLER\0", Map.of("JMSCorrelationID", "Order-42"));
-    String first = yard.reject(yard.take(), "tenant_a");
-    String second = yard.reject(yard.arrive("500 off"), "tenant-a");
+    fixture.queues.send(
+        fixture.source, "50% off, MÜLLER\0", Map.of("JMSCorrelationID", "Order-42"));
+    String first = fixture.reject(fixture.take(), "tenant_a");
+    String second = fixture.reject(fixture.arrive("500 off"), "tenant-a");
 
     assertThat(List.of("order-42", "tenant_a", "50%", "müller"))
         .allSatisfy(words -> assertThat(search(words)).containsExactly(first));
@@ -160,25 +164,26 @@ class IndexTest extends OnEmbeddedBroker {
   @Test
   void aLongBodyIsFetchedFromTheQueue() throws Exception {
     String body = "wörd ".repeat(5000);
-    yard.reject(yard.arrive("before"), null);
-    String id = yard.reject(yard.arrive(body), null);
+    fixture.reject(fixture.arrive("before"), null);
+    String id = fixture.reject(fixture.arrive(body), null);
 
-    assertThat(yard.admin.reader().show(id, false).original().body().whole()).isFalse();
-    assertThat(yard.admin.reader().show(id, true).original().body().text()).isEqualTo(body);
-    assertThat(yard.queued()).containsExactlyInAnyOrderElementsOf(yard.listed()).hasSize(2);
+    assertThat(fixture.admin.reader().show(id, false).original().body().whole()).isFalse();
+    assertThat(fixture.admin.reader().show(id, true).original().body().text()).isEqualTo(body);
+    assertThat(fixture.queued()).containsExactlyInAnyOrderElementsOf(fixture.listed()).hasSize(2);
   }
 
   @Test
   void oneUnknownIdAmongKnownOnesDiscardsNothing() throws Exception {
-    String id = yard.reject(yard.arrive("one"), null);
+    String id = fixture.reject(fixture.arrive("one"), null);
 
     assertThatThrownBy(
             () ->
-                yard.admin
+                fixture
+                    .admin
                     .recovery()
                     .discard(Selection.of(List.of(id, "nope")), DeadLetterFixture.ANA))
         .isInstanceOf(NoSuchElementException.class)
         .hasMessage("There is no dead letter nope.");
-    assertThat(yard.listed()).containsExactly(id);
+    assertThat(fixture.listed()).containsExactly(id);
   }
 }

@@ -60,7 +60,7 @@ class KilledReplayIT {
       await().atMost(Duration.ofMinutes(1)).until(() -> listed(triage).equals(left));
       triage.cli("dlq", "replay", "--all", "--yes");
 
-      // A charge that was in flight at the kill waits for a person, whether or not it arrived.
+      // A charge that was in flight at the kill waits for an operator, whether or not it arrived.
       List<String> charged = bank.calls().stream().skip(LETTERS).map(Call::body).toList();
       List<String> accountedFor = new ArrayList<>(charged);
       for (var letter : queues.peek("DLQ.pay")) {

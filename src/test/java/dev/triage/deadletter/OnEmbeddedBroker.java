@@ -18,7 +18,7 @@ abstract class OnEmbeddedBroker {
   static EmbeddedBroker broker;
 
   @TempDir Path folder;
-  DeadLetterFixture yard;
+  DeadLetterFixture fixture;
 
   @BeforeAll
   static void startBroker(@TempDir Path store) throws IOException {
@@ -32,14 +32,14 @@ abstract class OnEmbeddedBroker {
 
   @BeforeEach
   void open() {
-    yard =
+    fixture =
         new DeadLetterFixture(
             broker.url(), Ledger.urlIn(folder), "orders" + QUEUES.incrementAndGet());
   }
 
   @AfterEach
   void close() {
-    yard.close();
+    fixture.close();
   }
 
   void restart() {
@@ -47,13 +47,13 @@ abstract class OnEmbeddedBroker {
   }
 
   void restartVia(String url) {
-    yard.close();
-    yard = new DeadLetterFixture(broker.url(), url, Ledger.urlIn(folder), yard.source);
+    fixture.close();
+    fixture = new DeadLetterFixture(broker.url(), url, Ledger.urlIn(folder), fixture.source);
   }
 
   void loseLedger() throws IOException {
-    yard.close();
+    fixture.close();
     folder = Files.createTempDirectory(folder, "new");
-    yard = new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), yard.source);
+    fixture = new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), fixture.source);
   }
 }

@@ -43,25 +43,27 @@ class OnRealServersTest {
 
   @Test
   void aDeepQueueIsRebuiltAndReplayedInOrder() throws Exception {
-    try (DeadLetterFixture yard =
+    try (DeadLetterFixture fixture =
         new DeadLetterFixture(broker.url(), postgres.newDatabase("first"), "deep")) {
-      List<ActiveMQMessage> messages = yard.numbered(1200);
+      List<ActiveMQMessage> messages = fixture.numbered(1200);
       Collections.shuffle(messages, new Random(5));
       for (ActiveMQMessage message : messages) {
-        yard.reject(message, null);
+        fixture.reject(message, null);
       }
     }
-    try (DeadLetterFixture yard =
+    try (DeadLetterFixture fixture =
         new DeadLetterFixture(broker.url(), postgres.newDatabase("second"), "deep")) {
-      await().atMost(Duration.ofMinutes(1)).until(() -> yard.listed().size() == 1200);
-      assertThat(yard.admin.catalogue().groups(Selection.ALL).groups()).hasSize(1);
+      await().atMost(Duration.ofMinutes(1)).until(() -> fixture.listed().size() == 1200);
+      assertThat(fixture.admin.catalogue().groups(Selection.ALL).groups()).hasSize(1);
 
       Selection most = new Selection(List.of(), "deep", "", "rejected", "", 1, 0, "SUCH", 700);
-      yard.replay(most, DeadLetterFixture.FORCED);
+      fixture.replay(most, DeadLetterFixture.FORCED);
 
-      assertThat(DeadLetterFixture.texts(yard.take("deep", 700)))
+      assertThat(DeadLetterFixture.texts(fixture.take("deep", 700)))
           .isEqualTo(ReplayTest.numbers(700));
-      assertThat(yard.queued()).hasSize(500).containsExactlyInAnyOrderElementsOf(yard.listed());
+      assertThat(fixture.queued())
+          .hasSize(500)
+          .containsExactlyInAnyOrderElementsOf(fixture.listed());
     }
   }
 
@@ -83,7 +85,7 @@ class OnRealServersTest {
   }
 
   @Test
-  void oneInstanceReplaysWhatAnotherBuriedAndHearsHowItEnded() throws Exception {
+  void oneInstanceReplaysWhatAnotherDeadLetteredAndLearnsHowItEnded() throws Exception {
     String ledger = postgres.newDatabase("shared");
     try (DeadLetterFixture owner = new DeadLetterFixture(broker.url(), ledger, "shared");
         DeadLetterFixture other = new DeadLetterFixture(broker.url(), ledger, "shared")) {

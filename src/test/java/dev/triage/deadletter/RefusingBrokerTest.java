@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RefusingBrokerTest {
   private final BrokerService broker = new BrokerService();
   private final AtomicInteger sendsUntilRefusal = new AtomicInteger(-1);
-  private DeadLetterFixture yard;
+  private DeadLetterFixture fixture;
 
   @BeforeEach
   void start(@TempDir Path folder) throws Exception {
@@ -47,45 +47,46 @@ class RefusingBrokerTest {
     broker.setPlugins(new BrokerPlugin[] {refuses});
     int port = broker.addConnector("tcp://127.0.0.1:0").getServer().getSocketAddress().getPort();
     broker.start();
-    yard = new DeadLetterFixture("tcp://127.0.0.1:" + port, Ledger.urlIn(folder), "orders");
-    yard.sync();
+    fixture = new DeadLetterFixture("tcp://127.0.0.1:" + port, Ledger.urlIn(folder), "orders");
+    fixture.sync();
   }
 
   @AfterEach
   void stop() throws Exception {
-    yard.close();
+    fixture.close();
     broker.stop();
   }
 
   @Test
   void aRefusedDeadLetterSaysWhyAndIsWrittenOnceLater() throws Exception {
-    ActiveMQMessage message = yard.arrive("one");
+    ActiveMQMessage message = fixture.arrive("one");
     sendsUntilRefusal.set(1);
 
-    assertThatThrownBy(() -> yard.reject(message, null))
+    assertThatThrownBy(() -> fixture.reject(message, null))
         .isInstanceOf(BrokerException.class)
         .hasMessageContaining("No room");
 
-    assertThat(yard.queued()).isEmpty();
-    String id = yard.reject(message, null);
-    assertThat(yard.queued()).containsExactly(id);
+    assertThat(fixture.queued()).isEmpty();
+    String id = fixture.reject(message, null);
+    assertThat(fixture.queued()).containsExactly(id);
   }
 
   @Test
   void oneRefusalInTheMiddleOfAReplayUndoesItsWholeTransaction() throws Exception {
-    for (ActiveMQMessage message : yard.numbered(20)) {
-      yard.reject(message, null);
+    for (ActiveMQMessage message : fixture.numbered(20)) {
+      fixture.reject(message, null);
     }
     sendsUntilRefusal.set(7);
 
     Job job =
-        yard.admin
+        fixture
+            .admin
             .recovery()
             .replay(Selection.ALL, DeadLetterFixture.FORCED, Duration.ZERO, DeadLetterFixture.ANA);
 
     assertThat(job.await(60_000).state()).isEqualTo("failed");
-    yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
-    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.source)))
+    fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
+    assertThat(DeadLetterFixture.texts(fixture.queues.peek(fixture.source)))
         .isEqualTo(ReplayTest.numbers(20));
   }
 }

@@ -37,122 +37,132 @@ class ReplayTest extends OnEmbeddedBroker {
 
   private void rejectAll(List<ActiveMQMessage> messages) throws Exception {
     for (ActiveMQMessage message : messages) {
-      yard.reject(message, null);
+      fixture.reject(message, null);
     }
   }
 
   @Test
-  void lettersThatDiedOutOfOrderGoBackInOrderInOneLap() throws Exception {
-    List<ActiveMQMessage> messages = yard.numbered(600);
+  void deadLettersWrittenOutOfOrderGoBackInOrderInOneLap() throws Exception {
+    List<ActiveMQMessage> messages = fixture.numbered(600);
     Collections.shuffle(messages, new Random(7));
     rejectAll(messages);
 
-    Job.Progress done = yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
+    Job.Progress done = fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
 
-    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 600))).isEqualTo(numbers(600));
+    assertThat(DeadLetterFixture.texts(fixture.take(fixture.source, 600))).isEqualTo(numbers(600));
     assertThat(done.counts().read).isEqualTo(600);
-    assertThat(yard.queued()).isEmpty();
-    assertThat(yard.listed()).isEmpty();
+    assertThat(fixture.queued()).isEmpty();
+    assertThat(fixture.listed()).isEmpty();
   }
 
   @Test
   void moreOutOfOrderThanFitsInMemoryTakesMoreLapsAndKeepsTheOrder() throws Exception {
     String padding = " ".repeat(1 << 20);
-    yard.queues.sendAll(yard.source, 24, (session, i) -> session.createTextMessage(i + padding));
-    List<ActiveMQMessage> messages = yard.take(yard.source, 24);
+    fixture.queues.sendAll(
+        fixture.source, 24, (session, i) -> session.createTextMessage(i + padding));
+    List<ActiveMQMessage> messages = fixture.take(fixture.source, 24);
     Collections.reverse(messages);
     rejectAll(messages);
 
-    Job.Progress done = yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
+    Job.Progress done = fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
 
-    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 24)).stream().map(String::strip))
+    assertThat(
+            DeadLetterFixture.texts(fixture.take(fixture.source, 24)).stream().map(String::strip))
         .isEqualTo(numbers(24));
     assertThat(done.counts().read).isBetween(25L, 48L);
-    assertThat(yard.queued()).isEmpty();
+    assertThat(fixture.queued()).isEmpty();
   }
 
   @Test
-  void aChosenLetterThatSomeoneTookDoesNotHoldUpTheOthers() throws Exception {
-    rejectAll(yard.numbered(5));
-    yard.sync();
-    yard.take(yard.dlq, 1);
+  void aChosenDeadLetterThatSomeoneTookDoesNotHoldUpTheOthers() throws Exception {
+    rejectAll(fixture.numbered(5));
+    fixture.sync();
+    fixture.take(fixture.dlq, 1);
 
-    Job.Progress done = yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
+    Job.Progress done = fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
 
-    assertThat(DeadLetterFixture.texts(yard.take(yard.source, 4)))
+    assertThat(DeadLetterFixture.texts(fixture.take(fixture.source, 4)))
         .containsExactly("1", "2", "3", "4");
     assertThat(done.counts().gone).isEqualTo(1);
-    assertThat(yard.listed()).isEmpty();
+    assertThat(fixture.listed()).isEmpty();
   }
 
   @Test
   void itStopsWhenTheFirstTenFailAgain() throws Exception {
-    rejectAll(yard.numbered(30));
+    rejectAll(fixture.numbered(30));
 
     Job job =
-        yard.admin.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
-    rejectAll(yard.take(yard.source, 10));
+        fixture
+            .admin
+            .recovery()
+            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
+    rejectAll(fixture.take(fixture.source, 10));
 
     Job.Progress done = DeadLetterFixture.finish(job);
     assertThat(done.state()).isEqualTo("stopped");
     assertThat(done.message()).contains("Failed again: 10", "Left on the dead-letter queue: 20");
-    assertThat(yard.queues.peek(yard.source)).isEmpty();
-    assertThat(yard.queued()).hasSize(30).containsExactlyInAnyOrderElementsOf(yard.listed());
+    assertThat(fixture.queues.peek(fixture.source)).isEmpty();
+    assertThat(fixture.queued()).hasSize(30).containsExactlyInAnyOrderElementsOf(fixture.listed());
   }
 
   @Test
   void oneDeliveryAmongTheFirstTenLetsTheRestGoAndTheSelectionDoesNotGrow() throws Exception {
-    rejectAll(yard.numbered(30));
+    rejectAll(fixture.numbered(30));
 
     Job job =
-        yard.admin.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
-    List<ActiveMQMessage> first = yard.take(yard.source, 10);
+        fixture
+            .admin
+            .recovery()
+            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
+    List<ActiveMQMessage> first = fixture.take(fixture.source, 10);
     rejectAll(first.subList(0, 9));
-    yard.writer.delivered(yard.origin(first.get(9)), null);
-    yard.take(yard.source, 20).forEach(each -> yard.writer.delivered(yard.origin(each), null));
+    fixture.writer.delivered(fixture.origin(first.get(9)), null);
+    fixture
+        .take(fixture.source, 20)
+        .forEach(each -> fixture.writer.delivered(fixture.origin(each), null));
 
     Job.Progress done = DeadLetterFixture.finish(job);
     assertThat(done.state()).isEqualTo("incomplete");
     assertThat(done.message()).contains("Replayed 30", "Delivered: 21", "Failed again: 9");
-    assertThat(yard.queued()).hasSize(9).containsExactlyInAnyOrderElementsOf(yard.listed());
+    assertThat(fixture.queued()).hasSize(9).containsExactlyInAnyOrderElementsOf(fixture.listed());
   }
 
   @Test
   void withNoFeedRunningItSendsTenAndSaysThatTheyWait() throws Exception {
-    rejectAll(yard.numbered(12));
+    rejectAll(fixture.numbered(12));
 
-    Job.Progress done = yard.replay(Selection.ALL, Options.PLAIN);
+    Job.Progress done = fixture.replay(Selection.ALL, Options.PLAIN);
 
     assertThat(done.message()).contains("not been delivered yet", "still waiting: 10");
-    assertThat(yard.listed()).hasSize(2);
+    assertThat(fixture.listed()).hasSize(2);
   }
 
   @Test
   void aPacedReplayHoldsTheQueueAgainstOtherInstancesAndCanBeCancelled() throws Exception {
-    rejectAll(yard.numbered(5));
+    rejectAll(fixture.numbered(5));
     Options slow = new Options(1 / 3600.0, true, false, null);
 
-    Job job = yard.admin.recovery().replay(Selection.ALL, slow, PATIENT, DeadLetterFixture.ANA);
-    yard.writer.delivered(yard.origin(yard.take()), null);
+    Job job = fixture.admin.recovery().replay(Selection.ALL, slow, PATIENT, DeadLetterFixture.ANA);
+    fixture.writer.delivered(fixture.origin(fixture.take()), null);
     try (DeadLetterFixture other =
-        new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), yard.source)) {
+        new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), fixture.source)) {
       Job sync = other.admin.recovery().sync(DeadLetterFixture.ANA);
-      await().until(() -> sync.progress().message().startsWith("Waiting for another pass"));
+      await().until(() -> sync.progress().message().startsWith("Waiting for another scan"));
       job.cancel();
 
       assertThat(DeadLetterFixture.finish(job).state()).isEqualTo("cancelled");
       assertThat(job.progress().message()).contains("Replayed 1. Delivered: 1. Left");
       assertThat(DeadLetterFixture.finish(sync).message())
-          .contains("Read 4", "The index was right");
+          .contains("Read 4", "The index was already correct");
     }
     assertThat(job.progress().counts().read).isLessThanOrEqualTo(5);
-    assertThat(yard.queues.peek(yard.source)).isEmpty();
-    assertThat(yard.queued()).hasSize(4).isEqualTo(yard.listed());
+    assertThat(fixture.queues.peek(fixture.source)).isEmpty();
+    assertThat(fixture.queued()).hasSize(4).isEqualTo(fixture.listed());
   }
 
   @Test
   void connectionsCutDuringReplaysLoseAndDoubleNothing() throws Exception {
-    List<ActiveMQMessage> messages = yard.numbered(300);
+    List<ActiveMQMessage> messages = fixture.numbered(300);
     Collections.shuffle(messages, new Random(3));
     rejectAll(messages);
     try (Proxy proxy = Proxy.to(URI.create(broker.url()).getPort())) {
@@ -160,94 +170,102 @@ class ReplayTest extends OnEmbeddedBroker {
       for (int cut = 0; cut < 3; cut++) {
         Options paced = new Options(100, true, false, null);
         Job job =
-            yard.admin.recovery().replay(Selection.ALL, paced, PATIENT, DeadLetterFixture.ANA);
+            fixture.admin.recovery().replay(Selection.ALL, paced, PATIENT, DeadLetterFixture.ANA);
         await()
             .pollInterval(Duration.ofMillis(5))
             .until(() -> job.progress().counts().replayed > 5);
         proxy.cut();
         assertThat(job.await(60_000).state()).isEqualTo("failed");
       }
-      yard.replay(Selection.ALL, DeadLetterFixture.FORCED);
+      fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
     }
 
-    assertThat(DeadLetterFixture.texts(yard.queues.peek(yard.source))).isEqualTo(numbers(300));
-    assertThat(yard.queued()).isEmpty();
-    assertThat(yard.listed()).isEmpty();
+    assertThat(DeadLetterFixture.texts(fixture.queues.peek(fixture.source)))
+        .isEqualTo(numbers(300));
+    assertThat(fixture.queued()).isEmpty();
+    assertThat(fixture.listed()).isEmpty();
   }
 
   @Test
   void aLedgerThatFailsAfterTheMoveIsCorrectedByItself() throws Exception {
-    String id = yard.reject(yard.arrive("one"), "k");
-    yard.ledger.write(
+    String id = fixture.reject(fixture.arrive("one"), "k");
+    fixture.ledger.write(
         db ->
             db.execute(
                 "CREATE TRIGGER away BEFORE UPDATE ON letters WHEN new.state = 'replayed'"
                     + " BEGIN SELECT RAISE(ABORT, 'away'); END"));
 
     Job job =
-        yard.admin.recovery().replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
+        fixture
+            .admin
+            .recovery()
+            .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
 
     assertThat(job.await(60_000).state()).isEqualTo("failed");
-    await().atMost(PATIENT).untilAsserted(() -> assertThat(yard.listed()).isEmpty());
-    Origin replay = yard.origin(yard.take());
-    yard.writer.delivered(yard.origin(yard.arrive("newer")), "k");
+    await().atMost(PATIENT).untilAsserted(() -> assertThat(fixture.listed()).isEmpty());
+    Origin replay = fixture.origin(fixture.take());
+    fixture.writer.delivered(fixture.origin(fixture.arrive("newer")), "k");
     assertThat(replay.id()).isEqualTo(id);
-    assertThat(yard.writer.supersededBecause(replay, "k")).contains("newer message");
+    assertThat(fixture.writer.supersededBecause(replay, "k")).contains("newer message");
   }
 
   @Test
   void aNewerDeliveryBetweenTheReplayAndItsDeliverySupersedesIt() throws Exception {
-    ActiveMQMessage old = yard.arrive("old price");
-    ActiveMQMessage newer = yard.arrive("new price");
-    String id = yard.bury(old, Reason.OUTCOME_UNKNOWN, "sku");
-    ActiveMQMessage replay = yard.replayOne(id, new Options(0, false, true, null));
+    ActiveMQMessage old = fixture.arrive("old price");
+    ActiveMQMessage newer = fixture.arrive("new price");
+    String id = fixture.deadLetter(old, Reason.OUTCOME_UNKNOWN, "sku");
+    ActiveMQMessage replay = fixture.replayOne(id, new Options(0, false, true, null));
     restart();
-    yard.writer.delivered(yard.origin(yard.arrive("another key")), "other");
-    assertThat(yard.writer.supersededBecause(yard.origin(replay), "sku")).isNull();
+    fixture.writer.delivered(fixture.origin(fixture.arrive("another key")), "other");
+    assertThat(fixture.writer.supersededBecause(fixture.origin(replay), "sku")).isNull();
 
-    yard.writer.delivered(yard.origin(newer), "sku");
+    fixture.writer.delivered(fixture.origin(newer), "sku");
 
-    assertThat(yard.writer.supersededBecause(yard.origin(replay), "sku")).contains("newer message");
-    yard.writer.deadLetter(yard.origin(replay), yard.death(Reason.SUPERSEDED, "", "sku"));
-    Envelope back = yard.admin.reader().show(id, false).envelope();
+    assertThat(fixture.writer.supersededBecause(fixture.origin(replay), "sku"))
+        .contains("newer message");
+    fixture.writer.deadLetter(
+        fixture.origin(replay), fixture.details(Reason.SUPERSEDED, "", "sku"));
+    Envelope back = fixture.admin.reader().show(id, false).envelope();
     assertThat(back.reason()).isEqualTo("superseded");
     assertThat(back.call().reply()).isEqualTo("No such product");
     assertThat(back.history().get(0).replay()).isZero();
-    assertThat(yard.replay(Selection.ALL, DeadLetterFixture.FORCED).counts().unconfirmed)
+    assertThat(fixture.replay(Selection.ALL, DeadLetterFixture.FORCED).counts().unconfirmed)
         .isEqualTo(1);
-    Origin forced = yard.origin(yard.replayOne(id, new Options(0, true, true, null)));
+    Origin forced = fixture.origin(fixture.replayOne(id, new Options(0, true, true, null)));
     assertThat(forced.confirmed()).isTrue();
-    assertThat(yard.writer.supersededBecause(forced, "sku")).isNull();
+    assertThat(fixture.writer.supersededBecause(forced, "sku")).isNull();
   }
 
   @Test
-  void replayingAnOlderLetterDoesNotSupersedeANewerButTheReverseDoes() throws Exception {
+  void replayingAnOlderDeadLetterDoesNotSupersedeANewerButTheReverseDoes() throws Exception {
     List<String> ids = new ArrayList<>();
-    for (ActiveMQMessage message : yard.numbered(3)) {
-      ids.add(yard.reject(message, "sku"));
+    for (ActiveMQMessage message : fixture.numbered(3)) {
+      ids.add(fixture.reject(message, "sku"));
     }
 
-    yard.writer.delivered(yard.origin(yard.replayOne(ids.get(1), DeadLetterFixture.FORCED)), "sku");
+    fixture.writer.delivered(
+        fixture.origin(fixture.replayOne(ids.get(1), DeadLetterFixture.FORCED)), "sku");
 
-    assertThat(yard.list())
+    assertThat(fixture.list())
         .extracting(Catalogue.Summary::standing)
         .containsExactly("overtaken", "latest");
-    yard.writer.delivered(yard.origin(yard.arrive("newest")), "sku");
-    assertThat(yard.admin.recovery().plan(Selection.ALL, Options.PLAIN).overtaken()).isEqualTo(2);
+    fixture.writer.delivered(fixture.origin(fixture.arrive("newest")), "sku");
+    assertThat(fixture.admin.recovery().plan(Selection.ALL, Options.PLAIN).overtaken())
+        .isEqualTo(2);
   }
 
   private Recovery.Plan plan(Options options, String... ids) {
-    return yard.admin.recovery().plan(Selection.of(List.of(ids)), options);
+    return fixture.admin.recovery().plan(Selection.of(List.of(ids)), options);
   }
 
   @Test
-  void aLetterIsLeftOutWhileAnEarlierOneOfItsKeyWouldStayAndBeSuperseded() throws Exception {
-    String superseded = yard.reject(yard.arrive("0"), "sku");
-    yard.writer.delivered(yard.origin(yard.arrive("1")), "sku");
-    String first = yard.reject(yard.arrive("2"), "sku");
-    String unknown = yard.bury(yard.arrive("3"), Reason.OUTCOME_UNKNOWN, "sku");
-    String last = yard.reject(yard.arrive("4"), "sku");
-    String other = yard.reject(yard.arrive("5"), "other");
+  void aDeadLetterIsLeftOutWhileAnEarlierOneOfItsKeyWouldStayAndBeSuperseded() throws Exception {
+    String superseded = fixture.reject(fixture.arrive("0"), "sku");
+    fixture.writer.delivered(fixture.origin(fixture.arrive("1")), "sku");
+    String first = fixture.reject(fixture.arrive("2"), "sku");
+    String unknown = fixture.deadLetter(fixture.arrive("3"), Reason.OUTCOME_UNKNOWN, "sku");
+    String last = fixture.reject(fixture.arrive("4"), "sku");
+    String other = fixture.reject(fixture.arrive("5"), "other");
 
     assertThat(plan(Options.PLAIN, superseded).toSend()).isEqualTo(1);
     assertThat(plan(Options.PLAIN, first).toSend()).isEqualTo(1);
@@ -258,41 +276,41 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(plan(new Options(0, false, true, null), first, unknown, last).toSend()).isEqualTo(3);
     assertThat(plan(DeadLetterFixture.FORCED, last).toSend()).isEqualTo(1);
     Selection firstRejected = new Selection(List.of(), "", "", "rejected", "", 0, 0, "", 2);
-    assertThat(yard.admin.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
+    assertThat(fixture.admin.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
 
-    yard.writer.keyBy(yard.source, DeadLetterIndex.UNORDERED);
+    fixture.writer.keyBy(fixture.source, DeadLetterIndex.UNORDERED);
     assertThat(plan(Options.PLAIN, last).toSend()).isEqualTo(1);
   }
 
   @Test
   void aReplayThatIsPutBackIsTheSameDeadLetterOnceThroughARestart() throws Exception {
-    String first = yard.reject(yard.arrive("1"), "sku");
-    String second = yard.bury(yard.arrive("2"), Reason.OUTCOME_UNKNOWN, "sku");
-    Catalogue.Summary before = yard.list().get(1);
-    yard.replay(Selection.ALL, new Options(0, false, true, null));
-    yard.reject(yard.take(), "sku");
-    ActiveMQMessage replay = yard.take();
-    assertThat(yard.writer.blockedBy(yard.origin(replay), "sku")).isEqualTo(first);
+    String first = fixture.reject(fixture.arrive("1"), "sku");
+    String second = fixture.deadLetter(fixture.arrive("2"), Reason.OUTCOME_UNKNOWN, "sku");
+    Catalogue.Summary before = fixture.list().get(1);
+    fixture.replay(Selection.ALL, new Options(0, false, true, null));
+    fixture.reject(fixture.take(), "sku");
+    ActiveMQMessage replay = fixture.take();
+    assertThat(fixture.writer.blockedBy(fixture.origin(replay), "sku")).isEqualTo(first);
 
-    yard.writer.putBack(yard.origin(replay), yard.dlq, first);
+    fixture.writer.putBack(fixture.origin(replay), fixture.dlq, first);
     restart();
-    yard.writer.putBack(yard.origin(replay), yard.dlq, first);
+    fixture.writer.putBack(fixture.origin(replay), fixture.dlq, first);
 
-    assertThat(yard.queued()).containsExactly(first, second);
-    assertThat(yard.sync().message()).contains("The index was right");
-    assertThat(yard.list().get(1))
+    assertThat(fixture.queued()).containsExactly(first, second);
+    assertThat(fixture.sync().message()).contains("The index was already correct");
+    assertThat(fixture.list().get(1))
         .usingRecursiveComparison()
         .ignoringFields("replays")
         .isEqualTo(before);
   }
 
   @Test
-  void aKeyThatWasEditedAndEditedBackBetweenRestartsLeavesItsLettersUnsure() throws Exception {
-    String id = yard.reject(yard.arrive("old"), "sku");
+  void aKeyThatWasEditedAndEditedBackBetweenRestartsLeavesItsDeadLettersUnsure() throws Exception {
+    String id = fixture.reject(fixture.arrive("old"), "sku");
     restart();
     assertThat(plan(Options.PLAIN, id).unsure()).isZero();
 
-    yard.writer.keyBy(yard.source, DeadLetterIndex.UNORDERED);
+    fixture.writer.keyBy(fixture.source, DeadLetterIndex.UNORDERED);
     assertThat(plan(Options.PLAIN, id).unsure()).isZero();
     restart();
 
@@ -300,21 +318,22 @@ class ReplayTest extends OnEmbeddedBroker {
   }
 
   @Test
-  void aLetterThatGainsAKeyAfterARestartIsUnsure() throws Exception {
+  void aDeadLetterThatGainsAKeyAfterARestartIsUnsure() throws Exception {
     Origin replay =
-        yard.origin(yard.replayOne(yard.reject(yard.arrive("old"), null), Options.PLAIN));
-    assertThat(yard.writer.supersededBecause(replay, "sku")).isNull();
+        fixture.origin(
+            fixture.replayOne(fixture.reject(fixture.arrive("old"), null), Options.PLAIN));
+    assertThat(fixture.writer.supersededBecause(replay, "sku")).isNull();
 
     restart();
 
-    assertThat(yard.writer.supersededBecause(replay, "sku")).contains("no full record");
-    assertThat(yard.writer.supersededBecause(replay, null)).isNull();
+    assertThat(fixture.writer.supersededBecause(replay, "sku")).contains("no full record");
+    assertThat(fixture.writer.supersededBecause(replay, null)).isNull();
   }
 
   @Test
   void anEditCountsAFinishedCallThatOnlyTheLedgerKnows() throws Exception {
-    String id = yard.bury(yard.arrive("pay"), Reason.SKIPPED, null);
-    CallStore calls = yard.ledger.calls();
+    String id = fixture.deadLetter(fixture.arrive("pay"), Reason.SKIPPED, null);
+    CallStore calls = fixture.ledger.calls();
     calls.finish(calls.claim(new CallRecord("k1", id, "charge", "", "", "f", 0, "c", null)), "{}");
     calls.claim(new CallRecord("k2", id, "started", "", "", "f", 0, "c", null));
 
@@ -323,46 +342,46 @@ class ReplayTest extends OnEmbeddedBroker {
   }
 
   @Test
-  void aFirstDeliveryOfAKeyWithNoLetterDoesNotTouchTheLedger() throws Exception {
-    yard.reject(yard.arrive("dead"), "a");
-    yard.writer.delivered(yard.origin(yard.arrive("overtakes")), "a");
-    yard.reject(yard.arrive("dead"), "b");
-    Origin next = yard.origin(yard.arrive("next"));
-    yard.ledger.close();
+  void aFirstDeliveryOfAKeyWithNoDeadLetterDoesNotTouchTheLedger() throws Exception {
+    fixture.reject(fixture.arrive("dead"), "a");
+    fixture.writer.delivered(fixture.origin(fixture.arrive("overtakes")), "a");
+    fixture.reject(fixture.arrive("dead"), "b");
+    Origin next = fixture.origin(fixture.arrive("next"));
+    fixture.ledger.close();
 
-    yard.writer.delivered(next, "a");
-    yard.writer.delivered(next, "c");
-    yard.writer.delivered(next, null);
+    fixture.writer.delivered(next, "a");
+    fixture.writer.delivered(next, "c");
+    fixture.writer.delivered(next, null);
 
-    assertThatThrownBy(() -> yard.writer.delivered(next, "b")).hasMessageContaining("ledger");
+    assertThatThrownBy(() -> fixture.writer.delivered(next, "b")).hasMessageContaining("ledger");
   }
 
   @Test
   void anEditedBodyKeepsThePropertiesAndTheOriginalOnRecord() throws Exception {
-    yard.queues.send(yard.source, "{\"qty\":-1}", Map.of("a.b", 1, "JMSCorrelationID", "c"));
-    ActiveMQMessage original = yard.take();
-    String id = yard.reject(original, null);
+    fixture.queues.send(fixture.source, "{\"qty\":-1}", Map.of("a.b", 1, "JMSCorrelationID", "c"));
+    ActiveMQMessage original = fixture.take();
+    String id = fixture.reject(original, null);
 
     Message edited =
-        yard.replayOne(id, new Options(0, false, false, "\uFEFF{\"qty\":1}".getBytes(UTF_8)));
+        fixture.replayOne(id, new Options(0, false, false, "\uFEFF{\"qty\":1}".getBytes(UTF_8)));
 
     assertThat(edited.getBody(String.class)).isEqualTo("{\"qty\":1}");
     assertThat(edited.getObjectProperty("a.b")).isEqualTo(1);
     assertThat(edited.getJMSCorrelationID()).isEqualTo("c");
-    assertThat(yard.origin((ActiveMQMessage) edited).fingerprint())
-        .isEqualTo(yard.origin(original).fingerprint());
-    assertThat(yard.admin.reader().show(id, false).edits().get(0).replaced().text())
+    assertThat(fixture.origin((ActiveMQMessage) edited).fingerprint())
+        .isEqualTo(fixture.origin(original).fingerprint());
+    assertThat(fixture.admin.reader().show(id, false).edits().get(0).replaced().text())
         .isEqualTo("{\"qty\":-1}");
-    assertThat(yard.ledger.audit().latest(5))
+    assertThat(fixture.ledger.audit().latest(5))
         .extracting(entry -> entry.who() + " " + entry.action() + " " + entry.note())
         .containsExactlyInAnyOrder("ana edit mapping fixed", "ana replay mapping fixed");
   }
 
   @Test
   void anEditThatWouldSendAMaskOrBrokenTextIsRefused() throws Exception {
-    String id = yard.reject(yard.arrive("get https://x.test/?token=abc123"), null);
-    String shown = yard.admin.reader().show(id, false).original().body().text();
-    Recovery recovery = yard.admin.recovery();
+    String id = fixture.reject(fixture.arrive("get https://x.test/?token=abc123"), null);
+    String shown = fixture.admin.reader().show(id, false).original().body().text();
+    Recovery recovery = fixture.admin.recovery();
 
     assertThatThrownBy(
             () -> recovery.plan(Selection.ALL, new Options(0, false, false, new byte[] {-1})))
@@ -374,6 +393,6 @@ class ReplayTest extends OnEmbeddedBroker {
                 .await(60_000)
                 .message())
         .contains("is masked");
-    assertThat(yard.queued()).containsExactly(id);
+    assertThat(fixture.queued()).containsExactly(id);
   }
 }

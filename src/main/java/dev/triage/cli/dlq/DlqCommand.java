@@ -7,8 +7,8 @@ import picocli.CommandLine.Command;
     description = "Look at dead letters, and replay or discard them.",
     footer = {
       "",
-      "The usual way: `dlq groups`, `dlq show ID`, mend the cause, `dlq replay --group G --limit",
-      "10`, then `dlq replay --group G --rate 50/s`."
+      "The usual steps: run `dlq groups` and `dlq show ID`, and fix the cause. Try a few with",
+      "`dlq replay --group G --limit 10`, then the rest with `dlq replay --group G --rate 50/s`."
     },
     subcommands = {
       DlqGroupsCommand.class,

@@ -14,11 +14,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "discard", description = "Remove letters from their queue for good.")
+@Command(name = "discard", description = "Remove dead letters from their queue permanently.")
 final class DlqDiscardCommand implements Callable<Integer> {
   @Mixin DlqSelection selection = new DlqSelection();
 
-  @Option(names = "--dry-run", description = "Say how many would go, and change nothing.")
+  @Option(
+      names = "--dry-run",
+      description = "Show how many would be discarded, and change nothing.")
   boolean dryRun;
 
   @Option(

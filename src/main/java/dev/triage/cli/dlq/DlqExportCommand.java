@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "export",
-    description = "Print whole letters, a line of JSON for each. They stay on their queue.")
+    description = "Print complete dead letters, one JSON line each. They stay on their queue.")
 final class DlqExportCommand implements Callable<Integer> {
   @Mixin DlqSelection selection = new DlqSelection();
 
@@ -45,7 +45,9 @@ final class DlqExportCommand implements Callable<Integer> {
       }
     } catch (IOException e) {
       throw CommandException.failed(
-          "The export broke off after " + DlqWords.letters(count) + ". They are all still queued.");
+          "The export was interrupted after "
+              + DlqWords.letters(count)
+              + ". All are still on their queue.");
     }
     if (json) {
       terminal.line(count == 0 ? "[]" : "]");

@@ -29,8 +29,8 @@ final class DlqJob {
       forget(cancel);
       throw CommandException.failed(
           e.getMessage()
-              + " No letter is lost: `triage dlq list` shows what is left, and `triage dlq jobs`"
-              + " whether the job goes on.");
+              + " No dead letter is lost: `triage dlq list` shows what is left, and"
+              + " `triage dlq jobs` shows whether the job is still running.");
     }
     if (!forget(cancel)) {
       return 1;
@@ -72,7 +72,7 @@ final class DlqJob {
         ? share + " discarded"
         : String.format(
             Locale.ROOT,
-            "%s sent, %,d delivered, %,d back. %s",
+            "%s sent, %,d delivered, %,d dead-lettered again. %s",
             share,
             counts.path("delivered").asLong(),
             counts.path("failed").asLong()

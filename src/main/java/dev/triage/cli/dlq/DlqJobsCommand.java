@@ -18,7 +18,7 @@ final class DlqJobsCommand implements Callable<Integer> {
   @Option(
       names = "--cancel",
       paramLabel = "JOB",
-      description = "Stop one, such as a replay whose terminal was lost.")
+      description = "Cancel a job, such as a replay whose terminal was closed.")
   @Nullable String cancel;
 
   @Option(names = "--json", description = "Print an array of jobs.")

@@ -74,7 +74,7 @@ final class DlqListCommand implements Callable<Integer> {
               + " of "
               + DlqWords.letters(total)
               + ". --all lists them all, and"
-              + " `triage dlq groups` sums them up.");
+              + " `triage dlq groups` groups them by cause.");
     }
     return shown;
   }

@@ -20,11 +20,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = "replay",
     description =
-        "Send letters through their feeds again, in original order, and report the result.",
+        "Send dead letters through their feeds again, in original order, and report the result.",
     footer = {
       "",
       "It stops by itself if the first ten all fail again. Ctrl-C cancels it. The exit status is 0",
-      "only if every chosen letter was delivered."
+      "only if every chosen dead letter was delivered."
     })
 final class DlqReplayCommand implements Callable<Integer> {
   /** Enough for the instance to see that a body is over its limit. */
@@ -32,28 +32,32 @@ final class DlqReplayCommand implements Callable<Integer> {
 
   @Mixin DlqSelection selection = new DlqSelection();
 
-  @Option(names = "--rate", paramLabel = "RATE", description = "At most 50/s or 600/min, say.")
+  @Option(
+      names = "--rate",
+      paramLabel = "RATE",
+      description = "The highest rate, such as 50/s or 600/min.")
   @Nullable String rate;
 
-  @Option(names = "--dry-run", description = "Say what would happen, and change nothing.")
+  @Option(names = "--dry-run", description = "Show what would happen, and change nothing.")
   boolean dryRun;
 
   @Option(
       names = "--force",
       description =
-          "Even over a newer delivery of the key or ahead of its earlier dead letters, and even if"
-              + " the first ones fail.")
+          "Replay even if a newer message of the key was delivered, an earlier dead letter of the"
+              + " key remains, or the first ten fail.")
   boolean force;
 
   @Option(
       names = "--confirm-unknown",
-      description = "You have made sure that the partner did not act on outcome-unknown letters.")
+      description =
+          "You have made sure that the partner did not act on outcome-unknown dead letters.")
   boolean confirmUnknown;
 
   @Option(
       names = "--body",
       paramLabel = "FILE",
-      description = "A new body for one letter. The old one stays on record.")
+      description = "A new body for one dead letter. The ledger keeps the old body.")
   @Nullable Path body;
 
   @Option(
@@ -64,7 +68,7 @@ final class DlqReplayCommand implements Callable<Integer> {
 
   @Option(
       names = {"-y", "--yes"},
-      description = "Do not ask. This does not confirm outcome-unknown letters.")
+      description = "Do not ask. This does not confirm outcome-unknown dead letters.")
   boolean yes;
 
   @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
@@ -92,17 +96,18 @@ final class DlqReplayCommand implements Callable<Integer> {
     if (!yes) {
       order.put("until", plan.path("until").asText());
       long unknown = plan.path("unconfirmed").asLong();
-      // Only a person may answer this one, never `yes |`.
+      // Only an operator may answer this one, never `yes |`.
       if (unknown > 0
           && terminal.interactive()
           && terminal.confirm(
               "The partner may have acted on "
                   + DlqWords.letters(unknown)
-                  + " already, so a replay could charge twice. Have you made sure that it did not?")) {
+                  + " already, so a replay could make it act twice."
+                  + " Have you made sure that it did not?")) {
         plan = api.post("/api/dlq/plan", order.put("confirmUnknown", true), null);
       }
       if (plan.path("toSend").asLong() > 0
-          && !terminal.confirm("About to replay " + describe(plan) + " Go on?")) {
+          && !terminal.confirm("About to replay " + describe(plan) + " Continue?")) {
         throw CommandException.failed("Nothing was replayed. --yes skips the question.");
       }
     }

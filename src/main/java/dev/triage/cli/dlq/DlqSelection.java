@@ -12,15 +12,15 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A {@code @Mixin} for choosing dead letters. A letter must meet every condition given. */
+/** A {@code @Mixin} for choosing dead letters. A dead letter must meet every condition given. */
 final class DlqSelection {
-  @Parameters(paramLabel = "ID", arity = "0..*", split = ",", description = "These letters.")
+  @Parameters(paramLabel = "ID", arity = "0..*", split = ",", description = "These dead letters.")
   List<String> ids = new ArrayList<>();
 
-  @Option(names = "--all", description = "Every letter.")
+  @Option(names = "--all", description = "Every dead letter.")
   boolean all;
 
-  @Option(names = "--feed", paramLabel = "NAME", description = "Those of one feed.")
+  @Option(names = "--feed", paramLabel = "NAME", description = "The dead letters of one feed.")
   @Nullable String feed;
 
   @Option(
@@ -43,13 +43,14 @@ final class DlqSelection {
   @Option(
       names = "--since",
       paramLabel = "WHEN",
-      description = "Dead since 2h (ago), 2026-03-01 (UTC) or 2026-03-01T03:00+01:00.")
+      description = "Dead-lettered since 2h (ago), 2026-03-01 (UTC) or 2026-03-01T03:00+01:00.")
   @Nullable String since;
 
   @Option(
       names = "--search",
       paramLabel = "TEXT",
-      description = "With this in the id, correlation id, key, error, reply or start of the body.")
+      description =
+          "Text to find in the id, correlation id, key, error, reply or start of the body.")
   @Nullable String search;
 
   @Option(names = "--limit", paramLabel = "N", description = "Only the first N, in original order.")

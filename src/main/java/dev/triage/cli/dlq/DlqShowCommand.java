@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "show",
-    description = "One letter: the original, the request as sent, the reply and each attempt.")
+    description = "One dead letter: the original, the request as sent, the reply and each attempt.")
 final class DlqShowCommand implements Callable<Integer> {
   @Parameters(paramLabel = "ID", description = "From `dlq list` or `dlq groups`.")
   String id = "";
@@ -62,7 +62,7 @@ final class DlqShowCommand implements Callable<Integer> {
 
   private static void printFacts(Terminal terminal, JsonNode letter) {
     String state = letter.path("state").asText();
-    fact(terminal, "Letter", letter.path("id").asText());
+    fact(terminal, "Dead letter", letter.path("id").asText());
     fact(terminal, "State", state.equals("open") ? "on " + letter.path("queue").asText() : state);
     fact(terminal, "Reason", DlqWords.reason(letter) + " (" + letter.path("bucket").asText() + ")");
     String[][] fields = {
@@ -77,7 +77,7 @@ final class DlqShowCommand implements Callable<Integer> {
       {"Key", "key"},
       {"Reply to", "replyTo"},
       {"First attempt", "firstAttemptAt"},
-      {"Dead since", "deadAt"},
+      {"Dead-lettered", "deadAt"},
       {"Attempts", "attempts"},
       {"Replays", "replays"},
       {"Group", "group"}
@@ -85,7 +85,7 @@ final class DlqShowCommand implements Callable<Integer> {
     for (String[] field : fields) {
       fact(terminal, field[0], letter.path(field[1]).asText(""));
     }
-    letter.path("warnings").forEach(warning -> fact(terminal, "Take care", warning.asText()));
+    letter.path("warnings").forEach(warning -> fact(terminal, "Warning", warning.asText()));
   }
 
   private static void fact(Terminal terminal, String name, String value) {
@@ -137,7 +137,7 @@ final class DlqShowCommand implements Callable<Integer> {
     }
   }
 
-  // So that a line of a message cannot pass for one of the headings.
+  // So that a line of a message cannot be mistaken for one of the headings.
   private static void indent(Terminal terminal, String text) {
     Printable.block(text).lines().forEach(line -> terminal.out().println("  " + line));
   }

@@ -72,7 +72,7 @@ final class BodyEdit {
 
   private static IllegalArgumentException tooLarge() {
     return new IllegalArgumentException(
-        "A body over 4 MB cannot be edited. Export the letter, send a new message with `triage"
-            + " send`, and discard the letter.");
+        "A body over 4 MB cannot be edited. Export the dead letter, send a new message with"
+            + " `triage send`, and then discard the dead letter.");
   }
 }

@@ -95,6 +95,6 @@ public final class DeadLetterCounts {
     } else if (reason.equals(Reason.SUPERSEDED.toString())) {
       return ", then discard them, or replay with --force to overwrite the newer data.";
     }
-    return ", mend the cause, then `triage dlq replay`.";
+    return ", fix the cause, then run `triage dlq replay`.";
   }
 }

@@ -97,9 +97,9 @@ final class DeadLetterScan implements AutoCloseable {
         }
         if (idle >= GIVE_UP_MILLIS) {
           throw new BrokerException(
-              "The broker hands out no more of "
+              "The broker has stopped sending messages from "
                   + queue
-                  + ". Another consumer may be holding its messages, or the broker is out of"
+                  + ". Another consumer may not have acknowledged them, or the broker is out of"
                   + " memory.");
         }
       }

@@ -18,7 +18,7 @@ final class DeadLetterScans {
 
     Busy(String queue) {
       super(
-          "Another replay, discard, export or sync is going through "
+          "Another replay, discard, export or sync is scanning "
               + queue
               + ". Wait for it, or cancel it, and try again.");
     }
@@ -46,7 +46,7 @@ final class DeadLetterScans {
       if (inUseHere.add(queue)) {
         DeadLetterScan scan = tryOpen(queue, job);
         if (scan != null) {
-          job.doing("Going through " + queue);
+          job.doing("Scanning " + queue);
           return scan;
         }
         pause = 1_000;
@@ -54,7 +54,7 @@ final class DeadLetterScans {
       if (job.clock().nanos() - deadline >= 0) {
         throw new Busy(queue);
       }
-      job.doing("Waiting for another pass over " + queue);
+      job.doing("Waiting for another scan of " + queue);
       job.sleep(pause);
     }
   }

@@ -17,7 +17,10 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** In the background, syncs any queue that is in doubt and forgets dead letters long closed. */
+/**
+ * In the background, syncs any queue that is in doubt and deletes the rows of old, closed dead
+ * letters.
+ */
 final class IndexMaintenance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(IndexMaintenance.class);
   private static final Duration KEPT = Duration.ofDays(30);
@@ -96,11 +99,11 @@ final class IndexMaintenance implements AutoCloseable {
         try {
           round();
         } catch (LedgerException e) {
-          LOG.debug("The ledger is away, so dead letters will be tidied later", e);
+          LOG.debug("The ledger is unavailable, so the dead-letter index will be updated later", e);
         } catch (CancellationException e) {
           throw e;
         } catch (RuntimeException | Error e) {
-          LOG.error("Could not tidy the dead letters. The next try is in a second.", e);
+          LOG.error("Could not update the dead-letter index. Triage tries again in a second.", e);
         }
         boolean unused = wakeUps.tryAcquire(1, TimeUnit.SECONDS);
       }

@@ -63,7 +63,7 @@ public final class JobCounts {
   /** In the index, and not on the queue. */
   public long missing;
 
-  /** Second copies, which were removed. */
+  /** Duplicates, which were removed. */
   public long spare;
 
   void nameBlocker(String id) {

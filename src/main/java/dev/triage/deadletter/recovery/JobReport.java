@@ -29,7 +29,7 @@ final class JobReport {
                 + " (--force sends them).")
         .say(
             t.returned,
-            "Put back untried, because an earlier dead letter of their key is on the queue: %s ("
+            "Returned without an attempt, because an earlier dead letter of their key is on the queue: %s ("
                 + blockers(t)
                 + ").")
         .say(t.waiting, "Back on the source queue and still waiting: %s (see `triage status`).")
@@ -39,8 +39,8 @@ final class JobReport {
         .say(t.gone, "No longer on the dead-letter queue: %s.")
         .say(untouched, "Left on the dead-letter queue: %s.")
         .say(t.indexed, "Added to the index: %s.")
-        .say(t.missing - t.gone, "Taken out of the index, since the queue lacks them: %s.")
-        .say(t.spare, "Second copies removed: %s.")
+        .say(t.missing - t.gone, "Removed from the index, because they are not on the queue: %s.")
+        .say(t.spare, "Duplicates removed: %s.")
         .words
         .toString();
   }
@@ -83,8 +83,8 @@ final class JobReport {
                 + " them with the partner).")
         .say(
             t.pinnedCalls,
-            "Calls that the partner has or may have accepted with the old body: %s (they go under"
-                + " the same Idempotency-Key, so it may repeat its old answer or refuse).");
+            "Calls that the partner has or may have accepted with the old body: %s (they keep"
+                + " their Idempotency-Key, so the partner may repeat its old response or refuse).");
   }
 
   private JobReport say(long count, String sentence) {

@@ -58,7 +58,9 @@ public final class Jobs implements AutoCloseable {
     } catch (BrokerException | LedgerException | IllegalArgumentException e) {
       result = cutShort(job, "failed", String.valueOf(e.getMessage()).replaceFirst("\\.?$", "."));
     } catch (RuntimeException | Error e) {
-      LOG.error("A dead-letter job broke. Every letter is on one queue or the other.", e);
+      LOG.error(
+          "A dead-letter job failed unexpectedly. Each message is on its dead-letter queue or its source queue.",
+          e);
       result = cutShort(job, "failed", e + ".");
     }
     Job.Progress progress = job.progress();
@@ -69,7 +71,8 @@ public final class Jobs implements AutoCloseable {
   private Result cutShort(Job job, String state, String why) {
     String done = JobReport.of(job.progress().counts());
     return new Result(
-        state, secrets.mask(why) + (done.isEmpty() ? "" : " " + done) + " No letter was lost.");
+        state,
+        secrets.mask(why) + (done.isEmpty() ? "" : " " + done) + " No dead letter was lost.");
   }
 
   /** Newest first. */
@@ -84,7 +87,7 @@ public final class Jobs implements AutoCloseable {
         .orElseThrow(
             () ->
                 new NoSuchElementException(
-                    "This instance knows no job " + id + ". A restart ends its jobs."));
+                    "This instance knows no job " + id + ". Jobs do not survive a restart."));
   }
 
   @Override

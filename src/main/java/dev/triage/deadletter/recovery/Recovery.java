@@ -189,7 +189,7 @@ public final class Recovery {
           return new Result(
               "done",
               String.format(Locale.ROOT, "Read %,d from the dead-letter queues. ", t.read)
-                  + (report.isEmpty() ? "The index was right." : report));
+                  + (report.isEmpty() ? "The index was already correct." : report));
         });
   }
 
@@ -205,6 +205,9 @@ public final class Recovery {
             ? ""
             : matches.stream().map(Match::id).collect(Collectors.joining(" ", " (", ")"));
     return secrets.mask(
-        count + (matches.size() == 1 ? " letter: " : " letters: ") + selection.describe() + ids);
+        count
+            + (matches.size() == 1 ? " dead letter: " : " dead letters: ")
+            + selection.describe()
+            + ids);
   }
 }

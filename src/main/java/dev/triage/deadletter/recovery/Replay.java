@@ -73,10 +73,10 @@ final class Replay {
     List<Revision> trial = onTrial.computeIfAbsent(source, name -> new ArrayList<>());
     if (!mayContinue.containsKey(source) && trial.size() >= TRIAL) {
       scan.commit();
-      job.doing("Waiting to see what becomes of the first " + TRIAL);
+      job.doing("Waiting for the result of the first " + TRIAL + " messages");
       switch (tracker.awaitTrial(trial)) {
         case DELIVERED -> mayContinue.put(source, true);
-        case FAILED -> stop(source, "failed again. Mend the cause, or add --force.");
+        case FAILED -> stop(source, "failed again. Fix the cause, or add --force.");
         case WAITING ->
             stop(source, "have not been delivered yet. Try again once they are, or add --force.");
         // These made no call, so they say nothing about the rest.
@@ -92,7 +92,7 @@ final class Replay {
 
   private void stop(String source, String why) {
     mayContinue.put(source, false);
-    stops.add("Stopped, because the first ones sent to " + source + " " + why);
+    stops.add("Stopped, because the first messages replayed to " + source + " " + why);
   }
 
   private void keepPace(DeadLetterScan scan) throws BrokerException {

@@ -72,7 +72,7 @@ final class ReplayFilter {
   private void checkEdit(List<Match> chosen, byte[] body, JobCounts counts) {
     if (chosen.size() != 1) {
       throw new IllegalArgumentException(
-          "A new body is for one letter, and " + chosen.size() + " are selected.");
+          "A new body is for one dead letter, and " + chosen.size() + " are selected.");
     }
     IndexEntry entry = IndexEntry.in(catalogue.find(chosen.get(0).id()));
     BodyEdit.check(entry.original().body(), body);

@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Judges a history by one guarantee. */
-interface Checker {
+public interface Checker {
   Map<String, Checker> ALL =
       new TreeMap<>(
           Map.of(

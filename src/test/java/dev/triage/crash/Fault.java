@@ -1,7 +1,7 @@
 package dev.triage.crash;
 
 /** What can be done to a run. {@link Faults} does it. */
-enum Fault {
+public enum Fault {
   KILL,
   /** Three kills, each as soon as calls flow again. */
   QUICK_KILLS,

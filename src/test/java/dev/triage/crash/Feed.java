@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** The feeds that a crash run drives. Each is named after its queue. */
 @SuppressWarnings("ImmutableEnumChecker")
-enum Feed {
+public enum Feed {
   /** PUTs, ordered by key. */
   PRICES(Step.PRICE),
   /** Idempotent POSTs in any order. */
@@ -19,11 +19,11 @@ enum Feed {
     this.steps = steps;
   }
 
-  List<Step> steps() {
+  public List<Step> steps() {
     return List.of(steps);
   }
 
-  String queue() {
+  public String queue() {
     return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * @param shown text by where it was found: logs, ledger, dead letters, alerts and pages
  * @param end when the run stopped listening for alerts
  */
-record History(
+public record History(
     Terms terms,
     List<Sent> sent,
     List<Called> calls,
@@ -31,7 +31,7 @@ record History(
     int end) {
 
   /** The settings that the guarantees refer to. */
-  record Terms(
+  public record Terms(
       int instances,
       int attempts,
       int concurrency,
@@ -45,13 +45,14 @@ record History(
    * @param confirmed false if the broker went away during the send, so that it may not exist
    * @param at when the send ended
    */
-  record Sent(int id, Feed feed, int key, boolean confirmed, int at) {}
+  public record Sent(int id, Feed feed, int key, boolean confirmed, int at) {}
 
   /** The idempotency key is kept as a hash, which is what lets a million calls fit. */
-  record Called(int at, int id, Step step, long idempotencyKey, Outcome outcome, int instance) {}
+  public record Called(
+      int at, int id, Step step, long idempotencyKey, Outcome outcome, int instance) {}
 
   /** A HEAD request, which belongs to no message. */
-  record Probed(int at, Step step, Outcome outcome) {}
+  public record Probed(int at, Step step, Outcome outcome) {}
 
   /**
    * A fault, from its injection until it was healed and noticed. One made of others is recorded as
@@ -59,7 +60,7 @@ record History(
    *
    * @param step the partner concerned, or null
    */
-  record Incident(Fault fault, int from, int until, int instance, Step step) {
+  public record Incident(Fault fault, int from, int until, int instance, Step step) {
     boolean overlaps(int start, int end) {
       return from <= end && until >= start;
     }
@@ -69,10 +70,10 @@ record History(
    * @param intact whether it has the original's body and properties
    * @param listed whether {@code dlq list} showed it
    */
-  record Letter(int id, String reason, int status, boolean intact, boolean listed) {}
+  public record Letter(int id, String reason, int status, boolean intact, boolean listed) {}
 
   /** A first alert or a reminder. Notices that a cause is over are not kept. */
-  record Alert(int at, String feed, String partner, String reason, int status, long count) {}
+  public record Alert(int at, String feed, String partner, String reason, int status, long count) {}
 
   /** How many such faults were under way at some time between two moments. */
   long count(Predicate<Fault> kind, int start, int end) {

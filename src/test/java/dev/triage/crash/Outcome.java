@@ -1,7 +1,7 @@
 package dev.triage.crash;
 
 /** What the partner made of a call. Its reply may still have been lost on the way back. */
-enum Outcome {
+public enum Outcome {
   /** 200. */
   ACCEPTED,
   /** 503, or for a charge a reply that proves it: not acted on. */
@@ -17,7 +17,7 @@ enum Outcome {
   /** The body was not the one that the route should have sent. */
   GARBLED;
 
-  boolean actedOn() {
+  public boolean actedOn() {
     return this == ACCEPTED || this == UNANSWERED;
   }
 

@@ -3,13 +3,13 @@ package dev.triage.crash;
 import java.util.Locale;
 
 /** One call of a route. Each goes to a partner of its own, which has its name. */
-enum Step {
+public enum Step {
   PRICE,
   ORDER,
   CHARGE,
   RECEIPT;
 
-  String partner() {
+  public String partner() {
     return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -37,7 +37,7 @@ final class NotificationStates {
       }
       read = rows.all();
       states.clear();
-      read.forEach((key, row) -> states.put(key, Json.read(row.story(), NotificationState.class)));
+      read.forEach((key, row) -> states.put(key, Json.read(row.state(), NotificationState.class)));
       ledgerDown = false;
     } catch (LedgerException e) {
       ledgerDown = true;

@@ -13,15 +13,15 @@ public final class AlertRows {
   /** One destination and one cause. */
   public record Topic(String destination, String cause) {}
 
-  /** A story as stored. Versions start at 1. */
-  public record Row(long version, String story) {}
+  /** A notification state as stored. Versions start at 1. */
+  public record Row(long version, String state) {}
 
   /**
-   * A new story, or null to remove the row.
+   * A new state, or null to remove the row.
    *
    * @param ifVersion the version that was read, 0 if there was no row, or {@link #ANY}
    */
-  public record Change(Topic key, long ifVersion, @Nullable String story) {}
+  public record Change(Topic key, long ifVersion, @Nullable String state) {}
 
   public static final long ANY = -1;
 
@@ -64,7 +64,7 @@ public final class AlertRows {
 
   private static int apply(Handle db, Change change) {
     String sql =
-        change.story() == null
+        change.state() == null
             ? """
               DELETE FROM alerts WHERE destination = :destination AND cause = :cause
                 AND (version = :version OR :version < 0)
@@ -80,7 +80,7 @@ public final class AlertRows {
         .bind("destination", change.key().destination())
         .bind("cause", change.key().cause())
         .bind("version", change.ifVersion())
-        .bind("story", change.story())
+        .bind("story", change.state())
         .execute();
   }
 }

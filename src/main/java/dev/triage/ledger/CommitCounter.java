@@ -20,7 +20,7 @@ final class CommitCounter {
   /** What this process knows to be committed. */
   private record Known(String ledger, String writer, long commits) {}
 
-  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
+  private static final Logger LOG = LoggerFactory.getLogger(CommitCounter.class);
 
   private static final String INTACT =
       " WHERE id = ? AND commits >= ? AND EXISTS (SELECT 1 FROM identity WHERE identity.id = ?)";

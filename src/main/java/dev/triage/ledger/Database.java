@@ -46,7 +46,7 @@ sealed interface Database {
     @Override
     public void configure(HikariConfig pool) {
       pool.addDataSourceProperty("journal_mode", "WAL");
-      // A charge is made only after its row is on disk, so a commit must outlast a power cut.
+      // A non-idempotent call relies on its row, so a commit must outlast a power cut.
       pool.addDataSourceProperty("synchronous", "FULL");
       pool.addDataSourceProperty("busy_timeout", "3000");
       pool.addDataSourceProperty("transaction_mode", "IMMEDIATE");

@@ -6,42 +6,14 @@ import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import org.flywaydb.core.Flyway;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
-import org.jspecify.annotations.Nullable;
 
-/** The database, migrated and ready. Every method that touches it may throw LedgerException. */
-public final class Ledger implements DeliveryLedger, AutoCloseable {
-  private final Database database;
-  private final Clock clock;
-  private final HikariDataSource pool;
-
-  /** One connection makes every write: SQLite drops a connection's cache when another writes. */
-  private final HikariDataSource writer;
-
-  private final Jdbi jdbi;
-  private final CommitCounter counter;
-  private final GroupCommit commits;
+/** The SQL ledger, migrated and ready. */
+public final class Ledger extends Transactions implements DeliveryLedger {
   private volatile long changesOfOthers;
-  private volatile boolean lastWriteFailed;
-
-  /** A corrupt file does not heal, and may hide a call's row, so it is not used again. */
-  private volatile @Nullable LedgerException corruption;
 
   private Ledger(Database database, HikariDataSource pool, HikariDataSource writer, Clock clock) {
-    Flyway.configure().dataSource(pool).locations("classpath:ledger").load().migrate();
-    this.database = database;
-    this.clock = clock;
-    this.pool = pool;
-    this.writer = writer;
-    this.jdbi = Jdbi.create(pool);
-    this.counter = new CommitCounter(Jdbi.create(writer), database);
-    this.commits = new GroupCommit(counter, clock);
+    super(database, pool, writer, clock);
   }
 
   /** The URL of the default ledger, a SQLite file in the data folder. */
@@ -55,6 +27,7 @@ public final class Ledger implements DeliveryLedger, AutoCloseable {
     try {
       pools.add(pool(database, 3));
       pools.add(pool(database, 1));
+      Flyway.configure().dataSource(pools.get(0)).locations("classpath:ledger").load().migrate();
       return new Ledger(database, pools.get(0), pools.get(1), clock);
     } catch (RuntimeException e) {
       pools.forEach(HikariDataSource::close);
@@ -70,10 +43,6 @@ public final class Ledger implements DeliveryLedger, AutoCloseable {
     config.setValidationTimeout(2_000);
     database.configure(config);
     return new HikariDataSource(config);
-  }
-
-  Clock clock() {
-    return clock;
   }
 
   @Override
@@ -115,11 +84,6 @@ public final class Ledger implements DeliveryLedger, AutoCloseable {
   }
 
   @Override
-  public boolean isShared() {
-    return database instanceof Database.Postgres;
-  }
-
-  @Override
   public LedgerSession openSession() {
     return counter.openSession();
   }
@@ -144,103 +108,5 @@ public final class Ledger implements DeliveryLedger, AutoCloseable {
         changesOfOthers = changes;
       }
     }
-  }
-
-  /** Throws from a write that has failed until one succeeds. A full ledger can still be read. */
-  public void checkWritable() {
-    if (lastWriteFailed) {
-      commitNothing();
-    }
-  }
-
-  public <T extends @Nullable Object> T read(Function<Handle, T> query) {
-    requireUsable("read");
-    try {
-      return jdbi.withHandle(
-          db -> {
-            if (!counter.isIntact(db)) {
-              commitNothing(); // The writer makes the same check, and acts on it.
-              requireUsable("read");
-            }
-            return query.apply(db);
-          });
-    } catch (JdbiException e) {
-      throw failure("read", e);
-    }
-  }
-
-  /**
-   * Makes a change in a transaction, and returns when it is on disk. The change may run on another
-   * thread, and may run again after a rollback, so it must do nothing but SQL. Other writers wait
-   * for it, so keep it short.
-   */
-  public void write(Consumer<Handle> change) {
-    compute(
-        db -> {
-          change.accept(db);
-          return true;
-        });
-  }
-
-  /** As {@link #write}, for a change that has a result. */
-  public <T> T compute(Function<Handle, T> change) {
-    return commit(true, shared -> change.apply(shared.db));
-  }
-
-  /** As {@link #write}, for one statement that a call waits for. Returns how many rows changed. */
-  int update(String sql, Object... values) {
-    return commit(true, shared -> shared.update(sql, values));
-  }
-
-  /** As {@link #compute}, for a change that an idle instance makes, and whose loss does no harm. */
-  <T> T housekeep(Function<Handle, T> change) {
-    return commit(false, shared -> change.apply(shared.db));
-  }
-
-  private void commitNothing() {
-    housekeep(db -> true);
-  }
-
-  private <T> T commit(boolean isProgress, Function<Transaction, T> sql) {
-    requireUsable("write to");
-    try {
-      T result = commits.commit(isProgress, sql);
-      lastWriteFailed = false;
-      return result;
-    } catch (CompletionException e) {
-      lastWriteFailed = true;
-      throw failure("write to", e);
-    }
-  }
-
-  private void requireUsable(String verb) {
-    LedgerException found = corruption;
-    if (found != null) {
-      throw new LedgerException(verb, database, found);
-    }
-    try {
-      counter.requireCurrentSessions();
-    } catch (IllegalStateException e) {
-      throw new LedgerException(verb, database, e);
-    }
-  }
-
-  private LedgerException failure(String verb, RuntimeException cause) {
-    LedgerException failure = new LedgerException(verb, database, cause);
-    if (failure.isCorrupt() && !isShared()) {
-      corruption = failure;
-    }
-    return failure;
-  }
-
-  /** Text as both databases can store it: PostgreSQL refuses the NUL character. */
-  public static String storable(String text) {
-    return text.replace('\0', '\uFFFD');
-  }
-
-  @Override
-  public void close() {
-    writer.close();
-    pool.close();
   }
 }

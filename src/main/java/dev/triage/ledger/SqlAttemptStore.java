@@ -7,9 +7,9 @@ import java.util.stream.Collectors;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 final class SqlAttemptStore implements AttemptStore {
-  private final Ledger ledger;
+  private final Transactions ledger;
 
-  SqlAttemptStore(Ledger ledger) {
+  SqlAttemptStore(Transactions ledger) {
     this.ledger = ledger;
   }
 

@@ -3,9 +3,9 @@ package dev.triage.ledger;
 import java.util.List;
 
 final class SqlAudit implements Audit {
-  private final Ledger ledger;
+  private final Transactions ledger;
 
-  SqlAudit(Ledger ledger) {
+  SqlAudit(Transactions ledger) {
     this.ledger = ledger;
   }
 
@@ -17,10 +17,10 @@ final class SqlAudit implements Audit {
             db.execute(
                 "INSERT INTO audit (at, who, action, subject, note) VALUES (?, ?, ?, ?, ?)",
                 now,
-                Ledger.storable(actor.who()),
+                Transactions.storable(actor.who()),
                 action,
-                Ledger.storable(subject),
-                Ledger.storable(actor.note())));
+                Transactions.storable(subject),
+                Transactions.storable(actor.note())));
   }
 
   @Override

@@ -17,9 +17,9 @@ final class SqlCallStore implements CallStore {
       "c.keep_until < :now AND NOT EXISTS (SELECT 1 FROM letters WHERE letters.id = c.letter_id"
           + " AND letters.state NOT IN ('delivered', 'discarded'))";
 
-  private final Ledger ledger;
+  private final Transactions ledger;
 
-  SqlCallStore(Ledger ledger) {
+  SqlCallStore(Transactions ledger) {
     this.ledger = ledger;
   }
 

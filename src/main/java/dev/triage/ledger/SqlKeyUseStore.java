@@ -8,10 +8,10 @@ import java.util.Set;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 final class SqlKeyUseStore implements KeyUseStore {
-  private final Ledger ledger;
+  private final Transactions ledger;
   private final String queue;
 
-  SqlKeyUseStore(Ledger ledger, String queue) {
+  SqlKeyUseStore(Transactions ledger, String queue) {
     this.ledger = ledger;
     this.queue = queue;
   }

@@ -1,9 +1,9 @@
 package dev.triage.ledger;
 
 final class SqlOwnerBeats implements OwnerBeats {
-  private final Ledger ledger;
+  private final Transactions ledger;
 
-  SqlOwnerBeats(Ledger ledger) {
+  SqlOwnerBeats(Transactions ledger) {
     this.ledger = ledger;
   }
 

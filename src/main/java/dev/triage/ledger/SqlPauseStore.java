@@ -3,9 +3,9 @@ package dev.triage.ledger;
 import java.util.List;
 
 final class SqlPauseStore implements PauseStore {
-  private final Ledger ledger;
+  private final Transactions ledger;
 
-  SqlPauseStore(Ledger ledger) {
+  SqlPauseStore(Transactions ledger) {
     this.ledger = ledger;
   }
 
@@ -18,7 +18,7 @@ final class SqlPauseStore implements PauseStore {
                         + " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
                 .bind(0, pause.name())
                 .bind(1, pause.beganAt())
-                .bind(2, Ledger.storable(pause.why()))
+                .bind(2, Transactions.storable(pause.why()))
                 .bind(3, pause.status())
                 .bind(4, pause.credential())
                 .execute());

@@ -41,6 +41,8 @@ public record History(
       List<String> secrets) {}
 
   /**
+   * A message that was sent.
+   *
    * @param key -1 if it has none
    * @param confirmed false if the broker went away during the send, so that it may not exist
    * @param at when the send ended
@@ -67,6 +69,8 @@ public record History(
   }
 
   /**
+   * A dead letter.
+   *
    * @param intact whether it has the original's body and properties
    * @param listed whether {@code dlq list} showed it
    */

@@ -1,0 +1,68 @@
+package dev.triage.simulation;
+
+import dev.triage.ledger.Audit;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.PauseStore;
+import dev.triage.model.CallRecord;
+import dev.triage.model.KeyUses;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rows of a {@link MemoryLedger}. They outlast every process. */
+final class Tables {
+  /** A row with the time that decides when it is pruned. */
+  record Timed<T>(T row, long time) {}
+
+  record AttemptKey(String queue, String messageId, String step) {}
+
+  record ReferenceKey(String callKey, String letterId) {}
+
+  record UseKey(String letterId, String step, String signature) {}
+
+  record UseRow(String queue, String messageId, KeyUses.Use use) {}
+
+  record WindowRow(String queue, KeyUses.Window window) {}
+
+  static final class DeadLetterRow {
+    DeadLetterIndex.Row row;
+    String state;
+    int replays;
+    String messageId;
+    String standing;
+    String blockedBy;
+    String source;
+    String place;
+    long updatedAt;
+  }
+
+  final boolean shared;
+  final Map<AttemptKey, Timed<String>> attempts = new LinkedHashMap<>();
+  final Map<String, Timed<CallRecord>> calls = new LinkedHashMap<>();
+  final Map<ReferenceKey, Timed<String>> references = new LinkedHashMap<>();
+  final Map<UseKey, Timed<UseRow>> keyUses = new LinkedHashMap<>();
+  final Map<String, WindowRow> windows = new LinkedHashMap<>();
+  final List<PauseStore.Pause> pauses = new ArrayList<>();
+  final Map<String, Long> beats = new LinkedHashMap<>();
+  final List<Audit.Entry> audit = new ArrayList<>();
+  final Map<String, DeadLetterRow> deadLetters = new LinkedHashMap<>();
+  final Map<String, String> keySchemes = new LinkedHashMap<>();
+
+  /** Commits, without those of housekeeping. */
+  long changes;
+
+  Tables(boolean shared) {
+    this.shared = shared;
+  }
+
+  /** All the text that came from a message or a partner. */
+  String text() {
+    StringBuilder text = new StringBuilder();
+    attempts.values().forEach(attempt -> text.append(attempt.row()));
+    calls.values().forEach(call -> text.append(call.row().reply()));
+    pauses.forEach(pause -> text.append(pause.why()));
+    deadLetters.values().forEach(one -> text.append(one.row.details()).append(one.row.words()));
+    return text.toString();
+  }
+}

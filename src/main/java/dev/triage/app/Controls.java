@@ -2,6 +2,7 @@ package dev.triage.app;
 
 import dev.triage.config.Spelling;
 import dev.triage.delivery.Feeds;
+import dev.triage.gate.Gates;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
  * Pause, resume and skip. Each returns a sentence for the user, or throws NoSuchElementException
  * with one. A name means the feed and the partner that have it; feed:NAME or partner:NAME, one.
  */
-record Controls(Feeds feeds, Pauses pauses, Audit audit) {
+record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
 
   String pause(String name, Actor actor) {
     List<String> said = new ArrayList<>();
@@ -56,7 +57,7 @@ record Controls(Feeds feeds, Pauses pauses, Audit audit) {
   }
 
   private List<String> targets(String name) {
-    List<String> partners = feeds.gates().status().stream().map(PartnerStatus::name).toList();
+    List<String> partners = gates.status().stream().map(PartnerStatus::name).toList();
     List<String> named = List.of(name, Pauses.ofFeed(name), Pauses.ofPartner(name));
     List<String> known =
         Stream.concat(

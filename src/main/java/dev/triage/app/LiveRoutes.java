@@ -4,8 +4,6 @@ import dev.triage.alert.Alerts;
 import dev.triage.camel.CamelAlertSender;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
-import dev.triage.delivery.Feeds;
-import dev.triage.routes.FeedOutline;
 import dev.triage.routes.RouteFolder;
 import dev.triage.routes.Routes;
 import java.nio.file.Path;
@@ -25,7 +23,7 @@ final class LiveRoutes implements AutoCloseable {
   private final Path folder;
   private final Secrets secrets;
 
-  private final Feeds feeds;
+  private final RunningFeeds feeds;
   private final Alerts alerts;
   private volatile Routes running;
   private volatile @Nullable String problem;
@@ -41,7 +39,7 @@ final class LiveRoutes implements AutoCloseable {
       Supplier<Routes> load,
       Path folder,
       Secrets secrets,
-      Feeds feeds,
+      RunningFeeds feeds,
       Alerts alerts) {
     this.running = first;
     this.load = load;
@@ -114,7 +112,7 @@ final class LiveRoutes implements AutoCloseable {
     if (problem != null) {
       LOG.error("{}", problem);
     }
-    feeds.adopt(routes.feeds().stream().map(FeedOutline::plan).toList(), routes.partners());
+    feeds.adopt(routes);
   }
 
   private static List<String> notesOf(Routes routes) {

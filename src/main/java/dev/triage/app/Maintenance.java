@@ -1,7 +1,6 @@
 package dev.triage.app;
 
 import dev.triage.alert.AlertCondition;
-import dev.triage.delivery.Feeds;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.LedgerException;
 import dev.triage.util.Clock;
@@ -23,28 +22,28 @@ final class Maintenance implements AutoCloseable {
 
   private final Stores stores;
   private final Pauses pauses;
-  private final Feeds feeds;
+  private final RunningFeeds running;
   private final LiveRoutes routes;
   private final Clock clock;
   private final ScheduledExecutorService timer;
   private volatile @Nullable String ledgerError;
 
-  Maintenance(Stores stores, Pauses pauses, Feeds feeds, LiveRoutes routes, Clock clock) {
+  Maintenance(Stores stores, Pauses pauses, RunningFeeds running, LiveRoutes routes, Clock clock) {
     this.stores = stores;
     this.pauses = pauses;
-    this.feeds = feeds;
+    this.running = running;
     this.routes = routes;
     this.clock = clock;
     // A thread for each task, since any of them may wait for seconds.
     this.timer = Executors.newScheduledThreadPool(4, Threads.daemon("triage-maintenance"));
-    every(Duration.ofMillis(400), routes::look);
-    every(Duration.ofMillis(500), stores::checkBroker);
-    every(Duration.ofSeconds(1), this::visitLedger);
-    every(Duration.ofMinutes(10), this::prune);
+    every(timer, Duration.ofMillis(400), routes::look);
+    every(timer, Duration.ofMillis(500), stores::checkBroker);
+    every(timer, Duration.ofSeconds(1), this::visitLedger);
+    every(timer, Duration.ofMinutes(10), this::prune);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task's failures are caught within it.
-  private void every(Duration gap, Runnable task) {
+  static void every(ScheduledExecutorService timer, Duration gap, Runnable task) {
     timer.scheduleWithFixedDelay(
         () -> {
           try {
@@ -64,7 +63,7 @@ final class Maintenance implements AutoCloseable {
     try {
       stores.ledger().checkWritable();
       pauses.refresh();
-      feeds.tick();
+      running.tick();
       ledgerError = null;
     } catch (LedgerException e) {
       ledgerError = e.getMessage();
@@ -82,7 +81,7 @@ final class Maintenance implements AutoCloseable {
 
   @Nullable String ledgerProblem() {
     String error = ledgerError;
-    return error != null ? error : feeds.ledgerProblem();
+    return error != null ? error : running.feeds.ledgerOutage().problem();
   }
 
   List<AlertCondition> concerns() {
@@ -90,8 +89,8 @@ final class Maintenance implements AutoCloseable {
     String broker = stores.watch().problem();
     String ledger = ledgerProblem();
     List<AlertCondition> conditions =
-        new ArrayList<>(feeds.concerns(broker != null || ledger != null));
-    conditions.addAll(feeds.gates().concerns());
+        new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
+    conditions.addAll(running.gates.concerns());
     if (store != null) {
       conditions.add(condition(AlertCondition.BROKER_STORE, store + "."));
     } else if (broker != null) {

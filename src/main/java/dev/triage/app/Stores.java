@@ -1,6 +1,7 @@
 package dev.triage.app;
 
 import dev.triage.ledger.Ledger;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.BrokerMonitor;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
@@ -45,7 +46,7 @@ record Stores(
     } catch (JMSException e) {
       throw new IOException(
           "Cannot reach the broker at %s: %s. Check --broker, or leave it out for the embedded one."
-              .formatted(broker, BrokerMonitor.describe(e)),
+              .formatted(broker, BrokerException.describe(e)),
           e);
     }
   }

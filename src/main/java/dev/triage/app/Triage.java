@@ -1,11 +1,12 @@
 package dev.triage.app;
 
 import dev.triage.alert.Alerts;
+import dev.triage.camel.Replies;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.delivery.CrashMarks;
-import dev.triage.delivery.Feeds;
+import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
@@ -19,6 +20,7 @@ import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -41,7 +43,7 @@ public final class Triage implements AutoCloseable {
   private final QueueClient queues;
   private final DeadLetterAdmin deadLetters;
   private final Alerts alerts;
-  private final Feeds feeds;
+  private final RunningFeeds running;
   private final LiveRoutes routes;
   private final Controls controls;
   private final Maintenance maintenance;
@@ -73,12 +75,13 @@ public final class Triage implements AutoCloseable {
     this.alerts = new Alerts(stores.ledger(), secrets, clock);
     Pauses pauses = new Pauses(stores.ledger().pauses(), clock);
     CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
-    this.feeds =
-        new Feeds(stores.broker(), sender, stores.ledger(), pauses, writer, crashMarks, metrics);
-    this.controls = new Controls(feeds, pauses, audit);
-    this.routes = opened.add(new LiveRoutes(first, load, options.routes(), secrets, feeds, alerts));
+    this.running =
+        new RunningFeeds(stores, new Replies(sender), pauses, writer, crashMarks, metrics, clock);
+    this.controls = new Controls(running.feeds, running.gates, pauses, audit);
+    this.routes =
+        opened.add(new LiveRoutes(first, load, options.routes(), secrets, running, alerts));
     routes.start();
-    this.maintenance = opened.add(new Maintenance(stores, pauses, feeds, routes, clock));
+    this.maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
     alerts.watch(maintenance::concerns);
     alerts.watch(deadLetters.counts()::alertConditions);
     alerts.start();
@@ -146,14 +149,15 @@ public final class Triage implements AutoCloseable {
     LOG.info(
         "Triage is running on the broker at {}, with the feeds: {}",
         stores.broker(),
-        feeds.names().isEmpty() ? "none" : String.join(", ", feeds.names()));
+        running.feeds.names().isEmpty() ? "none" : String.join(", ", running.feeds.names()));
   }
 
   /** {@code search} matches a waiting message's key, id or correlation id. */
   public Status status(@Nullable String search, int limit) {
+    List<PartnerStatus> partners = running.gates.status();
     return new Status(
-        feeds.status(search, limit),
-        feeds.gates().status(),
+        running.monitor.status(partners, search, limit),
+        partners,
         masked(stores.brokerProblem()),
         masked(maintenance.ledgerProblem()),
         routes.problem());
@@ -166,7 +170,7 @@ public final class Triage implements AutoCloseable {
   /** A paused partner or a standby is still ready. */
   public boolean ready() {
     return !stopping
-        && !feeds.anyStalled()
+        && !running.monitor.anyStalled()
         && stores.brokerProblem() == null
         && maintenance.ledgerProblem() == null;
   }

@@ -152,7 +152,7 @@ public final class Call {
 
   private void attempt(Gate.Permit permit) {
     run.moved();
-    if (context.message.hasExpired()) {
+    if (context.message.hasExpired(context.now())) {
       context.message.verdict = DeadLetterFactory.expired(transport.location());
     }
     if (run.mustStop() || context.message.verdict != null) {
@@ -218,7 +218,7 @@ public final class Call {
       services.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
       services
           .ledgerOutage()
-          .insist(
+          .runOrWait(
               run, () -> services.recorder().divergence(context, id), this::begin, this::stopped);
       return;
     }
@@ -254,7 +254,7 @@ public final class Call {
     if (!context.keys.isConfirmed(id) && context.keys.fate(id) != CallKeys.Fate.OPEN) {
       return context.origin.firstReceivedAt();
     } else if (context.message.past == PendingMessage.Past.UNKNOWN) {
-      return context.message.message.receivedAt();
+      return context.origin.message().receivedAt();
     }
     RetryState state = context.history.retryState(id.path());
     return state.unknownOutcome() ? state.firstAt() : null;
@@ -296,15 +296,16 @@ public final class Call {
       refuse(refuse.refusal());
     } else {
       // A write that failed may have been committed all the same.
-      ledger.insist(run, () -> recorder.release(mine), this::begin, this::stopped);
+      ledger.runOrWait(run, () -> recorder.release(mine), this::begin, this::stopped);
     }
   }
 
   private void reuse(CallRecord earlier) {
     boolean large = CallRecord.LARGE.equals(earlier.reply());
     context.history.markDone(id, large);
-    OutageQueue.Chore read = () -> response = services.recorder().responseOf(earlier);
-    Runnable load = () -> services.ledgerOutage().insist(run, read, this::succeeded, this::stopped);
+    OutageQueue.Task read = () -> response = services.recorder().responseOf(earlier);
+    Runnable load =
+        () -> services.ledgerOutage().runOrWait(run, read, this::succeeded, this::stopped);
     if (large) {
       services.replyMemory().await(run, LARGEST_REPLY, load, this::stopped);
     } else {

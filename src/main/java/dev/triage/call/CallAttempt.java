@@ -106,7 +106,7 @@ final class CallAttempt {
   /** A kill may have cut off an attempt that no record tells of. */
   private boolean mayHaveActedBefore() {
     return call.repeatable
-        && (context.message.message.redelivered()
+        && (context.origin.message().redelivered()
             || context.history.wasAccepted(call.id)
             || context.history.retryState(call.id.path()).unknownOutcome()
             || context.keys.fate(call.id) != CallKeys.Fate.OPEN);
@@ -182,7 +182,7 @@ final class CallAttempt {
   }
 
   /** {@code afterFirstTry} runs as soon as the write is made or has to wait, before all else. */
-  private void write(OutageQueue.Chore write, Runnable afterFirstTry, Runnable then) {
+  private void write(OutageQueue.Task write, Runnable afterFirstTry, Runnable then) {
     OutageQueue ledger = context.services.ledgerOutage();
     boolean written = ledger.tryNow(write);
     afterFirstTry.run();

@@ -86,7 +86,7 @@ record FailureEvaluator(
             began, now - began, evidence.status(), line, bucket.toString(), wait);
     // Before a redelivery, a repeatable call may have succeeded without leaving any record.
     boolean mayHaveActed =
-        verdict.mayHaveActed() || (repeatable && context.message.message.redelivered());
+        verdict.mayHaveActed() || (repeatable && context.origin.message().redelivered());
     RetryState after =
         before.forPart(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
     String why = context.mask(verdict.why());

@@ -9,7 +9,6 @@ import dev.triage.model.CallKeys;
 import dev.triage.model.DivergenceCheck;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
-import dev.triage.util.FailureText;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -48,12 +47,12 @@ public final class RunContext {
   private final List<StepFailure> failures = new ArrayList<>(0);
   private @Nullable IdentityHashMap<Throwable, Fault> faults;
 
-  public RunContext(CallServices services, RouteRun run, FeedPlan plan, RunAdapter adapter) {
+  public RunContext(CallServices services, RouteRun run, RunAdapter adapter) {
     this.services = services;
     this.run = run;
-    this.plan = plan;
+    this.plan = run.plan();
     this.adapter = adapter;
-    this.message = run.held;
+    this.message = run.message;
     this.origin = message.origin;
     this.history = message.calls;
     this.keys = origin.callKeys();
@@ -152,6 +151,6 @@ public final class RunContext {
   }
 
   LoggingEventBuilder log(LoggingEventBuilder line) {
-    return FailureText.about(plan.name(), origin.correlationId(), line);
+    return run.log(line);
   }
 }

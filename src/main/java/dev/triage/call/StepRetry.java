@@ -117,9 +117,9 @@ public final class StepRetry {
     context.history.setRetryState(path, state);
     AttemptStore store = context.services.attempts();
     String json = StoredRetryState.write(state);
-    OutageQueue.Chore write =
+    OutageQueue.Task write =
         () -> store.save(context.origin.queue(), context.origin.messageId(), path, json);
-    context.services.ledgerOutage().insist(run, write, then, this::stopped);
+    context.services.ledgerOutage().runOrWait(run, write, then, this::stopped);
   }
 
   private void end(Exception thrown, String partner, StepFailure failure) {

@@ -25,8 +25,7 @@ public record CamelRun(MessageContext message, CredentialWatch credentials) impl
       RouteRun run,
       MessageContext message,
       Exchange exchange) {
-    RunContext context =
-        new RunContext(services, run, message.plan, new CamelRun(message, credentials));
+    RunContext context = new RunContext(services, run, new CamelRun(message, credentials));
     StepPath.Caller sideCalls = (call, of, callback) -> sideCall(context, call, of, callback);
     StepPath.start(new StepPath.Scope(message, context, run.activity, sideCalls), exchange);
     return context;
@@ -60,7 +59,7 @@ public record CamelRun(MessageContext message, CredentialWatch credentials) impl
 
   @Override
   public void credentialRefused(PartnerConfig config, Gate.Permit permit, String why, int status) {
-    Partner partner = Objects.requireNonNull(message.plan.partners().named(config.name()));
+    Partner partner = Objects.requireNonNull(message.feed.partners().named(config.name()));
     credentials.refused(partner, permit, why, status);
   }
 }

@@ -30,7 +30,7 @@ public abstract class CamelTransport implements Transport {
     this.path = path;
     this.context = path.message();
     this.destination = destination;
-    this.partner = context.plan.partners().at(destination);
+    this.partner = context.feed.partners().at(destination);
     this.id = path.nextCall(exchange);
   }
 

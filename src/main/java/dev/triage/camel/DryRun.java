@@ -2,9 +2,9 @@ package dev.triage.camel;
 
 import dev.triage.call.RecordedResponse;
 import dev.triage.deadletter.Origin;
-import dev.triage.delivery.FeedPlan;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.model.CallKeys;
+import dev.triage.model.MessageKeys;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.partner.errors.Exceptions;
 import java.io.IOException;
@@ -26,16 +26,16 @@ public record DryRun(@Nullable String key, List<String> requests, @Nullable Stri
   private static final int BODY_LIMIT = 1024 * 1024;
 
   /** Each HTTP call is taken to be answered 200, with {@code reply} as its body. */
-  public static DryRun of(FeedPlan plan, InboundMessage message, String reply) {
-    Origin origin = Origin.of(message, plan.queue());
-    MessageReader.Keys keys = MessageReader.keys(plan, message, origin);
+  public static DryRun of(CamelFeed feed, InboundMessage message, String reply) {
+    Origin origin = Origin.of(message, feed.plan().queue());
+    MessageKeys keys = MessageReader.keys(feed, message, origin);
     if (keys.unreadable() != null) {
       return new DryRun(null, List.of(), keys.unreadable());
     }
     List<String> requests = new CopyOnWriteArrayList<>();
     try {
-      Exchange exchange = MessageReader.exchange(plan, message, origin);
-      MessageContext context = new MessageContext(plan, origin, keys.entity(), exchange);
+      Exchange exchange = MessageReader.exchange(feed, message, origin);
+      MessageContext context = new MessageContext(feed, origin, keys.entity(), exchange);
       CallKeys callKeys = origin.callKeys();
       StepPath.Caller caller =
           (call, of, callback) -> {
@@ -53,7 +53,7 @@ public record DryRun(@Nullable String key, List<String> requests, @Nullable Stri
           };
       StepPath.startDry(context, caller, exchange);
       CompletableFuture<Exchange> done = new CompletableFuture<>();
-      plan.route().process(exchange, doneSync -> done.complete(exchange));
+      feed.route().process(exchange, doneSync -> done.complete(exchange));
       Exception thrown = done.join().getException();
       String failure = thrown == null ? null : context.mask(Exceptions.describe(thrown).message());
       return new DryRun(keys.entity(), requests, failure);

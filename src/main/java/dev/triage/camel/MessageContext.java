@@ -25,6 +25,7 @@ public final class MessageContext {
       Pattern.compile("[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}");
   private static final int SHORTEST_SECRET = 6;
 
+  final CamelFeed feed;
   public final FeedPlan plan;
   public final Origin origin;
   public final HeaderOrigins headers;
@@ -34,8 +35,9 @@ public final class MessageContext {
   private volatile boolean sendersSecretsKnown;
 
   /** Takes the exchange as it comes from {@link MessageReader}. */
-  public MessageContext(FeedPlan plan, Origin origin, @Nullable String entity, Exchange exchange) {
-    this.plan = plan;
+  public MessageContext(CamelFeed feed, Origin origin, @Nullable String entity, Exchange exchange) {
+    this.feed = feed;
+    this.plan = feed.plan();
     this.origin = origin;
     this.headers = new HeaderOrigins(exchange.getIn().getHeaders());
     this.uris = new WrittenUris(headers);
@@ -50,7 +52,7 @@ public final class MessageContext {
       standardHeaders.put("Entity-Key", Objects.requireNonNull(entity));
       standardHeaders.put(
           "Entity-Version",
-          MessageReader.value("version", Objects.requireNonNull(plan.version()), exchange));
+          MessageReader.value("version", Objects.requireNonNull(feed.version()), exchange));
     }
   }
 

@@ -6,6 +6,7 @@ import dev.triage.config.Order;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.model.MessageKeys;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Reason;
@@ -15,35 +16,24 @@ import java.util.Objects;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
 import org.apache.camel.support.DefaultExchange;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a JMS message into an exchange. What cannot be read is {@link
  * UnprocessableMessageException}.
  */
 public final class MessageReader {
-  /**
-   * A message's place in the order.
-   *
-   * @param lane messages of one lane go one at a time; null if it is unordered
-   * @param entity what the message is about; null if it names nothing
-   * @param unreadable why there is no telling
-   */
-  public record Keys(@Nullable String lane, @Nullable String entity, @Nullable String unreadable) {
-    public static final Keys NONE = new Keys(null, null, null);
-  }
-
   private static final String WHOLE_QUEUE = "(the whole queue)";
   private static final int LONGEST_KEY = 1_000;
 
   private MessageReader() {}
 
-  public static Keys keys(FeedPlan plan, InboundMessage message, Origin origin) {
+  public static MessageKeys keys(CamelFeed feed, InboundMessage message, Origin origin) {
+    FeedPlan plan = feed.plan();
     Order order = plan.settings().order();
     try {
       String entity = message.group();
-      if (plan.key() != null) {
-        entity = value("key", new KeyText(plan.key()), exchange(plan, message, origin));
+      if (feed.key() != null) {
+        entity = value("key", new KeyText(feed.key()), exchange(feed, message, origin));
       } else if (order == Order.STRICT) {
         entity = WHOLE_QUEUE;
       } else if (order == Order.VERSION && entity == null) {
@@ -52,10 +42,10 @@ public final class MessageReader {
       if (entity != null && entity.length() > LONGEST_KEY) {
         throw unreadable("The message's key is longer than " + LONGEST_KEY + " characters.");
       }
-      String lane = order == Order.STRICT ? WHOLE_QUEUE : entity;
-      return new Keys(plan.isOrdered() ? lane : null, entity, null);
+      String line = order == Order.STRICT ? WHOLE_QUEUE : entity;
+      return new MessageKeys(plan.isOrdered() ? line : null, entity, null);
     } catch (UnprocessableMessageException e) {
-      return new Keys(null, null, e.why());
+      return new MessageKeys(null, null, e.why());
     }
   }
 
@@ -74,11 +64,11 @@ public final class MessageReader {
     return value;
   }
 
-  public static Exchange exchange(FeedPlan plan, InboundMessage message, Origin origin) {
+  public static Exchange exchange(CamelFeed feed, InboundMessage message, Origin origin) {
     if (message.size() > InboundMessage.SIZE_LIMIT) {
       throw unreadable("The message is over the limit of 32 MB.");
     }
-    Exchange exchange = DefaultExchange.newFromEndpoint(plan.from());
+    Exchange exchange = DefaultExchange.newFromEndpoint(feed.from());
     try {
       exchange.getIn().setBody(body(message));
       headers(message, origin, exchange.getIn().getHeaders());

@@ -36,19 +36,19 @@ public final class Replies {
     this.jms = new JmsTemplate(broker);
   }
 
-  public void result(PendingMessage held, Exchange exchange, MessageContext cargo) {
-    if (held.message.replyTo() == null) {
+  public void result(PendingMessage request, Exchange exchange, MessageContext context) {
+    if (request.origin.message().replyTo() == null) {
       return;
     }
     var result = exchange.getMessage();
     Object body = bodyOf(result);
     send(
-        held,
+        request,
         session -> {
           Message reply = create(session, body);
           for (Map.Entry<String, Object> header : result.getHeaders().entrySet()) {
             String name = header.getKey();
-            Object own = cargo.headers.ofRoute(name, header.getValue());
+            Object own = context.headers.ofRoute(name, header.getValue());
             if (own != null && isFitToSend(name)) {
               reply.setStringProperty(name, own.toString());
             }
@@ -90,29 +90,29 @@ public final class Replies {
     return session.createTextMessage(body.toString());
   }
 
-  public void error(PendingMessage held, DeadLetterDetails death) {
+  public void error(PendingMessage request, DeadLetterDetails details) {
     Map<String, Object> body = new LinkedHashMap<>();
-    body.put("reason", death.reason().toString());
-    body.put("status", death.status());
-    body.put("error", death.error());
-    body.put("reply", death.reply());
-    body.put("id", held.origin.id());
+    body.put("reason", details.reason().toString());
+    body.put("status", details.status());
+    body.put("error", details.error());
+    body.put("reply", details.reply());
+    body.put("id", request.origin.id());
     send(
-        held,
+        request,
         session -> {
           Message reply = session.createTextMessage(Json.write(body));
-          reply.setStringProperty("triageId", held.origin.id());
-          reply.setStringProperty("triageBucket", death.bucket().toString());
-          reply.setStringProperty("triageReason", death.reason().toString());
-          reply.setStringProperty("triageError", death.error());
-          reply.setIntProperty("triageStatus", death.status());
+          reply.setStringProperty("triageId", request.origin.id());
+          reply.setStringProperty("triageBucket", details.bucket().toString());
+          reply.setStringProperty("triageReason", details.reason().toString());
+          reply.setStringProperty("triageError", details.error());
+          reply.setIntProperty("triageStatus", details.status());
           return reply;
         });
   }
 
   /** A requester that has gone away must not keep its message from being settled. */
-  private void send(PendingMessage held, MessageCreator creator) {
-    Destination requester = (Destination) held.message.replyTo();
+  private void send(PendingMessage request, MessageCreator creator) {
+    Destination requester = (Destination) request.origin.message().replyTo();
     if (requester == null) {
       return;
     }
@@ -121,12 +121,12 @@ public final class Replies {
           requester,
           session -> {
             Message reply = creator.createMessage(session);
-            reply.setJMSCorrelationID(held.origin.correlationId());
+            reply.setJMSCorrelationID(request.origin.correlationId());
             return reply;
           });
     } catch (JmsException e) {
       LOG.atWarn()
-          .addKeyValue("correlationId", held.origin.correlationId())
+          .addKeyValue("correlationId", request.origin.correlationId())
           .log("The requester at {} gets no answer: {}", requester, e.getMessage());
     }
   }

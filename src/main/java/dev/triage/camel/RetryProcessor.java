@@ -80,7 +80,7 @@ final class RetryProcessor extends DelegateAsyncProcessor {
 
     @Override
     public @Nullable Consumer<Completion> fallback(String partner, StepLocation of, Exception why) {
-      AsyncProcessor route = path.message().plan.fallbacks().get(partner);
+      AsyncProcessor route = path.message().feed.fallbacks().get(partner);
       if (route == null || path.isInFallback()) {
         return null;
       }

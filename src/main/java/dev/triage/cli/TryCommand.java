@@ -52,7 +52,7 @@ final class TryCommand implements Callable<Integer> {
         ActiveMqMessage.unsent(SmallFile.text(file, new Place(Path.of("try"), 0)), headers);
     DryRun result;
     try (Routes routes = folder.load()) {
-      result = DryRun.of(routes.feed(feed).plan(), message, reply);
+      result = DryRun.of(routes.feed(feed).route(), message, reply);
     } catch (NoSuchElementException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }

@@ -1,6 +1,6 @@
 package dev.triage.delivery;
 
-import dev.triage.camel.MessageReader;
+import dev.triage.model.MessageKeys;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.policy.Reason;
@@ -8,8 +8,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets aside a message that keeps ending the process. Its neighbours were at work in the same
- * crashes, so the suspects first run one at a time: the innocent then get through.
+ * Sets aside a message that keeps ending the process. Other messages were running in the same
+ * crashes, so the suspects first run one at a time, which lets the others through.
  */
 final class CrashGuard {
   private static final int ISOLATED_AFTER = 2;
@@ -20,7 +20,7 @@ final class CrashGuard {
           + " message was set aside. Give Triage more heap, or fix the route or the message, before"
           + " you replay it.";
 
-  final CrashMarks marks;
+  private final CrashMarks marks;
   private @Nullable RouteRun isolated;
 
   CrashGuard(CrashMarks marks) {
@@ -28,10 +28,10 @@ final class CrashGuard {
   }
 
   /** Reads a message's keys, unless that is what crashes: it has crashed once more than it may. */
-  MessageReader.Keys keysOf(PendingMessage held, Supplier<MessageReader.Keys> read) {
-    String id = held.origin.id();
+  MessageKeys keysOf(PendingMessage message, Supplier<MessageKeys> read) {
+    String id = message.origin.id();
     if (marks.crashesOf(id) > SET_ASIDE_AFTER) {
-      return MessageReader.Keys.NONE;
+      return MessageKeys.NONE;
     }
     try (CrashMarks.Scope unused = marks.working(id)) {
       return read.get();
@@ -41,9 +41,13 @@ final class CrashGuard {
     }
   }
 
+  void countCrash(PendingMessage message) {
+    marks.countCrash(message.origin.id());
+  }
+
   /** How the message ends without running; null if it may run. */
-  @Nullable StepFailure endingOf(PendingMessage held) {
-    int crashes = marks.crashesOf(held.origin.id());
+  @Nullable StepFailure verdictOn(PendingMessage message) {
+    int crashes = marks.crashesOf(message.origin.id());
     return crashes < SET_ASIDE_AFTER
         ? null
         : StepFailure.of(StepLocation.INTAKE, Reason.CRASHED, WHY.formatted(crashes));
@@ -51,7 +55,7 @@ final class CrashGuard {
 
   /** False while the run is a suspect and another is at work. One that waits gives up its turn. */
   boolean mayStart(RouteRun run) {
-    if (marks.crashesOf(run.held.origin.id()) < ISOLATED_AFTER) {
+    if (marks.crashesOf(run.message.origin.id()) < ISOLATED_AFTER) {
       return true;
     }
     synchronized (this) {

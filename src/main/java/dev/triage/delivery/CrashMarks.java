@@ -34,6 +34,7 @@ public final class CrashMarks {
   private static final byte CRASHED = 2;
   private static final int ID_LENGTH = 12;
   private static final int SLOT_LENGTH = 1 + ID_LENGTH;
+  public static final int SIZE = SLOTS * SLOT_LENGTH;
 
   /** The mark of the message that the thread is working on. */
   private static final ThreadLocal<@Nullable Mark> CURRENT = new ThreadLocal<>();
@@ -53,7 +54,8 @@ public final class CrashMarks {
   private final Deque<Mark> free = new ArrayDeque<>();
   private final Map<String, List<Mark>> crashes = new ConcurrentHashMap<>();
 
-  private CrashMarks(ByteBuffer file) {
+  /** Takes {@link #SIZE} bytes that outlast the process. */
+  public CrashMarks(ByteBuffer file) {
     Set<String> justCrashed = new HashSet<>();
     byte[] bytes = new byte[ID_LENGTH];
     for (int offset = 0; offset < file.capacity(); offset += SLOT_LENGTH) {
@@ -74,13 +76,12 @@ public final class CrashMarks {
   }
 
   public static CrashMarks open(Path path) throws IOException {
-    int size = SLOTS * SLOT_LENGTH;
-    if (!Files.exists(path) || Files.size(path) != size) {
+    if (!Files.exists(path) || Files.size(path) != SIZE) {
       // Written out, since a write to a hole in a mapped file is fatal on a full disk.
-      Files.write(path, new byte[size]);
+      Files.write(path, new byte[SIZE]);
     }
     try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
-      return new CrashMarks(channel.map(FileChannel.MapMode.READ_WRITE, 0, size));
+      return new CrashMarks(channel.map(FileChannel.MapMode.READ_WRITE, 0, SIZE));
     }
   }
 

@@ -9,7 +9,6 @@ import dev.triage.util.FailureText;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.camel.util.StringHelper;
 
 /** Writes up how a message ended, for its dead letter. */
 public final class DeadLetterFactory {
@@ -17,50 +16,50 @@ public final class DeadLetterFactory {
 
   private DeadLetterFactory() {}
 
-  public static StepFailure expired(StepLocation site) {
+  public static StepFailure expired(StepLocation location) {
     return StepFailure.of(
-        site, Reason.EXPIRED, "The message's JMSExpiration passed before delivery.");
+        location, Reason.EXPIRED, "The message's JMSExpiration passed before delivery.");
   }
 
   /** Of several failed parts it names the first, or one of unknown outcome, which needs care. */
-  static DeadLetterDetails of(FeedPlan plan, PendingMessage held, List<StepFailure> endings) {
-    StepFailure ending =
-        endings.stream()
+  static DeadLetterDetails of(FeedPlan plan, PendingMessage message, List<StepFailure> failures) {
+    StepFailure failure =
+        failures.stream()
             .filter(candidate -> candidate.reason() == Reason.OUTCOME_UNKNOWN)
             .findFirst()
-            .orElse(endings.get(0));
-    RetryState progress =
-        ending.location().equals(StepLocation.INTAKE)
-            ? held.calls.latest()
-            : held.calls.retryState(ending.location().path());
-    StepFailure.Evidence evidence = ending.evidence();
+            .orElse(failures.get(0));
+    RetryState retries =
+        failure.location().equals(StepLocation.INTAKE)
+            ? message.calls.latest()
+            : message.calls.retryState(failure.location().path());
+    StepFailure.Evidence evidence = failure.evidence();
     return new DeadLetterDetails(
         plan.name(),
         plan.deadLetterQueue(),
-        ending.bucket(),
-        ending.reason(),
-        ending.why() + others(ending, endings),
+        failure.bucket(),
+        failure.reason(),
+        failure.why() + others(failure, failures),
         evidence.error(),
-        evidence.partner().isEmpty() ? progress.partner() : evidence.partner(),
+        evidence.partner().isEmpty() ? retries.partner() : evidence.partner(),
         evidence.destination(),
-        ending.location().step(),
-        progress.attempts(),
+        failure.location().step(),
+        retries.attempts(),
         evidence.status(),
         evidence.request(),
         evidence.reply(),
-        held.keys.entity(),
-        progress.attempts() == 0 ? null : Instant.ofEpochMilli(progress.firstAt()),
-        progress.history(),
-        held.calls.marksForReplay(held.origin.callKeys()));
+        message.keys.entity(),
+        retries.attempts() == 0 ? null : Instant.ofEpochMilli(retries.firstAt()),
+        retries.history(),
+        message.calls.marksForReplay(message.origin.callKeys()));
   }
 
-  /** One confirmation covers every call in doubt, so the person must hear of each. */
-  private static String others(StepFailure named, List<StepFailure> endings) {
+  /** One confirmation covers every call in doubt, so the operator must be told of each. */
+  private static String others(StepFailure named, List<StepFailure> failures) {
     List<StepFailure> inDoubt =
-        endings.stream()
+        failures.stream()
             .filter(other -> other.reason() == Reason.OUTCOME_UNKNOWN && !other.equals(named))
             .toList();
-    String count = endings.size() == 1 ? "" : " In all, " + endings.size() + " calls failed.";
+    String count = failures.size() == 1 ? "" : " In all, " + failures.size() + " calls failed.";
     if (inDoubt.isEmpty()) {
       return count;
     }
@@ -74,8 +73,9 @@ public final class DeadLetterFactory {
         + (inDoubt.size() > LISTED ? "; …" : ".");
   }
 
-  private static String brief(StepFailure ending) {
-    String body = StringHelper.after(ending.evidence().request(), "\n\n", "");
-    return ending.location().step() + " (" + FailureText.cut(body, 60) + ")";
+  private static String brief(StepFailure failure) {
+    String[] headAndBody = failure.evidence().request().split("\n\n", 2);
+    String body = headAndBody.length == 2 ? headAndBody[1] : "";
+    return failure.location().step() + " (" + FailureText.cut(body, 60) + ")";
   }
 }

@@ -1,327 +1,428 @@
 package dev.triage.delivery;
 
-import dev.triage.camel.MessageReader;
+import dev.triage.messaging.MemoryBudget;
+import dev.triage.model.MessageKeys;
+import dev.triage.model.MessageLifecycle;
+import dev.triage.model.MessageLifecycle.Effect;
+import dev.triage.model.MessageLifecycle.Event;
+import dev.triage.model.MessageLifecycle.State;
+import dev.triage.model.MessageLifecycle.Transition;
 import dev.triage.model.StepFailure;
+import dev.triage.util.Clock;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A feed's held messages, and the order gate: of the messages in one lane, only the first has a
- * delivery under way.
+ * A feed's unacknowledged messages. It moves each through the {@link MessageLifecycle}, and starts
+ * only the first message of a key's line. Its monitor is the feed's lock.
  */
+@SuppressWarnings("ReferenceEquality") // Versions of a route are told apart by identity.
 public final class Dispatcher {
-  static final int MOST_MESSAGES = 10_000;
-
-  /**
-   * A small heap lowers the limits. A held message is there up to four times: as received, as the
-   * route's body, as a request, and in the embedded broker.
-   */
-  private static final long HEAP = Runtime.getRuntime().maxMemory();
-
-  public static final long MOST_BYTES = Math.min(64L * 1024 * 1024, HEAP / 16);
-  static final long MOST_BYTES_IN_ALL = Math.min(256L * 1024 * 1024, HEAP / 8);
-
-  /** Why no delivery may be under way. */
+  /** Why no message may run. */
   enum Stop {
     PAUSED,
     RELOADING,
-    /** An edit has changed the keys, and deliveries under the old ones have yet to end. */
+    /** An edit has changed the keys, and the messages still stand in their old lines. */
     REKEYING,
-    UNLINKING,
+    UNSUBSCRIBING,
     CLOSING
   }
 
-  /** A held message at one moment, with its run and its lane's first message, if it has them. */
-  public record Seen(
-      PendingMessage held, @Nullable RouteRun run, @Nullable PendingMessage ahead, int behind) {}
+  /** A message at one moment, with its run and its line's first message, if it has them. */
+  public record Snapshot(
+      PendingMessage message,
+      State state,
+      @Nullable RouteRun run,
+      @Nullable PendingMessage ahead,
+      int behind) {}
 
-  public record Counts(int held, long bytes, long delivered, long deadLettered, long idleNanos) {}
+  public record Counts(
+      int messages, long bytes, long delivered, long deadLettered, long idleNanos) {}
 
-  final ReceiveThrottle pace = new ReceiveThrottle();
-  public final OutageQueue burials;
-  final LedgerCleanup leftovers;
-  final KeyJournal keyJournal;
-  public final SideCalls sideCalls;
-  private final Engine engine;
-  private final Set<PendingMessage> all = new LinkedHashSet<>();
-  private final Map<String, Deque<PendingMessage>> lanes = new HashMap<>();
+  private static final class Entry {
+    final PendingMessage message;
+    State state = State.QUEUED;
+    @Nullable RouteRun run;
+
+    /** The number of its run or, if it has none, of its next. */
+    int runNumber;
+
+    /** Whether it is acknowledged as delivered, and not as a dead letter. */
+    boolean delivered;
+
+    Entry(PendingMessage message) {
+      this.message = message;
+    }
+  }
+
+  private final RouteRun.Factory runs;
+  private final MessageLoader loader;
+  private final MessageSettler settler;
+  private final SideCalls sideCalls;
+  private final ReplyMemory replyMemory;
+  private final MemoryBudget budget;
+  private final Clock clock;
+  private final Set<Entry> entries = new LinkedHashSet<>();
+  private final Map<String, Deque<Entry>> lines = new HashMap<>();
   private final Set<Stop> stops = EnumSet.noneOf(Stop.class);
-  private volatile FeedPlan plan;
+  private volatile Runnable wakeReceiver = () -> {};
+  private volatile RouteRunner runner;
+  final ReceiveThrottle throttle = new ReceiveThrottle(() -> wakeReceiver.run());
 
-  /** The version before an edit, and its deliveries that have yet to end. */
-  private @Nullable FeedPlan outgoing;
+  /** The version before an edit, and the messages whose runs in it have yet to end. */
+  private @Nullable RouteRunner outgoing;
 
-  private final Set<Delivery> lingering = new HashSet<>();
-  private int underWay;
+  private final Set<Entry> inOutgoing = new LinkedHashSet<>();
+
+  /** What the decision under way has left to do once the lock is released. */
+  private List<Runnable> effects = new ArrayList<>();
+
+  private int running;
   private long bytes;
   private long delivered;
   private long deadLettered;
-  private long lastSettled = System.nanoTime();
+  private long lastSettled;
 
-  Dispatcher(Engine engine, FeedPlan plan) {
-    this.engine = engine;
-    this.plan = plan;
-    this.leftovers = new LedgerCleanup(engine.ledger(), plan.queue());
-    this.keyJournal = new KeyJournal(engine.ledger(), engine.ledgerOutage(), plan.queue());
-    this.sideCalls = new SideCalls(engine.workers(), engine.heldBytes());
-    this.burials = new OutageQueue("the dead-letter queue of " + plan.queue(), engine.workers());
+  Dispatcher(
+      RouteRunner runner,
+      RouteRun.Factory runs,
+      MessageLoader loader,
+      MessageSettler settler,
+      SideCalls sideCalls,
+      ReplyMemory replyMemory,
+      MemoryBudget budget,
+      Clock clock) {
+    this.runner = runner;
+    this.runs = runs;
+    this.loader = loader;
+    this.settler = settler;
+    this.sideCalls = sideCalls;
+    this.replyMemory = replyMemory;
+    this.budget = budget;
+    this.clock = clock;
+    this.lastSettled = clock.nanos();
   }
 
-  public FeedPlan plan() {
-    return plan;
+  /** Every change of state goes through here. */
+  private void decide(Runnable decision) {
+    List<Runnable> due;
+    synchronized (this) {
+      decision.run();
+      due = effects;
+      effects = new ArrayList<>();
+    }
+    due.forEach(Runnable::run);
   }
 
-  /** The versions whose calls may be in flight. */
-  synchronized List<FeedPlan> plans() {
-    return outgoing == null ? List.of(plan) : List.of(plan, outgoing);
+  private void report(Entry entry, int runNumber, Event event) {
+    decide(
+        () -> {
+          if (entry.runNumber == runNumber) {
+            fire(entry, event);
+          }
+        });
   }
 
-  @SuppressWarnings("ReferenceEquality") // Whether the plan was swapped while the key was read.
-  void add(PendingMessage held) {
-    while (true) {
-      FeedPlan keyedBy = plan;
-      held.keys = keysOf(held, keyedBy);
-      synchronized (this) {
-        if (keyedBy == plan) {
-          all.add(held);
-          count(held.bytes);
-          joinLane(held);
-          startIfDue(held);
-          return;
-        }
+  private void fire(Entry entry, Event event) {
+    State before = entry.state;
+    Transition transition = MessageLifecycle.next(before, event);
+    entry.state = transition.next();
+    for (Effect effect : transition.effects()) {
+      RouteRun run = effect == Effect.LOAD ? beginRun(entry) : Objects.requireNonNull(entry.run);
+      effects.add(() -> perform(effect, run));
+      if (effect == Effect.ACKNOWLEDGE) {
+        entry.delivered = before == State.COMPLETING;
+      } else if (effect == Effect.END_RUN) {
+        endRun(entry);
       }
     }
   }
 
-  private MessageReader.Keys keysOf(PendingMessage held, FeedPlan keyedBy) {
-    return engine
-        .crashGuard()
-        .keysOf(held, () -> MessageReader.keys(keyedBy, held.message, held.origin));
-  }
-
-  private void joinLane(PendingMessage held) {
-    String lane = held.keys.lane();
-    if (lane != null) {
-      lanes.computeIfAbsent(lane, key -> new ArrayDeque<>(2)).add(held);
+  private void perform(Effect effect, RouteRun run) {
+    switch (effect) {
+      case LOAD -> run.later(() -> loader.load(run));
+      case AWAIT_RETRY -> loader.awaitRetry(run);
+      case AWAIT_ISOLATION -> loader.awaitIsolation(run);
+      case RUN_ROUTE -> loader.startRoute(run);
+      case CANCEL_WAITS -> run.cancel();
+      case COMPLETE -> settler.complete(run);
+      case DEAD_LETTER -> settler.deadLetter(run);
+      case PUT_BACK -> settler.putBack(run);
+      case ACKNOWLEDGE -> settler.acknowledge(run);
+      case RECOVER -> loader.recover(run);
+      case END_RUN -> {
+        run.end();
+        replyMemory.release(run);
+      }
     }
   }
 
-  private @Nullable Deque<PendingMessage> laneOf(PendingMessage held) {
-    return held.keys.lane() == null ? null : lanes.get(held.keys.lane());
+  private RouteRun beginRun(Entry entry) {
+    int number = entry.runNumber;
+    running++;
+    entry.run = runs.create(entry.message, runner, throttle, event -> report(entry, number, event));
+    return entry.run;
+  }
+
+  private void endRun(Entry entry) {
+    entry.run = null;
+    entry.runNumber++;
+    inOutgoing.remove(entry);
+    if (--running == 0 && !stops.isEmpty()) {
+      effects.add(wakeReceiver);
+    }
+    if (entry.state == State.SETTLED) {
+      remove(entry);
+    } else {
+      startIfDue(entry);
+    }
+  }
+
+  /** A message that is only to be dead-lettered needs no turn, and ignores a pause. */
+  private void startIfDue(Entry entry) {
+    Deque<Entry> line = lineOf(entry);
+    boolean due =
+        entry.message.verdict != null
+            ? stops.stream().allMatch(Stop.PAUSED::equals)
+            : stops.isEmpty() && (line == null || line.peek() == entry);
+    if (due && entry.state == State.QUEUED && entry.message.subscription.isAlive()) {
+      fire(entry, Event.START);
+    }
+  }
+
+  /** False, and nothing is added, if an edit has replaced the version that read its keys. */
+  boolean add(PendingMessage message, RouteRunner keyedBy) {
+    Entry entry = new Entry(message);
+    synchronized (this) {
+      if (keyedBy != runner) {
+        return false;
+      }
+      entries.add(entry);
+      count(message.bytes);
+      joinLine(entry);
+    }
+    decide(() -> startIfDue(entry));
+    return true;
+  }
+
+  private void joinLine(Entry entry) {
+    String line = entry.message.keys.line();
+    if (line != null) {
+      lines.computeIfAbsent(line, key -> new ArrayDeque<>(2)).add(entry);
+    }
+  }
+
+  private @Nullable Deque<Entry> lineOf(Entry entry) {
+    String line = entry.message.keys.line();
+    return line == null ? null : lines.get(line);
   }
 
   private void count(long more) {
     bytes += more;
-    engine.heldBytes().addAndGet(more);
+    budget.add(more);
   }
 
-  /** A message that is only to be dead-lettered needs no turn, and minds no pause. */
-  private void startIfDue(PendingMessage held) {
-    Deque<PendingMessage> lane = laneOf(held);
-    boolean due =
-        held.verdict != null
-            ? stops.stream().allMatch(Stop.PAUSED::equals)
-            : stops.isEmpty() && (lane == null || lane.peek() == held);
-    if (due && held.delivery == null && held.link.isSound()) {
-      Delivery delivery = new Delivery(engine, this, plan, held);
-      held.delivery = delivery;
-      underWay++;
-      delivery.run.later(delivery::begin);
-    }
-  }
-
-  synchronized void finished(PendingMessage held, Delivery.End end) {
-    if (!all.contains(held)) {
-      return; // It outstayed its link.
-    }
-    boolean lastToLinger = lingering.remove(held.delivery) && lingering.isEmpty();
-    held.delivery = null;
-    if (--underWay == 0 || lastToLinger) {
-      notifyAll();
-    }
-    if (end == Delivery.End.ABANDONED) {
-      startIfDue(held);
-    } else {
-      settled(held, end);
-    }
-    rekeyIfDue();
-  }
-
-  private void settled(PendingMessage held, Delivery.End end) {
+  private void remove(Entry entry) {
     if (isFull()) {
-      notifyAll();
+      effects.add(wakeReceiver);
     }
-    all.remove(held);
-    count(-held.bytes);
-    delivered += end == Delivery.End.DELIVERED ? 1 : 0;
-    deadLettered += end == Delivery.End.DEAD_LETTERED ? 1 : 0;
-    lastSettled = System.nanoTime();
-    leftovers.add(held);
-    leaveLane(held);
-  }
-
-  private void leaveLane(PendingMessage held) {
-    Deque<PendingMessage> lane = laneOf(held);
-    if (lane != null) {
-      lane.remove(held);
-      if (lane.isEmpty()) {
-        lanes.remove(held.keys.lane());
+    entries.remove(entry);
+    count(-entry.message.bytes);
+    delivered += entry.delivered ? 1 : 0;
+    deadLettered += entry.delivered ? 0 : 1;
+    lastSettled = clock.nanos();
+    settler.settled(entry.message);
+    Deque<Entry> line = lineOf(entry);
+    if (line != null) {
+      line.remove(entry);
+      if (line.isEmpty()) {
+        lines.remove(entry.message.keys.line());
       } else {
-        startIfDue(lane.element());
+        startIfDue(line.element());
       }
     }
   }
 
-  /** A feed that holds nothing may always take one, so that other feeds cannot starve it. */
-  public synchronized boolean isFull() {
-    return all.size() >= MOST_MESSAGES
-        || bytes >= MOST_BYTES
-        || sideCalls.areTooMany()
-        || engine.replyMemory().isFull(plan.queue())
-        || (!all.isEmpty() && engine.heldBytes().get() >= MOST_BYTES_IN_ALL);
+  /** Interrupts the runs. Their messages stay unacknowledged, in their order. */
+  void stop(Stop why) {
+    decide(
+        () -> {
+          if (stops.add(why)) {
+            entries.forEach(entry -> fire(entry, Event.STOP));
+          }
+        });
   }
 
-  /** Whether no message may start, for a reason: a pause, or deliveries that must end first. */
-  public synchronized boolean isHeldBack() {
-    return stops.contains(Stop.PAUSED) || (!stops.isEmpty() && underWay > 0);
+  void proceed(Stop over) {
+    decide(() -> lift(over));
+  }
+
+  private void lift(Stop over) {
+    if (stops.remove(over)) {
+      entries.forEach(this::startIfDue);
+      effects.add(wakeReceiver);
+    }
+  }
+
+  /** Has a message dead-lettered, unless a call in flight delivers it first. */
+  boolean skip(String id, StepFailure verdict) {
+    Entry entry;
+    synchronized (this) {
+      entry =
+          entries.stream().filter(it -> it.message.origin.id().equals(id)).findFirst().orElse(null);
+    }
+    if (entry == null) {
+      return false;
+    }
+    decide(
+        () -> {
+          if (entries.contains(entry)) {
+            entry.message.verdict = verdict;
+            fire(entry, Event.STOP);
+            startIfDue(entry);
+          }
+        });
+    return true;
+  }
+
+  /** Forgets every message: the subscription has ended, and the broker has them back. */
+  void clear() {
+    decide(
+        () -> {
+          entries.forEach(entry -> fire(entry, Event.UNSUBSCRIBED));
+          entries.clear();
+          lines.clear();
+          count(-bytes);
+          stops.removeAll(List.of(Stop.REKEYING, Stop.UNSUBSCRIBING));
+        });
+  }
+
+  /** After a stop, changes to an edited route. {@link #retireOutgoing} must follow. */
+  synchronized void adopt(RouteRunner edited) {
+    entries.stream().filter(entry -> entry.run != null).forEach(inOutgoing::add);
+    if (!entries.isEmpty() && !edited.plan().hasSameKeys(runner.plan())) {
+      stops.add(Stop.REKEYING);
+    }
+    outgoing = runner;
+    runner = edited;
+  }
+
+  synchronized boolean isOutgoingInUse() {
+    return !inOutgoing.isEmpty();
+  }
+
+  /** Gives up the runs of the version before. Its Camel is about to stop, which would fail them. */
+  void retireOutgoing() {
+    decide(
+        () -> {
+          List.copyOf(inOutgoing).forEach(entry -> fire(entry, Event.STOP_TIMED_OUT));
+          inOutgoing.clear();
+          outgoing = null;
+        });
+  }
+
+  /**
+   * The messages whose keys must be read again, or null. That waits for the calls in flight, since
+   * a new line could put another message ahead of one of them.
+   */
+  synchronized @Nullable List<PendingMessage> dueForRekeying() {
+    return running == 0 && stops.contains(Stop.REKEYING)
+        ? entries.stream().map(entry -> entry.message).toList()
+        : null;
+  }
+
+  /**
+   * Takes the new keys of {@link #dueForRekeying}. Those messages are all still here: none runs
+   * meanwhile, and only the receiver, which calls both, adds or clears any.
+   */
+  void rekey(List<MessageKeys> keys, RouteRunner keyedBy) {
+    decide(
+        () -> {
+          if (keyedBy == runner) {
+            lines.clear();
+            var next = keys.iterator();
+            for (Entry entry : entries) {
+              entry.message.keys = next.next();
+              joinLine(entry);
+            }
+            lift(Stop.REKEYING);
+          }
+        });
+  }
+
+  /** Says how to wake the receiver when there may be room, or the last run has ended. */
+  void onWake(Runnable wake) {
+    wakeReceiver = wake;
+  }
+
+  RouteRunner runner() {
+    return runner;
+  }
+
+  /** How long a call in flight may still take. */
+  Duration drainLimit() {
+    RouteRunner before;
+    synchronized (this) {
+      before = Objects.requireNonNullElse(outgoing, runner);
+    }
+    long millis = Math.max(runner.longestCall().toMillis(), before.longestCall().toMillis());
+    return Duration.ofMillis(millis).plusSeconds(5);
+  }
+
+  synchronized int running() {
+    return running;
+  }
+
+  synchronized boolean mayReceive() {
+    return stops.isEmpty() && !isFull();
+  }
+
+  /** A feed with no message may always take one, so that other feeds cannot starve it. */
+  public synchronized boolean isFull() {
+    return entries.size() >= MemoryBudget.FEED_MESSAGES
+        || bytes >= MemoryBudget.FEED_BYTES
+        || sideCalls.areTooMany()
+        || replyMemory.isFull(runner.plan().queue())
+        || (!entries.isEmpty() && budget.isSpent());
+  }
+
+  /** Whether no message may start, for a reason: a pause, or runs that must end first. */
+  public synchronized boolean isSuspended() {
+    return stops.contains(Stop.PAUSED) || (!stops.isEmpty() && running > 0);
   }
 
   /** Whether there is no reason for the feed to receive nothing. */
   public synchronized boolean expectsMessages() {
-    return !isFull() && !isHeldBack();
-  }
-
-  /** Whether the feed may receive another message. It waits a moment for that to become so. */
-  synchronized boolean awaitRoom(long millis) throws InterruptedException {
-    long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-    while (isFull() || !stops.isEmpty()) {
-      long left = end - System.nanoTime();
-      if (left <= 0) {
-        return false;
-      }
-      TimeUnit.NANOSECONDS.timedWait(this, left);
-    }
-    return true;
-  }
-
-  /** Abandons the deliveries under way. Their messages stay held, in their order. */
-  synchronized void stop(Stop why) {
-    if (stops.add(why)) {
-      all.forEach(Dispatcher::abandon);
-    }
-  }
-
-  private static void abandon(PendingMessage held) {
-    if (held.delivery != null) {
-      held.delivery.run.abandon();
-    }
-  }
-
-  synchronized void proceed(Stop over) {
-    if (stops.remove(over)) {
-      all.forEach(this::startIfDue);
-      notifyAll();
-    }
-  }
-
-  /** After a stop, waits for the calls in flight. Returns how many deliveries outlast the wait. */
-  synchronized int awaitStill(long deadlineNanos) throws InterruptedException {
-    while (underWay > 0 && deadlineNanos - System.nanoTime() > 0) {
-      TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
-    }
-    return underWay;
-  }
-
-  /** After a stop, takes on an edited route. {@link #retire} must follow. */
-  synchronized void adopt(FeedPlan edited) {
-    all.stream().map(held -> held.delivery).filter(Objects::nonNull).forEach(lingering::add);
-    if (edited.settings().order() != plan.settings().order()
-        || !Objects.equals(edited.settings().key(), plan.settings().key())) {
-      stops.add(Stop.REKEYING);
-    }
-    outgoing = plan;
-    plan = edited;
-    rekeyIfDue();
-  }
-
-  /**
-   * The messages keep their order, under the new keys. That waits for the calls in flight, since a
-   * new lane could put another message ahead of one of them.
-   */
-  private void rekeyIfDue() {
-    if (underWay == 0 && stops.contains(Stop.REKEYING)) {
-      lanes.clear();
-      for (PendingMessage held : all) {
-        held.keys = keysOf(held, plan);
-        joinLane(held);
-      }
-      proceed(Stop.REKEYING);
-    }
-  }
-
-  /** Waits for the deliveries of the version before, and gives up those that outlast the wait. */
-  synchronized void retire(long deadlineNanos) throws InterruptedException {
-    while (!lingering.isEmpty() && deadlineNanos - System.nanoTime() > 0) {
-      TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
-    }
-    // Their Camel is about to stop, which would look like a failure.
-    List.copyOf(lingering).forEach(Delivery::giveUp);
-    lingering.clear();
-    outgoing = null;
-  }
-
-  /** Lets go of everything: the link has ended, and the broker has the messages back. */
-  synchronized void clear() {
-    all.clear();
-    lanes.clear();
-    count(-bytes);
-    underWay = 0;
-    lingering.clear();
-    rekeyIfDue();
-    notifyAll();
-  }
-
-  /** Has a held message dead-lettered, unless a call in flight delivers it first. */
-  synchronized boolean end(String id, StepFailure verdict) {
-    for (PendingMessage held : all) {
-      if (held.origin.id().equals(id)) {
-        held.verdict = verdict;
-        abandon(held);
-        startIfDue(held);
-        return true;
-      }
-    }
-    return false;
+    return !isFull() && !isSuspended();
   }
 
   public synchronized Counts counts() {
-    long now = System.nanoTime();
+    long now = clock.nanos();
     long idle = Math.min(now - lastSettled, now - sideCalls.lastEndedNanos());
-    return new Counts(all.size(), bytes, delivered, deadLettered, idle);
+    return new Counts(entries.size(), bytes, delivered, deadLettered, idle);
   }
 
   /** Oldest first. */
-  public synchronized List<Seen> see() {
-    List<Seen> seen = new ArrayList<>(all.size());
+  public synchronized List<Snapshot> snapshot() {
+    List<Snapshot> all = new ArrayList<>(entries.size());
     Map<String, Integer> passed = new HashMap<>();
-    for (PendingMessage held : all) {
-      Deque<PendingMessage> lane = laneOf(held);
-      RouteRun run = held.delivery == null ? null : held.delivery.run;
-      int place = lane == null ? 1 : passed.merge(held.keys.lane(), 1, Integer::sum);
-      PendingMessage ahead = lane == null || place == 1 ? null : lane.peek();
-      seen.add(new Seen(held, run, ahead, lane == null ? 0 : lane.size() - place));
+    for (Entry entry : entries) {
+      Deque<Entry> line = lineOf(entry);
+      int place = line == null ? 1 : passed.merge(entry.message.keys.line(), 1, Integer::sum);
+      PendingMessage ahead = line == null || place == 1 ? null : line.element().message;
+      int behind = line == null ? 0 : line.size() - place;
+      all.add(new Snapshot(entry.message, entry.state, entry.run, ahead, behind));
     }
-    return seen;
+    return all;
   }
 }

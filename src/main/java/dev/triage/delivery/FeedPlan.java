@@ -7,33 +7,21 @@ import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.model.Step;
-import dev.triage.partner.Partners;
 import dev.triage.policy.Retry;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.camel.AsyncProcessor;
-import org.apache.camel.Endpoint;
-import org.apache.camel.Expression;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One feed as one version of the routes has it, ready to run.
+ * One feed as one version of the routes has it.
  *
- * @param from the route's camel-jms endpoint
- * @param fallbacks by partner name
  * @param steps all steps of all routes of this version, by ledger id
  */
 public record FeedPlan(
     String name,
     String queue,
     @Nullable String selector,
-    Endpoint from,
-    AsyncProcessor route,
-    @Nullable Expression key,
-    @Nullable Expression version,
     Config config,
-    Partners partners,
-    Map<String, AsyncProcessor> fallbacks,
     Map<String, Step> steps,
     Secrets secrets) {
 
@@ -56,6 +44,17 @@ public record FeedPlan(
     }
     String unkeyed = settings().order() == Order.STRICT ? "queue" : "JMSXGroupID";
     return Objects.requireNonNullElse(settings().key(), unkeyed);
+  }
+
+  boolean hasSameKeys(FeedPlan other) {
+    return settings().order() == other.settings().order()
+        && Objects.equals(settings().key(), other.settings().key());
+  }
+
+  boolean hasSameSubscription(FeedPlan other) {
+    return isOrdered() == other.isOrdered()
+        && Objects.equals(selector, other.selector)
+        && deadLetterQueue().equals(other.deadLetterQueue());
   }
 
   public Retry retry(@Nullable PartnerConfig partner) {

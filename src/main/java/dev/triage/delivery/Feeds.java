@@ -1,244 +1,235 @@
 package dev.triage.delivery;
 
-import dev.triage.alert.AlertCondition;
-import dev.triage.call.CallRecorder;
-import dev.triage.call.CallServices;
-import dev.triage.camel.Replies;
 import dev.triage.deadletter.DeadLetterWriter;
-import dev.triage.gate.Gates;
-import dev.triage.gate.PartnerStatus;
+import dev.triage.delivery.Dispatcher.Stop;
+import dev.triage.delivery.ownership.MarkWriter;
+import dev.triage.delivery.ownership.Ownership;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
-import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.PauseStore.Pause;
-import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.Broker;
+import dev.triage.messaging.MemoryBudget;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
-import dev.triage.partner.CredentialWatch;
-import dev.triage.partner.Partners;
 import dev.triage.policy.Reason;
-import dev.triage.status.FeedReport;
-import dev.triage.status.FeedStatus;
-import dev.triage.status.StallMonitor;
-import jakarta.jms.ConnectionFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All the feeds of a running instance. A feed belongs to its queue, and outlasts route edits. */
-public final class Feeds implements AutoCloseable {
+/** All the feeds of a running instance. Begin one edit or stop at a time. */
+public final class Feeds {
   private static final Logger LOG = LoggerFactory.getLogger(Feeds.class);
 
-  /** How long the side calls of a route that is replaced or removed may yet take. */
-  private static final long GRACE_AT_EDIT = TimeUnit.SECONDS.toNanos(10);
+  /** How long the side calls of a route that is replaced or removed may still take. */
+  private static final Duration GRACE_AT_EDIT = Duration.ofSeconds(10);
 
   /** Less, since a container is often killed 10 s after it is told to stop. */
-  private static final long GRACE_AT_STOP = TimeUnit.SECONDS.toNanos(5);
+  private static final Duration GRACE_AT_STOP = Duration.ofSeconds(5);
 
-  private final Engine engine;
-  private final StallMonitor stalls;
+  private static final Duration TO_CONNECT = Duration.ofSeconds(5);
+
+  private final Broker broker;
+  private final DeliveryLedger ledger;
+  private final DeadLetterWriter deadLetters;
+  private final Pauses pauses;
+  private final Workers workers;
+  private final CrashMarks crashMarks;
+  private final DeliveryMetrics metrics;
+  private final RandomGenerator random;
+  private final CrashGuard crashGuard;
+  private final MarkWriter marks;
+  private final OutageQueue ledgerOutage;
+  private final ReplyMemory replyMemory = new ReplyMemory();
+  private final MemoryBudget budget = new MemoryBudget();
   private volatile Map<String, Feed> byQueue = Map.of();
 
-  /** {@code sender} is what replies are sent with. */
   public Feeds(
-      ActiveMqBroker broker,
-      ConnectionFactory sender,
+      Broker broker,
       DeliveryLedger ledger,
-      Pauses pauses,
       DeadLetterWriter deadLetters,
+      Pauses pauses,
+      Workers workers,
       CrashMarks crashMarks,
-      DeliveryMetrics tally) {
-    Workers workers = new Workers();
-    Gates gates = new Gates(pauses, workers, workers::countCalls);
-    OutageQueue ledgerOutage = new OutageQueue("the ledger", workers);
-    ReplyMemory replyMemory = new ReplyMemory();
-    this.engine =
-        new Engine(
-            broker,
-            ledger,
-            new MarkWriter(broker, ledger),
-            ledger.attempts(),
-            new CallServices(
-                gates,
-                pauses,
-                new CallRecorder(ledger.calls()),
-                ledger.attempts(),
-                ledgerOutage,
-                replyMemory,
-                workers,
-                tally,
-                () -> ThreadLocalRandom.current().nextLong()),
-            ledgerOutage,
-            deadLetters,
-            pauses,
-            gates,
-            new CredentialWatch(gates, pauses, ledger.audit()),
-            new Replies(sender),
-            replyMemory,
-            new CrashGuard(crashMarks),
-            workers,
-            tally,
-            new AtomicLong());
-    this.stalls = new StallMonitor(broker, () -> byQueue.values());
+      DeliveryMetrics metrics,
+      RandomGenerator random) {
+    this.broker = broker;
+    this.ledger = ledger;
+    this.deadLetters = deadLetters;
+    this.pauses = pauses;
+    this.workers = workers;
+    this.crashMarks = crashMarks;
+    this.metrics = metrics;
+    this.random = random;
+    this.crashGuard = new CrashGuard(crashMarks);
+    this.marks = new MarkWriter(broker, ledger);
+    this.ledgerOutage = new OutageQueue("the ledger", workers);
     pauses.onChange(this::applyPauses);
   }
 
-  public Gates gates() {
-    return engine.gates();
+  private Feed create(RouteRunner first) {
+    String queue = first.plan().queue();
+    var deadLetterOutage = new OutageQueue("the dead-letter queue of " + queue, workers);
+    var keyJournal = new KeyJournal(ledger.keyUses(queue), ledgerOutage, random);
+    var cleanup = new LedgerCleanup(ledger, queue);
+    var sideCalls = new SideCalls(workers, budget);
+    RouteRun.Factory runs =
+        (message, runner, throttle, events) ->
+            new RouteRun(
+                message, runner, keyJournal, sideCalls, workers, crashMarks, throttle, events);
+    var loader =
+        new MessageLoader(
+            deadLetters, ledger, keyJournal, ledgerOutage, deadLetterOutage, crashGuard, workers);
+    var settler =
+        new MessageSettler(
+            deadLetters, keyJournal, cleanup, ledgerOutage, deadLetterOutage, crashMarks, metrics);
+    var dispatcher =
+        new Dispatcher(first, runs, loader, settler, sideCalls, replyMemory, budget, workers);
+    var ownership = new Ownership(queue, broker, ledger, deadLetters, marks, workers);
+    var receiver = new Receiver(dispatcher, ownership, loader, keyJournal, cleanup, workers);
+    return new Feed(receiver, dispatcher, sideCalls, deadLetterOutage);
   }
 
   /**
-   * Swaps in a version of the routes. When it returns, no message is left in the one before. Until
-   * then both run, and share the gates: a message whose call is in flight keeps its turn, and
-   * starts again in the new version when that call has ended.
+   * Swaps in a version of the routes, or the first. When the handover is done, no message is left
+   * in the version before. Until then both run, and share the gates: a message whose call is in
+   * flight keeps its turn, and starts again in the new version when that call has ended.
+   *
+   * @param whileStopped runs when neither version can start a call
+   * @param start is given the receiver of each new feed, and must drive it from then on
    */
-  public void adopt(List<FeedPlan> plans, Partners partners) throws InterruptedException {
+  @SuppressWarnings("ReferenceEquality") // An unchanged plan is still of another version.
+  public Handover beginEdit(
+      List<RouteRunner> runners, Runnable whileStopped, Consumer<Receiver> start) {
     Map<String, Feed> before = byQueue;
-    before.values().forEach(feed -> feed.holding.stop(Dispatcher.Stop.RELOADING));
-    engine.credentials().adopt(partners);
-    watchCredentials();
+    before.values().forEach(feed -> feed.dispatcher().stop(Stop.RELOADING));
+    whileStopped.run();
     Map<String, Feed> after = new LinkedHashMap<>();
-    for (FeedPlan plan : plans) {
-      Feed feed = before.get(plan.queue());
+    for (RouteRunner runner : runners) {
+      Feed feed = before.get(runner.plan().queue());
       if (feed == null) {
-        feed = new Feed(engine, plan);
+        feed = create(runner);
       } else {
-        feed.holding.adopt(plan);
+        feed.dispatcher().adopt(runner);
       }
-      after.put(plan.queue(), feed);
+      after.put(runner.plan().queue(), feed);
     }
     List<Feed> dropped = new ArrayList<>(before.values());
     dropped.removeAll(after.values());
-    dropped.forEach(Feed::beginClosing);
+    dropped.forEach(feed -> feed.receiver().beginClosing());
     byQueue = after;
     applyPauses();
     after.forEach(
         (queue, feed) -> {
-          feed.holding.proceed(Dispatcher.Stop.RELOADING);
+          feed.dispatcher().proceed(Stop.RELOADING);
           if (!before.containsKey(queue)) {
-            feed.start();
+            start.accept(feed.receiver());
           }
         });
 
-    long began = System.nanoTime();
-    for (Feed feed : after.values()) {
-      feed.holding.retire(began + feed.patience().toNanos());
-    }
-    close(dropped);
-    windUpSideCalls(before.values(), plan -> !plan.partners().equals(partners), GRACE_AT_EDIT);
-    engine.credentials().keepOnly(partners);
-    for (Feed feed : after.values()) {
-      feed.awaitFirstTry(began + TimeUnit.SECONDS.toNanos(5));
-    }
+    Collection<Feed> kept = after.values();
+    Handover edit =
+        new Handover(workers)
+            .await(
+                () -> kept.stream().noneMatch(feed -> feed.dispatcher().isOutgoingInUse()),
+                drainLimit(kept),
+                () -> kept.forEach(feed -> feed.dispatcher().retireOutgoing()));
+    awaitClosed(edit, dropped);
+    Predicate<FeedPlan> replaced = plan -> runners.stream().noneMatch(it -> it.plan() == plan);
+    awaitSideCalls(edit, before.values(), replaced, GRACE_AT_EDIT);
+    return edit.await(
+        () -> kept.stream().allMatch(feed -> feed.receiver().hasTried()),
+        TO_CONNECT,
+        () ->
+            kept.stream()
+                .filter(feed -> !feed.receiver().hasTried())
+                .forEach(feed -> LOG.info("Feed {} is still connecting.", feed.name())));
   }
 
-  private static void windUpSideCalls(
-      Collection<Feed> feeds, Predicate<FeedPlan> versions, long graceNanos)
-      throws InterruptedException {
-    long deadline = System.nanoTime() + graceNanos;
-    for (Feed feed : feeds) {
-      feed.holding.sideCalls.windUp(versions, deadline);
-    }
+  /** Lets the calls in flight finish, and leaves all other messages on their queues. */
+  public Handover beginStop() {
+    all().forEach(feed -> feed.receiver().beginClosing());
+    Handover stop = new Handover(workers);
+    awaitClosed(stop, all());
+    awaitSideCalls(stop, all(), plan -> true, GRACE_AT_STOP);
+    return stop;
   }
 
-  private void watchCredentials() {
-    try {
-      engine.credentials().look();
-    } catch (LedgerException e) {
-      LOG.debug("A pause that a new credential ends lasts until the ledger is back.", e);
-    }
+  private static Duration drainLimit(Collection<Feed> feeds) {
+    return feeds.stream()
+        .map(feed -> feed.dispatcher().drainLimit())
+        .max(Duration::compareTo)
+        .orElse(Duration.ZERO);
+  }
+
+  private static void awaitClosed(Handover handover, Collection<Feed> feeds) {
+    handover.await(
+        () -> feeds.stream().allMatch(feed -> feed.receiver().isClosed()),
+        drainLimit(feeds).plusSeconds(5),
+        () -> {});
+  }
+
+  private static void awaitSideCalls(
+      Handover handover, Collection<Feed> feeds, Predicate<FeedPlan> versions, Duration grace) {
+    handover.await(
+        () -> feeds.stream().allMatch(feed -> feed.sideCalls().of(versions).isEmpty()),
+        grace,
+        () ->
+            feeds.forEach(
+                feed -> feed.sideCalls().of(versions).forEach(SideCalls.Entry::withdraw)));
   }
 
   private synchronized void applyPauses() {
-    for (Feed feed : byQueue.values()) {
-      if (pauseOf(feed) == null) {
-        feed.holding.proceed(Dispatcher.Stop.PAUSED);
+    for (Feed feed : all()) {
+      if (pauses.find(Pauses.ofFeed(feed.name())) == null) {
+        feed.dispatcher().proceed(Stop.PAUSED);
       } else {
-        feed.holding.stop(Dispatcher.Stop.PAUSED);
+        feed.dispatcher().stop(Stop.PAUSED);
       }
     }
   }
 
-  private @Nullable Pause pauseOf(Feed feed) {
-    return engine.pauses().find(Pauses.ofFeed(feed.name()));
-  }
-
-  public List<String> names() {
-    return byQueue.values().stream().map(Feed::name).toList();
-  }
-
-  /** Has a held message dead-lettered. Returns its feed's name, or null if none holds it. */
+  /** Has a message dead-lettered. Returns its feed's name, or null if no feed has it. */
   public @Nullable String skip(String id, String why) {
-    for (Feed feed : byQueue.values()) {
-      if (feed.holding.end(id, StepFailure.of(StepLocation.INTAKE, Reason.SKIPPED, why))) {
+    for (Feed feed : all()) {
+      if (feed.dispatcher().skip(id, StepFailure.of(StepLocation.INTAKE, Reason.SKIPPED, why))) {
         return feed.name();
       }
     }
     return null;
   }
 
-  /** Once a second. Throws LedgerException if the ledger is away. */
+  /** Once a second. Throws LedgerException if the ledger is unavailable. */
   public void tick() {
-    engine.credentials().look();
-    byQueue.values().forEach(Feed::tick);
+    all().forEach(feed -> feed.receiver().tick());
   }
 
-  /** Why messages are waiting for the ledger, if they are. */
-  public @Nullable String ledgerProblem() {
-    return engine.ledgerOutage().problem();
+  /** Once a second, on a thread that may wait for the broker. See {@link MarkWriter}. */
+  public void writeMarks() {
+    marks.writeAll();
   }
 
-  /** Whether any feed has work and makes no progress, for no known reason. */
-  public boolean anyStalled() {
-    return byQueue.values().stream().anyMatch(feed -> feed.stalls.stall() != null);
+  public Collection<Feed> all() {
+    return byQueue.values();
   }
 
-  public List<FeedStatus> status(@Nullable String search, int limit) {
-    List<PartnerStatus> partners = engine.gates().status();
-    return reports().map(report -> report.status(partners, search, limit)).toList();
+  public List<String> names() {
+    return all().stream().map(Feed::name).toList();
   }
 
-  /** While the broker or the ledger is away, that explains the rest and is the one concern. */
-  public List<AlertCondition> concerns(boolean explained) {
-    return reports().flatMap(report -> report.concerns(explained).stream()).toList();
+  /** Where runs wait while the ledger is unavailable. */
+  public OutageQueue ledgerOutage() {
+    return ledgerOutage;
   }
 
-  private Stream<FeedReport> reports() {
-    return byQueue.values().stream().map(feed -> new FeedReport(feed, pauseOf(feed)));
-  }
-
-  private static void close(List<Feed> feeds) throws InterruptedException {
-    feeds.forEach(Feed::beginClosing);
-    for (Feed feed : feeds) {
-      try {
-        feed.awaitClosed();
-      } catch (LedgerException e) {
-        LOG.debug("Old attempts stay in the ledger until it is pruned.", e);
-      }
-    }
-  }
-
-  /** Lets the calls in flight finish, and leaves all other messages on their queues. */
-  @Override
-  public void close() {
-    stalls.close();
-    try {
-      close(List.copyOf(byQueue.values()));
-      windUpSideCalls(byQueue.values(), plan -> true, GRACE_AT_STOP);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-    engine.marks().close();
-    engine.workers().close();
+  public ReplyMemory replyMemory() {
+    return replyMemory;
   }
 }

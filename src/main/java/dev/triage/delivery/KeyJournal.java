@@ -1,7 +1,6 @@
 package dev.triage.delivery;
 
 import dev.triage.config.PartnerConfig;
-import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.ledger.KeyUseStore.Uses;
 import dev.triage.ledger.LedgerException;
@@ -10,12 +9,14 @@ import dev.triage.model.KeyUses.Window;
 import dev.triage.model.RouteShape;
 import dev.triage.util.Json;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +38,7 @@ public final class KeyJournal {
 
   private final KeyUseStore store;
   private final OutageQueue ledgerOutage;
+  private final RandomGenerator random;
 
   /** The messages with unsaved uses, and since when. */
   private final Map<PendingMessage, Long> unsaved = new ConcurrentHashMap<>();
@@ -44,8 +46,8 @@ public final class KeyJournal {
   /** Each version of the routes has partners of its own. Guarded by itself. */
   private final IdentityHashMap<PartnerConfig, OpenWindow> windows = new IdentityHashMap<>();
 
-  private static final class OpenWindow {
-    final String id = UUID.randomUUID().toString();
+  private final class OpenWindow {
+    final String id = new UUID(random.nextLong(), random.nextLong()).toString();
     final String partner;
     final String steps;
     final long openedAt;
@@ -63,8 +65,9 @@ public final class KeyJournal {
     }
   }
 
-  KeyJournal(DeliveryLedger ledger, OutageQueue ledgerOutage, String queue) {
-    this.store = ledger.keyUses(queue);
+  KeyJournal(KeyUseStore store, OutageQueue ledgerOutage, RandomGenerator random) {
+    this.store = store;
+    this.random = random;
     this.ledgerOutage = ledgerOutage;
   }
 
@@ -73,19 +76,23 @@ public final class KeyJournal {
   }
 
   /** For a message that may have been tried before this receipt. */
-  void recall(PendingMessage held) {
-    long arrived = held.message.receivedAt();
+  void load(PendingMessage message) {
+    long arrived = message.origin.message().receivedAt();
     List<Window> cutShort = new ArrayList<>();
-    if (held.message.redelivered()) {
+    if (message.origin.message().redelivered()) {
       cutShort.addAll(store.windowsAfter(arrived - SLACK_MILLIS));
       openWindows().forEach(open -> cutShort.removeIf(window -> window.id().equals(open.id)));
     }
-    held.calls.keyUses().recall(store.of(held.origin.id()), cutShort, arrived);
+    message.calls.keyUses().recall(store.of(message.origin.id()), cutShort, arrived);
   }
 
   /** Before a call. What it returns is to be run if the partner did not act. */
   public Runnable begin(
-      PendingMessage held, KeyUses.Attempt call, PartnerConfig partner, FeedPlan plan, long now) {
+      PendingMessage message,
+      KeyUses.Attempt call,
+      PartnerConfig partner,
+      FeedPlan plan,
+      long now) {
     OpenWindow window;
     synchronized (windows) {
       window = windows.computeIfAbsent(partner, it -> new OpenWindow(partner, plan, now));
@@ -94,11 +101,11 @@ public final class KeyJournal {
     if (!window.announced) {
       announce(window);
     }
-    Runnable takeBack = held.calls.keyUses().begin(call, now);
-    unsaved.putIfAbsent(held, now);
+    Runnable takeBack = message.calls.keyUses().begin(call, now);
+    unsaved.putIfAbsent(message, now);
     return () -> {
       takeBack.run();
-      unsaved.putIfAbsent(held, now);
+      unsaved.putIfAbsent(message, now);
     };
   }
 
@@ -116,14 +123,14 @@ public final class KeyJournal {
     }
   }
 
-  void settled(PendingMessage held) {
-    unsaved.remove(held);
+  void settled(PendingMessage message) {
+    unsaved.remove(message);
   }
 
   /** Before a message is dead-lettered, since its replay needs its uses. */
-  void save(PendingMessage held) {
-    if (!held.calls.keyUses().unsaved().isEmpty()) {
-      save(List.of(held));
+  void save(PendingMessage message) {
+    if (!message.calls.keyUses().unsaved().isEmpty()) {
+      save(List.of(message));
     }
   }
 
@@ -132,27 +139,25 @@ public final class KeyJournal {
       return;
     }
     List<Uses> rows = new ArrayList<>();
-    for (PendingMessage held : messages) {
-      held.calls.markRecorded();
-      rows.add(new Uses(held.origin.id(), held.origin.messageId(), held.calls.keyUses().unsaved()));
+    for (PendingMessage message : messages) {
+      message.calls.markRecorded();
+      rows.add(
+          new Uses(
+              message.origin.id(), message.origin.messageId(), message.calls.keyUses().unsaved()));
     }
     store.save(rows);
     for (int i = 0; i < rows.size(); i++) {
       Uses written = rows.get(i);
-      PendingMessage held = messages.get(i);
-      held.calls.keyUses().saved(written.uses());
+      PendingMessage message = messages.get(i);
+      message.calls.keyUses().saved(written.uses());
       unsaved.computeIfPresent(
-          held, (it, since) -> it.calls.keyUses().unsaved().isEmpty() ? null : since);
+          message, (it, since) -> it.calls.keyUses().unsaved().isEmpty() ? null : since);
     }
   }
 
   /** Once a second. */
   synchronized void tick(long now) {
-    save(
-        unsaved.entrySet().stream()
-            .filter(message -> now - message.getValue() >= SAVED_AFTER_MILLIS)
-            .map(Map.Entry::getKey)
-            .toList());
+    save(unsavedSince(now - SAVED_AFTER_MILLIS));
     for (OpenWindow window : openWindows()) {
       if (closeIfQuiet(window, now)) {
         store.removeWindow(window.id);
@@ -162,25 +167,34 @@ public final class KeyJournal {
     }
   }
 
+  private List<PendingMessage> unsavedSince(long time) {
+    return unsaved.entrySet().stream()
+        .filter(entry -> entry.getValue() <= time)
+        .map(Map.Entry::getKey)
+        .sorted(Comparator.comparingLong(message -> message.arrival))
+        .toList();
+  }
+
   private boolean closeIfQuiet(OpenWindow window, long now) {
     synchronized (windows) {
       return now - window.lastCall > OPEN_MILLIS && windows.values().remove(window);
     }
   }
 
-  /** When the calls of a link have ended. */
+  /** When the calls of a subscription have ended. */
   synchronized void saveAll() {
     try {
-      save(List.copyOf(unsaved.keySet()));
+      save(unsavedSince(Long.MAX_VALUE));
     } catch (LedgerException e) {
       LOG.debug("The windows stand for the uses that could not be saved.", e);
     }
   }
 
   /**
-   * The link has ended. If acknowledgements or uses may be lost, its windows stay in the ledger.
+   * The subscription has ended. If acknowledgements or uses may be lost, its windows stay in the
+   * ledger.
    */
-  synchronized void unlinked(boolean acknowledgementsStand) {
+  synchronized void unsubscribed(boolean acknowledgementsStand) {
     List<OpenWindow> ended;
     synchronized (windows) {
       ended = openWindows();
@@ -197,7 +211,7 @@ public final class KeyJournal {
 
   private List<OpenWindow> openWindows() {
     synchronized (windows) {
-      return List.copyOf(windows.values());
+      return windows.values().stream().sorted(Comparator.comparing(it -> it.id)).toList();
     }
   }
 }

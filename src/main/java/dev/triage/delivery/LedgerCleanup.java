@@ -14,7 +14,7 @@ import java.util.List;
  * can still be lost for a moment, and the message then needs its rows again.
  */
 final class LedgerCleanup {
-  private static final int TICKS_OF_DOUBT = 10;
+  private static final int TICKS_KEPT = 10;
 
   private record Batch(
       List<String> withAttempts, List<String> withCalls, List<String> withSpentReplies) {
@@ -43,24 +43,27 @@ final class LedgerCleanup {
     }
     // A replay would need the replies, and so would a copy under the sender's key.
     if (settled.calls.hasLargeReplies()
-        && settled.death == null
+        && settled.deadLetter == null
         && !settled.origin.hasKeyOfSender()) {
       batches.getLast().withSpentReplies().add(settled.origin.id());
     }
   }
 
-  /** The link has failed, so the latest messages may come back. Pruning gets their rows at last. */
-  synchronized void doubt() {
+  /**
+   * The subscription has failed, so the latest messages may come back. Pruning gets their rows at
+   * last.
+   */
+  synchronized void keepLatest() {
     batches.clear();
     batches.add(new Batch());
   }
 
   /** Once a second. */
   void tick() {
-    clear(TICKS_OF_DOUBT);
+    clear(TICKS_KEPT);
   }
 
-  /** The link has closed in good order. */
+  /** The subscription has closed in good order. */
   void clearAll() {
     clear(1);
   }

@@ -11,18 +11,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds messages while something that they cannot go on without is failing: the ledger, or a
- * dead-letter queue. They wait in line with no thread, one tries each second, and all follow when
+ * Keeps messages waiting while something that they cannot go on without is failing: the ledger, or
+ * a dead-letter queue. They wait in line with no thread, one tries each second, and all follow when
  * it gets through.
  */
 public final class OutageQueue {
   /** Work that may be done again after a BrokerException or a LedgerException. */
-  public interface Chore {
+  public interface Task {
     void run() throws BrokerException;
   }
 
   private record Parked(
-      RouteRun.Wait hold, RouteRun run, Chore chore, Runnable then, Runnable abandoned) {}
+      RouteRun.Wait turn, RouteRun run, Task task, Runnable then, Runnable onCancel) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(OutageQueue.class);
   private static final long SLOW = TimeUnit.MILLISECONDS.toNanos(500);
@@ -40,33 +40,33 @@ public final class OutageQueue {
     this.workers = workers;
   }
 
-  /** Does the chore now or later and goes on with {@code then}, unless the run is abandoned. */
-  public void insist(RouteRun run, Chore chore, Runnable then, Runnable abandoned) {
-    if (tryNow(chore)) {
+  /** Does the task now or later and goes on with {@code then}, unless the run is cancelled. */
+  public void runOrWait(RouteRun run, Task task, Runnable then, Runnable onCancel) {
+    if (tryNow(task)) {
       then.run();
     } else {
-      await(run, chore, then, abandoned);
+      await(run, task, then, onCancel);
     }
   }
 
-  /** The first half of {@link #insist}. After a failure, {@link #await} must follow. */
-  public boolean tryNow(Chore chore) {
+  /** The first half of {@link #runOrWait}. After a failure, {@link #await} must follow. */
+  public boolean tryNow(Task task) {
     // If each message waited out a timeout of its own, there would be no worker left.
-    return !failsSlowly && tryOnce(chore);
+    return !failsSlowly && tryOnce(task);
   }
 
-  public void await(RouteRun run, Chore chore, Runnable then, Runnable abandoned) {
-    park(new Parked(run.waitFor(what, null, abandoned), run, chore, then, abandoned));
+  public void await(RouteRun run, Task task, Runnable then, Runnable onCancel) {
+    park(new Parked(run.waitFor(what, null, onCancel), run, task, then, onCancel));
   }
 
   /** As {@link #tryNow}, even if that may hold up the thread. */
-  boolean tryOnce(Chore chore) {
-    long began = System.nanoTime();
+  boolean tryOnce(Task task) {
+    long began = workers.nanos();
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
-      chore.run();
+      task.run();
       return true;
     } catch (BrokerException | LedgerException e) {
-      failed(String.valueOf(e.getMessage()), System.nanoTime() - began > SLOW);
+      failed(String.valueOf(e.getMessage()), workers.nanos() - began > SLOW);
       return false;
     }
   }
@@ -106,7 +106,7 @@ public final class OutageQueue {
     }
     boolean done;
     try {
-      done = tryOnce(first.chore());
+      done = tryOnce(first.task());
     } catch (RuntimeException | Error e) {
       // That is its message's own fault, and says nothing of the outage.
       probeLater();
@@ -115,20 +115,20 @@ public final class OutageQueue {
     }
     if (done) {
       for (Parked next : over()) {
-        if (next.hold().end()) {
-          next.run().later(() -> insist(next.run(), next.chore(), next.then(), next.abandoned()));
+        if (next.turn().end()) {
+          next.run().later(() -> runOrWait(next.run(), next.task(), next.then(), next.onCancel()));
         }
       }
       first.run().now(first.then());
     } else {
-      await(first.run(), first.chore(), first.then(), first.abandoned());
+      await(first.run(), first.task(), first.then(), first.onCancel());
       probeLater();
     }
   }
 
   private synchronized @Nullable Parked nextInLine() {
     for (Parked next = line.poll(); next != null; next = line.poll()) {
-      if (next.hold().end()) {
+      if (next.turn().end()) {
         return next;
       }
     }

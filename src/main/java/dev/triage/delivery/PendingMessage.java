@@ -1,16 +1,16 @@
 package dev.triage.delivery;
 
-import dev.triage.camel.MessageReader;
 import dev.triage.deadletter.Origin;
-import dev.triage.messaging.InboundMessage;
-import dev.triage.messaging.activemq.ActiveMqSubscription;
+import dev.triage.messaging.Subscription;
 import dev.triage.model.CallHistory;
 import dev.triage.model.DeadLetterDetails;
+import dev.triage.model.MessageKeys;
 import dev.triage.model.StepFailure;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** A message from receipt until it is settled. It outlasts a run that is abandoned. */
+/** A message from receipt until it is settled. It outlasts a run that is interrupted. */
 public final class PendingMessage {
   /** What may have happened to a message before this receipt. */
   public enum Past {
@@ -24,45 +24,47 @@ public final class PendingMessage {
   private static final AtomicLong RECEIVED = new AtomicLong();
 
   public final long arrival = RECEIVED.incrementAndGet();
-  final ActiveMqSubscription link;
-
-  /** Never read in place, so that a dead letter can be made of it as it came. */
-  public final InboundMessage message;
-
   public final Origin origin;
   public final long bytes;
   public final Past past;
 
   public final CallHistory calls = new CallHistory();
 
-  public volatile MessageReader.Keys keys = MessageReader.Keys.NONE;
-  volatile boolean recalled;
-  volatile boolean ranBefore;
+  final Subscription subscription;
+  final AtomicInteger routeStarts = new AtomicInteger();
+
+  /** Once the message is in a line, it changes only under the feed's lock. */
+  volatile MessageKeys keys = MessageKeys.NONE;
+
+  /** Whether {@link #calls} has all that the ledger knows. */
+  volatile boolean historyLoaded;
 
   /** Set from outside the route: the next run ends the message this way. */
   public volatile @Nullable StepFailure verdict;
 
-  /** Decided, but not yet on the dead-letter queue. */
-  public volatile @Nullable DeadLetterDetails death;
+  /** Once this is decided, no later run takes the route. */
+  volatile @Nullable DeadLetterDetails deadLetter;
 
-  /** Guarded by the holding. */
-  @Nullable Delivery delivery;
-
-  PendingMessage(
-      ActiveMqSubscription link, InboundMessage message, Origin origin, long bytes, Past past) {
-    this.link = link;
-    this.message = message;
+  PendingMessage(Subscription subscription, Origin origin, Past past) {
+    this.subscription = subscription;
     this.origin = origin;
-    this.bytes = bytes;
+    this.bytes = origin.message().size();
     this.past = past;
+    this.historyLoaded = past == Past.NONE;
   }
 
+  public MessageKeys keys() {
+    return keys;
+  }
+
+  /** Whether the route that is running is the first that this message has been in. */
   public boolean isFirstRun() {
-    return past == Past.NONE && !ranBefore;
+    return past == Past.NONE && routeStarts.get() <= 1;
   }
 
-  /** The broker does not expire a message that is held. */
-  public boolean hasExpired() {
-    return message.expiresAt() > 0 && System.currentTimeMillis() > message.expiresAt();
+  /** The broker does not expire a message that has been received. */
+  public boolean hasExpired(long now) {
+    long expiresAt = origin.message().expiresAt();
+    return expiresAt > 0 && now > expiresAt;
   }
 }

@@ -1,39 +1,50 @@
 package dev.triage.delivery;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Keeps a feed from receiving far ahead of a partner that is merely busy. Each acknowledgement
- * scans the list of held messages, so holding thousands slows them all. It only ever delays
+ * scans the list of unacknowledged messages, so thousands of them slow it down. It only ever delays
  * receiving for a moment, because the next message may be for another partner.
  */
 final class ReceiveThrottle {
   private static final int BATCH = 128;
   private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
-  private int queued;
+  private final Runnable wakeReceiver;
+  private final AtomicInteger queued = new AtomicInteger();
+
+  // For the receiver only.
   private int sincePause;
+  private long pauseEnd;
+
+  ReceiveThrottle(Runnable wakeReceiver) {
+    this.wakeReceiver = wakeReceiver;
+  }
 
   /** A run has begun, and has not yet had its first call or its first wait for a time. */
-  synchronized void queued() {
-    queued++;
+  void queued() {
+    queued.incrementAndGet();
   }
 
-  synchronized void moved() {
-    if (--queued == BATCH) {
-      notifyAll();
+  void moved() {
+    if (queued.decrementAndGet() == BATCH) {
+      wakeReceiver.run();
     }
   }
 
-  /** Called before each receipt. */
-  synchronized void keep() throws InterruptedException {
-    if (++sincePause < BATCH) {
-      return;
+  /** How long to wait before the next receipt; 0 if it may be now. */
+  long pauseNanos(long now) {
+    if (sincePause < BATCH) {
+      sincePause++;
+      pauseEnd = now + LONGEST_PAUSE;
+      return 0;
+    }
+    if (queued.get() > BATCH && pauseEnd - now > 0) {
+      return pauseEnd - now;
     }
     sincePause = 0;
-    long end = System.nanoTime() + LONGEST_PAUSE;
-    while (queued > BATCH && end - System.nanoTime() > 0) {
-      TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
-    }
+    return 0;
   }
 }

@@ -1,5 +1,6 @@
 package dev.triage.delivery;
 
+import dev.triage.messaging.MemoryBudget;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -7,16 +8,16 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Bounds the heap that partners' replies take in routes, with the same limits as held messages. A
- * run counts with its largest reply until it ends. At a limit, a run that has no reply yet waits
- * before its call, or before a large reply is loaded. One that has a reply never waits, so that it
- * can finish.
+ * Bounds the heap that partners' replies take in routes, with the same limits as unacknowledged
+ * messages. A run counts with its largest reply until it ends. At a limit, a run that has no reply
+ * yet waits before its call, or before a large reply is loaded. One that has a reply never waits,
+ * so that it can finish.
  */
 public final class ReplyMemory {
-  /** Smaller replies are bounded well enough by the number of held messages. */
+  /** Smaller replies are bounded well enough by the number of unacknowledged messages. */
   private static final int COUNTED_FROM = 4096;
 
-  private record Waiter(RouteRun run, RouteRun.Wait hold, long bytes, Runnable then) {}
+  private record Waiter(RouteRun run, RouteRun.Wait turn, long bytes, Runnable then) {}
 
   private final Map<RouteRun, Long> byRun = new HashMap<>();
   private final Map<String, Long> byQueue = new HashMap<>();
@@ -31,12 +32,12 @@ public final class ReplyMemory {
     }
     synchronized (this) {
       long used = byQueue.getOrDefault(queue, 0L);
-      return used >= Dispatcher.MOST_BYTES || (used > 0 && total >= Dispatcher.MOST_BYTES_IN_ALL);
+      return used >= MemoryBudget.FEED_BYTES || (used > 0 && total >= MemoryBudget.INSTANCE_BYTES);
     }
   }
 
   public boolean hasRoom(RouteRun run) {
-    if (!isFull(run.held.origin.queue())) {
+    if (!isFull(run.message.origin.queue())) {
       return true;
     }
     synchronized (this) {
@@ -69,14 +70,14 @@ public final class ReplyMemory {
   }
 
   private synchronized void add(RouteRun run, long bytes) {
-    byQueue.merge(run.held.origin.queue(), bytes, (a, b) -> a + b == 0 ? null : a + b);
+    byQueue.merge(run.message.origin.queue(), bytes, (a, b) -> a + b == 0 ? null : a + b);
     total += bytes;
   }
 
   /** Goes on when there is room, and counts so many bytes then: 0 for a call that is yet to go. */
-  public void await(RouteRun run, long bytes, Runnable then, Runnable abandoned) {
-    RouteRun.Wait hold = run.waitFor("memory, which other messages' replies fill", null, abandoned);
-    Waiter waiter = new Waiter(run, hold, bytes, then);
+  public void await(RouteRun run, long bytes, Runnable then, Runnable onCancel) {
+    RouteRun.Wait turn = run.waitFor("memory, which other messages' replies fill", null, onCancel);
+    Waiter waiter = new Waiter(run, turn, bytes, then);
     Set<Waiter> line = bytes > 0 ? loads : calls;
     synchronized (this) {
       if (!hasRoom(run)) {
@@ -85,7 +86,7 @@ public final class ReplyMemory {
         admit(waiter);
       }
     }
-    hold.undoBy(() -> withdraw(line, waiter));
+    turn.undoBy(() -> withdraw(line, waiter));
   }
 
   private synchronized void withdraw(Set<Waiter> line, Waiter waiter) {
@@ -93,7 +94,7 @@ public final class ReplyMemory {
   }
 
   private void admit(Waiter waiter) {
-    if (waiter.hold().end()) {
+    if (waiter.turn().end()) {
       take(waiter.run(), waiter.bytes());
       waiter.run().later(waiter.then());
     }

@@ -1,57 +1,142 @@
 package dev.triage.delivery;
 
-import java.util.HashSet;
+import dev.triage.model.MessageLifecycle.Event;
+import dev.triage.model.StepFailure;
+import dev.triage.model.StepLocation;
+import dev.triage.model.UnprocessableMessageException;
+import dev.triage.util.FailureText;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.spi.LoggingEventBuilder;
 
 /**
- * One pass of a held message through its route: what it waits for. Split parts share it.
+ * One try to take a message through its route and settle it, and what that waits for. Split parts
+ * share it.
  *
- * <p>Abandoning a run ends its waits and lets no new call start. A call in flight finishes, and if
+ * <p>Cancelling a run ends its waits and lets no new call start. A call in flight finishes, and if
  * the route then reaches its end, the message is delivered after all. Otherwise the run is
- * <em>cut</em>, and the message stays held.
+ * <em>cut</em>, and the message stays unacknowledged.
  */
 public final class RouteRun {
-  public final PendingMessage held;
-  public final KeyJournal keyJournal;
-  public final Activity activity = new Activity();
-  public final SideCalls sideCalls;
+  interface Factory {
+    RouteRun create(
+        PendingMessage message,
+        RouteRunner runner,
+        ReceiveThrottle throttle,
+        Consumer<Event> events);
+  }
 
-  private final Engine engine;
-  private final ReceiveThrottle pace;
+  private static final Logger LOG = LoggerFactory.getLogger(RouteRun.class);
+
+  public final PendingMessage message;
+  public final KeyJournal keyJournal;
+  public final SideCalls sideCalls;
+  public final Activity activity = new Activity();
+  final RouteRunner runner;
+
+  // What the run has found, for the effect of its next event.
+  volatile boolean alreadyDeadLettered;
+  volatile @Nullable String blockedBy;
+  volatile Runnable answer = () -> {};
+  volatile List<StepFailure> failures = List.of();
+  volatile @Nullable Throwable crash;
+
+  private final Workers workers;
+  private final CrashMarks crashMarks;
+  private final ReceiveThrottle throttle;
+  private final Consumer<Event> events;
   private final AtomicBoolean moved = new AtomicBoolean();
-  private final Consumer<Throwable> onCrash;
-  private final Set<Wait> waits = new HashSet<>(2);
-  private volatile boolean abandoned;
+  private final Set<Wait> waits = new LinkedHashSet<>(2);
+  private volatile boolean cancelled;
   private volatile boolean cut;
   private volatile boolean ended;
 
-  RouteRun(Engine engine, PendingMessage held, Dispatcher holding, Consumer<Throwable> onCrash) {
-    this.engine = engine;
-    this.held = held;
-    this.keyJournal = holding.keyJournal;
-    this.sideCalls = holding.sideCalls;
-    this.pace = holding.pace;
-    this.onCrash = onCrash;
-    pace.queued();
+  RouteRun(
+      PendingMessage message,
+      RouteRunner runner,
+      KeyJournal keyJournal,
+      SideCalls sideCalls,
+      Workers workers,
+      CrashMarks crashMarks,
+      ReceiveThrottle throttle,
+      Consumer<Event> events) {
+    this.message = message;
+    this.runner = runner;
+    this.keyJournal = keyJournal;
+    this.sideCalls = sideCalls;
+    this.workers = workers;
+    this.crashMarks = crashMarks;
+    this.throttle = throttle;
+    this.events = events;
+    throttle.queued();
+  }
+
+  public FeedPlan plan() {
+    return runner.plan();
+  }
+
+  void report(Event event) {
+    events.accept(event);
+  }
+
+  /**
+   * The route has reached its end.
+   *
+   * @param answer sends the result to the requester; may throw UnprocessableMessageException
+   */
+  public void succeeded(Runnable answer) {
+    this.answer = answer;
+    report(Event.SUCCEEDED);
+  }
+
+  /** The message is to be dead-lettered for these failures, of which there is at least one. */
+  public void failed(List<StepFailure> failures) {
+    this.failures = failures;
+    report(Event.FAILED);
+  }
+
+  public void failed(UnprocessableMessageException e) {
+    failed(List.of(StepFailure.of(StepLocation.INTAKE, e.reason, plan().secrets().mask(e.why()))));
+  }
+
+  /** The run ends early, and the message stays unacknowledged. */
+  public void interrupted() {
+    report(Event.INTERRUPTED);
+  }
+
+  /** Ends the run after an exception that nothing expected. Only the first counts. */
+  public void crashed(Throwable thrown) {
+    if (crash == null) {
+      crash = thrown;
+      if (ended) {
+        log(LOG.atError()).setCause(thrown).log("A route failed after its run had ended.");
+      }
+      report(Event.CRASHED);
+    }
+  }
+
+  /** Names the feed and the message on a log line. */
+  public LoggingEventBuilder log(LoggingEventBuilder line) {
+    return FailureText.about(plan().name(), message.origin.correlationId(), line);
   }
 
   /** The run is no longer merely waiting for its first turn. */
   public void moved() {
     if (!moved.getAndSet(true)) {
-      pace.moved();
+      throttle.moved();
     }
   }
 
-  /** Its delivery is over, though a call that it has disowned may still be in flight. */
+  /** Its events no longer count, though one of its calls may still be in flight. */
   void end() {
     moved();
     ended = true;
-    engine.replyMemory().release(this);
   }
 
   boolean hasEnded() {
@@ -70,81 +155,63 @@ public final class RouteRun {
 
   /** This thread works on the run's message until the scope is closed. */
   public CrashMarks.Scope working() {
-    return engine.crashGuard().marks.working(held.origin.id());
-  }
-
-  /** As {@link #now}, in a callback of Camel's, which would log an exception and drop it. */
-  void guarded(Runnable work) {
-    try {
-      work.run();
-    } catch (RuntimeException | Error e) {
-      crashed(e);
-    }
-  }
-
-  /** Ends the run after an exception that nothing expected. */
-  public void crashed(Throwable thrown) {
-    onCrash.accept(thrown);
+    return crashMarks.working(message.origin.id());
   }
 
   public void later(Runnable work) {
     activity.queued(1);
-    engine
-        .workers()
-        .execute(
-            () -> {
-              activity.queued(-1);
-              now(work);
-            });
+    workers.execute(
+        () -> {
+          activity.queued(-1);
+          now(work);
+        });
   }
 
-  /** Begins a wait. If the run is abandoned before the wait ends, {@code onAbandon} runs. */
-  public Wait waitFor(String what, @Nullable Long until, Runnable onAbandon) {
-    return begin(new Wait(what, until, null, onAbandon));
+  /** Begins a wait. If the run is cancelled before the wait ends, {@code onCancel} runs. */
+  public Wait waitFor(String what, @Nullable Long until, Runnable onCancel) {
+    return begin(new Wait(what, until, null, onCancel));
   }
 
-  public Wait waitAtGate(String partner, Runnable onAbandon) {
-    return begin(new Wait("its turn at a gate", null, partner, onAbandon));
+  public Wait waitAtGate(String partner, Runnable onCancel) {
+    return begin(new Wait("its turn at a gate", null, partner, onCancel));
   }
 
   private Wait begin(Wait wait) {
     synchronized (this) {
       waits.add(wait);
     }
-    if (abandoned) {
-      wait.abandon();
+    if (cancelled) {
+      wait.cancel();
     }
     return wait;
   }
 
-  public void sleepUntil(long time, String what, Runnable then, Runnable onAbandon) {
+  public void sleepUntil(long time, String what, Runnable then, Runnable onCancel) {
     moved();
-    Wait wait = waitFor(what, time, onAbandon);
-    Future<?> timer =
-        engine
-            .workers()
-            .afterMillis(
-                time - System.currentTimeMillis(),
-                () -> {
-                  if (wait.end()) {
-                    now(then);
-                  }
-                });
-    wait.undoBy(() -> timer.cancel(false));
+    Wait wait = waitFor(what, time, onCancel);
+    Runnable cancelTimer =
+        workers.afterMillis(
+            time - workers.millis(),
+            () -> {
+              if (wait.end()) {
+                now(then);
+              }
+            });
+    wait.undoBy(cancelTimer);
   }
 
-  void abandon() {
-    abandoned = true;
+  void cancel() {
+    cancelled = true;
     List<Wait> all;
     synchronized (this) {
       all = List.copyOf(waits);
     }
-    all.forEach(Wait::abandon);
+    all.forEach(Wait::cancel);
   }
 
   /** Whether no new call may start. */
   public boolean mustStop() {
-    return abandoned || cut || !held.link.isSound();
+    return cancelled || cut || !message.subscription.isAlive();
   }
 
   public boolean isCut() {
@@ -154,14 +221,14 @@ public final class RouteRun {
   /** A step has stopped where it stood, and every other of the run stops at its next step. */
   public void cut() {
     cut = true;
-    abandon();
+    cancel();
   }
 
   public synchronized @Nullable Wait firstWait() {
     return waits.stream().min(Wait::compareEnds).orElse(null);
   }
 
-  /** A wait that ends once: by what it waits for, or by being abandoned. */
+  /** A wait that ends once: by what it waits for, or by being cancelled. */
   public final class Wait {
     public final String what;
     public final @Nullable Long until;
@@ -169,15 +236,15 @@ public final class RouteRun {
     /** The partner at whose gate it waits, if it does. */
     public final @Nullable String gate;
 
-    private final Runnable onAbandon;
+    private final Runnable onCancel;
     private @Nullable Runnable undo;
-    private boolean wasAbandoned;
+    private boolean wasCancelled;
 
-    private Wait(String what, @Nullable Long until, @Nullable String gate, Runnable onAbandon) {
+    private Wait(String what, @Nullable Long until, @Nullable String gate, Runnable onCancel) {
       this.what = what;
       this.until = until;
       this.gate = gate;
-      this.onAbandon = onAbandon;
+      this.onCancel = onCancel;
     }
 
     /** True for the one caller that ends it, which must then carry the run on. */
@@ -187,10 +254,10 @@ public final class RouteRun {
       }
     }
 
-    /** Says how to withdraw the timer or ticket, should the wait be abandoned. */
+    /** Says how to withdraw the timer or ticket, should the wait be cancelled. */
     public void undoBy(Runnable withdraw) {
       synchronized (this) {
-        if (!wasAbandoned) {
+        if (!wasCancelled) {
           undo = withdraw;
           return;
         }
@@ -198,19 +265,19 @@ public final class RouteRun {
       withdraw.run();
     }
 
-    private void abandon() {
+    private void cancel() {
       if (!end()) {
         return;
       }
       Runnable withdraw;
       synchronized (this) {
-        wasAbandoned = true;
+        wasCancelled = true;
         withdraw = undo;
       }
       if (withdraw != null) {
         withdraw.run();
       }
-      later(onAbandon);
+      later(onCancel);
     }
 
     private int compareEnds(Wait other) {

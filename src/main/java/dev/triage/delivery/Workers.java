@@ -1,149 +1,24 @@
 package dev.triage.delivery;
 
 import dev.triage.util.Scheduler;
-import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/**
- * The threads that run routes, and one timer for every wait. There is a thread for each call in
- * flight and some to spare, so that slow partners cannot take them all.
- */
-public final class Workers implements Executor, Scheduler, AutoCloseable {
-  private static final int SPARE = 8;
-  private static final int MOST = 2_000;
-
-  /** Steps that call no partner may block too, and no gate counts them. */
-  private static final int FEWEST = 24;
-
-  private static final Duration TRIM_EVERY = Duration.ofMinutes(1);
-
-  private final AtomicInteger calls = new AtomicInteger();
-
-  /** The most calls at once since the last trim. */
-  private volatile int peak;
-
-  private final ThreadPoolExecutor pool =
-      new ThreadPoolExecutor(
-          FEWEST,
-          FEWEST,
-          1,
-          TimeUnit.MINUTES,
-          new LinkedBlockingQueue<>(),
-          daemons("triage-worker-"),
-          new ThreadPoolExecutor.DiscardPolicy());
-  private final ThreadPoolExecutor aside =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          1,
-          TimeUnit.MINUTES,
-          new SynchronousQueue<>(),
-          daemons("triage-side-call-"),
-          new ThreadPoolExecutor.DiscardPolicy());
-  private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(
-          1, daemons("triage-timer-"), new ThreadPoolExecutor.DiscardPolicy());
-
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
-  public Workers() {
-    timer.setRemoveOnCancelPolicy(true);
-    long gap = TRIM_EVERY.toSeconds();
-    timer.scheduleWithFixedDelay(this::trim, gap, gap, TimeUnit.SECONDS);
-  }
-
-  public static ThreadFactory daemons(String prefix) {
-    CustomizableThreadFactory threads = new CustomizableThreadFactory(prefix);
-    threads.setDaemon(true);
-    return threads;
-  }
-
-  /** Calls have begun or, if negative, ended. Only a new peak takes a lock. */
-  public void countCalls(int more) {
-    if (calls.addAndGet(more) > peak) {
-      grow();
-    }
-  }
-
-  private synchronized void grow() {
-    peak = Math.max(peak, calls.get());
-    int size = sizeForPeak();
-    if (size > pool.getCorePoolSize()) {
-      pool.setMaximumPoolSize(size);
-      pool.setCorePoolSize(size);
-    }
-  }
-
-  /**
-   * Ends the threads that were not needed since the last trim. An idle timeout would not: they take
-   * tasks in turn, so a trickle keeps them all alive.
-   */
-  public synchronized void trim() {
-    int size = sizeForPeak();
-    pool.setCorePoolSize(size);
-    pool.setMaximumPoolSize(size);
-    peak = 0;
-    grow();
-  }
-
-  private int sizeForPeak() {
-    return Math.max(FEWEST, Math.min(MOST, SPARE + peak));
-  }
-
-  @Override
-  public void execute(Runnable task) {
-    pool.execute(task);
-  }
-
-  public long tasksDone() {
-    return pool.getCompletedTaskCount();
-  }
+/** The clock, the timer and the threads that run routes. No method runs its task at once. */
+public interface Workers extends Scheduler, Executor {
+  /** Runs the task on a worker later. Returns what cancels that. */
+  Runnable afterMillis(long delay, Runnable task);
 
   /** For a call that has its permit. A full pool may be waiting for that very permit. */
-  public void executeAdmitted(Runnable task) {
-    (SPARE + calls.get() > MOST ? aside : pool).execute(task);
-  }
+  void executeAdmitted(Runnable task);
 
   /**
    * For a side call whose wait is over. Camel runs an onCompletion synchronously, so every worker
    * may be waiting for one.
    */
-  public void executeAside(Runnable task) {
-    aside.execute(task);
-  }
+  void executeAside(Runnable task);
 
-  Future<?> afterMillis(long delay, Runnable task) {
-    return timer.schedule(() -> execute(task), delay, TimeUnit.MILLISECONDS);
-  }
+  /** Calls have begun or, if negative, ended. Each needs a thread. */
+  void countCalls(int more);
 
-  @Override
-  public long millis() {
-    return System.currentTimeMillis();
-  }
-
-  @Override
-  public long nanos() {
-    return System.nanoTime();
-  }
-
-  @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // A gate's alarm is never cancelled.
-  public void afterNanos(long delay, Runnable task) {
-    timer.schedule(task, delay, TimeUnit.NANOSECONDS);
-  }
-
-  @Override
-  public void close() {
-    timer.shutdownNow();
-    pool.shutdownNow();
-    aside.shutdownNow();
-  }
+  long tasksDone();
 }

@@ -1,7 +1,9 @@
 package dev.triage.messaging;
 
+import java.net.UnknownHostException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** The broker is unavailable, or has refused. What was asked of it may still have been done. */
 public class BrokerException extends Exception {
@@ -18,5 +20,13 @@ public class BrokerException extends Exception {
   /** Has the same text as its cause. */
   public BrokerException(Throwable cause) {
     super(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+  }
+
+  /** The innermost cause. The outer ones repeat the broker's URL with its options. */
+  public static String describe(Throwable thrown) {
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(thrown);
+    return cause instanceof UnknownHostException || cause.getMessage() == null
+        ? cause.toString()
+        : cause.getMessage();
   }
 }

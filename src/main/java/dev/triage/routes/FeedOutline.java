@@ -1,5 +1,6 @@
 package dev.triage.routes;
 
+import dev.triage.camel.CamelFeed;
 import dev.triage.config.Place;
 import dev.triage.delivery.FeedPlan;
 import dev.triage.model.Repeat;
@@ -11,7 +12,7 @@ import java.util.List;
  *
  * @param notes what the author's choices give up, each with its place
  */
-public record FeedOutline(FeedPlan plan, List<Call> calls, List<String> notes) {
+public record FeedOutline(CamelFeed route, List<Call> calls, List<String> notes) {
   /**
    * A step that calls a partner.
    *
@@ -25,5 +26,9 @@ public record FeedOutline(FeedPlan plan, List<Call> calls, List<String> notes) {
     public boolean isSafeToRepeat() {
       return repeat != Repeat.NEVER;
     }
+  }
+
+  public FeedPlan plan() {
+    return route.plan();
   }
 }

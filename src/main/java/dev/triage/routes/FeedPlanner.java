@@ -1,5 +1,6 @@
 package dev.triage.routes;
 
+import dev.triage.camel.CamelFeed;
 import dev.triage.camel.FeedSupport;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
@@ -183,20 +184,17 @@ final class FeedPlanner {
         Objects.requireNonNull(
             camel.getRoute(camel.resolvePropertyPlaceholders(feed.route().getId())));
     FeedPlan plan =
-        new FeedPlan(
-            feed.name(),
-            feed.queue(),
-            feed.selector(),
+        new FeedPlan(feed.name(), feed.queue(), feed.selector(), config, steps, secrets);
+    CamelFeed built =
+        new CamelFeed(
+            plan,
             route.getEndpoint(),
             AsyncProcessorConverterHelper.convert(
                 Objects.requireNonNull(route.getConsumer()).getProcessor()),
             expression(settings.key(), settings.placeOf("key")),
             expression(settings.version(), settings.placeOf("version")),
-            config,
             partners,
-            fallbacks,
-            steps,
-            secrets);
+            fallbacks);
     if (plan.deadLetterQueue().equals(plan.queue())) {
       throw Objects.requireNonNullElse(settings.placeOf("dead-letter-queue"), feed.place())
           .error("a feed's dead letters cannot go to its own queue. Name another.");
@@ -211,7 +209,7 @@ final class FeedPlanner {
                   + " has not declared its order: messages with one JMSXGroupID go in sequence, and"
                   + " the rest in any order. Give it `order` or `key` in triage.yaml."));
     }
-    return new FeedOutline(plan, path.calls, notes);
+    return new FeedOutline(built, path.calls, notes);
   }
 
   private @Nullable Expression expression(@Nullable String simple, @Nullable Place place) {

@@ -1,14 +1,14 @@
 package dev.triage.status;
 
-import dev.triage.delivery.Engine;
 import dev.triage.delivery.Feed;
 import dev.triage.delivery.FeedPlan;
+import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.OwnerBeats;
-import dev.triage.messaging.activemq.ActiveMqSubscription;
-import dev.triage.messaging.activemq.QueueProbe;
-import dev.triage.messaging.activemq.QueueProbe.Unsent;
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.QueueProbe;
+import dev.triage.messaging.QueueProbe.Unsent;
+import dev.triage.messaging.Subscription;
+import dev.triage.util.Clock;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,75 +23,78 @@ final class BacklogCheck {
   /**
    * A message that did not come.
    *
-   * @param received how many the link had received by then
+   * @param received how many the subscription had received by then
    * @param fullBeat changes while another instance is full. The broker may have set the message
    *     aside for that one.
    */
-  private record Finding(ActiveMqSubscription link, long received, Unsent message, long fullBeat) {}
+  private record Finding(Subscription subscription, long received, Unsent message, long fullBeat) {}
 
-  private final Engine engine;
   private final Feed feed;
-  private final OwnerBeats beats;
-  private @Nullable ActiveMqSubscription quietLink;
+  final QueueProbe probe;
+  private final DeliveryLedger ledger;
+  private final Clock clock;
+  private @Nullable Subscription quiet;
   private long quietAt;
   private long quietSince;
   private long lastProbe;
   private volatile @Nullable Finding finding;
 
-  BacklogCheck(Engine engine, Feed feed) {
-    this.engine = engine;
+  BacklogCheck(Feed feed, QueueProbe probe, DeliveryLedger ledger, Clock clock) {
     this.feed = feed;
-    this.beats = engine.ledger().ownerBeats();
+    this.probe = probe;
+    this.ledger = ledger;
+    this.clock = clock;
   }
 
   /** Null if no message is known to be overdue. Otherwise it changes only if there is progress. */
   @Nullable Long overdue() {
     Finding found = finding;
     if (found == null
-        || !found.link().equals(feed.link())
-        || found.link().received() != found.received()
-        || !feed.holding.expectsMessages()) {
+        || !found.subscription().equals(feed.receiver().subscription())
+        || found.subscription().received() != found.received()
+        || !feed.dispatcher().expectsMessages()) {
       return null;
     }
     return (long) Objects.hash(found.message().id(), found.fullBeat());
   }
 
   /** Once a second, on a thread that may wait for the broker and the ledger. */
-  void tick(QueueProbe probe, boolean stalled) {
+  void tick(boolean stalled) {
     try {
-      check(probe, stalled);
-    } catch (JMSException | LedgerException e) {
+      check(stalled);
+    } catch (BrokerException | LedgerException e) {
       finding = null;
       LOG.debug("Cannot tell whether the queue of {} has messages.", feed.name(), e);
     }
   }
 
-  private void check(QueueProbe probe, boolean stalled) throws JMSException {
-    FeedPlan plan = feed.holding.plan();
-    boolean shared = !plan.isOrdered() && engine.ledger().isShared();
+  private void check(boolean stalled) throws BrokerException {
+    FeedPlan plan = feed.plan();
+    boolean shared = !plan.isOrdered() && ledger.isShared();
     String fullKey = plan.queue() + " full"; // No queue's name has a space.
-    ActiveMqSubscription link = feed.link();
-    if (shared && link != null && feed.holding.isFull()) {
-      beats.raise(fullKey);
+    Subscription subscription = feed.receiver().subscription();
+    if (shared && subscription != null && feed.dispatcher().isFull()) {
+      ledger.ownerBeats().raise(fullKey);
     }
-    long now = System.nanoTime();
-    long received = link == null ? 0 : link.received();
-    if (link == null
-        || !link.equals(quietLink)
+    long now = clock.nanos();
+    long received = subscription == null ? 0 : subscription.received();
+    if (subscription == null
+        || !subscription.equals(quiet)
         || received != quietAt
-        || !feed.holding.expectsMessages()) {
-      quietLink = link;
+        || !feed.dispatcher().expectsMessages()) {
+      quiet = subscription;
       quietAt = received;
       quietSince = now;
       lastProbe = now;
       finding = null;
     } else if (now - lastProbe >= gap(plan, now - quietSince, stalled)) {
       lastProbe = now;
-      Unsent message = search(probe, plan, shared ? null : link.latestInTime());
+      Unsent message = search(plan, shared ? null : subscription.latestReceivedAt());
       finding =
           message == null
               ? null
-              : new Finding(link, received, message, shared ? beats.of(fullKey) : 0);
+              : new Finding(
+                  subscription, received, message, shared ? ledger.ownerBeats().of(fullKey) : 0);
     }
   }
 
@@ -105,12 +108,11 @@ final class BacklogCheck {
     return mayBeDeep ? Math.max(usual, Math.min(quietFor / 4, LONGEST_GAP)) : usual;
   }
 
-  private @Nullable Unsent search(QueueProbe probe, FeedPlan plan, @Nullable Long cameAfter)
-      throws JMSException {
+  private @Nullable Unsent search(FeedPlan plan, @Nullable Long cameAfter) throws BrokerException {
     Finding last = finding;
     Unsent again =
         last == null ? null : probe.findAgain(plan.queue(), plan.selector(), last.message());
-    long cameBefore = System.currentTimeMillis() - plan.settings().stallAfter().toMillis() / 10;
+    long cameBefore = clock.millis() - plan.settings().stallAfter().toMillis() / 10;
     return again != null ? again : probe.find(plan.queue(), plan.selector(), cameBefore, cameAfter);
   }
 }

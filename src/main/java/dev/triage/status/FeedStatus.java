@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param state {@code running}, {@code full}, {@code paused}, {@code standby}, {@code disconnected}
  *     or {@code stalled}
  * @param why what explains any state but {@code running}
- * @param waitingCount held messages that wait, for a retry, a gate or an earlier one of their key
+ * @param waitingCount messages that wait, for a retry, a gate or an earlier one of their key
  * @param waiting the oldest of those that match the search, up to the limit asked for
  */
 public record FeedStatus(
@@ -26,7 +26,7 @@ public record FeedStatus(
     List<Waiting> waiting) {
 
   /**
-   * A held message that is not moving.
+   * An unacknowledged message that is not moving.
    *
    * @param id what {@code skip} takes; also its id as a dead letter
    * @param waitsFor in words: a retry, a paused partner, an earlier message of its key

@@ -2,11 +2,12 @@ package dev.triage.status;
 
 import dev.triage.delivery.Activity;
 import dev.triage.delivery.Dispatcher;
-import dev.triage.delivery.Engine;
 import dev.triage.delivery.Feed;
+import dev.triage.delivery.OutageQueue;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
-import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.delivery.Workers;
+import dev.triage.model.MessageLifecycle;
 import dev.triage.policy.Durations;
 import dev.triage.status.StallDetector.Stalled;
 import dev.triage.status.StallDetector.State;
@@ -18,103 +19,105 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Shows one feed's work to a {@link StallDetector}, and puts what that finds into words. */
-public final class StallWatch {
+final class StallWatch {
   /**
    * Why a feed is stalled.
    *
-   * @param messages how many held messages make no progress
+   * @param messages how many messages make no progress
    */
   record Stall(String why, int messages) {}
 
-  /** The work that is not a held message. */
+  /** The work that is not a message. */
   private enum Part {
     RECEIVER,
     CONNECTION,
     QUEUE
   }
 
-  /** Connecting has timeouts of its own, and a takeover waits for other instances to leave. */
+  /** Connecting has timeouts of its own. */
   private static final Duration TO_CONNECT = Duration.ofSeconds(30);
 
   final BacklogCheck backlog;
-  private final Engine engine;
+  private final OutageQueue ledgerOutage;
+  private final Workers workers;
   private final Feed feed;
   private final StallDetector detector = new StallDetector();
   private long tasksDone;
   private volatile @Nullable Stall stall;
 
-  public StallWatch(Engine engine, Feed feed) {
-    this.engine = engine;
+  StallWatch(Feed feed, BacklogCheck backlog, OutageQueue ledgerOutage, Workers workers) {
     this.feed = feed;
-    this.backlog = new BacklogCheck(engine, feed);
+    this.backlog = backlog;
+    this.ledgerOutage = ledgerOutage;
+    this.workers = workers;
   }
 
   /** As of the last look. */
-  public @Nullable Stall stall() {
+  @Nullable Stall stall() {
     return stall;
   }
 
   /** Once a second. It waits for neither the broker nor the ledger. */
   void look() {
-    Dispatcher.Counts counts = feed.holding.counts();
-    List<Dispatcher.Seen> held = feed.holding.see();
-    List<Work> all = new ArrayList<>(held.size() + 3);
-    Duration allowed = feed.link() == null ? TO_CONNECT : Duration.ZERO;
-    all.add(new Work(Part.RECEIVER, State.DUE, feed.pulse(), allowed));
-    if (feed.recurringFailure() != null) {
+    Dispatcher.Counts counts = feed.dispatcher().counts();
+    List<Dispatcher.Snapshot> messages = feed.dispatcher().snapshot();
+    List<Work> all = new ArrayList<>(messages.size() + 3);
+    Duration allowed = feed.receiver().subscription() == null ? TO_CONNECT : Duration.ZERO;
+    all.add(new Work(Part.RECEIVER, State.DUE, feed.receiver().pulse(), allowed));
+    if (feed.receiver().recurringFailure() != null) {
       all.add(due(Part.CONNECTION, counts.delivered() + counts.deadLettered()));
     }
     // While the ledger is unavailable, any step may be waiting out its timeouts.
-    if (engine.ledgerOutage().problem() == null) {
-      boolean heldBack = feed.holding.isHeldBack();
-      boolean cannotSettle = feed.holding.burials.problem() != null;
-      held.forEach(seen -> all.add(workOf(seen, heldBack, cannotSettle)));
+    if (ledgerOutage.problem() == null) {
+      boolean suspended = feed.dispatcher().isSuspended();
+      boolean cannotSettle = feed.deadLetterOutage().problem() != null;
+      messages.forEach(seen -> all.add(workOf(seen, suspended, cannotSettle)));
     }
     Long overdue = backlog.overdue();
     if (overdue != null) {
       all.add(due(Part.QUEUE, overdue));
     }
     long doneBefore = tasksDone;
-    tasksDone = engine.workers().tasksDone();
-    Duration limit = feed.holding.plan().settings().stallAfter();
-    List<Stalled> stalled = detector.look(System.nanoTime(), all, tasksDone != doneBefore, limit);
-    int messages =
+    tasksDone = workers.tasksDone();
+    Duration limit = feed.plan().settings().stallAfter();
+    List<Stalled> stalled = detector.look(workers.nanos(), all, tasksDone != doneBefore, limit);
+    int count =
         (int) stalled.stream().filter(it -> it.work().subject() instanceof PendingMessage).count();
-    stall = stalled.isEmpty() ? null : new Stall(describe(stalled.get(0), held), messages);
+    stall = stalled.isEmpty() ? null : new Stall(describe(stalled.get(0), messages), count);
   }
 
   private static Work due(Object subject, long progress) {
     return new Work(subject, State.DUE, progress, Duration.ZERO);
   }
 
-  private static Work workOf(Dispatcher.Seen seen, boolean heldBack, boolean cannotSettle) {
+  private Work workOf(Dispatcher.Snapshot seen, boolean suspended, boolean cannotSettle) {
     RouteRun run = seen.run();
     if (run == null) {
-      State state = heldBack || seen.ahead() != null ? State.WAITING : State.DUE;
-      return new Work(seen.held(), state, 0, Duration.ZERO);
+      State state = suspended || seen.ahead() != null ? State.WAITING : State.DUE;
+      return new Work(seen.message(), state, 0, Duration.ZERO);
     }
     RouteRun.Wait wait = run.firstWait();
     Activity.Now now = run.activity.now();
     State state;
     if (wait != null) {
-      boolean over = wait.until != null && wait.until < System.currentTimeMillis();
+      boolean over = wait.until != null && wait.until < workers.millis();
       state = over ? State.QUEUED : State.WAITING;
-    } else if (cannotSettle && seen.held().death != null) {
+    } else if (cannotSettle && seen.state() == MessageLifecycle.State.FAILING) {
       state = State.WAITING;
     } else if (now.queued()) {
       state = State.QUEUED;
     } else {
       state = now.task() == null ? State.DUE : State.IN_STEP;
     }
-    return new Work(seen.held(), state, now.progress(), now.allowed());
+    return new Work(seen.message(), state, now.progress(), now.allowed());
   }
 
-  private String describe(Stalled stalled, List<Dispatcher.Seen> held) {
+  private String describe(Stalled stalled, List<Dispatcher.Snapshot> messages) {
     String time = Durations.text(Duration.ofSeconds(stalled.lasted().toSeconds()));
     if (!(stalled.work().subject() instanceof Part part)) {
-      Dispatcher.Seen seen =
-          held.stream()
-              .filter(it -> it.held().equals(stalled.work().subject()))
+      Dispatcher.Snapshot seen =
+          messages.stream()
+              .filter(it -> it.message().equals(stalled.work().subject()))
               .findFirst()
               .orElseThrow();
       return describe(seen, stalled.work().state(), time);
@@ -126,25 +129,18 @@ public final class StallWatch {
               .formatted(time);
       case CONNECTION ->
           "It keeps losing its queue, and has settled nothing for %s. The latest failure: %s."
-              .formatted(time, feed.recurringFailure());
+              .formatted(time, feed.receiver().recurringFailure());
       case QUEUE ->
           "It has room, but the broker has not sent it a message that has been on its queue for %s. %s"
-              .formatted(
-                  time,
-                  held.size() == ActiveMqBroker.PREFETCH
-                      ? "The broker stops at the "
-                          + ActiveMqBroker.PREFETCH
-                          + " that it holds. Remove usePrefetchExtension=\"false\" from the broker's"
-                          + " policy for this queue."
-                      : "See whether the queue is paused on the broker, or has another consumer.");
+              .formatted(time, backlog.probe.advice(messages.size()));
     };
   }
 
-  private static String describe(Dispatcher.Seen seen, State state, String time) {
-    String key = seen.held().keys.entity();
+  private static String describe(Dispatcher.Snapshot seen, State state, String time) {
+    String key = seen.message().keys().entity();
     String message =
         "Message "
-            + seen.held().origin.id()
+            + seen.message().origin.id()
             + (key == null ? "" : " of the key " + FailureText.cut(key, 100));
     Activity.Task task = seen.run() == null ? null : seen.run().activity.now().task();
     if (state == State.QUEUED) {

@@ -12,46 +12,46 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Says who waits for what, and until when. */
-public final class WaitingMessages {
+final class WaitingMessages {
   private final List<FeedStatus.Waiting> shown = new ArrayList<>();
   private final Map<String, PartnerStatus> gates;
   private int count;
 
   /** Counts all that wait, and describes the oldest that match the search, up to the limit. */
   WaitingMessages(
-      List<Dispatcher.Seen> held,
+      List<Dispatcher.Snapshot> messages,
       List<PartnerStatus> partners,
       @Nullable String search,
       int limit) {
     this.gates = partners.stream().collect(Collectors.toMap(PartnerStatus::name, gate -> gate));
-    for (Dispatcher.Seen seen : held) {
+    for (Dispatcher.Snapshot seen : messages) {
       RouteRun.Wait wait = seen.run() == null ? null : seen.run().firstWait();
       if (wait != null || seen.run() == null) {
         count++;
-        if (shown.size() < limit && matches(seen.held(), search)) {
+        if (shown.size() < limit && matches(seen.message(), search)) {
           shown.add(describe(seen, wait));
         }
       }
     }
   }
 
-  private static boolean matches(PendingMessage held, @Nullable String search) {
-    String key = held.keys.entity();
+  private static boolean matches(PendingMessage message, @Nullable String search) {
+    String key = message.keys().entity();
     return search == null
         || (key != null && key.contains(search))
-        || held.origin.id().equals(search)
-        || held.origin.correlationId().contains(search);
+        || message.origin.id().equals(search)
+        || message.origin.correlationId().contains(search);
   }
 
-  private FeedStatus.Waiting describe(Dispatcher.Seen seen, RouteRun.@Nullable Wait wait) {
-    PendingMessage held = seen.held();
-    RetryState progress = held.calls.latest();
-    String partner = progress.partner().isEmpty() ? null : progress.partner();
+  private FeedStatus.Waiting describe(Dispatcher.Snapshot seen, RouteRun.@Nullable Wait wait) {
+    PendingMessage message = seen.message();
+    RetryState retries = message.calls.latest();
+    String partner = retries.partner().isEmpty() ? null : retries.partner();
     String what;
     if (wait == null) {
       what =
           seen.ahead() == null
-              ? "its feed to go on"
+              ? "its feed to continue"
               : "an earlier message of its key, " + seen.ahead().origin.id();
     } else if (wait.gate != null) {
       partner = wait.gate;
@@ -60,14 +60,14 @@ public final class WaitingMessages {
       what = wait.what;
     }
     return new FeedStatus.Waiting(
-        held.origin.id(),
-        held.origin.correlationId(),
-        held.keys.entity(),
+        message.origin.id(),
+        message.origin.correlationId(),
+        message.keys().entity(),
         what,
         partner,
-        progress.lastError(),
-        progress.attempts(),
-        progress.allowed(),
+        retries.lastError(),
+        retries.attempts(),
+        retries.allowed(),
         wait == null ? null : wait.until,
         seen.behind());
   }

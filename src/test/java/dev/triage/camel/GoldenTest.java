@@ -8,7 +8,6 @@ import dev.triage.call.RecordedResponse;
 import dev.triage.call.Transport;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
-import dev.triage.delivery.FeedPlan;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.model.CallKeys;
 import dev.triage.model.CallRecord;
@@ -60,9 +59,9 @@ class GoldenTest {
     try (Routes routes =
         Routes.load(GOLDEN.resolve("routes"), Map.of(), new Secrets(), Clock.system())) {
       for (FeedOutline feed : routes.feeds()) {
-        calls.addAll(callsOf(feed.plan(), message()));
+        calls.addAll(callsOf(feed.route(), message()));
       }
-      FeedPlan plain = routes.feed("plain").plan();
+      CamelFeed plain = routes.feed("plain").route();
       ActiveMQMessage keyed = message();
       keyed.setStringProperty("Idempotency-Key", "order-42");
       calls.add(callsOf(plain, keyed).get(0));
@@ -166,10 +165,10 @@ class GoldenTest {
   }
 
   /** Runs the route, and writes each call down in place of making it. */
-  private static List<String> callsOf(FeedPlan plan, ActiveMQMessage message) {
-    Origin origin = Origin.of(new ActiveMqMessage(message), plan.queue());
-    Exchange exchange = MessageReader.exchange(plan, new ActiveMqMessage(message), origin);
-    MessageContext context = new MessageContext(plan, origin, null, exchange);
+  private static List<String> callsOf(CamelFeed route, ActiveMQMessage message) {
+    Origin origin = Origin.of(new ActiveMqMessage(message), route.plan().queue());
+    Exchange exchange = MessageReader.exchange(route, new ActiveMqMessage(message), origin);
+    MessageContext context = new MessageContext(route, origin, null, exchange);
     List<String> calls = new ArrayList<>();
     StepPath.Caller recorder =
         (call, of, done) -> {
@@ -178,7 +177,7 @@ class GoldenTest {
         };
     StepPath.startDry(context, recorder, exchange);
     CompletableFuture<Exchange> done = new CompletableFuture<>();
-    plan.route().process(exchange, doneSync -> done.complete(exchange));
+    route.route().process(exchange, doneSync -> done.complete(exchange));
     assertThat(done.join().getException()).isNull();
     return calls;
   }

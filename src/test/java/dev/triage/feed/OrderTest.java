@@ -88,7 +88,7 @@ class OrderTest extends OnRig {
         "the feed to stand still",
         () ->
             rig.status("in").waiting().stream()
-                .anyMatch(w -> w.waitsFor().equals("its feed to go on")));
+                .anyMatch(w -> w.waitsFor().equals("its feed to continue")));
     int before = calls().size();
     answer(200);
     rig.restart();

@@ -2,7 +2,7 @@ package dev.triage.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.delivery.Dispatcher;
+import dev.triage.messaging.MemoryBudget;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.PolicyBroker;
@@ -28,7 +28,7 @@ class SharedStallTest {
       first.start();
       // More than the feed, its read-ahead and the sockets take, and less than its prefetch.
       String megabyte = "x".repeat(1 << 20);
-      int count = (int) (Dispatcher.MOST_BYTES >> 20) + 40;
+      int count = (int) (MemoryBudget.FEED_BYTES >> 20) + 40;
       first.queues().sendAll("in", count, (session, i) -> session.createTextMessage(megabyte));
       Rig.until("a full feed", () -> first.status("in").state().equals("full"));
       second.start();

@@ -3,12 +3,12 @@ package dev.triage.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.alert.Alert;
-import dev.triage.delivery.Workers;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.PolicyBroker;
 import dev.triage.testing.Rig;
+import dev.triage.util.Threads;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -221,7 +221,7 @@ class StallTest extends OnRig {
   /** Ends a delay of any length on release. */
   public static final class Timer extends ScheduledThreadPoolExecutor {
     public Timer() {
-      super(1, Workers.daemons("test-timer-"));
+      super(1, Threads.daemon("test-timer"));
     }
 
     @Override

@@ -3,8 +3,9 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.delivery.Workers;
+import dev.triage.app.WorkerThreads;
 import dev.triage.testing.Answer;
+import dev.triage.util.Clock;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -41,7 +42,7 @@ class ThreadsTest extends OnRig {
 
   @Test
   void theThreadsOfABurstEndAfterAQuietSpell() {
-    try (Workers pool = new Workers()) {
+    try (WorkerThreads pool = new WorkerThreads(Clock.system())) {
       pool.countCalls(100);
       IntStream.range(0, 100).forEach(i -> pool.execute(() -> {}));
       pool.trim();

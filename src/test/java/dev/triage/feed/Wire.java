@@ -1,12 +1,12 @@
 package dev.triage.feed;
 
 import dev.triage.call.Transport;
+import dev.triage.camel.CamelFeed;
 import dev.triage.camel.MessageContext;
 import dev.triage.camel.MessageReader;
 import dev.triage.camel.StepPath;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Origin;
-import dev.triage.delivery.FeedPlan;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.routes.Routes;
@@ -92,8 +92,8 @@ final class Wire implements AutoCloseable {
     return text.replace("PARTNER", partner.url()).replace("DIR", dir.toString());
   }
 
-  FeedPlan plan(String steps) {
-    return routes.feed("f" + feeds.indexOf(steps)).plan();
+  CamelFeed plan(String steps) {
+    return routes.feed("f" + feeds.indexOf(steps)).route();
   }
 
   /** The body is a String, a byte[] or a Map. */
@@ -128,16 +128,16 @@ final class Wire implements AutoCloseable {
   }
 
   Result send(String steps, Object body, Map<String, ?> properties) throws JMSException {
-    FeedPlan plan = plan(steps);
+    CamelFeed route = plan(steps);
     ActiveMQMessage message = message(body, properties);
-    Origin origin = Origin.of(new ActiveMqMessage(message), plan.queue());
-    Exchange exchange = MessageReader.exchange(plan, new ActiveMqMessage(message), origin);
+    Origin origin = Origin.of(new ActiveMqMessage(message), route.plan().queue());
+    Exchange exchange = MessageReader.exchange(route, new ActiveMqMessage(message), origin);
     List<Transport> transports = new CopyOnWriteArrayList<>();
     StepPath.Caller caller = (transport, of, done) -> call(transport, of, transports, done);
-    StepPath.startDry(new MessageContext(plan, origin, null, exchange), caller, exchange);
+    StepPath.startDry(new MessageContext(route, origin, null, exchange), caller, exchange);
     int before = partner.calls().size();
     CompletableFuture<Exchange> done = new CompletableFuture<>();
-    plan.route().process(exchange, doneSync -> done.complete(exchange));
+    route.route().process(exchange, doneSync -> done.complete(exchange));
     Exception thrown = done.join().getException();
     if (steps.contains("wireTap")) {
       Rig.until("the tap's call", () -> !transports.isEmpty());

@@ -61,7 +61,18 @@ public final class ActiveMqBroker {
     return connect(null, UnaryOperator.identity());
   }
 
-  /** The same under a client id, which the broker grants to one connection at a time. */
+  /** The connection given, or a new one if that is null or has failed. */
+  ActiveMQConnection reconnect(@Nullable ActiveMQConnection last) throws JMSException {
+    if (last != null && !last.isTransportFailed()) {
+      return last;
+    }
+    close(last);
+    return connect();
+  }
+
+  /**
+   * As {@link #connect}, under a client id, which the broker grants to one connection at a time.
+   */
   public ActiveMQConnection connectAs(String clientId) throws JMSException {
     return connect(clientId, UnaryOperator.identity());
   }
@@ -138,14 +149,14 @@ public final class ActiveMqBroker {
     // A send that is not confirmed would let a refusal pass for success.
     factory.setUseAsyncSend(false);
     factory.setAlwaysSyncSend(true);
-    // While a link's socket is not read, an acknowledgement must not wait for an answer, and the
+    // While a feed's socket is not read, an acknowledgement must not wait for an answer, and the
     // broker's thread that takes it must not be writing a message.
     factory.setSendAcksAsync(true);
     factory.setDispatchAsync(true);
     factory.setAlwaysSessionAsync(false);
     factory.setWatchTopicAdvisories(false);
     factory.setSendTimeout(TIMEOUT_MILLIS);
-    factory.setRequestTimeout(0); // AnswerLimit sets the limit.
+    factory.setRequestTimeout(0); // RequestTimeout sets the limit.
     factory.setConnectResponseTimeout(TIMEOUT_MILLIS);
     factory.setCloseTimeout(3_000);
     return factory;

@@ -65,7 +65,7 @@ public final class ActiveMqMessage implements InboundMessage {
   }
 
   /** The message inside one that came from this adapter. */
-  public static ActiveMQMessage unwrap(InboundMessage message) {
+  static ActiveMQMessage unwrap(InboundMessage message) {
     return ((ActiveMqMessage) message).message;
   }
 

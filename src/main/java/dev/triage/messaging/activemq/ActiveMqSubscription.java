@@ -1,9 +1,16 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.Subscription;
+import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,11 +21,8 @@ import org.apache.activemq.command.KeepAliveInfo;
 import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One connection's hold on a queue. Messages are acknowledged one by one, from any thread; the rest
- * go back to the queue when the link ends. A link that has failed stays failed.
- */
-public final class ActiveMqSubscription implements AutoCloseable {
+/** A consumer in individual-acknowledge mode, on a connection of its own. */
+public final class ActiveMqSubscription implements Subscription {
   private static final long BEAT = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** The broker gives a lease away after 5 s of silence, at the soonest. */
@@ -28,16 +32,21 @@ public final class ActiveMqSubscription implements AutoCloseable {
   private final PrefetchLimit readAhead;
   private final String queue;
   private final boolean leased;
-  private @Nullable MessageConsumer consumer;
-  private volatile long lastBeat = System.nanoTime();
-  private volatile @Nullable String failure;
+  private final Clock clock;
+  private final PriorityReordering reordering = new PriorityReordering();
   private final AtomicLong received = new AtomicLong();
-  private final AtomicLong latestInTime = new AtomicLong();
+  private final AtomicLong latestReceivedAt = new AtomicLong();
+  private @Nullable MessageConsumer consumer;
+  private boolean mustSortHead;
+  private volatile long lastBeat;
+  private volatile @Nullable String failure;
 
-  private ActiveMqSubscription(ActiveMqBroker broker, String queue, boolean leased)
+  ActiveMqSubscription(ActiveMqBroker broker, String queue, boolean leased, Clock clock)
       throws JMSException {
     this.queue = queue;
     this.leased = leased;
+    this.clock = clock;
+    this.lastBeat = clock.nanos();
     this.readAhead = new PrefetchLimit(queue);
     this.connection =
         broker.connect(
@@ -45,100 +54,131 @@ public final class ActiveMqSubscription implements AutoCloseable {
             next -> new FlagOnClose(readAhead.filter(next)));
   }
 
-  /**
-   * The link of the queue's one owner, or null if another has it. The lease is the JMS client id,
-   * which the broker frees only after it has put the last owner's messages back.
-   */
-  public static @Nullable ActiveMqSubscription lease(ActiveMqBroker broker, String queue)
-      throws JMSException {
-    try {
-      return new ActiveMqSubscription(broker, queue, true);
-    } catch (JMSException e) {
-      if (ActiveMqBroker.isTaken(e)) {
-        return null;
-      }
-      throw e;
-    }
-  }
-
-  /** A link beside the owner's. */
-  public static ActiveMqSubscription join(ActiveMqBroker broker, String queue) throws JMSException {
-    return new ActiveMqSubscription(broker, queue, false);
-  }
-
+  @Override
   public boolean isLeased() {
     return leased;
   }
 
-  /** To be used before {@link #subscribe}. */
-  public OwnerMark ownerMark() {
-    return new OwnerMark(connection, queue);
+  @Override
+  public @Nullable OwnerMark readMark() throws BrokerException {
+    try {
+      return new MarkQueue(connection, queue).read();
+    } catch (JMSException e) {
+      throw markFailure(e);
+    }
   }
 
-  public void subscribe(@Nullable String selector) throws JMSException {
-    connection.setExceptionListener(e -> fail(String.valueOf(e.getMessage())));
-    Session session = connection.createSession(false, ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE);
-    consumer = session.createConsumer(session.createQueue(queue), selector);
-    lastBeat = System.nanoTime();
+  @Override
+  public void writeMark(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+      throws BrokerException {
+    try {
+      new MarkQueue(connection, queue).write(ledger, sharedLedger, tookOver, progress);
+    } catch (JMSException e) {
+      throw markFailure(e);
+    }
   }
 
-  public @Nullable ActiveMQMessage receive(long timeoutMillis) throws JMSException {
-    beat();
-    ActiveMQMessage message =
-        (ActiveMQMessage) Objects.requireNonNull(consumer).receive(timeoutMillis);
+  private static BrokerException markFailure(JMSException e) {
+    return e instanceof JMSSecurityException
+        ? new MarkForbiddenException(e)
+        : new BrokerException(e);
+  }
+
+  @Override
+  public void subscribe(@Nullable String selector, boolean ordered) throws BrokerException {
+    try {
+      connection.setExceptionListener(this::fail);
+      Session session = connection.createSession(false, ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE);
+      consumer = session.createConsumer(session.createQueue(queue), selector);
+    } catch (JMSException e) {
+      throw new BrokerException(e);
+    }
+    mustSortHead = ordered;
+    lastBeat = clock.nanos();
+  }
+
+  @Override
+  public List<InboundMessage> receive(long waitMillis) throws BrokerException {
+    ActiveMQMessage first = next(waitMillis);
+    if (first == null) {
+      return List.of();
+    } else if (!mustSortHead) {
+      return List.of(new ActiveMqMessage(first));
+    }
+    mustSortHead = false;
+    return Redeliveries.inOrder(first, this).stream()
+        .<InboundMessage>map(ActiveMqMessage::new)
+        .toList();
+  }
+
+  @Nullable ActiveMQMessage next(long waitMillis) throws BrokerException {
+    heartbeat();
+    ActiveMQMessage message;
+    try {
+      message = (ActiveMQMessage) Objects.requireNonNull(consumer).receive(waitMillis);
+    } catch (JMSException e) {
+      throw new BrokerException(e);
+    }
     if (message != null) {
       readAhead.read(message);
-      latestInTime.accumulateAndGet(message.getBrokerInTime(), Math::max);
+      latestReceivedAt.accumulateAndGet(message.getBrokerInTime(), Math::max);
       received.incrementAndGet();
     }
     return message;
   }
 
+  @Override
+  public boolean wasOvertaken(String key, InboundMessage message) {
+    return reordering.wasOvertaken(key, ActiveMqMessage.unwrap(message));
+  }
+
+  @Override
   public long received() {
     return received.get();
   }
 
-  /** When the broker got the newest of the messages received, by its clock; 0 if there is none. */
-  public long latestInTime() {
-    return latestInTime.get();
+  @Override
+  public long latestReceivedAt() {
+    return latestReceivedAt.get();
   }
 
-  /** Keeps the lease. Its holder calls this, or {@link #receive}, several times a second. */
-  public void beat() throws JMSException {
-    long now = System.nanoTime();
-    if (!isSound()) {
-      throw new JMSException(Objects.requireNonNullElse(failure, "the connection failed"));
+  @Override
+  public void heartbeat() throws BrokerException {
+    long now = clock.nanos();
+    if (!isAlive()) {
+      throw new BrokerException(Objects.requireNonNullElse(failure, "the connection failed"));
     }
     if (now - lastBeat > BEAT) {
       try {
         connection.getTransportChannel().oneway(new KeepAliveInfo());
       } catch (IOException e) {
-        fail(String.valueOf(e.getMessage()));
+        fail(e);
       }
       lastBeat = now;
     }
   }
 
-  /**
-   * Whether the messages received are still ours. A process that wakes from a freeze has not yet
-   * heard that its connection is gone, and another instance may have delivered past them.
-   */
-  public boolean isSound() {
-    if (System.nanoTime() - lastBeat > LONGEST_SILENCE) {
+  @Override
+  public boolean isAlive() {
+    if (clock.nanos() - lastBeat > LONGEST_SILENCE) {
       fail("this process stood still for so long that the broker may have dropped it");
     }
     return failure == null && !connection.isTransportFailed();
   }
 
-  /** False if the link failed, in which case the message may or may not come back. */
-  public boolean acknowledge(ActiveMQMessage message) {
+  @Override
+  public boolean acknowledge(InboundMessage message) {
     try {
-      message.acknowledge();
+      ActiveMqMessage.unwrap(message).acknowledge();
       return true;
     } catch (JMSException e) {
-      fail(String.valueOf(e.getMessage()));
+      fail(e);
       return false;
     }
+  }
+
+  private void fail(Exception cause) {
+    fail(String.valueOf(cause.getMessage()));
   }
 
   private synchronized void fail(String why) {
@@ -148,7 +188,7 @@ public final class ActiveMqSubscription implements AutoCloseable {
   }
 
   /** A message's size as it came over the wire, without its fixed headers. */
-  public static long bytesOf(Message message) {
+  static long bytesOf(Message message) {
     long body = message.getContent() == null ? 0 : message.getContent().getLength();
     return message.getMarshalledProperties() == null
         ? body

@@ -1,10 +1,9 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.BrokerException;
 import jakarta.jms.JMSException;
-import java.net.UnknownHostException;
 import org.apache.activemq.ActiveMQConnection;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /** Knows whether the broker can be reached, by keeping one idle connection to it. */
 public final class BrokerMonitor implements AutoCloseable {
@@ -31,17 +30,9 @@ public final class BrokerMonitor implements AutoCloseable {
         connection = broker.connect();
         ActiveMqBroker.close(failed);
       } catch (JMSException e) {
-        lastFailure = describe(e);
+        lastFailure = BrokerException.describe(e);
       }
     }
-  }
-
-  /** The innermost cause. The outer ones repeat the URL with its options. */
-  public static String describe(Throwable thrown) {
-    Throwable cause = NestedExceptionUtils.getMostSpecificCause(thrown);
-    return cause instanceof UnknownHostException || cause.getMessage() == null
-        ? cause.toString()
-        : cause.getMessage();
   }
 
   @Override

@@ -26,9 +26,14 @@ public final class Browse {
   /** Above the ids that others give to consumers in a connection's own session. */
   private static final AtomicLong IDS = new AtomicLong(1L << 32);
 
+  private static final long POLL_MILLIS = 100;
+
   private Browse() {}
 
-  /** The first messages that match, held ones included. A shorter list means there are no more. */
+  /**
+   * The first messages that match, unacknowledged ones included. A shorter list means there are no
+   * more.
+   */
   public static List<ActiveMQMessage> first(
       int most, ActiveMQConnection connection, String queue, @Nullable String selector)
       throws JMSException {
@@ -72,17 +77,17 @@ public final class Browse {
       BlockingQueue<MessageDispatch> arrived,
       Duration limit)
       throws JMSException, InterruptedException {
-    long deadline = System.nanoTime() + limit.toNanos();
+    long pollsLeft = limit.toMillis() / POLL_MILLIS;
     List<ActiveMQMessage> found = new ArrayList<>();
     while (found.size() < most) {
-      MessageDispatch next = arrived.poll(100, TimeUnit.MILLISECONDS);
+      MessageDispatch next = arrived.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
       if (next != null && next.getMessage() instanceof ActiveMQMessage message) {
         found.add(message);
       } else if (next != null) {
         break; // A dispatch without a message marks the end.
       } else if (connection.isTransportFailed() || connection.isClosed()) {
         throw new JMSException("the connection was lost");
-      } else if (System.nanoTime() - deadline > 0) {
+      } else if (--pollsLeft <= 0) {
         throw JMSExceptionSupport.create(RequestTimeout.exceeded(limit));
       }
     }

@@ -7,9 +7,9 @@ import org.apache.activemq.command.ActiveMQMessage;
 /**
  * Notices that the broker has sent a message ahead of an earlier one because of its priority, as it
  * does under prioritizedMessages. That cannot be undone in general: the earlier one may lie behind
- * more messages than a feed can hold. For the messages of one link, on one thread.
+ * more messages than a feed can hold. For the messages of one subscription, on one thread.
  */
-public final class PriorityReordering {
+final class PriorityReordering {
   private static final int KEYS_KEPT = 10_000;
 
   private record Arrival(long inTime, long sequence, int priority, String sender) {
@@ -31,7 +31,7 @@ public final class PriorityReordering {
   private final Map<String, Arrival> latest = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Whether a later message of this key, with a higher priority, was received before this one. */
-  public boolean wasOvertaken(String key, ActiveMQMessage message) {
+  boolean wasOvertaken(String key, ActiveMQMessage message) {
     Arrival now = Arrival.of(message);
     Arrival ahead = latest.get(key);
     if (ahead == null || now.mayBeAfter(ahead)) {

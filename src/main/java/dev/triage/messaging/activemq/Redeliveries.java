@@ -1,17 +1,18 @@
 package dev.triage.messaging.activemq;
 
-import jakarta.jms.JMSException;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.activemq.command.ActiveMQMessage;
 
 /**
- * Puts the head of a queue back in order. When two consumers die in quick succession, a broker with
- * default settings redelivers the second one's messages behind the rest of the first one's. One
- * with prioritizedMessages sends the higher priorities first.
+ * Puts the head of a queue back in order. When two consumers fail in quick succession, a broker
+ * with default settings redelivers the second one's messages behind the rest of the first one's.
+ * One with prioritizedMessages sends the higher priorities first.
  */
-public final class Redeliveries {
+final class Redeliveries {
   /** The sequence number alone will not do: it starts again when the broker does. */
   private static final Comparator<ActiveMQMessage> ARRIVAL =
       Comparator.comparingLong(ActiveMQMessage::getBrokerInTime)
@@ -22,18 +23,17 @@ public final class Redeliveries {
   /**
    * Receives until no earlier message can still be coming, or up to the limits, and sorts.
    *
-   * @param first the first message that the link received
+   * @param first the first message that the subscription received
    */
-  public static List<ActiveMQMessage> inOrder(
-      ActiveMQMessage first, ActiveMqSubscription link, int maxMessages, long maxBytes)
-      throws JMSException {
+  static List<ActiveMQMessage> inOrder(ActiveMQMessage first, ActiveMqSubscription from)
+      throws BrokerException {
     List<ActiveMQMessage> head = new ArrayList<>();
     long bytes = 0;
     int unflaggedInARow = 0;
     boolean mixed = false;
     boolean prioritized = false;
     PriorityReordering overtaking = new PriorityReordering();
-    for (ActiveMQMessage next = first; next != null; next = link.receive(mixed ? 1500 : 50)) {
+    for (ActiveMQMessage next = first; next != null; next = from.next(mixed ? 1500 : 50)) {
       head.add(next);
       bytes += ActiveMqSubscription.bytesOf(next);
       prioritized |= overtaking.wasOvertaken("", next);
@@ -42,7 +42,10 @@ public final class Redeliveries {
       // What a consumer had prefetched but not received comes back unflagged, among the flagged.
       boolean pastRedeliveries = !prioritized && unflaggedInARow > ActiveMqBroker.PREFETCH;
       boolean sentSinceWeBegan = next.getBrokerInTime() > first.getBrokerOutTime();
-      if (pastRedeliveries || sentSinceWeBegan || head.size() >= maxMessages || bytes >= maxBytes) {
+      // All that the last two owners had may have come back mixed up.
+      boolean full =
+          head.size() >= 2 * MemoryBudget.FEED_MESSAGES || bytes >= 2 * MemoryBudget.FEED_BYTES;
+      if (pastRedeliveries || sentSinceWeBegan || full) {
         break;
       }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.testing.Queues;
+import dev.triage.util.Clock;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -44,11 +45,11 @@ class BrokerTest {
   void aQueueHasOneLeaseAtATime() throws Exception {
     try (EmbeddedBroker embedded = EmbeddedBroker.start(folder, 0, 0)) {
       ActiveMqBroker broker = new ActiveMqBroker(embedded.url(), ActiveMqBroker.Access.OPEN);
-      try (ActiveMqSubscription owner = ActiveMqSubscription.lease(broker, "in")) {
+      try (ActiveMqSubscription owner = new ActiveMqConsumers(broker, Clock.system()).lease("in")) {
         assertThat(owner).isNotNull();
-        assertThat(ActiveMqSubscription.lease(broker, "in")).isNull();
+        assertThat(new ActiveMqConsumers(broker, Clock.system()).lease("in")).isNull();
       }
-      try (ActiveMqSubscription next = ActiveMqSubscription.lease(broker, "in")) {
+      try (ActiveMqSubscription next = new ActiveMqConsumers(broker, Clock.system()).lease("in")) {
         assertThat(next).isNotNull();
       }
     }

@@ -2,7 +2,7 @@ package dev.triage.messaging.activemq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.messaging.activemq.OwnerMark.Mark;
+import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Queues;
@@ -56,23 +56,23 @@ class OwnerMarkTest {
       throws Exception {
     queues.send(
         "triage.owner.old", "", Map.of("ledger", "a", "sharedLedger", false, "tookOver", true));
-    OwnerMark marks = new OwnerMark(connection, "old");
-    Mark first = marks.read();
+    MarkQueue marks = new MarkQueue(connection, "old");
+    OwnerMark first = marks.read();
     assertThat(first.progress()).isNull();
     assertThat(first.since()).isPositive();
 
     assertThat(marks.advance(first, "w:1", () -> true)).isTrue();
     assertThat(marks.advance(first, "w:2", () -> true)).isTrue();
 
-    assertThat(marks.read()).isEqualTo(new Mark("a", false, true, first.since(), "w:2"));
+    assertThat(marks.read()).isEqualTo(new OwnerMark("a", false, true, first.since(), "w:2"));
     assertThat(queues.peek("triage.owner.old")).hasSize(1);
   }
 
   @Test
   void aFormerOwnerLeavesTheMarkAlone() throws Exception {
-    OwnerMark marks = new OwnerMark(connection, "taken");
+    MarkQueue marks = new MarkQueue(connection, "taken");
     marks.write("a", false, false, "w:1");
-    Mark former = marks.read();
+    OwnerMark former = marks.read();
     assertThat(marks.advance(former, "w:2", () -> false)).isFalse();
     assertThat(marks.read()).isEqualTo(former);
 
@@ -83,9 +83,9 @@ class OwnerMarkTest {
 
   @Test
   void aReaderAlwaysFindsAMarkWhileItIsBeingReplaced() throws Exception {
-    OwnerMark marks = new OwnerMark(connection, "busy");
+    MarkQueue marks = new MarkQueue(connection, "busy");
     marks.write("a", false, false, "w:0");
-    Mark first = marks.read();
+    OwnerMark first = marks.read();
     FutureTask<Boolean> writer =
         new FutureTask<>(
             () -> {
@@ -96,7 +96,7 @@ class OwnerMarkTest {
             });
     new Thread(writer).start();
     do {
-      assertThat(marks.read()).extracting(Mark::since).isEqualTo(first.since());
+      assertThat(marks.read()).extracting(OwnerMark::since).isEqualTo(first.since());
     } while (!writer.isDone());
     writer.get();
     assertThat(marks.read().progress()).isEqualTo("w:50");

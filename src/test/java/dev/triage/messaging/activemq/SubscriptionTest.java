@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.triage.testing.PolicyBroker;
 import dev.triage.testing.Queues;
 import dev.triage.testing.Rig;
+import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
@@ -35,10 +36,10 @@ class SubscriptionTest {
   @Test
   void aSubscriptionWhoseAnswerComesBehindALargeBacklogReceivesAllOfIt() throws Exception {
     try (PolicyBroker server = new PolicyBroker(policy -> {}, AnswersLast::new);
-        ActiveMqSubscription link = linkToBacklog(server, "")) {
-      link.subscribe(null);
+        ActiveMqSubscription subscription = joinBacklog(server, "")) {
+      subscription.subscribe(null, false);
 
-      assertThat(receive(link, BACKLOG))
+      assertThat(receive(subscription, BACKLOG))
           .extracting(message -> Integer.valueOf(message.getText().substring(1 << 20)))
           .isSorted();
     }
@@ -58,12 +59,12 @@ class SubscriptionTest {
               }
             };
     try (PolicyBroker server = new PolicyBroker(policy -> {}, counts);
-        ActiveMqSubscription link = linkToBacklog(server, options)) {
-      link.subscribe(null);
-      ActiveMQMessage first = receive(link, 1).get(0);
+        ActiveMqSubscription subscription = joinBacklog(server, options)) {
+      subscription.subscribe(null, false);
+      ActiveMQMessage first = receive(subscription, 1).get(0);
       written.await();
 
-      assertThat(link.acknowledge(first)).isTrue();
+      assertThat(subscription.acknowledge(new ActiveMqMessage(first))).isTrue();
       var left = server.queue("in").getDestinationStatistics().getMessages();
       Rig.until("the acknowledgement", () -> left.getCount() == BACKLOG - 1);
     }
@@ -77,10 +78,12 @@ class SubscriptionTest {
               throw new SecurityException("not for you");
             });
     try (PolicyBroker server = new PolicyBroker(policy -> {}, refuses);
-        ActiveMqSubscription link =
-            ActiveMqSubscription.join(
-                new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN), "in")) {
-      assertThatThrownBy(() -> link.subscribe(null)).isInstanceOf(JMSSecurityException.class);
+        ActiveMqSubscription subscription =
+            new ActiveMqConsumers(
+                    new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN), Clock.system())
+                .join("in")) {
+      assertThatThrownBy(() -> subscription.subscribe(null, false))
+          .hasCauseInstanceOf(JMSSecurityException.class);
     }
   }
 
@@ -89,12 +92,15 @@ class SubscriptionTest {
     CountDownLatch over = new CountDownLatch(1);
     Duration limit = Duration.ofMillis(300);
     try (PolicyBroker server = new PolicyBroker(policy -> {}, onSubscribe(info -> over.await()));
-        ActiveMqSubscription link =
-            ActiveMqSubscription.join(
-                new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN, limit), "in")) {
+        ActiveMqSubscription subscription =
+            new ActiveMqConsumers(
+                    new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN, limit),
+                    Clock.system())
+                .join("in")) {
       try {
-        assertThatThrownBy(() -> link.subscribe(null)).isInstanceOf(JMSException.class);
-        Rig.until("the connection's end", () -> !link.isSound());
+        assertThatThrownBy(() -> subscription.subscribe(null, false))
+            .hasCauseInstanceOf(JMSException.class);
+        Rig.until("the connection's end", () -> !subscription.isAlive());
       } finally {
         over.countDown();
       }
@@ -119,20 +125,21 @@ class SubscriptionTest {
     }
   }
 
-  private static ActiveMqSubscription linkToBacklog(PolicyBroker server, String options)
-      throws JMSException {
+  private static ActiveMqSubscription joinBacklog(PolicyBroker server, String options)
+      throws Exception {
     try (Queues queues = new Queues(server.url())) {
       queues.sendAll("in", BACKLOG, (session, i) -> session.createTextMessage(MEGABYTE + i));
     }
-    return ActiveMqSubscription.join(
-        new ActiveMqBroker(server.url() + options, ActiveMqBroker.Access.OPEN), "in");
+    return new ActiveMqConsumers(
+            new ActiveMqBroker(server.url() + options, ActiveMqBroker.Access.OPEN), Clock.system())
+        .join("in");
   }
 
-  private static List<ActiveMQTextMessage> receive(ActiveMqSubscription link, int count)
-      throws JMSException {
+  private static List<ActiveMQTextMessage> receive(ActiveMqSubscription subscription, int count)
+      throws Exception {
     List<ActiveMQTextMessage> received = new ArrayList<>();
     while (received.size() < count) {
-      if (link.receive(100) instanceof ActiveMQTextMessage message) {
+      if (subscription.next(100) instanceof ActiveMQTextMessage message) {
         received.add(message);
       }
     }

@@ -1,6 +1,6 @@
 package dev.triage.messaging.activemq.embedded;
 
-import dev.triage.messaging.activemq.BrokerMonitor;
+import dev.triage.messaging.BrokerException;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.file.Path;
@@ -93,7 +93,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     return ("The embedded broker's store in %s cannot be used, and may be corrupt: %s. Stop Triage"
             + " and copy that folder. Then restore it from a backup, or delete its db.data and"
             + " db.redo, so that the next start recovers the messages that are still readable")
-        .formatted(store, BrokerMonitor.describe(storeFailure));
+        .formatted(store, BrokerException.describe(storeFailure));
   }
 
   private String cannotWrite(String why) {

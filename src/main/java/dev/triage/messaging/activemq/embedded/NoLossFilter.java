@@ -1,6 +1,6 @@
 package dev.triage.messaging.activemq.embedded;
 
-import dev.triage.messaging.activemq.OwnerMark;
+import dev.triage.messaging.activemq.MarkQueue;
 import java.io.IOException;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ProducerBrokerExchange;
@@ -35,7 +35,7 @@ final class NoLossFilter extends BrokerFilter {
   }
 
   private boolean hasFeed(ActiveMQDestination queue) {
-    return !getDestinations(OwnerMark.queueFor(queue.getPhysicalName())).isEmpty();
+    return !getDestinations(MarkQueue.queueFor(queue.getPhysicalName())).isEmpty();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.triage.messaging.activemq.embedded;
 
-import dev.triage.messaging.activemq.BrokerMonitor;
+import dev.triage.messaging.BrokerException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +57,7 @@ final class StoreDisk {
       }
       return null;
     } catch (IOException e) {
-      return BrokerMonitor.describe(e);
+      return BrokerException.describe(e);
     }
   }
 }

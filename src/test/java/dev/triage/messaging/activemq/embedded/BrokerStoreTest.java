@@ -4,9 +4,12 @@ import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.ActiveMqConsumers;
 import dev.triage.messaging.activemq.ActiveMqSubscription;
 import dev.triage.testing.Queues;
+import dev.triage.util.Clock;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -78,11 +81,12 @@ class BrokerStoreTest {
     }
     try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0)) {
       try (ActiveMqSubscription link =
-          ActiveMqSubscription.lease(
-              new ActiveMqBroker(broker.url(), ActiveMqBroker.Access.OPEN), "in")) {
-        link.subscribe(null);
+          new ActiveMqConsumers(
+                  new ActiveMqBroker(broker.url(), ActiveMqBroker.Access.OPEN), Clock.system())
+              .lease("in")) {
+        link.subscribe(null, false);
         until("the failure", () -> broker.problem() != null);
-      } catch (JMSException stoppedFirst) {
+      } catch (BrokerException stoppedFirst) {
         assertThat(broker.problem()).as(stoppedFirst.toString()).isNotNull();
       }
       assertThat(broker.problem()).contains(store.toString(), "corrupt", "db.data and db.redo");

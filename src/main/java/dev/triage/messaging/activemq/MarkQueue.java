@@ -1,5 +1,6 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.OwnerMark;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -14,35 +15,18 @@ import org.apache.activemq.command.ActiveMQQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last message on {@code triage.owner.<queue>}, which says which ledger has served the queue,
- * since when, and how far that ledger had got. It is on the broker because it must outlast the
- * ledger.
+ * The queue {@code triage.owner.<queue>}, whose last message is the {@link OwnerMark}.
  *
  * <p>One send replaces it, and the older messages are removed afterwards. A transaction would not
  * do: a browser sees neither message between its acknowledgement and its commit.
  */
-public final class OwnerMark {
-  /**
-   * What the mark says.
-   *
-   * @param sharedLedger whether several instances may be using that ledger
-   * @param tookOver whether the queue has a past that the ledger does not know
-   * @param since when that past ended, by the broker's clock
-   * @param progress a commit that the ledger must have; null in a mark of version 0.1.0
-   */
-  public record Mark(
-      String ledger,
-      boolean sharedLedger,
-      boolean tookOver,
-      long since,
-      @Nullable String progress) {}
-
+public final class MarkQueue {
   private static final long REMOVAL_MILLIS = 1_000;
 
   private final ActiveMQConnection connection;
   private final Queue queue;
 
-  public OwnerMark(ActiveMQConnection connection, String feedQueue) {
+  MarkQueue(ActiveMQConnection connection, String feedQueue) {
     this.connection = connection;
     this.queue = queueFor(feedQueue);
   }
@@ -51,27 +35,22 @@ public final class OwnerMark {
     return new ActiveMQQueue("triage.owner." + feedQueue);
   }
 
-  public @Nullable Mark read() throws JMSException {
+  @Nullable OwnerMark read() throws JMSException {
     return newest(browse());
   }
 
-  /** Replaces the mark with one that dates from now. Only the holder of the queue's lease may. */
-  public void write(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+  void write(String ledger, boolean sharedLedger, boolean tookOver, String progress)
       throws JMSException {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
       replace(session, browse(), message(session, ledger, sharedLedger, tookOver, progress));
     }
   }
 
-  /**
-   * Changes only the progress of a mark that was read before. Returns false, and changes nothing,
-   * if a new mark has been written since, or {@code stillServing} says no at the last moment.
-   */
-  public boolean advance(Mark mark, String progress, BooleanSupplier stillServing)
+  boolean advance(OwnerMark mark, String progress, BooleanSupplier stillServing)
       throws JMSException {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
       List<ActiveMQMessage> old = browse();
-      Mark now = newest(old);
+      OwnerMark now = newest(old);
       boolean replaced =
           now != null && !(now.ledger().equals(mark.ledger()) && now.since() == mark.since());
       if (replaced || !stillServing.getAsBoolean()) {
@@ -94,12 +73,12 @@ public final class OwnerMark {
     return all;
   }
 
-  private static @Nullable Mark newest(List<ActiveMQMessage> messages) throws JMSException {
+  private static @Nullable OwnerMark newest(List<ActiveMQMessage> messages) throws JMSException {
     if (messages.isEmpty()) {
       return null;
     }
     ActiveMQMessage last = messages.get(messages.size() - 1);
-    return new Mark(
+    return new OwnerMark(
         String.valueOf(last.getStringProperty("ledger")),
         last.getBooleanProperty("sharedLedger"),
         last.getBooleanProperty("tookOver"),

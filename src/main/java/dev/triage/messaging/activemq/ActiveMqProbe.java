@@ -1,5 +1,7 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.QueueProbe;
 import jakarta.jms.JMSException;
 import java.util.List;
 import org.apache.activemq.ActiveMQConnection;
@@ -13,43 +15,44 @@ import org.jspecify.annotations.Nullable;
  * <p>The selector keeps out what Triage may be acknowledging, and not only to save the download:
  * with persistJMSRedelivered, the broker stores a message again when it is browsed.
  */
-public final class QueueProbe implements AutoCloseable {
-  /** A message that was found, with the broker's stamps as the browse left them. */
-  public record Unsent(String id, long inTime, long outTime) {}
-
+public final class ActiveMqProbe implements QueueProbe, AutoCloseable {
   private static final String IN = "JMSActiveMQBrokerInTime";
   private static final String OUT = "JMSActiveMQBrokerOutTime";
 
   private final ActiveMqBroker broker;
   private volatile @Nullable ActiveMQConnection connection;
 
-  public QueueProbe(ActiveMqBroker broker) {
+  public ActiveMqProbe(ActiveMqBroker broker) {
     this.broker = broker;
   }
 
-  /**
-   * A message that came before {@code cameBefore} and has never been sent. With {@code cameAfter},
-   * also one that came after that time, whoever has been sent it.
-   */
+  @Override
   public @Nullable Unsent find(
       String queue, @Nullable String selector, long cameBefore, @Nullable Long cameAfter)
-      throws JMSException {
+      throws BrokerException {
     String unsent = OUT + " = 0" + (cameAfter == null ? "" : " OR " + IN + " > " + cameAfter);
     return first(queue, selector, IN + " < " + cameBefore + " AND (" + unsent + ")");
   }
 
-  /** The same message, if it is still there and nobody has been sent it since. */
+  @Override
   public @Nullable Unsent findAgain(String queue, @Nullable String selector, Unsent last)
-      throws JMSException {
+      throws BrokerException {
     return first(
         queue, selector, IN + " = " + last.inTime() + " AND " + OUT + " = " + last.outTime());
   }
 
   private @Nullable Unsent first(String queue, @Nullable String selector, String condition)
-      throws JMSException {
+      throws BrokerException {
     String both =
         selector == null || selector.isBlank() ? condition : condition + " AND (" + selector + ")";
-    List<ActiveMQMessage> found = Browse.first(1, connection(), queue, both);
+    List<ActiveMQMessage> found;
+    try {
+      ActiveMQConnection open = broker.reconnect(connection);
+      connection = open;
+      found = Browse.first(1, open, queue, both);
+    } catch (JMSException e) {
+      throw new BrokerException(e);
+    }
     if (found.isEmpty()) {
       return null;
     }
@@ -58,14 +61,13 @@ public final class QueueProbe implements AutoCloseable {
         message.getJMSMessageID(), message.getBrokerInTime(), message.getBrokerOutTime());
   }
 
-  private ActiveMQConnection connection() throws JMSException {
-    ActiveMQConnection current = connection;
-    if (current == null || current.isTransportFailed()) {
-      ActiveMqBroker.close(current);
-      current = broker.connect();
-      connection = current;
-    }
-    return current;
+  @Override
+  public String advice(int unacknowledged) {
+    return unacknowledged == ActiveMqBroker.PREFETCH
+        ? ("The broker stops at %d unacknowledged messages. Remove usePrefetchExtension=\"false\""
+                + " from the broker's policy for this queue.")
+            .formatted(unacknowledged)
+        : "See whether the queue is paused on the broker, or has another consumer.";
   }
 
   /** Not while a search is under way. */

@@ -1,0 +1,150 @@
+package dev.triage.app;
+
+import dev.triage.call.CallRecorder;
+import dev.triage.call.CallServices;
+import dev.triage.camel.CamelRouteRunner;
+import dev.triage.camel.Replies;
+import dev.triage.deadletter.DeadLetterWriter;
+import dev.triage.delivery.CrashMarks;
+import dev.triage.delivery.DeliveryMetrics;
+import dev.triage.delivery.Feeds;
+import dev.triage.delivery.Handover;
+import dev.triage.delivery.Receiver;
+import dev.triage.delivery.RouteRunner;
+import dev.triage.gate.Gates;
+import dev.triage.gate.Pauses;
+import dev.triage.ledger.DeliveryLedger;
+import dev.triage.ledger.LedgerException;
+import dev.triage.messaging.activemq.ActiveMqConsumers;
+import dev.triage.messaging.activemq.ActiveMqProbe;
+import dev.triage.partner.CredentialWatch;
+import dev.triage.routes.Routes;
+import dev.triage.status.FeedMonitor;
+import dev.triage.util.Clock;
+import dev.triage.util.Threads;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins the feeds to ActiveMQ, Camel and real threads, and does the waiting that they do not. */
+final class RunningFeeds implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RunningFeeds.class);
+  private static final long POLL_MILLIS = 2;
+
+  final Feeds feeds;
+  final Gates gates;
+  final FeedMonitor monitor;
+  private final WorkerThreads workers;
+  private final ActiveMqConsumers consumers;
+  private final CredentialWatch credentials;
+  private final CallServices calls;
+  private final Replies replies;
+  private final ScheduledThreadPoolExecutor timer;
+
+  RunningFeeds(
+      Stores stores,
+      Replies replies,
+      Pauses pauses,
+      DeadLetterWriter deadLetters,
+      CrashMarks crashMarks,
+      DeliveryMetrics metrics,
+      Clock clock) {
+    DeliveryLedger ledger = stores.ledger();
+    RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
+    this.replies = replies;
+    this.workers = new WorkerThreads(clock);
+    this.consumers = new ActiveMqConsumers(stores.broker(), clock);
+    this.gates = new Gates(pauses, workers, workers::countCalls);
+    this.credentials = new CredentialWatch(gates, pauses, ledger.audit());
+    this.feeds =
+        new Feeds(consumers, ledger, deadLetters, pauses, workers, crashMarks, metrics, random);
+    this.calls =
+        new CallServices(
+            gates,
+            pauses,
+            new CallRecorder(ledger.calls()),
+            ledger.attempts(),
+            feeds.ledgerOutage(),
+            feeds.replyMemory(),
+            workers,
+            metrics,
+            random);
+    ActiveMqProbe probe = new ActiveMqProbe(stores.broker());
+    this.monitor = new FeedMonitor(feeds, pauses, ledger, probe, workers);
+    // A thread for each task, since two of them may wait for the broker.
+    this.timer =
+        new ScheduledThreadPoolExecutor(3, Threads.daemon("triage-monitor")) {
+          @Override
+          protected void terminated() {
+            probe.close();
+          }
+        };
+    for (Runnable task :
+        List.<Runnable>of(monitor::look, monitor::checkBacklogs, feeds::writeMarks)) {
+      Maintenance.every(timer, Duration.ofSeconds(1), task);
+    }
+  }
+
+  /** Swaps in a version of the routes. When it returns, no message is left in the one before. */
+  void adopt(Routes routes) throws InterruptedException {
+    List<RouteRunner> runners =
+        routes.feeds().stream()
+            .<RouteRunner>map(
+                feed -> new CamelRouteRunner(feed.route(), calls, credentials, replies))
+            .toList();
+    await(feeds.beginEdit(runners, () -> adoptPartners(routes), RunningFeeds::drive));
+    credentials.keepOnly(routes.partners());
+  }
+
+  private void adoptPartners(Routes routes) {
+    credentials.adopt(routes.partners());
+    try {
+      credentials.look();
+    } catch (LedgerException e) {
+      LOG.debug("A pause that a new credential ends lasts until the ledger is back.", e);
+    }
+  }
+
+  private static void drive(Receiver receiver) {
+    Runnable loop =
+        () -> {
+          for (long wait = 0; wait != Receiver.DONE; wait = receiver.step()) {
+            LockSupport.parkNanos(wait);
+          }
+        };
+    Thread thread = Threads.daemon("triage-feed-" + receiver.name()).newThread(loop);
+    receiver.onWake(() -> LockSupport.unpark(thread));
+    thread.start();
+  }
+
+  private static void await(Handover handover) throws InterruptedException {
+    while (!handover.poll()) {
+      TimeUnit.MILLISECONDS.sleep(POLL_MILLIS);
+    }
+  }
+
+  /** Once a second. Throws LedgerException if the ledger is unavailable. */
+  void tick() {
+    credentials.look();
+    feeds.tick();
+  }
+
+  /** Lets the calls in flight finish, and leaves all other messages on their queues. */
+  @Override
+  public void close() {
+    try {
+      await(feeds.beginStop());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    timer.shutdown();
+    consumers.close();
+    workers.close();
+  }
+}

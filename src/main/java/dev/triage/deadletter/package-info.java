@@ -1,4 +1,4 @@
-/** Dead letters: their envelope, their index, and the scan that replays or discards them. */
+/** Writes dead letters with their envelope, and keeps them in the index. */
 @NullMarked
 package dev.triage.deadletter;
 

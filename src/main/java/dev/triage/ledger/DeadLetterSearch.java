@@ -2,12 +2,11 @@ package dev.triage.ledger;
 
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Stored;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
@@ -96,17 +95,11 @@ public final class DeadLetterSearch {
         db ->
             select(
                     db,
-                    "cause, COUNT(*), MIN(dead_at), MAX(dead_at), MIN(id)",
+                    "cause AS id, COUNT(*) AS count, MIN(dead_at) AS first_at, MAX(dead_at) AS last_at,"
+                        + " MIN(letters.id) AS sample",
                     filter,
                     " GROUP BY cause ORDER BY 2 DESC, 1 LIMIT " + limit)
-                .map(
-                    (row, context) ->
-                        new Cause(
-                            row.getString(1),
-                            row.getLong(2),
-                            row.getLong(3),
-                            row.getLong(4),
-                            row.getString(5)))
+                .map(ConstructorMapper.of(Cause.class))
                 .list());
   }
 
@@ -159,35 +152,17 @@ public final class DeadLetterSearch {
         db ->
             db.createQuery(STORED + "IN (<ids>)")
                 .bindList("ids", ids.stream().map(Ledger::storable).toList())
-                .map((row, context) -> stored(row))
+                .map(ConstructorMapper.of(Stored.class))
                 .list());
-  }
-
-  private static Stored stored(ResultSet row) throws SQLException {
-    return new Stored(
-        row.getString(1),
-        row.getString(2),
-        row.getString(3),
-        row.getString(4),
-        row.getString(5),
-        row.getString(6));
   }
 
   public List<Count> counts() {
     return ledger.read(
         db ->
             db.select(
-                    "SELECT feed, partner, reason, status, COUNT(*), MIN(dead_at) FROM letters"
-                        + " WHERE state = 'open' GROUP BY feed, partner, reason, status")
-                .map(
-                    (row, context) ->
-                        new Count(
-                            row.getString(1),
-                            row.getString(2),
-                            row.getString(3),
-                            row.getInt(4),
-                            row.getLong(5),
-                            row.getLong(6)))
+                    "SELECT feed, partner, reason, status, COUNT(*) AS count, MIN(dead_at) AS oldest_at"
+                        + " FROM letters WHERE state = 'open' GROUP BY feed, partner, reason, status")
+                .map(ConstructorMapper.of(Count.class))
                 .list());
   }
 
@@ -203,7 +178,7 @@ public final class DeadLetterSearch {
                     count.partner(),
                     count.reason(),
                     count.status())
-                .map((row, context) -> stored(row))
+                .map(ConstructorMapper.of(Stored.class))
                 .findOne()
                 .orElse(null));
   }
@@ -217,7 +192,7 @@ public final class DeadLetterSearch {
                         + SqlDeadLetterIndex.AT_RISK
                         + " ORDER BY place, id",
                     source)
-                .map((row, context) -> new AtRisk(row.getString(1), row.getString(2)))
+                .map(ConstructorMapper.of(AtRisk.class))
                 .list());
   }
 
@@ -226,7 +201,7 @@ public final class DeadLetterSearch {
     return ledger.read(
         db ->
             db.select("SELECT at, who, body FROM letter_edits WHERE id = ? ORDER BY at", id)
-                .map((row, context) -> new Edit(row.getLong(1), row.getString(2), row.getString(3)))
+                .map(ConstructorMapper.of(Edit.class))
                 .list());
   }
 }

@@ -10,8 +10,7 @@ import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import dev.triage.util.FailureText;
 
 /** Gives a dead letter a new body, once the old one is on record. */
 final class BodyEdit {
@@ -58,16 +57,11 @@ final class BodyEdit {
   }
 
   private static String textOf(byte[] body) {
-    try {
-      // An editor's byte-order mark is no part of the text.
-      return UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(body))
-          .toString()
-          .replaceFirst("^\uFEFF", "");
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException("The new body is not UTF-8 text. Save it as UTF-8.", e);
+    String text = FailureText.utf8(body);
+    if (text == null) {
+      throw new IllegalArgumentException("The new body is not UTF-8 text. Save it as UTF-8.");
     }
+    return FailureText.withoutByteOrderMark(text);
   }
 
   private static IllegalArgumentException tooLarge() {

@@ -3,6 +3,7 @@ package dev.triage.messaging.activemq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.messaging.Body;
+import dev.triage.util.FailureText;
 import dev.triage.util.Json;
 import dev.triage.util.Text;
 import jakarta.jms.JMSException;
@@ -10,8 +11,6 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Base64;
@@ -77,13 +76,9 @@ final class OpenWireBody {
         break;
       }
     }
-    try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, end)).toString();
-      if (type.equals("bytes") && text.indexOf('\0') < 0) {
-        return new Body(type, size, false, text, whole);
-      }
-    } catch (CharacterCodingException notText) {
-      // Shown as Base64, like the other binary bodies.
+    String text = FailureText.utf8(Arrays.copyOf(bytes, end));
+    if (text != null && type.equals("bytes") && text.indexOf('\0') < 0) {
+      return new Body(type, size, false, text, whole);
     }
     return new Body(type, size, true, Base64.getEncoder().encodeToString(bytes), whole);
   }

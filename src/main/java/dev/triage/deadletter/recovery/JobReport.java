@@ -83,8 +83,9 @@ final class JobReport {
                 + " them with the partner).")
         .say(
             t.pinnedCalls,
-            "Calls that the partner has or may have accepted with the old body: %s (they keep"
-                + " their Idempotency-Key, so the partner may repeat its old response or refuse).");
+            "Calls that the partner has or may have accepted with the old body: %s (they are"
+                + " sent with the same Idempotency-Key, so the partner may repeat its old response"
+                + " or refuse).");
   }
 
   private JobReport say(long count, String sentence) {

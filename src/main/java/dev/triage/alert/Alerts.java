@@ -229,16 +229,10 @@ public final class Alerts implements AutoCloseable {
 
   /** Done as soon as a send ends, since a kill before it is recorded repeats the alert. */
   void recordSends() {
-    Map<Topic, NotificationState> after = new HashMap<>();
-    states
-        .load()
-        .forEach(
-            (key, state) -> {
-              NotificationState next = withOutcome(state, clock.millis());
-              if (!next.equals(state)) {
-                after.put(key, next);
-              }
-            });
+    Map<Topic, NotificationState> before = states.load();
+    Map<Topic, NotificationState> after = new HashMap<>(before);
+    after.replaceAll((key, state) -> withOutcome(state, clock.millis()));
+    after.entrySet().removeAll(before.entrySet());
     states.save(after.keySet(), after);
   }
 
@@ -249,23 +243,23 @@ public final class Alerts implements AutoCloseable {
   }
 
   private CompletableFuture<Boolean> send(Destination destination, NotificationState state) {
-    return destination
-        .send(alert(state.last(), state.concern()))
-        .handle(
-            (done, thrown) -> {
-              if (thrown == null) {
-                failing.remove(destination.id());
-                return true;
-              }
-              Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
-              String words = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-              String line =
-                  secrets.mask("Cannot send alerts to " + destination.label() + ": " + words);
-              if (!line.equals(failing.put(destination.id(), line))) {
-                LOG.error("{}. They are kept, and tried again at least once a minute.", line);
-              }
-              return false;
-            });
+    Alert alert = alert(state.last(), state.concern());
+    return destination.send(alert).handle((done, thrown) -> noteResult(destination, thrown));
+  }
+
+  /** True if the alert arrived. */
+  private boolean noteResult(Destination destination, @Nullable Throwable thrown) {
+    if (thrown == null) {
+      failing.remove(destination.id());
+      return true;
+    }
+    Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
+    String error = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    String line = secrets.mask("Cannot send alerts to " + destination.label() + ": " + error);
+    if (!line.equals(failing.put(destination.id(), line))) {
+      LOG.error("{}. They are kept, and tried again at least once a minute.", line);
+    }
+    return false;
   }
 
   private Alert alert(Alert.Kind kind, AlertCondition condition) {

@@ -6,7 +6,6 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import java.time.Instant;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -15,7 +14,7 @@ import picocli.CommandLine.Option;
     name = "audit",
     description =
         "Who sent, replayed, edited, discarded, skipped, paused or resumed what, newest first.")
-final class AuditCommand implements Callable<Integer> {
+final class AuditCommand implements Runnable {
   @Option(names = "--limit", paramLabel = "N", description = "How many entries. Default: 50.")
   int limit = 50;
 
@@ -25,7 +24,7 @@ final class AuditCommand implements Callable<Integer> {
   @Mixin Instance instance = new Instance();
 
   @Override
-  public Integer call() {
+  public void run() {
     Terminal terminal = instance.terminal();
     JsonNode entries = instance.api().get(Api.query("/api/audit", "limit", limit));
     if (json) {
@@ -44,6 +43,5 @@ final class AuditCommand implements Callable<Integer> {
       }
       table.print(terminal);
     }
-    return 0;
   }
 }

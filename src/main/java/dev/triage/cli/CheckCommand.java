@@ -13,7 +13,6 @@ import dev.triage.policy.Retry;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,14 +20,14 @@ import picocli.CommandLine.Option;
 @Command(
     name = "check",
     description = "Check the routes folder with no broker, and say what each feed will do.")
-final class CheckCommand implements Callable<Integer> {
+final class CheckCommand implements Runnable {
   @Mixin RoutesOption folder;
 
   @Option(names = "--json", description = "Print JSON.")
   boolean json;
 
   @Override
-  public Integer call() {
+  public void run() {
     try (Routes routes = folder.load()) {
       if (json) {
         folder.terminal().json(report(routes));
@@ -36,7 +35,6 @@ final class CheckCommand implements Callable<Integer> {
         print(routes, folder.terminal());
       }
     }
-    return 0;
   }
 
   private static void print(Routes routes, Terminal terminal) {

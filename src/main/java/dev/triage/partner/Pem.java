@@ -73,18 +73,12 @@ final class Pem {
       throws UnrecoverableKeyException {
     try {
       if (block instanceof PKCS8EncryptedPrivateKeyInfo locked) {
-        return locked.decryptPrivateKeyInfo(
-            new JceOpenSSLPKCS8DecryptorProviderBuilder()
-                .setProvider(new BouncyCastleProvider())
-                .build(password));
-      }
-      if (block instanceof PEMEncryptedKeyPair locked) {
-        return locked
-            .decryptKeyPair(
-                new JcePEMDecryptorProviderBuilder()
-                    .setProvider(new BouncyCastleProvider())
-                    .build(password))
-            .getPrivateKeyInfo();
+        var pkcs8 =
+            new JceOpenSSLPKCS8DecryptorProviderBuilder().setProvider(new BouncyCastleProvider());
+        return locked.decryptPrivateKeyInfo(pkcs8.build(password));
+      } else if (block instanceof PEMEncryptedKeyPair locked) {
+        var legacy = new JcePEMDecryptorProviderBuilder().setProvider(new BouncyCastleProvider());
+        return locked.decryptKeyPair(legacy.build(password)).getPrivateKeyInfo();
       }
     } catch (IOException | PKCSException | OperatorCreationException | IllegalArgumentException e) {
       throw new UnrecoverableKeyException(e.getMessage());

@@ -103,7 +103,6 @@ public final class Routes implements AutoCloseable {
     Place place = new Place(folder, 0);
     RouteSources sources = null;
     try {
-
       main.addMainListener(
           new MainListenerSupport() {
             @Override

@@ -22,7 +22,6 @@ import java.util.function.BinaryOperator;
 
 /** JSLT's arithmetic in decimals. As in JSLT, null in gives null out. */
 final class ExactFunctions {
-
   private static final int MOST_PLACES = 100;
 
   static final List<Function> ALL =

@@ -39,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * maps, whose text of an object is not JSON, and which cannot read a null from bytes.
  */
 final class ExactJsonPath extends ExpressionAdapter {
-
   /** What the step asks to have done with the result. */
   record Shape(@Nullable Class<?> type, boolean writeAsString, boolean unpackArray) {}
 

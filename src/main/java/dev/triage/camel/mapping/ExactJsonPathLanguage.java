@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Camel's jsonpath language with all of its options, evaluated by {@link ExactJsonPath}. */
 public final class ExactJsonPathLanguage extends JsonPathLanguage {
-
   private ExactJsonPathLanguage() {}
 
   public static void install(CamelContext camel) {

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A compiled JSLT file, as a step that replaces the body with JSON text. */
 final class Template implements Processor {
-
   private final Expression expression;
 
   /** Throws {@link ConfigException} if the file, or one that it imports, is missing or wrong. */

@@ -50,10 +50,7 @@ record FailureEvaluator(
 
   /** An exception of this type that is suppressed by the given one, is that one, or caused it. */
   static <T extends Throwable> @Nullable T find(Class<T> type, Throwable thrown) {
-    Stream<Throwable> causes =
-        Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
-            .limit(RunContext.DEEPEST_CAUSE);
-    return Stream.concat(Arrays.stream(thrown.getSuppressed()), causes)
+    return Stream.concat(Arrays.stream(thrown.getSuppressed()), RunContext.causesOf(thrown))
         .filter(type::isInstance)
         .map(type::cast)
         .findFirst()

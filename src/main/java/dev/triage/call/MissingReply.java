@@ -17,7 +17,7 @@ public enum MissingReply {
     this.cause = cause;
   }
 
-  public UnprocessableMessageException unfit() {
+  public UnprocessableMessageException exception() {
     return new UnprocessableMessageException(
         Reason.UNREADABLE,
         "The partner accepted the call, but " + cause + ", and the route needs it.");
@@ -25,6 +25,6 @@ public enum MissingReply {
 
   @Override
   public String toString() {
-    throw unfit();
+    throw exception();
   }
 }

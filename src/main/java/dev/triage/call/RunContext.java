@@ -12,8 +12,10 @@ import dev.triage.model.StepLocation;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.spi.LoggingEventBuilder;
 
@@ -30,8 +32,6 @@ public final class RunContext {
       super("The message stays on its queue.", null, false, false);
     }
   }
-
-  static final int DEEPEST_CAUSE = 20;
 
   final CallServices services;
   final RouteRun run;
@@ -103,7 +103,7 @@ public final class RunContext {
       add(
           faultOf(thrown) instanceof Fault.Final last
               ? last.failure()
-              : FailureEvaluator.ofStep(this, thrown, () -> StepLocation.INTAKE).failure());
+              : FailureEvaluator.ofStep(this, thrown, () -> StepLocation.NONE).failure());
     }
     synchronized (this) {
       return List.copyOf(failures);
@@ -125,15 +125,14 @@ public final class RunContext {
 
   /** What is known of an exception, or of one that it wraps. */
   synchronized @Nullable Fault faultOf(Throwable thrown) {
-    Throwable cause = thrown;
-    for (int depth = 0; faults != null && cause != null && depth < DEEPEST_CAUSE; depth++) {
-      Fault fault = faults.get(cause);
-      if (fault != null) {
-        return fault;
-      }
-      cause = cause.getCause();
-    }
-    return null;
+    return faults == null
+        ? null
+        : causesOf(thrown).map(faults::get).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** The exception and its causes, which can form a circle. */
+  static Stream<Throwable> causesOf(Throwable thrown) {
+    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(20);
   }
 
   synchronized void forget(Throwable thrown) {

@@ -74,8 +74,8 @@ public final class MessageReader {
       headers(message, origin, exchange.getIn().getHeaders());
       DeclaredCharset.note(exchange);
     } catch (IOException | RuntimeException e) {
-      throw e instanceof UnprocessableMessageException unfit
-          ? unfit
+      throw e instanceof UnprocessableMessageException known
+          ? known
           : unreadable("The message cannot be read: " + Exceptions.describe(e).message());
     }
     return exchange;

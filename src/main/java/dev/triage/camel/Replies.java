@@ -70,7 +70,7 @@ public final class Replies {
   private static Object bodyOf(org.apache.camel.Message result) {
     Object body = result.getBody();
     if (body instanceof MissingReply reply) {
-      throw reply.unfit();
+      throw reply.exception();
     } else if (body instanceof Map || body instanceof Collection) {
       return JsonBody.write(body);
     } else if (body instanceof byte[] bytes) {

@@ -50,7 +50,7 @@ final class CrashGuard {
     int crashes = marks.crashesOf(message.origin.id());
     return crashes < SET_ASIDE_AFTER
         ? null
-        : StepFailure.of(StepLocation.INTAKE, Reason.CRASHED, WHY.formatted(crashes));
+        : StepFailure.of(StepLocation.NONE, Reason.CRASHED, WHY.formatted(crashes));
   }
 
   /** False while the run is a suspect and another is at work. One that waits gives up its turn. */

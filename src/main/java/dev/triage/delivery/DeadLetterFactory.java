@@ -29,7 +29,7 @@ public final class DeadLetterFactory {
             .findFirst()
             .orElse(failures.get(0));
     RetryState retries =
-        failure.location().equals(StepLocation.INTAKE)
+        failure.location().equals(StepLocation.NONE)
             ? message.calls.latest()
             : message.calls.retryState(failure.location().path());
     StepFailure.Evidence evidence = failure.evidence();

@@ -199,7 +199,7 @@ public final class Feeds {
   /** Has a message dead-lettered. Returns its feed's name, or null if no feed has it. */
   public @Nullable String skip(String id, String why) {
     for (Feed feed : all()) {
-      if (feed.dispatcher().skip(id, StepFailure.of(StepLocation.INTAKE, Reason.SKIPPED, why))) {
+      if (feed.dispatcher().skip(id, StepFailure.of(StepLocation.NONE, Reason.SKIPPED, why))) {
         return feed.name();
       }
     }

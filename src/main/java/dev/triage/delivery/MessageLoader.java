@@ -102,7 +102,7 @@ final class MessageLoader {
     PendingMessage message = run.message;
     String why = deadLetters.supersededBecause(message.origin, message.keys.orderKey());
     if (why != null) {
-      message.verdict = StepFailure.of(StepLocation.INTAKE, Reason.SUPERSEDED, why);
+      message.verdict = StepFailure.of(StepLocation.NONE, Reason.SUPERSEDED, why);
     } else {
       run.blockedBy = deadLetters.blockedBy(message.origin, message.keys.orderKey());
     }
@@ -137,7 +137,7 @@ final class MessageLoader {
     if (verdict != null) {
       run.failed(List.of(verdict));
     } else if (message.hasExpired(workers.millis())) {
-      run.failed(List.of(DeadLetterFactory.expired(StepLocation.INTAKE)));
+      run.failed(List.of(DeadLetterFactory.expired(StepLocation.NONE)));
     } else if (run.mustStop()) {
       run.interrupted();
     } else {
@@ -165,7 +165,7 @@ final class MessageLoader {
       } else {
         message.historyLoaded = true; // Reading its history may be what failed.
         String why = "The route broke off with " + thrown.getClass().getName() + "; see the log.";
-        message.verdict = StepFailure.of(StepLocation.INTAKE, Reason.REJECTED, why);
+        message.verdict = StepFailure.of(StepLocation.NONE, Reason.REJECTED, why);
       }
       run.log(LOG.atError()).setCause(thrown).log("A route broke off.");
     } finally {

@@ -102,7 +102,7 @@ public final class RouteRun {
   }
 
   public void failed(UnprocessableMessageException e) {
-    failed(List.of(StepFailure.of(StepLocation.INTAKE, e.reason, plan().secrets().mask(e.why()))));
+    failed(List.of(StepFailure.of(StepLocation.NONE, e.reason, plan().secrets().mask(e.why()))));
   }
 
   /** The run ends early, and the message stays unacknowledged. */

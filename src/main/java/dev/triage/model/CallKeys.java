@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 /**
  * A message's idempotency keys, and how each call stood before a replay. That travels on the dead
  * letter as {@code triageCalls}, so that it outlasts the ledger. The derivation and the property
- * are stored formats: changing either could charge a waiting message twice.
+ * are stored formats: changing either could repeat a waiting message's call.
  */
 public final class CallKeys {
   /** How a call stood when its message last became a dead letter. */

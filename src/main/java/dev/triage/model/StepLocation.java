@@ -7,5 +7,6 @@ package dev.triage.model;
  * @param step in words
  */
 public record StepLocation(String path, String step) {
-  public static final StepLocation INTAKE = new StepLocation("", "");
+  /** Outside any step: before the route begins, or after it has ended. */
+  public static final StepLocation NONE = new StepLocation("", "");
 }

@@ -160,7 +160,7 @@ class GoldenTest {
 
   /** As 0.1.0 stored it, with no code beside its words. */
   private static RetryState ended(Reason reason, String why) {
-    RetryState state = RetryState.NONE.ended(StepFailure.of(StepLocation.INTAKE, reason, why));
+    RetryState state = RetryState.NONE.ended(StepFailure.of(StepLocation.NONE, reason, why));
     return StoredRetryState.read(StoredRetryState.write(state));
   }
 

@@ -57,7 +57,7 @@ public final class ValueText {
     } else if (value instanceof Number number) {
       return of(number);
     } else if (value instanceof MissingReply reply) {
-      throw reply.unfit();
+      throw reply.exception();
     } else if (value instanceof JsonNode node) {
       return node.isValueNode() ? node.asText() : json(node);
     } else if (value instanceof Map || value instanceof Map.Entry) {

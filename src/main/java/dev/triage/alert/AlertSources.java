@@ -1,8 +1,8 @@
 package dev.triage.alert;
 
 import dev.triage.ledger.Ledger;
-import dev.triage.util.FailureText;
 import dev.triage.util.Printable;
+import dev.triage.util.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ final class AlertSources {
         Ledger.storable(c.reason()),
         c.status(),
         c.count(),
-        FailureText.cut(Printable.line(mask.apply(c.text()).replaceAll("\\s+", " ")), MAX_TEXT),
+        Text.shorten(Printable.line(mask.apply(c.text()).replaceAll("\\s+", " ")), MAX_TEXT),
         c.since());
   }
 

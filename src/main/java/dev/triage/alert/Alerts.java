@@ -115,7 +115,7 @@ public final class Alerts implements AutoCloseable {
     announce();
     started = true;
     // The first poll waits too, so that start-up has set the link and has the processor to itself.
-    var unused = thread.scheduleWithFixedDelay(() -> guarded(this::poll), 1, 1, TimeUnit.SECONDS);
+    Threads.every(thread, Duration.ofSeconds(1), this::poll);
   }
 
   private void announce() {
@@ -125,14 +125,6 @@ public final class Alerts implements AutoCloseable {
               + " in triage.yaml.");
     } else {
       LOG.info("Alerts go to {}", String.join(", ", destinations()));
-    }
-  }
-
-  private static void guarded(Runnable task) {
-    try {
-      task.run();
-    } catch (RuntimeException | Error e) {
-      LOG.error("Could not check for alerts. The next check is in a second.", e);
     }
   }
 
@@ -223,7 +215,7 @@ public final class Alerts implements AutoCloseable {
 
   private void recordSendsSoon() {
     if (started) {
-      thread.execute(() -> guarded(this::recordSends));
+      thread.execute(this::recordSends); // If this fails, the next poll records them.
     }
   }
 

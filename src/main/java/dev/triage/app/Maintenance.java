@@ -10,14 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What an instance does by the clock, and what it learns from that of its own health. */
 final class Maintenance implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+
   private static final Duration KEPT = Duration.ofDays(90);
 
   private final Stores stores;
@@ -36,27 +33,10 @@ final class Maintenance implements AutoCloseable {
     this.clock = clock;
     // A thread for each task, since any of them may wait for seconds.
     this.timer = Executors.newScheduledThreadPool(4, Threads.daemon("triage-maintenance"));
-    every(timer, Duration.ofMillis(400), routes::look);
-    every(timer, Duration.ofMillis(500), stores::checkBroker);
-    every(timer, Duration.ofSeconds(1), this::visitLedger);
-    every(timer, Duration.ofMinutes(10), this::prune);
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The task's failures are caught within it.
-  static void every(ScheduledExecutorService timer, Duration gap, Runnable task) {
-    timer.scheduleWithFixedDelay(
-        () -> {
-          try {
-            task.run();
-          } catch (RuntimeException | Error e) {
-            if (!timer.isShutdown()) {
-              LOG.error("A periodic task failed. It will run again.", e);
-            }
-          }
-        },
-        gap.toMillis(),
-        gap.toMillis(),
-        TimeUnit.MILLISECONDS);
+    Threads.every(timer, Duration.ofMillis(400), routes::look);
+    Threads.every(timer, Duration.ofMillis(500), stores::checkBroker);
+    Threads.every(timer, Duration.ofSeconds(1), this::visitLedger);
+    Threads.every(timer, Duration.ofMinutes(10), this::prune);
   }
 
   private void visitLedger() {
@@ -84,13 +64,13 @@ final class Maintenance implements AutoCloseable {
     return error != null ? error : running.feeds.ledgerOutage().problem();
   }
 
-  List<AlertCondition> concerns() {
+  List<AlertCondition> conditions() {
     String store = stores.storeProblem();
     String broker = stores.watch().problem();
     String ledger = ledgerProblem();
     List<AlertCondition> conditions =
         new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
-    conditions.addAll(running.gates.concerns());
+    conditions.addAll(running.gates.conditions());
     if (store != null) {
       conditions.add(condition(AlertCondition.BROKER_STORE, store + "."));
     } else if (broker != null) {

@@ -87,7 +87,7 @@ final class RunningFeeds implements AutoCloseable {
         };
     for (Runnable task :
         List.<Runnable>of(monitor::look, monitor::checkBacklogs, feeds::writeMarks)) {
-      Maintenance.every(timer, Duration.ofSeconds(1), task);
+      Threads.every(timer, Duration.ofSeconds(1), task);
     }
   }
 

@@ -82,7 +82,7 @@ public final class Triage implements AutoCloseable {
         opened.add(new LiveRoutes(first, load, options.routes(), secrets, running, alerts));
     routes.start();
     this.maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
-    alerts.watch(maintenance::concerns);
+    alerts.watch(maintenance::conditions);
     alerts.watch(deadLetters.counts()::alertConditions);
     alerts.start();
   }

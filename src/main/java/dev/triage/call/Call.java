@@ -25,7 +25,7 @@ import dev.triage.model.StepFailure;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Durations;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -327,14 +327,14 @@ public final class Call {
   }
 
   StepFailure.Evidence evidence(String error, int status, String reply) {
-    int limit = FailureText.EVIDENCE;
+    int limit = Text.EVIDENCE;
     return new StepFailure.Evidence(
         partner.name(),
         context.mask(transport.destination()),
         error,
         status,
-        FailureText.cut(context.mask(transport.describe(2 * limit)), limit),
-        FailureText.cut(context.mask(reply), limit));
+        Text.shorten(context.mask(transport.describe(2 * limit)), limit),
+        Text.shorten(context.mask(reply), limit));
   }
 
   private void notMade(StepFailure failure) {

@@ -12,7 +12,7 @@ import dev.triage.policy.Failure;
 import dev.triage.policy.Reason;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -141,7 +141,7 @@ final class CallAttempt {
   private void failed(Failure failure, Verdict verdict, boolean unknown) {
     Reply reply = failure.reply();
     int status = reply == null ? 0 : reply.status();
-    String error = FailureText.cut(context.mask(FailureSummary.of(failure)), 1_000);
+    String error = Text.shorten(context.mask(FailureSummary.of(failure)), 1_000);
     var evidence = new StepFailure.Evidence(call.partner.name(), "", error, status, "", "");
     int forbidden = reporter.countForbidden(verdict);
     Fault.Decided decided =

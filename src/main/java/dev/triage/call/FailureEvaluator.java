@@ -16,7 +16,7 @@ import dev.triage.policy.Failure;
 import dev.triage.policy.Policy;
 import dev.triage.policy.Retry;
 import dev.triage.policy.Verdict;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -77,7 +77,7 @@ record FailureEvaluator(
 
     Bucket bucket = Objects.requireNonNull(verdict.bucket());
     long wait = decision instanceof Decision.Again again ? again.delay().toMillis() : 0;
-    String line = FailureText.cut(evidence.error(), LINE);
+    String line = Text.shorten(evidence.error(), LINE);
     var attempt =
         new DeadLetterDetails.Try(
             began, now - began, evidence.status(), line, bucket.toString(), wait);

@@ -8,7 +8,7 @@ import dev.triage.policy.Decision;
 import dev.triage.policy.Failure;
 import dev.triage.policy.Reason;
 import dev.triage.policy.Verdict;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,7 @@ final class OutcomeReporter {
    * @param unknown whether it leaves a dead letter of unknown outcome
    */
   void failed(Verdict verdict, Decision decision, String error, int status, boolean unknown) {
-    String brief = FailureText.cut(error, BRIEF);
+    String brief = Text.shorten(error, BRIEF);
     if (decision instanceof Decision.Pause pause) {
       // The gate closes before the permit is given back, or the next call would slip through.
       String why = context.mask(pause.why()) + " (" + brief + ")";

@@ -13,7 +13,7 @@ import dev.triage.policy.Decision;
 import dev.triage.policy.Failure;
 import dev.triage.policy.Policy;
 import dev.triage.policy.Verdict;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -153,7 +153,7 @@ public final class SideCall extends Ticket implements SideCalls.Entry {
       end(true);
       return;
     }
-    String error = FailureText.cut(context.mask(FailureSummary.of(failure)), 200);
+    String error = Text.shorten(context.mask(FailureSummary.of(failure)), 200);
     if (verdict.bucket() == Bucket.CREDENTIAL
         && (permit.isOutdated() || transport.renewCredential())) {
       permit.release();

@@ -6,7 +6,7 @@ import dev.triage.call.RecordedResponse;
 import dev.triage.config.Secrets;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Failure;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -132,7 +132,7 @@ final class EndpointTransport extends CamelTransport {
 
   private String bodyText(int limit) {
     if (bodyBefore instanceof byte[] bytes) {
-      return FailureText.body(bytes, StandardCharsets.UTF_8, limit);
+      return Text.preview(bytes, StandardCharsets.UTF_8, limit);
     }
     if (bodyBefore == null || bodyBefore instanceof MissingReply) {
       return "";
@@ -140,7 +140,7 @@ final class EndpointTransport extends CamelTransport {
     Message copy = exchange.getMessage().copy();
     copy.setBody(bodyBefore);
     MessageHelper.resetStreamCache(copy);
-    return FailureText.cut(Objects.requireNonNullElse(copy.getBody(String.class), ""), limit);
+    return Text.shorten(Objects.requireNonNullElse(copy.getBody(String.class), ""), limit);
   }
 
   @Override

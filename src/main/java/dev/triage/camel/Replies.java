@@ -5,8 +5,8 @@ import dev.triage.camel.mapping.JsonBody;
 import dev.triage.config.Secrets;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.model.DeadLetterDetails;
-import dev.triage.util.FailureText;
 import dev.triage.util.Json;
+import dev.triage.util.Text;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
@@ -75,7 +75,7 @@ public final class Replies {
       return JsonBody.write(body);
     } else if (body instanceof byte[] bytes) {
       return Objects.requireNonNullElse(
-          FailureText.text(bytes, StandardCharsets.UTF_8, bytes.length), bytes);
+          Text.decode(bytes, StandardCharsets.UTF_8, bytes.length), bytes);
     }
     MessageHelper.resetStreamCache(result);
     return Objects.requireNonNullElse(result.getBody(String.class), "");

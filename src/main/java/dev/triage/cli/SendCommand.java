@@ -11,7 +11,7 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
 import dev.triage.console.SendApi;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -119,7 +119,7 @@ final class SendCommand implements Callable<Integer> {
       List<String> bodies =
           lines
               ? text.lines()
-                  .map(FailureText::withoutByteOrderMark)
+                  .map(Text::withoutByteOrderMark)
                   .filter(line -> !line.isBlank())
                   .limit(SendApi.MAX_MESSAGES + 1)
                   .toList()
@@ -149,14 +149,14 @@ final class SendCommand implements Callable<Integer> {
   }
 
   private static String text(String name, byte[] bytes) {
-    String text = FailureText.utf8(bytes);
+    String text = Text.utf8(bytes);
     // UTF-16 and many binary formats are valid UTF-8 too, and their NULs give them away.
     if (text == null || text.indexOf('\0') >= 0) {
       throw refusal(
           name
               + " is not UTF-8 text. Save it as UTF-8, or add --binary to send its bytes unchanged.");
     }
-    return FailureText.withoutByteOrderMark(text);
+    return Text.withoutByteOrderMark(text);
   }
 
   private static CommandException refusal(String problem) {

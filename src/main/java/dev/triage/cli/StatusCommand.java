@@ -7,8 +7,8 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
-import dev.triage.util.FailureText;
 import dev.triage.util.Printable;
+import dev.triage.util.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -154,12 +154,12 @@ final class StatusCommand implements Runnable {
     for (JsonNode message : shown) {
       table.row(
           message.path("id"),
-          FailureText.cut(message.path("key").asText(""), 30),
+          Text.shorten(message.path("key").asText(""), 30),
           attempts(message),
           time(message.path("nextTryAt")),
           message.path("behind"),
-          FailureText.cut(message.path("waitsFor").asText(), 50),
-          FailureText.cut(message.path("failure").asText(""), 70));
+          Text.shorten(message.path("waitsFor").asText(), 50),
+          Text.shorten(message.path("failure").asText(""), 70));
     }
     int all = feed.path("waitingCount").asInt();
     String part = all > shown.size() ? ", the oldest " + shown.size() + " of " + all : "";
@@ -211,7 +211,7 @@ final class StatusCommand implements Runnable {
 
   private static String state(JsonNode of) {
     String why = of.path("why").asText("");
-    return of.path("state").asText() + (why.isEmpty() ? "" : ": " + FailureText.cut(why, 120));
+    return of.path("state").asText() + (why.isEmpty() ? "" : ": " + Text.shorten(why, 120));
   }
 
   private static String time(JsonNode at) {

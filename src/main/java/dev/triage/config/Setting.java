@@ -1,6 +1,6 @@
 package dev.triage.config;
 
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -55,7 +55,7 @@ final class Setting {
 
   /** An error that quotes the value, so not for secrets. */
   ConfigException wrong(String fix) {
-    return error("is `%s`. %s".formatted(FailureText.cut(new Secrets().mask(text()), 81), fix));
+    return error("is `%s`. %s".formatted(Text.shorten(new Secrets().mask(text()), 81), fix));
   }
 
   boolean isMap() {

@@ -1,6 +1,6 @@
 package dev.triage.config;
 
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -36,10 +36,10 @@ public final class SmallFile {
 
   /** The file as UTF-8, without its byte-order mark. */
   public static String text(Path file, Place namedAt) {
-    String text = FailureText.utf8(bytes(file, namedAt));
+    String text = Text.utf8(bytes(file, namedAt));
     if (text == null) {
       throw namedAt.error(file.getFileName() + " is not UTF-8 text. Save it as UTF-8.");
     }
-    return FailureText.withoutByteOrderMark(text);
+    return Text.withoutByteOrderMark(text);
   }
 }

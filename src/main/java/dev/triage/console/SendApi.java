@@ -7,7 +7,7 @@ import dev.triage.ledger.Audit;
 import dev.triage.ledger.LedgerException;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueClient;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -115,7 +115,7 @@ public final class SendApi {
     } else if (body.binary()) {
       return bytes;
     }
-    String text = FailureText.utf8(bytes);
+    String text = Text.utf8(bytes);
     if (text == null) {
       throw new ApiException(400, "A message is not UTF-8 text, and is not marked as binary.");
     }

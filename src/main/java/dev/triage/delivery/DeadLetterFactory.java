@@ -5,7 +5,7 @@ import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -76,6 +76,6 @@ public final class DeadLetterFactory {
   private static String brief(StepFailure failure) {
     String[] headAndBody = failure.evidence().request().split("\n\n", 2);
     String body = headAndBody.length == 2 ? headAndBody[1] : "";
-    return failure.location().step() + " (" + FailureText.cut(body, 60) + ")";
+    return failure.location().step() + " (" + Text.shorten(body, 60) + ")";
   }
 }

@@ -5,7 +5,7 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,7 +95,7 @@ final class MessageSettler {
             run.message.origin.id(),
             details.deadLetterQueue(),
             details.reason(),
-            FailureText.cut(details.error(), 200));
+            Text.shorten(details.error(), 200));
     run.report(Event.RECORDED);
   }
 

@@ -4,7 +4,7 @@ import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -123,7 +123,7 @@ public final class RouteRun {
 
   /** Names the feed and the message on a log line. */
   public LoggingEventBuilder log(LoggingEventBuilder line) {
-    return FailureText.about(plan().name(), message.origin.correlationId(), line);
+    return Text.about(plan().name(), message.origin.correlationId(), line);
   }
 
   /** The run is no longer merely waiting for its first turn. */

@@ -87,7 +87,7 @@ public final class Gates {
         .toList();
   }
 
-  public List<AlertCondition> concerns() {
+  public List<AlertCondition> conditions() {
     List<AlertCondition> conditions = new ArrayList<>();
     for (PartnerStatus gate : status()) {
       String name = gate.name();

@@ -2,7 +2,7 @@ package dev.triage.model;
 
 import dev.triage.policy.Failure;
 import dev.triage.policy.Reply;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.util.Objects;
 
 /** A failure in one line, with the partner's own words. Mask it before cutting it short. */
@@ -12,9 +12,9 @@ public final class FailureSummary {
   public static String of(Failure failure) {
     Reply reply = failure.reply();
     if (reply == null) {
-      return FailureText.oneLine(Objects.requireNonNull(failure.thrown()).message());
+      return Text.oneLine(Objects.requireNonNull(failure.thrown()).message());
     }
-    String said = FailureText.oneLine(FailureText.cut(reply.body(), FailureText.EVIDENCE));
+    String said = Text.oneLine(Text.shorten(reply.body(), Text.EVIDENCE));
     return "HTTP " + reply.status() + (said.isEmpty() ? "" : ": " + said);
   }
 }

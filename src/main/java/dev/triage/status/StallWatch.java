@@ -12,7 +12,7 @@ import dev.triage.policy.Durations;
 import dev.triage.status.StallDetector.Stalled;
 import dev.triage.status.StallDetector.State;
 import dev.triage.status.StallDetector.Work;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -141,7 +141,7 @@ final class StallWatch {
     String message =
         "Message "
             + seen.message().origin.id()
-            + (key == null ? "" : " of the key " + FailureText.cut(key, 100));
+            + (key == null ? "" : " of the key " + Text.shorten(key, 100));
     Activity.Task task = seen.run() == null ? null : seen.run().activity.now().task();
     if (state == State.QUEUED) {
       return "%s has waited %s for a thread. Steps that block, perhaps of another feed, have them all."

@@ -1,8 +1,12 @@
 package dev.triage.util;
 
+import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
-/** Named threads that do not keep the process alive. */
+/** Named threads that do not keep the process alive, and tasks that repeat on them. */
 public final class Threads {
   private Threads() {}
 
@@ -12,5 +16,24 @@ public final class Threads {
       thread.setDaemon(true);
       return thread;
     };
+  }
+
+  /** A task that throws is logged and runs again, where the timer alone would drop it. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task's failures are caught within it.
+  public static void every(ScheduledExecutorService timer, Duration gap, Runnable task) {
+    timer.scheduleWithFixedDelay(
+        () -> {
+          try {
+            task.run();
+          } catch (RuntimeException | Error e) {
+            if (!timer.isShutdown()) {
+              LoggerFactory.getLogger(Threads.class)
+                  .error("A periodic task failed. It will run again.", e);
+            }
+          }
+        },
+        gap.toMillis(),
+        gap.toMillis(),
+        TimeUnit.MILLISECONDS);
   }
 }

@@ -10,7 +10,7 @@ import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -191,6 +191,6 @@ final class Request {
     Charset charset = DeclaredCharset.of(headers.get(CONTENT_TYPE), body);
     return text
         + "\n"
-        + FailureText.body(body, charset == null ? StandardCharsets.UTF_8 : charset, limit);
+        + Text.preview(body, charset == null ? StandardCharsets.UTF_8 : charset, limit);
   }
 }

@@ -8,7 +8,7 @@ import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
@@ -193,7 +193,7 @@ record RequestBody(byte[] bytes, String type) {
       return bytes;
     } else if (GZIPHelper.isGzip(coding)) {
       return isGzip(bytes) ? bytes : GZIPHelper.compressGZIP(bytes);
-    } else if (!coding.strip().equalsIgnoreCase("deflate") || FailureText.utf8(bytes) == null) {
+    } else if (!coding.strip().equalsIgnoreCase("deflate") || Text.utf8(bytes) == null) {
       // Deflated data has no sure signature, so whatever is not text is taken to be deflated.
       return bytes;
     }

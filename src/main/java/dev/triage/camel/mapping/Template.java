@@ -11,7 +11,7 @@ import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -74,7 +74,7 @@ final class Template implements Processor {
       return JSON.readValue(text, JsonNode.class);
     }
     String text = body == null ? "" : message.getMandatoryBody(String.class);
-    return JSON.readValue(FailureText.withoutByteOrderMark(text), JsonNode.class);
+    return JSON.readValue(Text.withoutByteOrderMark(text), JsonNode.class);
   }
 
   /** Leaves out what has no JSON form, such as a JMS destination. */

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.nio.charset.Charset;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -98,18 +98,18 @@ public final class DeclaredCharset implements SafeCopyProperty {
   }
 
   public static String decode(byte[] bytes, Charset charset) {
-    String text = FailureText.text(bytes, charset, bytes.length);
+    String text = Text.decode(bytes, charset, bytes.length);
     if (text == null) {
       throw new UnprocessableMessageException(
           Reason.UNREADABLE, "The message's bytes are not in " + charset + ", which it declares.");
     }
-    return FailureText.withoutByteOrderMark(text);
+    return Text.withoutByteOrderMark(text);
   }
 
   /** Text without a byte order mark, and the message's bytes as the text that it declares. */
   public static @Nullable Object forJson(@Nullable Object body, Exchange exchange) {
     if (body instanceof String text) {
-      return FailureText.withoutByteOrderMark(text);
+      return Text.withoutByteOrderMark(text);
     }
     return decodedIfDeclared(body, exchange);
   }

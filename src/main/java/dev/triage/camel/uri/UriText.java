@@ -2,7 +2,7 @@ package dev.triage.camel.uri;
 
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -52,7 +52,7 @@ public record UriText(String text, List<Value> values) {
     public UnprocessableMessageException unfit(String text, String why) {
       return new UnprocessableMessageException(
           Reason.UNREADABLE,
-          "%s comes out as '%s', which %s".formatted(source, FailureText.cut(text, 100), why));
+          "%s comes out as '%s', which %s".formatted(source, Text.shorten(text, 100), why));
     }
   }
 

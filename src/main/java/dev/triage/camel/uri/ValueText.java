@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.triage.call.MissingReply;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -95,7 +95,7 @@ public final class ValueText {
 
   private static String of(byte[] bytes, Exchange exchange) {
     String text = DeclaredCharset.textOf(bytes, exchange);
-    text = text == null ? FailureText.utf8(bytes) : text;
+    text = text == null ? Text.utf8(bytes) : text;
     if (text == null) {
       throw new UnprocessableMessageException(
           Reason.UNREADABLE,

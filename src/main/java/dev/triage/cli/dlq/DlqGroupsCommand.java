@@ -5,7 +5,7 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,7 +49,7 @@ final class DlqGroupsCommand implements Callable<Integer> {
           DlqWords.reason(group),
           Times.relative(group.path("lastAt").asLong()),
           group.path("sampleId"),
-          FailureText.cut(group.path("pattern").asText(), 100));
+          Text.shorten(group.path("pattern").asText(), 100));
     }
     table.print(terminal);
     terminal.line("");

@@ -5,8 +5,8 @@ import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
-import dev.triage.util.FailureText;
 import dev.triage.util.Printable;
+import dev.triage.util.Text;
 import java.util.Locale;
 
 /** Follows a job in the running instance to its end. Ctrl-C cancels it. */
@@ -54,7 +54,7 @@ final class DlqJob {
         return job;
       }
       String line = Printable.line(progress(job));
-      terminal.err().print(watched ? FailureText.cut(line, 79) : line + "\n");
+      terminal.err().print(watched ? Text.shorten(line, 79) : line + "\n");
       terminal.err().flush();
     }
   }

@@ -8,8 +8,8 @@ import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
-import dev.triage.util.FailureText;
 import dev.triage.util.Printable;
+import dev.triage.util.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -57,8 +57,8 @@ final class DlqListCommand implements Callable<Integer> {
             DlqWords.reason(letter),
             letter.path("attempts"),
             Times.relative(letter.path("deadAt").asLong()),
-            FailureText.cut(letter.path("correlationId").asText(), 48),
-            FailureText.cut(letter.path("words").asText(), 80));
+            Text.shorten(letter.path("correlationId").asText(), 48),
+            Text.shorten(letter.path("words").asText(), 80));
       }
     } while (whole && page.path("letters").size() == LARGEST_PAGE);
     DlqWords.warnIfSyncing(terminal, page);

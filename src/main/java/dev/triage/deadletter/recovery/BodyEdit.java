@@ -10,7 +10,7 @@ import dev.triage.ledger.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
-import dev.triage.util.FailureText;
+import dev.triage.util.Text;
 
 /** Gives a dead letter a new body, once the old one is on record. */
 final class BodyEdit {
@@ -57,11 +57,11 @@ final class BodyEdit {
   }
 
   private static String textOf(byte[] body) {
-    String text = FailureText.utf8(body);
+    String text = Text.utf8(body);
     if (text == null) {
       throw new IllegalArgumentException("The new body is not UTF-8 text. Save it as UTF-8.");
     }
-    return FailureText.withoutByteOrderMark(text);
+    return Text.withoutByteOrderMark(text);
   }
 
   private static IllegalArgumentException tooLarge() {

@@ -3,7 +3,6 @@ package dev.triage.messaging.activemq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.messaging.Body;
-import dev.triage.util.FailureText;
 import dev.triage.util.Json;
 import dev.triage.util.Text;
 import jakarta.jms.JMSException;
@@ -76,7 +75,7 @@ final class OpenWireBody {
         break;
       }
     }
-    String text = FailureText.utf8(Arrays.copyOf(bytes, end));
+    String text = Text.utf8(Arrays.copyOf(bytes, end));
     if (text != null && type.equals("bytes") && text.indexOf('\0') < 0) {
       return new Body(type, size, false, text, whole);
     }

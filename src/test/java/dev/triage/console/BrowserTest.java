@@ -141,7 +141,7 @@ class BrowserTest {
     until("the notice", () -> !alerts("over").isEmpty());
     assertThat(alerts("raised")).hasSize(1);
     browser.click("Audit trail");
-    browser.sees("ana", "10 letters", "mapping fixed");
+    browser.sees("ana", "10 dead letters", "mapping fixed");
     browser.picture("audit");
   }
 

@@ -296,7 +296,7 @@ final class MemoryLedger implements DeliveryLedger {
           "begin the pause of " + pause.name(),
           false,
           () -> {
-            if (tables.pauses.stream().noneMatch(other -> isOpen(other, pause.name()))) {
+            if (!tables.isPaused(pause.name())) {
               tables.pauses.add(pause);
               tables.pauses.sort(Comparator.comparingLong(Pause::beganAt));
             }

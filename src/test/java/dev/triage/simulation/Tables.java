@@ -56,6 +56,10 @@ final class Tables {
     this.shared = shared;
   }
 
+  boolean isPaused(String name) {
+    return pauses.stream().anyMatch(pause -> pause.name().equals(name) && pause.endedAt() == null);
+  }
+
   /** All the text that came from a message or a partner. */
   String text() {
     StringBuilder text = new StringBuilder();

@@ -1,0 +1,83 @@
+package dev.triage.simulation;
+
+import dev.triage.messaging.OwnerMark;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The broker's side: queues that outlast a restart. Instances use a {@link BrokerClient}. */
+final class FakeBroker {
+  static final class Entry {
+    final FakeMessage message;
+
+    /** The subscription that has received it; null while it waits. */
+    FakeSubscription holder;
+
+    boolean wasDelivered;
+
+    Entry(FakeMessage message) {
+      this.message = message;
+    }
+  }
+
+  static final class Queue {
+    final String name;
+    final Map<String, Entry> entries = new LinkedHashMap<>();
+    final List<FakeSubscription> subscriptions = new ArrayList<>();
+    OwnerMark mark;
+
+    /** The instance that last had the lease. */
+    int owner = -1;
+
+    Queue(String name) {
+      this.name = name;
+    }
+
+    void wakeSubscribers() {
+      subscriptions.forEach(FakeSubscription::wake);
+    }
+  }
+
+  private final EventLoop loop;
+  private final Map<String, Queue> queues = new LinkedHashMap<>();
+  private int ids;
+  private long sequence;
+
+  boolean down;
+  boolean full;
+
+  FakeBroker(EventLoop loop) {
+    this.loop = loop;
+  }
+
+  Queue queue(String name) {
+    return queues.computeIfAbsent(name, Queue::new);
+  }
+
+  /** Returns the message's new id. */
+  String put(String name, FakeMessage message) {
+    String id = "ID:" + ++ids + "/" + message.correlationId();
+    Queue queue = queue(name);
+    queue.entries.put(id, new Entry(message.stored(id, loop.millis(), ++sequence)));
+    queue.wakeSubscribers();
+    return id;
+  }
+
+  List<FakeMessage> browse(String name) {
+    return queue(name).entries.values().stream().map(entry -> entry.message).toList();
+  }
+
+  List<FakeSubscription> subscriptions() {
+    return queues.values().stream().flatMap(queue -> queue.subscriptions.stream()).toList();
+  }
+
+  /** As ActiveMQ by default, it has forgotten which messages it delivered before it went down. */
+  void start() {
+    down = false;
+    sequence = 0;
+    queues
+        .values()
+        .forEach(queue -> queue.entries.values().forEach(entry -> entry.wasDelivered = false));
+  }
+}

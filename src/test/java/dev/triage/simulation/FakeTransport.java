@@ -1,0 +1,166 @@
+package dev.triage.simulation;
+
+import static dev.triage.simulation.EventLoop.MILLI;
+
+import dev.triage.call.Effect;
+import dev.triage.call.RecordedResponse;
+import dev.triage.call.Transport;
+import dev.triage.config.PartnerConfig;
+import dev.triage.crash.Step;
+import dev.triage.gate.Probe;
+import dev.triage.model.CallId;
+import dev.triage.model.StepFailure;
+import dev.triage.model.StepLocation;
+import dev.triage.policy.Failure;
+import dev.triage.policy.Reply;
+import dev.triage.policy.Thrown;
+import dev.triage.util.Scheduler;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/** One attempt at an HTTP call to the {@link FakePartners}. */
+final class FakeTransport implements Transport {
+  private final World world;
+  private final Instance instance;
+  private final FakeRoute.Exchange exchange;
+  private final Step step;
+  private final PartnerConfig partner;
+  private String key;
+  private String token;
+  private Reply reply;
+
+  FakeTransport(
+      World world,
+      Instance instance,
+      FakeRoute.Exchange exchange,
+      Step step,
+      PartnerConfig partner) {
+    this.world = world;
+    this.instance = instance;
+    this.exchange = exchange;
+    this.step = step;
+    this.partner = partner;
+  }
+
+  @Override
+  public CallId id() {
+    return FakeRoute.callIdOf(step);
+  }
+
+  @Override
+  public StepLocation location() {
+    return FakeRoute.locationOf(step);
+  }
+
+  @Override
+  public PartnerConfig partner() {
+    return partner;
+  }
+
+  @Override
+  public String destination() {
+    return Settings.url(step);
+  }
+
+  @Override
+  public String method() {
+    return step == Step.PRICE ? "PUT" : "POST";
+  }
+
+  @Override
+  public Effect effect() {
+    return Effect.overHttp(partner, method());
+  }
+
+  @Override
+  public boolean needsKey() {
+    return method().equals("POST");
+  }
+
+  @Override
+  public void prepare(String idempotencyKey) {
+    key = idempotencyKey;
+  }
+
+  @Override
+  public String fingerprint() {
+    return Integer.toHexString(exchange.body.hashCode());
+  }
+
+  @Override
+  public String describe(int limit) {
+    return method() + " " + destination() + "\n\n" + exchange.body;
+  }
+
+  @Override
+  public Outcome authorise() {
+    token = instance.token(step);
+    return null;
+  }
+
+  @Override
+  public Probe probe(Scheduler clock, Executor threads) {
+    return then ->
+        threads.execute(
+            () ->
+                then.accept(
+                    new Probe.Result(world.partners.probe(step, instance.token(step)), null)));
+  }
+
+  @Override
+  public void send(boolean repeatable, Consumer<Outcome> then) {
+    instance.reach(Hazard.KILL_BEFORE_CALL);
+    if (!instance.isAlive()) {
+      return;
+    }
+    FakePartners.Answer answer =
+        world.partners.call(instance, exchange.number, step, key, token, exchange.body);
+    reply = answer.reply();
+    instance.reach(Hazard.KILL_AFTER_CALL);
+    instance.after(answer.afterMillis() * MILLI, () -> then.accept(outcomeOf(answer)));
+  }
+
+  private Outcome outcomeOf(FakePartners.Answer answer) {
+    if (reply != null) {
+      return new Outcome(reply.successful() ? null : new Failure(method(), "/", reply, null), true);
+    }
+    Thrown.Kind kind =
+        answer.afterMillis() == Settings.TIMEOUT_MILLIS
+            ? Thrown.Kind.TIMED_OUT
+            : Thrown.Kind.BROKEN_OFF;
+    Thrown thrown = new Thrown(kind, List.of(IOException.class.getName()), "No reply");
+    return new Outcome(new Failure(method(), "/", null, thrown), true);
+  }
+
+  @Override
+  public RecordedResponse accept() {
+    return new RecordedResponse(Map.of(), false, reply.body());
+  }
+
+  @Override
+  public void apply(RecordedResponse response) {
+    exchange.body = (String) response.body();
+  }
+
+  @Override
+  public Exception exception() {
+    return new CallFailed();
+  }
+
+  @Override
+  public Exception exceptionFor(StepFailure failure) {
+    return new CallFailed();
+  }
+
+  /** Has no stack trace, which would cost more than the rest of the call. */
+  private static final class CallFailed extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    CallFailed() {
+      super("The call failed.", null, false, false);
+    }
+  }
+}

@@ -1,0 +1,305 @@
+package dev.triage.simulation;
+
+import static dev.triage.simulation.EventLoop.MILLI;
+import static dev.triage.simulation.EventLoop.SECOND;
+
+import dev.triage.crash.Fault;
+import dev.triage.crash.Feed;
+import dev.triage.crash.Step;
+import dev.triage.deadletter.Envelope;
+import dev.triage.deadletter.MessageProperties;
+import dev.triage.gate.Pauses;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.LedgerException;
+import dev.triage.policy.Reason;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Injects faults, heals them, and records them for the checkers. Unlike a crash run's, they
+ * overlap.
+ */
+final class Faults {
+  /** In one history. */
+  static final int MOST = 16;
+
+  private final World world;
+  private final EventLoop loop;
+
+  /** When each partner's outage began, or a process last forgot that it was under way. */
+  private final Map<Step, Integer> downSince = new EnumMap<>(Step.class);
+
+  private final Map<Step, Integer> revokedSince = new EnumMap<>(Step.class);
+  private final Set<Revision> replayed = new HashSet<>();
+  private int unhealed;
+
+  Faults(World world) {
+    this.world = world;
+    this.loop = world.loop;
+    world.onExit = this::processEnded;
+  }
+
+  boolean areHealed() {
+    return unhealed == 0;
+  }
+
+  /** Does nothing if the fault is under way already, or cannot happen now. */
+  void inject(Hazard hazard) {
+    Instance instance = world.pick(List.of(world.instances));
+    Step step = world.pick(List.of(Step.values()));
+    switch (hazard) {
+      case KILL -> instance.kill(hazard);
+      case KILL_BEFORE_COMMIT,
+          KILL_AFTER_COMMIT,
+          KILL_BEFORE_CALL,
+          KILL_AFTER_CALL,
+          KILL_BEFORE_ACKNOWLEDGEMENT ->
+          instance.killAt(hazard, world.random.nextInt(6));
+      case KILL_BEFORE_DEAD_LETTER, KILL_AFTER_DEAD_LETTER -> instance.killAt(hazard, 0);
+      case CLEAN_RESTART -> ifReady(instance, instance::restart);
+      case BROKER_CUT -> cut(instance);
+      case BROKER_RESTART -> restartBroker();
+      case BROKER_FULL -> fillBroker();
+      case LEDGER_DOWN, LEDGER_FULL -> failLedger(hazard);
+      case PARTNER_DOWN -> failPartner(step, Fault.PARTNER_DOWN);
+      case PARTNER_HANGS -> failPartner(step, Fault.PARTNER_HANGS);
+      case TOKEN_REVOKED -> revoke(step);
+      case PAUSE -> ifReady(instance, () -> pause(instance, step));
+      case EDIT -> ifReady(instance, () -> edit(instance));
+      case REPLAY -> ifReady(instance, () -> replay(instance));
+      case LOST_ACKNOWLEDGEMENT, FAILED_WRITE_COMMITTED, TAKEOVER ->
+          throw new IllegalArgumentException(hazard + " follows from other faults");
+    }
+  }
+
+  private static void ifReady(Instance instance, Runnable command) {
+    if (instance.isReady()) {
+      instance.run(command);
+    }
+  }
+
+  /** Short outages hit a few operations, and long ones outlast retries and timeouts. */
+  private void healLater(Runnable heal) {
+    after(world.random.nextLong(world.random.nextBoolean() ? 100 * MILLI : 4 * SECOND), heal);
+  }
+
+  private void after(long nanos, Runnable heal) {
+    unhealed++;
+    loop.after(
+        nanos,
+        () -> {
+          unhealed--;
+          heal.run();
+        });
+  }
+
+  private void note(String text) {
+    world.trace.note("fault", "*** " + text);
+  }
+
+  private void cut(Instance instance) {
+    List<FakeSubscription> cut =
+        world.broker.subscriptions().stream().filter(it -> it.instance == instance).toList();
+    if (!cut.isEmpty()) {
+      note("the broker's connections to " + instance.name + " are cut");
+      world.count(Hazard.BROKER_CUT);
+      cut.forEach(it -> it.cut(world.random.nextLong(50 * MILLI)));
+      recordOnceEnded(Fault.BROKER_CUT, loop.elapsed(), instance.number, cut);
+    }
+  }
+
+  private void restartBroker() {
+    if (world.broker.down) {
+      return;
+    }
+    note("the broker is killed");
+    world.count(Hazard.BROKER_RESTART);
+    world.broker.down = true;
+    int from = loop.elapsed();
+    List<FakeSubscription> cut = world.broker.subscriptions();
+    cut.forEach(it -> it.cut(world.random.nextLong(50 * MILLI)));
+    after(
+        world.random.nextLong(200 * MILLI, 2 * SECOND),
+        () -> {
+          note("the broker is back");
+          world.broker.start();
+          recordOnceEnded(Fault.BROKER_KILL, from, 0, cut);
+        });
+  }
+
+  /** As in a crash run, such a fault lasts until it has been noticed. */
+  private void recordOnceEnded(Fault fault, int from, int instance, List<FakeSubscription> cut) {
+    if (cut.stream().allMatch(FakeSubscription::hasEnded) || loop.elapsed() - from > 20_000) {
+      world.record(fault, from, instance, null);
+    } else {
+      after(20 * MILLI, () -> recordOnceEnded(fault, from, instance, cut));
+    }
+  }
+
+  private void fillBroker() {
+    if (!world.broker.full) {
+      note("the broker is full");
+      world.broker.full = true;
+      int from = loop.elapsed();
+      healLater(
+          () -> {
+            note("the broker has room");
+            world.broker.full = false;
+            world.record(Fault.BROKER_FULL, from, 0, null);
+          });
+    }
+  }
+
+  private void failLedger(Hazard how) {
+    if (world.ledgerOutage == null) {
+      note(how.toString());
+      world.ledgerOutage = how;
+      int from = loop.elapsed();
+      healLater(
+          () -> {
+            note("the ledger is back");
+            world.ledgerOutage = null;
+            world.record(
+                how == Hazard.LEDGER_DOWN ? Fault.LEDGER_AWAY : Fault.LEDGER_FULL, from, 0, null);
+          });
+    }
+  }
+
+  private void failPartner(Step step, Fault how) {
+    if (world.partners.outages.putIfAbsent(step, how) == null) {
+      note(how + ": " + step.partner());
+      downSince.put(step, loop.elapsed());
+      healLater(
+          () -> {
+            note(step.partner() + " is back");
+            world.partners.outages.remove(step);
+            world.record(how, downSince.remove(step), 0, step);
+          });
+    }
+  }
+
+  private void revoke(Step step) {
+    // G6 counts the refusals of one token, so the last revocation must be over everywhere.
+    if (Stream.of(world.instances).noneMatch(instance -> instance.hasOutdatedToken(step))
+        && revokedSince.putIfAbsent(step, loop.elapsed()) == null) {
+      note("the token of " + step.partner() + " is revoked");
+      world.partners.revokeToken(step);
+      healLater(
+          () -> {
+            note(step.partner() + " has a new token");
+            world.tokens.put(step, world.partners.token(step));
+            world.record(Fault.TOKEN_REVOKED, revokedSince.remove(step), 0, step);
+          });
+    }
+  }
+
+  /**
+   * G6 counts the calls of one outage. A circuit is in memory, so each process meets an outage
+   * anew. So it does a revoked token, if a fault kept the last process from saving its pause.
+   */
+  private void processEnded(boolean mayHaveLostWrites) {
+    revokedSince.replaceAll(
+        (step, from) ->
+            mayHaveLostWrites && !world.tables.isPaused(Pauses.ofPartner(step.partner()))
+                ? recordPart(Fault.TOKEN_REVOKED, from, step)
+                : from);
+    downSince.replaceAll((step, from) -> recordPart(world.partners.outages.get(step), from, step));
+  }
+
+  private int recordPart(Fault fault, int from, Step step) {
+    world.record(fault, from, 0, step);
+    return loop.elapsed() + 1;
+  }
+
+  private void pause(Instance instance, Step step) {
+    String name =
+        world.random.nextBoolean()
+            ? Pauses.ofPartner(step.partner())
+            : Pauses.ofFeed(world.pick(List.of(Feed.values())).queue());
+    note("an operator pauses " + name);
+    if (instance.pauses().begin(name, "Maintenance.", 0, null)) {
+      world.count(Hazard.PAUSE);
+      healLater(() -> resume(instance.number, name));
+    }
+  }
+
+  /** The operator asks the instance that took the pause, and again until it answers. */
+  private void resume(int number, String name) {
+    Instance instance = world.instances[number];
+    try {
+      if (instance.isReady()) {
+        note("an operator resumes " + name);
+        instance.run(() -> instance.pauses().end(name));
+        if (instance.isAlive()) {
+          return;
+        }
+      }
+    } catch (LedgerException e) {
+      note("the command fails");
+    }
+    after(300 * MILLI, () -> resume(number, name));
+  }
+
+  private void edit(Instance instance) {
+    note("the routes of " + instance.name + " are edited");
+    world.count(Hazard.EDIT);
+    world.settings = world.settings.afterEdit();
+    world.record(Fault.EDIT, loop.elapsed(), instance.number, null);
+    instance.applySettings();
+  }
+
+  /**
+   * As {@code dlq replay --reason rejected}. Some stay behind, and none is left out for being
+   * blocked, so that the feed's own checks of the order are what decides.
+   */
+  private void replay(Instance instance) {
+    if (world.broker.down || world.ledgerOutage != null) {
+      return;
+    }
+    if (world.random.nextInt(4) > 0) {
+      world.partners.fixBelow(world.sent.size());
+    }
+    List<Revision> moved = new ArrayList<>();
+    for (Feed feed : Feed.values()) {
+      for (FakeMessage deadLetter : deadLetters(feed)) {
+        Envelope envelope = Envelope.read(MessageProperties.of(deadLetter));
+        Tables.DeadLetterRow row = world.tables.deadLetters.get(envelope.id());
+        if (envelope.reason().equals(Reason.REJECTED.toString())
+            && !envelope.outcomeUnknown()
+            && row.state.equals(DeadLetterIndex.OPEN)
+            && world.random.nextInt(5) > 0
+            && replayed.add(envelope.revision())) {
+          note("an operator replays " + deadLetter.correlationId());
+          world.broker.put(
+              feed.queue(),
+              (FakeMessage)
+                  MessageProperties.relabel(deadLetter, envelope.replayProperties(false, false)));
+          moved.add(envelope.revision());
+        }
+      }
+    }
+    if (!moved.isEmpty()) {
+      world.count(Hazard.REPLAY);
+      world.record(Fault.REPLAY, loop.elapsed(), instance.number, null);
+      try {
+        moved.forEach(instance.deadLetterIndex::replayed);
+      } catch (LedgerException e) {
+        note("the replay is not marked in the index");
+      }
+    }
+  }
+
+  /** What is on a feed's dead-letter queue. A replay takes every copy of a dead letter off it. */
+  List<FakeMessage> deadLetters(Feed feed) {
+    return world.broker.browse("DLQ." + feed.queue()).stream()
+        .filter(
+            message -> !replayed.contains(Envelope.read(MessageProperties.of(message)).revision()))
+        .toList();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.triage.simulation;
+
+import java.util.Locale;
+
+/** What can befall a history. Each is counted when it takes effect, not when it is planned. */
+enum Hazard {
+  /** Between any two tasks. */
+  KILL,
+  KILL_BEFORE_COMMIT,
+  KILL_AFTER_COMMIT,
+  /** The call is in the ledger, if it needs a row, and the partner has not seen it. */
+  KILL_BEFORE_CALL,
+  /** The partner has the call, and nothing records its outcome. */
+  KILL_AFTER_CALL,
+  KILL_BEFORE_DEAD_LETTER,
+  KILL_AFTER_DEAD_LETTER,
+  KILL_BEFORE_ACKNOWLEDGEMENT,
+  CLEAN_RESTART,
+  BROKER_CUT,
+  BROKER_RESTART,
+  /** It refuses dead letters, and stores some of them all the same. */
+  BROKER_FULL,
+  LEDGER_DOWN,
+  /** It refuses writes, and commits some of them all the same. */
+  LEDGER_FULL,
+  PARTNER_DOWN,
+  PARTNER_HANGS,
+  TOKEN_REVOKED,
+  PAUSE,
+  EDIT,
+  REPLAY,
+
+  // These follow from the others.
+  LOST_ACKNOWLEDGEMENT,
+  FAILED_WRITE_COMMITTED,
+  TAKEOVER;
+
+  boolean isInjected() {
+    return compareTo(LOST_ACKNOWLEDGEMENT) < 0;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+}

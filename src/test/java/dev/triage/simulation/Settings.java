@@ -1,0 +1,101 @@
+package dev.triage.simulation;
+
+import dev.triage.config.Config;
+import dev.triage.config.PartnerConfig;
+import dev.triage.crash.Feed;
+import dev.triage.crash.Step;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.random.RandomGenerator;
+
+/** A history's triage.yaml. An edit changes only what the checkers do not depend on. */
+record Settings(int attempts, int concurrency, int circuitAfter, boolean edited) {
+  static final int TIMEOUT_MILLIS = 2_000;
+  static final int STALL_AFTER_MILLIS = 10_000;
+
+  /** Parsing takes longer than a history does. */
+  private static final Map<Settings, Config> PARSED = new ConcurrentHashMap<>();
+
+  static Settings draw(RandomGenerator random) {
+    return new Settings(
+        2 + random.nextInt(3),
+        List.of(1, 2, 8).get(random.nextInt(3)),
+        random.nextBoolean() ? 3 : 10,
+        false);
+  }
+
+  Settings afterEdit() {
+    return new Settings(attempts, concurrency, circuitAfter, !edited);
+  }
+
+  static String url(Step step) {
+    return "http://partner.invalid/" + step.partner();
+  }
+
+  static PartnerConfig partner(Config config, Step step) {
+    String name = step.partner();
+    return config.partners().stream().filter(it -> it.name().equals(name)).findAny().orElseThrow();
+  }
+
+  Config config() {
+    return PARSED.computeIfAbsent(this, Settings::parse);
+  }
+
+  private Config parse() {
+    try {
+      Path folder = Files.createTempDirectory("simulation");
+      Path file = Files.writeString(folder.resolve("triage.yaml"), yaml());
+      Config config = Config.load(folder, Map.of());
+      Files.delete(file);
+      Files.delete(folder);
+      return config;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private String yaml() {
+    StringBuilder yaml = new StringBuilder("partners:\n");
+    for (Step step : Step.values()) {
+      yaml.append(
+          """
+            %s:
+              url: %s
+              idempotent: %b
+              concurrency: %d
+              circuit-after: %d
+              timeout: %dms
+          """
+              .formatted(
+                  step.partner(),
+                  url(step),
+                  step != Step.CHARGE,
+                  concurrency,
+                  circuitAfter,
+                  TIMEOUT_MILLIS));
+      yaml.append(edited ? "    rate: 50/s\n" : "");
+    }
+    yaml.append("feeds:\n");
+    for (Feed feed : Feed.values()) {
+      yaml.append(
+          """
+            %s:
+              order: %s
+              stall-after: %dms
+              retry: { attempts: %d, first-wait: 150ms, max-wait: %dms }
+          """
+              .formatted(
+                  feed.queue(),
+                  feed == Feed.PRICES ? "key" : "none",
+                  STALL_AFTER_MILLIS,
+                  attempts,
+                  edited ? 400 : 1000));
+    }
+    return yaml.toString();
+  }
+}

@@ -1,0 +1,188 @@
+package dev.triage.simulation;
+
+import static dev.triage.simulation.EventLoop.MILLI;
+import static dev.triage.simulation.EventLoop.SECOND;
+
+import dev.triage.crash.Checker;
+import dev.triage.crash.Feed;
+import dev.triage.crash.History;
+import dev.triage.crash.Step;
+import dev.triage.deadletter.MessageProperties;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/**
+ * One history: bursts of messages with faults among them, then calm until the queues have drained,
+ * and then the verdict of the crash suite's checkers. All of it follows from the seed.
+ */
+final class Simulation {
+  record Result(
+      long seed, List<String> breaches, Set<Hazard> hazards, int messages, int calls, Trace trace) {
+    String report() {
+      return "%s%nSeed %d failed:%n  %s%nTo repeat it: ./bench simulate --seed %2$d --histories 1"
+          .formatted(trace, seed, String.join("\n  ", breaches));
+    }
+  }
+
+  /** Alerts are not simulated, apart from those of stalls, which G9 judges. */
+  private static final String NOT_JUDGED = "G7";
+
+  /** Once the faults have healed, the queues must drain within this time. */
+  private static final int SECONDS_TO_DRAIN = 300;
+
+  private static final int PUT_OFF_KEY = 99;
+
+  private final World world;
+  private final RandomGenerator random;
+  private final Faults faults;
+
+  /** The first so many messages wait out an hour's Retry-After, or stand behind one that does. */
+  private int stayQueued;
+
+  private Simulation(long seed) {
+    this.world = new World(seed);
+    this.random = world.random;
+    this.faults = new Faults(world);
+  }
+
+  /** Needs an open {@link LogCapture}. */
+  static Result run(long seed) {
+    Simulation simulation = new Simulation(seed);
+    World world = simulation.world;
+    List<String> breaches = new ArrayList<>();
+    LogCapture.TRACE.set(world.trace);
+    try {
+      simulation.play();
+      History history = simulation.history();
+      Checker.ALL.forEach(
+          (name, checker) -> {
+            if (!name.equals(NOT_JUDGED)) {
+              checker.check(history, text -> breaches.add(name + ": " + text));
+            }
+          });
+    } catch (AssertionError | RuntimeException e) {
+      StringWriter stack = new StringWriter();
+      e.printStackTrace(new PrintWriter(stack));
+      breaches.add(stack.toString());
+    } finally {
+      LogCapture.TRACE.remove();
+    }
+    return new Result(
+        seed, breaches, world.hazards, world.sent.size(), world.partners.calls.size(), world.trace);
+  }
+
+  private void play() {
+    world.trace.note("world", world.instances.length + " of Triage, with " + world.settings);
+    for (int number = 0; number < world.instances.length; number++) {
+      Instance.start(world, number, 0);
+    }
+    if (random.nextInt(4) == 0) {
+      putOffSomeMessages();
+    }
+    // Each history has only a few kinds of fault, so that they meet each other often.
+    List<Hazard> injected = Stream.of(Hazard.values()).filter(Hazard::isInjected).toList();
+    List<Hazard> kinds =
+        Stream.generate(() -> world.pick(injected)).limit(random.nextInt(2, 7)).toList();
+    int keys = random.nextInt(1, 4);
+    int bursts = random.nextInt(2, 6);
+    for (int burst = 0; burst < bursts; burst++) {
+      for (int n = random.nextInt(Faults.MOST / 5 + 1); n > 0; n--) {
+        Hazard hazard = world.pick(kinds);
+        world.loop.after(
+            random.nextLong(random.nextInt(3) == 0 ? 600 * MILLI : 40 * MILLI),
+            () -> faults.inject(hazard));
+      }
+      for (int n = random.nextInt(2, 9); n > 0; n--) {
+        world.loop.run(random.nextLong(8 * MILLI));
+        while (world.broker.down) {
+          world.loop.run(50 * MILLI);
+        }
+        Feed feed =
+            world.pick(List.of(Feed.PRICES, Feed.PRICES, Feed.ORDERS, Feed.CHARGES, Feed.CHARGES));
+        world.send(feed, feed == Feed.PRICES ? random.nextInt(keys) : -1);
+      }
+      if (random.nextInt(4) == 0) {
+        faults.inject(Hazard.REPLAY);
+      }
+      world.loop.run(random.nextLong(2 * SECOND));
+    }
+    do {
+      world.loop.run(600 * MILLI);
+    } while (!faults.areHealed());
+    for (int waited = 0;
+        waited < SECONDS_TO_DRAIN && queued().stream().anyMatch(id -> id >= stayQueued);
+        waited++) {
+      world.loop.run(SECOND);
+    }
+  }
+
+  /** Before any fault, as in a crash run: G3 allows no second call, and a kill could cause one. */
+  private void putOffSomeMessages() {
+    world.partners.putOff(0, Step.PRICE);
+    world.partners.putOff(2, Step.ORDER);
+    world.send(Feed.PRICES, PUT_OFF_KEY);
+    world.send(Feed.PRICES, PUT_OFF_KEY);
+    world.send(Feed.ORDERS, -1);
+    stayQueued = world.sent.size();
+    world.loop.run(SECOND);
+  }
+
+  private List<Integer> queued() {
+    return Stream.of(Feed.values())
+        .flatMap(feed -> world.broker.browse(feed.queue()).stream())
+        .map(FakeMessage::number)
+        .toList();
+  }
+
+  private History history() {
+    List<History.Letter> deadLetters = new ArrayList<>();
+    StringBuilder envelopes = new StringBuilder();
+    for (Feed feed : Feed.values()) {
+      for (FakeMessage message : faults.deadLetters(feed)) {
+        MessageProperties properties = MessageProperties.of(message);
+        boolean intact =
+            message.body().equals(World.body(message.number()))
+                && properties.senders().equals(Map.of("Authorization", World.SENDERS_SECRET));
+        deadLetters.add(
+            new History.Letter(
+                message.number(),
+                properties.text("triageReason"),
+                properties.number("triageStatus"),
+                intact,
+                world.tables.deadLetters.containsKey(properties.text("triageId"))));
+        envelopes.append(message.withProperties(Set.of("Authorization"), Map.of()).properties());
+      }
+    }
+    Settings settings = world.settings;
+    return new History(
+        new History.Terms(
+            world.instances.length,
+            settings.attempts(),
+            settings.concurrency(),
+            settings.circuitAfter(),
+            0,
+            Settings.STALL_AFTER_MILLIS,
+            List.of(FakePartners.TOKEN, World.SENDERS_SECRET)),
+        world.sent,
+        world.partners.calls,
+        world.partners.probes,
+        world.incidents,
+        deadLetters,
+        queued(),
+        world.alerts,
+        Map.of(
+            "a dead letter",
+            envelopes.toString(),
+            "the ledger",
+            world.tables.text(),
+            "the log",
+            world.trace.log()),
+        world.loop.elapsed());
+  }
+}

@@ -1,0 +1,88 @@
+package dev.triage.simulation;
+
+import dev.triage.crash.Fault;
+import dev.triage.crash.Feed;
+import dev.triage.crash.History;
+import dev.triage.crash.Step;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/** All that outlasts a process in one history. Its one generator makes every choice. */
+final class World {
+  static final String SENDERS_SECRET = "sender-7f3a9c1e5b";
+
+  final RandomGenerator random;
+  final EventLoop loop;
+  final Trace trace;
+  final FakeBroker broker;
+  final FakePartners partners;
+  final Tables tables;
+
+  /** The latest process of each instance. */
+  final Instance[] instances;
+
+  /** The tokens that Triage is configured with. */
+  final Map<Step, String> tokens = new EnumMap<>(Step.class);
+
+  final List<History.Sent> sent = new ArrayList<>();
+  final List<History.Incident> incidents = new ArrayList<>();
+  final List<History.Alert> alerts = new ArrayList<>();
+  final Set<Hazard> hazards = EnumSet.noneOf(Hazard.class);
+
+  Settings settings;
+
+  /** LEDGER_DOWN, LEDGER_FULL or null. */
+  Hazard ledgerOutage;
+
+  /** Hears of each process that ends, and whether it may have lost something that it knew. */
+  Consumer<Boolean> onExit = lossy -> {};
+
+  World(long seed) {
+    random = new SplittableRandom(seed);
+    loop = new EventLoop(random);
+    trace = new Trace(loop);
+    broker = new FakeBroker(loop);
+    partners = new FakePartners(this);
+    settings = Settings.draw(random);
+    instances = new Instance[random.nextInt(4) == 0 ? 2 : 1];
+    tables = new Tables(instances.length > 1);
+    for (Step step : Step.values()) {
+      tokens.put(step, partners.token(step));
+    }
+  }
+
+  static String body(int number) {
+    return "{\"id\":" + number + "}";
+  }
+
+  /** {@code key} is -1 for none. */
+  void send(Feed feed, int key) {
+    int number = sent.size();
+    sent.add(new History.Sent(number, feed, key, true, loop.elapsed()));
+    String group = key < 0 ? null : "k" + key;
+    trace.note("sender", "m" + number + " to " + feed.queue() + (key < 0 ? "" : ", key " + group));
+    broker.put(
+        feed.queue(),
+        FakeMessage.unsent(number, group, body(number), Map.of("Authorization", SENDERS_SECRET)));
+  }
+
+  /** Records a fault that began then and ends now. The step may be null. */
+  void record(Fault fault, int from, int instance, Step step) {
+    incidents.add(new History.Incident(fault, from, loop.elapsed(), instance, step));
+  }
+
+  void count(Hazard hazard) {
+    hazards.add(hazard);
+  }
+
+  <T> T pick(List<T> values) {
+    return values.get(random.nextInt(values.size()));
+  }
+}

@@ -2,6 +2,7 @@ package dev.triage.camel;
 
 import dev.triage.call.MissingReply;
 import dev.triage.camel.mapping.JsonBody;
+import dev.triage.camel.uri.ValueText;
 import dev.triage.config.Secrets;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.model.DeadLetterDetails;
@@ -50,7 +51,8 @@ public final class Replies {
             String name = header.getKey();
             Object own = context.headers.ofRoute(name, header.getValue());
             if (own != null && isFitToSend(name)) {
-              reply.setStringProperty(name, own.toString());
+              reply.setStringProperty(
+                  name, hasOwnForm(own) ? ValueText.of(own, ",", exchange) : own.toString());
             }
           }
           if (result.getHeader(Exchange.HTTP_RESPONSE_CODE) instanceof Integer status) {
@@ -58,6 +60,14 @@ public final class Replies {
           }
           return reply;
         });
+  }
+
+  /** Whether Java's text for the value differs from the one that a request would carry. */
+  private static boolean hasOwnForm(Object value) {
+    return value instanceof Number
+        || value instanceof Map
+        || value instanceof Collection
+        || ValueText.dateOf(value) != null;
   }
 
   private static boolean isFitToSend(String header) {
@@ -76,6 +86,9 @@ public final class Replies {
     } else if (body instanceof byte[] bytes) {
       return Objects.requireNonNullElse(
           Text.decode(bytes, StandardCharsets.UTF_8, bytes.length), bytes);
+    }
+    if (body != null && hasOwnForm(body)) {
+      return ValueText.of(body, ",", Objects.requireNonNull(result.getExchange()));
     }
     MessageHelper.resetStreamCache(result);
     return Objects.requireNonNullElse(result.getBody(String.class), "");

@@ -7,6 +7,7 @@ import dev.triage.ledger.Ledger;
 import dev.triage.util.Clock;
 import jakarta.jms.Message;
 import java.time.Instant;
+import java.util.Date;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -22,6 +23,7 @@ class SettlingFailureTest extends OnRig {
     public Object of(String body) {
       return switch (body) {
         case "time" -> Map.of("at", Instant.EPOCH);
+        case "date" -> Date.from(Instant.EPOCH);
         case "broken" -> Map.of("value", new Unwritable());
         case "greedy" -> throw new OutOfMemoryError("always");
         case "unlucky" -> {
@@ -67,12 +69,14 @@ class SettlingFailureTest extends OnRig {
 
     ask("broken");
     ask("time");
-    rig.awaitSettled("in", 2);
+    ask("date");
+    rig.awaitSettled("in", 3);
 
     assertThat(onlyDeadLetter("unreadable").getStringProperty("triageWhy")).contains("no value");
     var answers = rig.queues().peek("answers");
     assertThat(answers.get(0).getStringProperty("triageReason")).isEqualTo("unreadable");
     assertThat(answers.get(1).getBody(String.class)).isEqualTo("{\"at\":\"1970-01-01T00:00:00Z\"}");
+    assertThat(answers.get(2).getBody(String.class)).isEqualTo("1970-01-01T00:00:00Z");
   }
 
   @Test

@@ -18,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Counts how often the process has ended while a thread was working on a message. The message's id
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * outlasts the process. An id that is still there at the next start counts as one crash.
  */
 public final class CrashMarks {
+  private static final Logger LOG = LoggerFactory.getLogger(CrashMarks.class);
   private static final int SLOTS = 4096;
 
   /** A slot is one of these, and then an id. */
@@ -68,6 +71,12 @@ public final class CrashMarks {
       } else {
         release(mark);
       }
+    }
+    if (!justCrashed.isEmpty()) {
+      LOG.warn(
+          "The last process ended abruptly while it worked on these messages: {}. A message is"
+              + " dead-lettered if that happens to it three times.",
+          String.join(", ", justCrashed));
     }
     if (free.size() < SLOTS / 2) {
       // Other instances have settled these messages, or an operator has removed them.

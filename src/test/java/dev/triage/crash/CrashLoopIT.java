@@ -51,6 +51,7 @@ class CrashLoopIT {
       } while (!triage.alive());
 
       assertThat(starts).isGreaterThan(3);
+      assertThat(triage.log()).contains("ended abruptly while it worked on");
       assertThat(partner.calls()).extracting(Call::body).containsOnly("[1]", "[2]", "[3]");
       List<Message> letters = queues.peek("DLQ.in");
       assertThat(letters).hasSize(2);

@@ -1,6 +1,6 @@
 package dev.triage.alert;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.util.Printable;
 import dev.triage.util.Text;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.triage.alert;
 
-import dev.triage.ledger.AlertRows;
-import dev.triage.ledger.AlertRows.Change;
-import dev.triage.ledger.AlertRows.Row;
-import dev.triage.ledger.AlertRows.Topic;
 import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.sql.AlertRows;
+import dev.triage.ledger.sql.AlertRows.Change;
+import dev.triage.ledger.sql.AlertRows.Row;
+import dev.triage.ledger.sql.AlertRows.Topic;
 import dev.triage.util.Json;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.triage.app;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.BrokerMonitor;

@@ -1,7 +1,7 @@
 package dev.triage.console;
 
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.SessionStore;
+import dev.triage.ledger.sql.SessionStore;
 import dev.triage.util.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

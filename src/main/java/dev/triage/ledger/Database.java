@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import org.springframework.util.StringUtils;
 
 /** What differs between SQLite and PostgreSQL: their settings, and how they report damage. */
-sealed interface Database {
+public sealed interface Database {
   static Database at(String jdbcUrl) {
     return jdbcUrl.startsWith(Sqlite.PREFIX) ? new Sqlite(jdbcUrl) : new Postgres(jdbcUrl);
   }

@@ -11,7 +11,7 @@ public final class LedgerException extends RuntimeException {
   private final boolean corrupt;
 
   /** {@code verb} completes "Cannot ... the ledger". */
-  LedgerException(String verb, Database database, Throwable cause) {
+  public LedgerException(String verb, Database database, Throwable cause) {
     super(describe(verb, database, cause), cause);
     this.corrupt = hasCause(cause, database::isCorrupt);
   }
@@ -22,7 +22,7 @@ public final class LedgerException extends RuntimeException {
     this.corrupt = false;
   }
 
-  boolean isCorrupt() {
+  public boolean isCorrupt() {
     return corrupt;
   }
 

@@ -1,4 +1,4 @@
-/** The SQL database: what must outlive a restart, apart from the messages themselves. */
+/** What must outlive a restart, apart from the messages themselves. */
 @NullMarked
 package dev.triage.ledger;
 

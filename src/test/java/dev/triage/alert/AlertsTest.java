@@ -8,8 +8,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.triage.config.AlertsConfig;
 import dev.triage.config.Secrets;
-import dev.triage.ledger.AlertRows;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.AlertRows;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.testing.SuppliedClock;
 import dev.triage.util.Clock;
 import java.io.IOException;

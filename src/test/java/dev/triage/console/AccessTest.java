@@ -3,8 +3,8 @@ package dev.triage.console;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.triage.ledger.Ledger;
-import dev.triage.ledger.SessionStore;
+import dev.triage.ledger.sql.Ledger;
+import dev.triage.ledger.sql.SessionStore;
 import dev.triage.testing.SuppliedClock;
 import dev.triage.util.Clock;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import dev.triage.alert.AlertCondition;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqMessage;

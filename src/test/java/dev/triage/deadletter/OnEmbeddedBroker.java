@@ -1,6 +1,6 @@
 package dev.triage.deadletter;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
-import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Postgres;
 import java.math.BigInteger;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Selection;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import jakarta.jms.ResourceAllocationException;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeadLetterIndex;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.model.CallRecord;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Proxy;

@@ -3,7 +3,7 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.util.Clock;
 import jakarta.jms.Message;
 import java.time.Instant;

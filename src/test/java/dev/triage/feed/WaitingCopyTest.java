@@ -2,7 +2,7 @@ package dev.triage.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.util.Clock;

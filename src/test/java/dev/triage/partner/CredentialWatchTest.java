@@ -9,7 +9,7 @@ import dev.triage.gate.Gate;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.gate.Ticket;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.util.Clock;
 import dev.triage.util.Scheduler;
 import java.io.IOException;

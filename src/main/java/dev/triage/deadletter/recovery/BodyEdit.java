@@ -6,7 +6,7 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.OriginalMessage;
 import dev.triage.deadletter.StoredJson;
 import dev.triage.ledger.Audit;
-import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;

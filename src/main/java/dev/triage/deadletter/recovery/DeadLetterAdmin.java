@@ -2,10 +2,10 @@ package dev.triage.deadletter.recovery;
 
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetterWriter;
-import dev.triage.ledger.DeadLetterQueues;
-import dev.triage.ledger.DeadLetterSearch;
-import dev.triage.ledger.Ledger;
-import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.DeadLetterQueues;
+import dev.triage.ledger.sql.DeadLetterSearch;
+import dev.triage.ledger.sql.Ledger;
+import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.QueueClient;
 import dev.triage.util.Clock;
 

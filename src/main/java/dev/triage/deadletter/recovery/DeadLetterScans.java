@@ -1,7 +1,7 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.config.Secrets;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueClient;
 import dev.triage.messaging.QueueScan;

@@ -1,8 +1,8 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.DeadLetterQueues;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.DeadLetterQueues;
+import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.BrokerException;
 import dev.triage.util.Clock;
 import dev.triage.util.Threads;

@@ -1,7 +1,7 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.ledger.DeadLetterIndex.Revision;
-import dev.triage.ledger.DeadLetterSearch.Match;
+import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.messaging.BrokerException;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.triage.deadletter.recovery;
 import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.DeadLetterIndex.Revision;
-import dev.triage.ledger.DeadLetterSearch.Match;
+import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.triage.deadletter.recovery;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Outcome;
 import dev.triage.ledger.DeadLetterIndex.Revision;
-import dev.triage.ledger.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
 import java.time.Duration;

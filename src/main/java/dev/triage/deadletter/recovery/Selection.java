@@ -1,6 +1,6 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.DeadLetterSearch.Filter;
+import dev.triage.ledger.sql.DeadLetterSearch.Filter;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import java.time.Instant;

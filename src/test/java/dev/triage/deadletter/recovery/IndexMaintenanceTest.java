@@ -1,7 +1,7 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.DeadLetterQueues;
-import dev.triage.ledger.Ledger;
+import dev.triage.ledger.sql.DeadLetterQueues;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.testing.Rig;
 import dev.triage.util.Clock;
 import java.nio.file.Path;

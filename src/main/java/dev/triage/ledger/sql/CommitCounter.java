@@ -1,5 +1,7 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
+import dev.triage.ledger.Database;
+import dev.triage.ledger.LedgerSession;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,11 +1,13 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
-import static dev.triage.ledger.LedgerTest.change;
-import static dev.triage.ledger.LedgerTest.execute;
+import static dev.triage.ledger.sql.LedgerTest.change;
+import static dev.triage.ledger.sql.LedgerTest.execute;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.LedgerSession;
 import dev.triage.testing.Postgres;
 import dev.triage.util.Clock;
 import org.jdbi.v3.core.Handle;

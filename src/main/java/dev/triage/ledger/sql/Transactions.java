@@ -1,6 +1,8 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.triage.ledger.Database;
+import dev.triage.ledger.LedgerException;
 import dev.triage.util.Clock;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
@@ -11,7 +13,7 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger's connections, and the ways to read and write. Each may throw LedgerException. */
-abstract class Transactions implements AutoCloseable {
+public abstract class Transactions implements AutoCloseable {
   private final Database database;
   private final Clock clock;
   private final HikariDataSource pool;

@@ -1,4 +1,4 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Stored;

@@ -1,8 +1,10 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.LedgerSession;
 import dev.triage.util.Clock;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

@@ -1,7 +1,9 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.ledger.CallStore;
+import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.model.CallRecord;
 import dev.triage.util.Clock;

@@ -1,5 +1,6 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
+import dev.triage.ledger.CallStore;
 import dev.triage.model.CallRecord;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,4 +1,4 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,5 +1,6 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
+import dev.triage.ledger.AttemptStore;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;

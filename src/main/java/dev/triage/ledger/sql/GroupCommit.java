@@ -1,4 +1,4 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import dev.triage.util.Clock;
 import java.util.ArrayList;

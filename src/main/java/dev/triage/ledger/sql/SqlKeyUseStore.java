@@ -1,5 +1,7 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
+import dev.triage.ledger.CallStore;
+import dev.triage.ledger.KeyUseStore;
 import dev.triage.model.KeyUses.Use;
 import dev.triage.model.KeyUses.Window;
 import java.util.Collection;

@@ -1,4 +1,6 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
+
+import dev.triage.ledger.OwnerBeats;
 
 final class SqlOwnerBeats implements OwnerBeats {
   private final Transactions ledger;

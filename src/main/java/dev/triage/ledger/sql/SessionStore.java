@@ -1,4 +1,4 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 /** The console's open sessions. Times are milliseconds since 1970. */
 public final class SessionStore {

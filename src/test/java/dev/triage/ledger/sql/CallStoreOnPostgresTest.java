@@ -1,4 +1,4 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import dev.triage.testing.Postgres;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,7 +1,17 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.triage.ledger.AttemptStore;
+import dev.triage.ledger.Audit;
+import dev.triage.ledger.CallStore;
+import dev.triage.ledger.Database;
+import dev.triage.ledger.DeliveryLedger;
+import dev.triage.ledger.KeyUseStore;
+import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.LedgerSession;
+import dev.triage.ledger.OwnerBeats;
+import dev.triage.ledger.PauseStore;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
+import dev.triage.ledger.Audit;
 import java.util.List;
 
 final class SqlAudit implements Audit {

@@ -1,4 +1,4 @@
-package dev.triage.ledger;
+package dev.triage.ledger.sql;
 
 import java.util.List;
 import java.util.UUID;

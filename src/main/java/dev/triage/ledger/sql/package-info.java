@@ -1,0 +1,5 @@
+/** The ledger on SQLite and PostgreSQL. */
+@NullMarked
+package dev.triage.ledger.sql;
+
+import org.jspecify.annotations.NullMarked;

@@ -114,13 +114,22 @@ final class RunningFeeds implements AutoCloseable {
   private static void drive(Receiver receiver) {
     Runnable loop =
         () -> {
-          for (long wait = 0; wait != Receiver.DONE; wait = receiver.step()) {
+          for (long wait = 0; wait != Receiver.DONE; wait = step(receiver)) {
             LockSupport.parkNanos(wait);
           }
         };
     Thread thread = Threads.daemon("triage-feed-" + receiver.name()).newThread(loop);
     receiver.onWake(() -> LockSupport.unpark(thread));
     thread.start();
+  }
+
+  private static long step(Receiver receiver) {
+    try {
+      return receiver.step();
+    } catch (RuntimeException | Error e) {
+      LOG.error("Feed {} could not recover from a failure. It tries again.", receiver.name(), e);
+      return TimeUnit.SECONDS.toNanos(1);
+    }
   }
 
   private static void await(Handover handover) throws InterruptedException {

@@ -100,7 +100,8 @@ public final class Receiver {
 
   /**
    * Does what can be done now, and waits for nothing but the broker and the ledger. Returns the
-   * nanoseconds until the next step, or {@link #DONE}. An early step does no harm.
+   * nanoseconds until the next step, or {@link #DONE}. An early step does no harm, and after an
+   * exception the next step does what was left undone.
    */
   public long step() {
     long now = clock.nanos();
@@ -232,9 +233,9 @@ public final class Receiver {
   }
 
   private long beginDraining() {
-    phase = Phase.DRAINING;
     deadline = clock.nanos() + dispatcher.drainLimit().toNanos();
     dispatcher.stop(Dispatcher.Stop.UNSUBSCRIBING);
+    phase = Phase.DRAINING;
     return 0;
   }
 
@@ -258,8 +259,6 @@ public final class Receiver {
 
   private long disconnect() {
     Subscription ending = subscription;
-    phase = Phase.DISCONNECTED;
-    subscription = null;
     if (ending != null) {
       boolean acknowledgementsStand = ending.isAlive();
       ending.close();
@@ -269,13 +268,15 @@ public final class Receiver {
       }
       keyJournal.unsubscribed(acknowledgementsStand);
     }
+    subscription = null;
+    phase = Phase.DISCONNECTED;
+    deadline = clock.nanos() + RECONNECT;
     ownership.release();
     if (failure != null) {
       report(BrokerException.describe(failure));
       failure = null;
     }
     hasTried = true;
-    deadline = clock.nanos() + RECONNECT;
     return 0;
   }
 

@@ -167,9 +167,10 @@ public final class Ownership {
     endServing();
     mark = null;
     replaceMarkAt = null;
-    if (session != null) {
-      session.close();
-      session = null;
+    LedgerSession ending = session;
+    session = null;
+    if (ending != null) {
+      ending.close();
     }
   }
 

@@ -62,7 +62,7 @@ public final class Activity {
     return new Now(progress, task, allowed, queued > 0 || (task != null && task.handsOff()));
   }
 
-  /** One pass through a task. */
+  /** A task from its start to its end. */
   public final class Span {
     private final Task task;
 

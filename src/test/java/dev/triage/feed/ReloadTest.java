@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.testing.Answer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -18,8 +19,8 @@ import org.junit.jupiter.api.Test;
 
 /** An edit is swapped in while something else is under way. */
 public class ReloadTest extends OnRig {
-  /** Once armed, holds up the next message or the next start of a route. */
-  public static final class Snag extends RoutePolicySupport implements Processor {
+  /** Once armed, blocks the next message, key or start of a route. */
+  public static final class Blocker extends RoutePolicySupport implements Processor {
     private static final AtomicReference<CompletableFuture<Void>> ARMED = new AtomicReference<>();
 
     static void armUntil(CompletableFuture<Void> release) {
@@ -32,15 +33,20 @@ public class ReloadTest extends OnRig {
 
     @Override
     public void process(Exchange exchange) {
-      hold();
+      block();
     }
 
     @Override
     public void onStart(Route route) {
-      hold();
+      block();
     }
 
-    private static void hold() {
+    public static String key() {
+      block();
+      return "edited";
+    }
+
+    private static void block() {
       CompletableFuture<Void> release = ARMED.getAndSet(null);
       if (release != null) {
         release.join();
@@ -48,27 +54,27 @@ public class ReloadTest extends OnRig {
     }
   }
 
-  private static final String SNAG =
-      "- beans: [ { name: snag, type: \"" + Snag.class.getName() + "\" } ]\n";
+  private static final String BLOCKER =
+      "- beans: [ { name: blocker, type: \"" + Blocker.class.getName() + "\" } ]\n";
 
   private final CompletableFuture<Void> release = new CompletableFuture<>();
 
   @AfterEach
-  void letGo() {
+  void unblock() {
     release.complete(null);
   }
 
   @Test
   void anEditGoesOnPastAStuckRunAndDoesNotRepeatItsCharge() throws Exception {
-    String steps = "- to: PARTNER/charge\n- process: { ref: snag }\n- to: PARTNER/receipt";
+    String steps = "- to: PARTNER/charge\n- process: { ref: blocker }\n- to: PARTNER/receipt";
     rig.partner.answer(call -> Answer.status(200).body(call.body()));
-    rig.write("snag.camel.yaml", SNAG);
+    rig.write("blocker.camel.yaml", BLOCKER);
     // A run is given up 5 s after the longest timeout.
     start(steps, UNSAFE + "\ntimeout: 2s", QUICKLY);
-    Snag.armUntil(release);
+    Blocker.armUntil(release);
     rig.queues().send("in", "stuck", Map.of("JMSXGroupID", "A"));
     rig.queues().send("in", "next", Map.of("JMSXGroupID", "A"));
-    until("the stuck run", Snag::hasCaught);
+    until("the stuck run", Blocker::hasCaught);
 
     rig.feed("in", steps.replace("/charge", "/v2/charge"));
     rig.awaitSettled("in", 2);
@@ -80,6 +86,28 @@ public class ReloadTest extends OnRig {
         .containsExactly("/charge stuck", "/v2/charge next", "/receipt next");
     assertThat(onlyDeadLetter("outcome-unknown").getBody(String.class)).isEqualTo("stuck");
     assertThat(rig.queues().peek("in")).isEmpty();
+  }
+
+  @Test
+  void statusAnswersWhileAnEditedKeyIsRead() throws Exception {
+    answer(503);
+    String slowly = "order: key\nretry: { first-wait: 1h, max-wait: 1h, give-up-after: 9h }";
+    start(TO_PARTNER, IDEMPOTENT, slowly);
+    rig.queues().send("in", "waits", Map.of("JMSXGroupID", "A"));
+    rig.awaitCalls(1);
+
+    Blocker.armUntil(release);
+    String key = "\nkey: '${bean:type:" + Blocker.class.getName() + "?method=key}'";
+    write(TO_PARTNER, IDEMPOTENT, slowly + key);
+    until("the new key to be read", Blocker::hasCaught);
+
+    assertThat(CompletableFuture.supplyAsync(() -> rig.status("in").waiting().get(0).key()))
+        .succeedsWithin(Duration.ofSeconds(30))
+        .isEqualTo("A");
+    release.complete(null);
+    until(
+        "the new key",
+        () -> rig.status("in").waiting().stream().anyMatch(it -> "edited".equals(it.key())));
   }
 
   @Test
@@ -96,11 +124,11 @@ public class ReloadTest extends OnRig {
     rig.feed("in", TO_PARTNER)
         .feed("other", "- to: PARTNER/other")
         .write(
-            "snag.camel.yaml",
-            SNAG
+            "blocker.camel.yaml",
+            BLOCKER
                 + """
                 - route:
-                    routePolicyRef: snag
+                    routePolicyRef: blocker
                     from: { uri: "timer:once?repeatCount=1", steps: [ { log: tick } ] }
                 """)
         .settings(settings.formatted("old-token", othersToken))
@@ -110,9 +138,9 @@ public class ReloadTest extends OnRig {
     awaitPausedWith("shop", 1);
     awaitPausedWith("other", 1);
 
-    Snag.armUntil(release);
+    Blocker.armUntil(release);
     rig.settings(settings.formatted("new-token", othersToken));
-    until("the swap to begin", Snag::hasCaught);
+    until("the swap to begin", Blocker::hasCaught);
     // The end of the other pause shows that the credentials were looked at during the swap.
     Files.writeString(othersToken, "new-token");
     rig.awaitSettled("other", 1);

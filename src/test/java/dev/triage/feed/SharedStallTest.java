@@ -20,7 +20,7 @@ class SharedStallTest {
   @TempDir Path folder;
 
   @Test
-  void whatAFullInstanceHoldsOrIsOwedIsNoStallOfTheOther() throws Exception {
+  void messagesThatWaitForAFullInstanceAreNoStallOfTheOther() throws Exception {
     try (Postgres postgres = Postgres.start();
         PolicyBroker broker = new PolicyBroker(policy -> {});
         Rig first = instance("first", broker, postgres);

@@ -20,7 +20,7 @@ class SwapTest extends OnRig {
   private final AtomicInteger probes = new AtomicInteger();
 
   @AfterEach
-  void letGo() {
+  void unblock() {
     release.complete(Answer.status(200).body("slow"));
   }
 
@@ -70,17 +70,17 @@ class SwapTest extends OnRig {
     send("next", "A");
     version("v2", "order: key");
     awaitTheOtherFeedOnTheEdit();
-    send("stranger", "B");
+    send("unrelated", "B");
     rig.awaitSettled("in", 1);
 
-    letGo();
+    unblock();
     rig.awaitSettled("in", 3);
 
     assertThat(callsOfTheFeed())
         .containsExactly(
             "/charge slow",
-            "/charge stranger",
-            "/v2/receipt stranger",
+            "/charge unrelated",
+            "/v2/receipt unrelated",
             "/v2/receipt slow",
             "/charge next",
             "/v2/receipt next");
@@ -90,13 +90,13 @@ class SwapTest extends OnRig {
   void aFeedWhoseKeyIsEditedWaitsForItsOwnCallsAndThenKeepsTheNewOrder() {
     startWithASlowCharge("order: key");
     send("next", "A");
-    until("both to be held", () -> rig.status("in").held() == 2);
+    until("both to be received", () -> rig.status("in").held() == 2);
     version("v2", "order: key, key: '${header.shop}'");
     awaitTheOtherFeedOnTheEdit();
     send("last", "B");
     awaitTheOtherFeedOnTheEdit();
 
-    letGo();
+    unblock();
     rig.awaitSettled("in", 3);
 
     assertThat(callsOfTheFeed())

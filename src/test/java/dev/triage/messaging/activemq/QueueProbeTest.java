@@ -20,9 +20,9 @@ class QueueProbeTest {
   @TempDir Path folder;
 
   @Test
-  void theEmbeddedBrokerTellsUnsentMessagesFromHeldOnes() throws Exception {
+  void theEmbeddedBrokerTellsUnsentMessagesFromUnacknowledgedOnes() throws Exception {
     try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0)) {
-      tellsUnsentFromHeld(broker.url());
+      tellsUnsentFromUnacknowledged(broker.url());
     }
   }
 
@@ -31,11 +31,11 @@ class QueueProbeTest {
   void soDoesDebians() throws Exception {
     try (BrokerProcess broker = BrokerProcess.debian(folder)) {
       broker.start();
-      tellsUnsentFromHeld(broker.url());
+      tellsUnsentFromUnacknowledged(broker.url());
     }
   }
 
-  private static void tellsUnsentFromHeld(String url) throws Exception {
+  private static void tellsUnsentFromUnacknowledged(String url) throws Exception {
     ActiveMqBroker broker = new ActiveMqBroker(url, ActiveMqBroker.Access.OPEN);
     try (Queues queues = new Queues(url);
         ActiveMqProbe probe = new ActiveMqProbe(broker);

@@ -29,7 +29,7 @@ record Stores(
     EmbeddedBroker embedded = null;
     String url = options.brokerUrl();
     if (url == null) {
-      embedded = opened.add(embed(options));
+      embedded = opened.add(embed(options, clock));
       url = embedded.ownUrl();
     }
     ActiveMqBroker broker = new ActiveMqBroker(url, options.access());
@@ -69,10 +69,10 @@ record Stores(
     watch.check();
   }
 
-  private static EmbeddedBroker embed(RunOptions options) throws IOException {
+  private static EmbeddedBroker embed(RunOptions options, Clock clock) throws IOException {
     try {
       return EmbeddedBroker.start(
-          options.data().resolve("broker"), options.brokerPort(), options.stompPort());
+          options.data().resolve("broker"), options.brokerPort(), options.stompPort(), clock);
     } catch (IOException e) {
       if (ObjectHelper.getException(BindException.class, e) == null) {
         throw e;

@@ -2,6 +2,7 @@ package dev.triage.deadletter;
 
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ abstract class OnEmbeddedBroker {
 
   @BeforeAll
   static void startBroker(@TempDir Path store) throws IOException {
-    broker = EmbeddedBroker.start(store, 0, 0);
+    broker = EmbeddedBroker.start(store, 0, 0, Clock.system());
   }
 
   @AfterAll

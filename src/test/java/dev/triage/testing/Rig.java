@@ -10,6 +10,7 @@ import dev.triage.ledger.Audit;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.status.FeedStatus;
+import dev.triage.util.Clock;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -117,7 +118,7 @@ public final class Rig implements AutoCloseable {
   public String brokerUrl() {
     if (brokerUrl == null) {
       try {
-        broker = EmbeddedBroker.start(folder.resolve("broker"), 0, 0);
+        broker = EmbeddedBroker.start(folder.resolve("broker"), 0, 0, Clock.system());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -21,7 +21,7 @@ class BrokerTest {
 
   @Test
   void aStompMessageThatDidNotAskToBeKeptSurvivesARestart() throws Exception {
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0);
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0, Clock.system());
         Socket socket =
             new Socket(InetAddress.getLoopbackAddress(), URI.create(broker.stompUrl()).getPort())) {
       String frames = "CONNECT\n\n\0SEND\ndestination:/queue/in\nreceipt:1\n\nhello\0";
@@ -33,7 +33,7 @@ class BrokerTest {
         heard.append((char) next);
       }
     }
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0);
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0, Clock.system());
         Queues queues = new Queues(broker.url())) {
       assertThat(queues.peek("in"))
           .extracting(m -> m.getBody(String.class))
@@ -43,7 +43,7 @@ class BrokerTest {
 
   @Test
   void aQueueHasOneLeaseAtATime() throws Exception {
-    try (EmbeddedBroker embedded = EmbeddedBroker.start(folder, 0, 0)) {
+    try (EmbeddedBroker embedded = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
       ActiveMqBroker broker = new ActiveMqBroker(embedded.url(), ActiveMqBroker.Access.OPEN);
       try (ActiveMqSubscription owner = new ActiveMqConsumers(broker, Clock.system()).lease("in")) {
         assertThat(owner).isNotNull();

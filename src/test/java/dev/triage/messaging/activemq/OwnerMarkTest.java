@@ -6,6 +6,7 @@ import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Queues;
+import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -24,7 +25,7 @@ class OwnerMarkTest {
 
   @BeforeAll
   static void start() throws Exception {
-    broker = EmbeddedBroker.start(folder, 0, 0);
+    broker = EmbeddedBroker.start(folder, 0, 0, Clock.system());
     connection = new ActiveMqBroker(broker.url(), ActiveMqBroker.Access.OPEN).connect();
     queues = new Queues(broker.url());
   }

@@ -21,7 +21,7 @@ class QueueProbeTest {
 
   @Test
   void theEmbeddedBrokerTellsUnsentMessagesFromUnacknowledgedOnes() throws Exception {
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0)) {
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
       tellsUnsentFromUnacknowledged(broker.url());
     }
   }

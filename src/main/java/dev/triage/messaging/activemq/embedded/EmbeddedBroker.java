@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq.embedded;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ public final class EmbeddedBroker implements AutoCloseable {
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final StoreDisk disk;
+  private final Clock clock;
   private BrokerService service = new BrokerService();
   private volatile int port;
   private volatile int stompPort;
@@ -40,22 +42,26 @@ public final class EmbeddedBroker implements AutoCloseable {
   /** In a row, on a disk that takes writes. One may be a disk that was full for a moment. */
   private volatile int unexplainedFailures;
 
-  private long nextStart = System.nanoTime();
+  private long nextStart;
   private boolean closed;
 
-  private EmbeddedBroker(StoreDisk disk, int port, int stompPort) {
+  private EmbeddedBroker(StoreDisk disk, int port, int stompPort, Clock clock) {
     this.disk = disk;
+    this.clock = clock;
+    this.nextStart = clock.nanos();
     this.port = port;
     this.stompPort = stompPort;
   }
 
   /** Starts on the store in {@code folder}. Port 0 takes any free port. */
-  public static EmbeddedBroker start(Path folder, int port, int stompPort) throws IOException {
-    return start(StoreDisk.under(folder), port, stompPort);
+  public static EmbeddedBroker start(Path folder, int port, int stompPort, Clock clock)
+      throws IOException {
+    return start(StoreDisk.under(folder), port, stompPort, clock);
   }
 
-  static EmbeddedBroker start(StoreDisk disk, int port, int stompPort) throws IOException {
-    EmbeddedBroker broker = new EmbeddedBroker(disk, port, stompPort);
+  static EmbeddedBroker start(StoreDisk disk, int port, int stompPort, Clock clock)
+      throws IOException {
+    EmbeddedBroker broker = new EmbeddedBroker(disk, port, stompPort, clock);
     broker.startService();
     return broker;
   }
@@ -137,8 +143,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     String writeFailure = disk.writeFailure();
     if (writeFailure != null) {
       running.failure = cannotWrite(writeFailure);
-    } else if (unexplainedFailures < 2 && System.nanoTime() - nextStart >= 0) {
-      nextStart = System.nanoTime() + RETRY_NANOS;
+    } else if (unexplainedFailures < 2 && clock.nanos() - nextStart >= 0) {
+      nextStart = clock.nanos() + RETRY_NANOS;
       service = new BrokerService();
       try {
         startService();

@@ -44,7 +44,7 @@ class BrokerStoreTest {
               return free.get();
             },
             10 * GB);
-    try (EmbeddedBroker broker = EmbeddedBroker.start(disk, 0, 0);
+    try (EmbeddedBroker broker = EmbeddedBroker.start(disk, 0, 0, Clock.system());
         Queues queues = new Queues(broker.url());
         Connection sender = new ActiveMQConnectionFactory(broker.url()).createConnection();
         Connection triage =
@@ -79,7 +79,7 @@ class BrokerStoreTest {
       journal.seek(100_000);
       journal.write(garbage);
     }
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0)) {
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
       try (ActiveMqSubscription link =
           new ActiveMqConsumers(
                   new ActiveMqBroker(broker.url(), ActiveMqBroker.Access.OPEN), Clock.system())
@@ -94,7 +94,7 @@ class BrokerStoreTest {
 
     Files.delete(store.resolve("db.data"));
     Files.delete(store.resolve("db.redo"));
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0);
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0, Clock.system());
         Queues queues = new Queues(broker.url())) {
       assertThat(queues.peek("in")).hasSizeBetween(17, 19);
     }
@@ -105,13 +105,13 @@ class BrokerStoreTest {
     storeMessages(1);
     Path store = folder.resolve("kahadb");
     Files.move(store.resolve("db-1.log"), store.resolve("db-2.log"));
-    assertThatThrownBy(() -> EmbeddedBroker.start(folder, 0, 0).close())
+    assertThatThrownBy(() -> EmbeddedBroker.start(folder, 0, 0, Clock.system()).close())
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll(store.toString(), "corrupt", "backup");
   }
 
   private void storeMessages(int count) throws IOException {
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0);
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder, 0, 0, Clock.system());
         Queues queues = new Queues(broker.url())) {
       for (int i = 0; i < count; i++) {
         queues.send("in", "x".repeat(10_000));

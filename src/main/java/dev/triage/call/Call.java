@@ -296,7 +296,8 @@ public final class Call {
       refuse(refuse.refusal());
     } else {
       // A write that failed may have been committed all the same.
-      ledger.runOrWait(run, () -> recorder.release(mine), this::begin, this::stopped);
+      Runnable release = () -> recorder.release(mine);
+      ledger.runOrWait(run, release::run, this::begin, context.deferring(release, this::stopped));
     }
   }
 

@@ -88,10 +88,11 @@ final class CallAttempt {
     } else if (permanent && transport.routeWantsReply() && !unknown) {
       call.accept();
       permit.answered();
-      declined(call::succeeded);
+      declined(call::succeeded, call::stopped);
     } else if (verdict.bucket() == Bucket.CREDENTIAL && isCredentialReplaced() && !unknown) {
       permit.release();
-      declined(() -> call.failed(transport.exception(), new Fault.StaleCredential()));
+      declined(
+          () -> call.failed(transport.exception(), new Fault.StaleCredential()), call::stopped);
     } else {
       failed(failure, verdict, unknown);
     }
@@ -129,13 +130,14 @@ final class CallAttempt {
       call.succeeded();
       return;
     }
-    context.history.markDone(call.id, response.body() instanceof LargeReply);
+    boolean large = response.body() instanceof LargeReply;
+    context.history.markDone(call.id, large);
     // The permit is kept for the write, so that a kill leaves no more calls in doubt than the
     // partner's concurrency.
-    write(
-        () -> recorder.finish(record, response, context.plan.secrets()),
-        permit::answered,
-        call::succeeded);
+    Runnable finish = () -> recorder.finish(record, response, context.plan.secrets());
+    // A large reply's file does not outlast its run.
+    Runnable stop = large ? call::stopped : context.deferring(finish, call::stopped);
+    write(finish, permit::answered, call::succeeded, stop);
   }
 
   private void failed(Failure failure, Verdict verdict, boolean unknown) {
@@ -168,28 +170,29 @@ final class CallAttempt {
       unreserve();
       report.run();
     } else {
-      declined(report);
+      declined(report, report); // The attempt counts even if the run is interrupted.
     }
   }
 
   /** The partner did not act, so a recorded call's key is free again. */
-  private void declined(Runnable then) {
+  private void declined(Runnable then, Runnable interrupted) {
     if (record == null) {
       then.run();
     } else {
-      write(() -> recorder.release(record), () -> {}, then);
+      Runnable release = () -> recorder.release(record);
+      write(release, () -> {}, then, context.deferring(release, interrupted));
     }
   }
 
   /** {@code afterFirstTry} runs as soon as the write is made or has to wait, before all else. */
-  private void write(OutageQueue.Task write, Runnable afterFirstTry, Runnable then) {
+  private void write(Runnable write, Runnable afterFirstTry, Runnable then, Runnable interrupted) {
     OutageQueue ledger = context.services.ledgerOutage();
-    boolean written = ledger.tryNow(write);
+    boolean written = ledger.tryNow(write::run);
     afterFirstTry.run();
     if (written) {
       unreserved(then).run();
     } else {
-      ledger.await(context.run, write, unreserved(then), unreserved(call::stopped));
+      ledger.await(context.run, write::run, unreserved(then), unreserved(interrupted));
     }
   }
 

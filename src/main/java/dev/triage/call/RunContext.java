@@ -141,6 +141,14 @@ public final class RunContext {
     }
   }
 
+  /** What to do if the run is interrupted while this write waits for the ledger. */
+  Runnable deferring(Runnable write, Runnable then) {
+    return () -> {
+      message.defer(write);
+      then.run();
+    };
+  }
+
   long now() {
     return services.workers().millis();
   }

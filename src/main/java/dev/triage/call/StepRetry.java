@@ -117,9 +117,17 @@ public final class StepRetry {
     context.history.setRetryState(path, state);
     AttemptStore store = context.services.attempts();
     String json = StoredRetryState.write(state);
-    OutageQueue.Task write =
+    Runnable write =
         () -> store.save(context.origin.queue(), context.origin.messageId(), path, json);
-    context.services.ledgerOutage().runOrWait(run, write, then, this::stopped);
+    OutageQueue.Task inTurn =
+        () -> {
+          context.message.writeDeferred();
+          write.run();
+        };
+    context
+        .services
+        .ledgerOutage()
+        .runOrWait(run, inTurn, then, context.deferring(write, this::stopped));
   }
 
   private void end(Exception thrown, String partner, StepFailure failure) {

@@ -69,6 +69,8 @@ final class MessageLoader {
     if (!deadLetters.isKeyedBy(plan.queue(), plan.keyScheme())) {
       OutageQueue.Task keyBy = () -> deadLetters.keyBy(plan.queue(), plan.keyScheme());
       ledgerOutage.runOrWait(run, keyBy, () -> load(run), run::interrupted);
+    } else if (run.message.hasDeferredWrites()) {
+      ledgerOutage.runOrWait(run, run.message::writeDeferred, () -> load(run), run::interrupted);
     } else if (run.message.historyLoaded) {
       admit(run);
     } else {

@@ -6,6 +6,8 @@ import dev.triage.model.CallHistory;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.StepFailure;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,8 @@ public final class PendingMessage {
 
   final Subscription subscription;
   final AtomicInteger routeStarts = new AtomicInteger();
+
+  private final Queue<Runnable> deferredWrites = new ConcurrentLinkedQueue<>();
 
   /** Once the message is in a line, it changes only under the feed's lock. */
   volatile MessageKeys keys = MessageKeys.NONE;
@@ -60,6 +64,26 @@ public final class PendingMessage {
   /** Whether the route that is running is the first that this message has been in. */
   public boolean isFirstRun() {
     return past == Past.NONE && routeStarts.get() <= 1;
+  }
+
+  /**
+   * Keeps a write whose run was interrupted while it waited for the ledger. It is made before the
+   * message runs again, and must be safe to make twice.
+   */
+  public void defer(Runnable write) {
+    deferredWrites.add(write);
+  }
+
+  boolean hasDeferredWrites() {
+    return !deferredWrites.isEmpty();
+  }
+
+  /** Throws LedgerException, and keeps what is left, if the ledger is unavailable. */
+  public void writeDeferred() {
+    for (Runnable write = deferredWrites.peek(); write != null; write = deferredWrites.peek()) {
+      write.run();
+      deferredWrites.remove(write);
+    }
   }
 
   /** The broker does not expire a message that has been received. */

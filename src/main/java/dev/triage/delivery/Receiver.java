@@ -252,9 +252,22 @@ public final class Receiver {
     if (left > 0) {
       LOG.warn("Feed {} returns {} messages to its queue that are still running.", name(), left);
     }
+    writeDeferred();
     keyJournal.saveAll();
     ownership.endServing();
     return disconnect();
+  }
+
+  private void writeDeferred() {
+    try {
+      dispatcher.snapshot().forEach(seen -> seen.message().writeDeferred());
+    } catch (LedgerException e) {
+      LOG.warn(
+          "Feed {} cannot save its latest attempts. Each may be repeated, or its message may become"
+              + " outcome-unknown: {}",
+          name(),
+          e.getMessage());
+    }
   }
 
   private long disconnect() {

@@ -19,12 +19,13 @@ final class FakePartners {
   /** A null reply never comes: the connection breaks, or the call times out. */
   record Answer(Reply reply, int afterMillis) {}
 
-  private enum Fate {
+  enum Fate {
     HEALTHY,
     DECLINED_TWICE,
     ALWAYS_DECLINED,
     REJECTED_UNTIL_FIXED,
     UNANSWERED_ONCE,
+    /** An hour in Retry-After. */
     PUT_OFF
   }
 
@@ -60,9 +61,9 @@ final class FakePartners {
     tokens.merge(step, 1, Integer::sum);
   }
 
-  /** This call gets an hour in Retry-After. */
-  void putOff(int number, Step step) {
-    fates.put(new Place(number, step), Fate.PUT_OFF);
+  /** A call that is given no fate draws one. */
+  void setFate(int number, Step step, Fate fate) {
+    fates.put(new Place(number, step), fate);
   }
 
   /** Stops rejecting the messages below this number. */

@@ -185,6 +185,10 @@ final class Faults {
   }
 
   private void revoke(Step step) {
+    // A refused probe is followed by one trial call. G6 counts both, and allows `concurrency`.
+    if (step == Step.CHARGE && world.settings.concurrency() == 1) {
+      return;
+    }
     // G6 counts the refusals of one token, so the last revocation must be over everywhere.
     if (Stream.of(world.instances).noneMatch(instance -> instance.hasOutdatedToken(step))
         && revokedSince.putIfAbsent(step, loop.elapsed()) == null) {
@@ -236,6 +240,12 @@ final class Faults {
       if (instance.isReady()) {
         note("an operator resumes " + name);
         instance.run(() -> instance.pauses().end(name));
+        // The operator has asked for new calls, whether or not the token is still revoked.
+        revokedSince.replaceAll(
+            (step, from) ->
+                name.equals(Pauses.ofPartner(step.partner()))
+                    ? recordPart(Fault.TOKEN_REVOKED, from, step)
+                    : from);
         if (instance.isAlive()) {
           return;
         }

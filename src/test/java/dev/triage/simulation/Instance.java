@@ -70,7 +70,7 @@ final class Instance implements LedgerConnection {
   /** Whether it is starting, applying an edit or stopping. */
   private boolean busy = true;
 
-  private long unsavedUntil;
+  private long ledgerFailedAt = Long.MIN_VALUE / 2;
   private Hazard killPoint;
   private int passesBeforeKill;
 
@@ -216,23 +216,20 @@ final class Instance implements LedgerConnection {
     world.broker.subscriptions().stream()
         .filter(it -> it.instance == this)
         .forEach(it -> it.cut(0));
-    world.onExit.accept(killed || mayHaveUnsavedWrites());
+    // A pause that could not be saved is tried again a second later.
+    world.onExit.accept(killed || world.loop.nanos() - ledgerFailedAt < 2 * SECOND);
     start(world, number, world.random.nextLong(100 * MILLI, 2 * SECOND));
   }
 
   /**
    * An attempt that the ledger could not take is only in memory, and goes with its message. To the
-   * checkers that is a kill: it may add one call. See "Where the guarantees stop" in the docs.
+   * checkers that is a kill: it may add one call. See docs/guarantees.md.
    */
   void releasedMessages() {
-    if (mayHaveUnsavedWrites()) {
-      world.trace.note(name, "may have forgotten what the ledger could not take");
+    if (ledgerFailedAt == world.loop.nanos()) {
+      world.trace.note(name, "may forget what the ledger could not take");
       world.record(Fault.KILL, world.loop.elapsed(), number, null);
     }
-  }
-
-  private boolean mayHaveUnsavedWrites() {
-    return world.loop.nanos() < unsavedUntil;
   }
 
   boolean isAlive() {
@@ -327,8 +324,7 @@ final class Instance implements LedgerConnection {
 
   private LedgerException failure(String what) {
     world.trace.note(name, "ledger fails: " + what);
-    // A write is tried again after a second, unless its feed is waiting for its last calls to end.
-    unsavedUntil = world.loop.nanos() + SECOND + Settings.TIMEOUT_MILLIS * MILLI;
+    ledgerFailedAt = world.loop.nanos();
     return new LedgerException("Cannot " + what);
   }
 

@@ -4,10 +4,13 @@ import static dev.triage.simulation.EventLoop.MILLI;
 import static dev.triage.simulation.EventLoop.SECOND;
 
 import dev.triage.crash.Checker;
+import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
 import dev.triage.crash.History;
+import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.MessageProperties;
+import dev.triage.policy.Reason;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -46,7 +49,7 @@ final class Simulation {
   private int stayQueued;
 
   private Simulation(long seed) {
-    this.world = new World(seed);
+    this.world = new World(seed, seed % 4 == 0 ? 2 : 1);
     this.random = world.random;
     this.faults = new Faults(world);
   }
@@ -66,6 +69,7 @@ final class Simulation {
               checker.check(history, text -> breaches.add(name + ": " + text));
             }
           });
+      checkUnknownOutcomes(history, breaches);
     } catch (AssertionError | RuntimeException e) {
       StringWriter stack = new StringWriter();
       e.printStackTrace(new PrintWriter(stack));
@@ -75,6 +79,28 @@ final class Simulation {
     }
     return new Result(
         seed, breaches, world.hazards, world.sent.size(), world.partners.calls.size(), world.trace);
+  }
+
+  /**
+   * Stricter than G1, which lets any charge end this way: the outcome must really be unknown, or
+   * the instance that knew it must have lost the message.
+   */
+  private static void checkUnknownOutcomes(History history, List<String> breaches) {
+    Set<Fault> losses =
+        history.terms().instances() == 1
+            ? Set.of(Fault.KILL)
+            : Set.of(Fault.KILL, Fault.BROKER_CUT, Fault.BROKER_KILL);
+    for (History.Letter deadLetter : history.letters()) {
+      int id = deadLetter.id();
+      int sentAt = history.sent().get(id).at();
+      if (deadLetter.reason().equals(Reason.OUTCOME_UNKNOWN.toString())
+          && history.calls().stream()
+              .noneMatch(call -> call.id() == id && call.outcome() == Outcome.UNANSWERED)
+          && history.incidents().stream()
+              .noneMatch(it -> losses.contains(it.fault()) && it.until() >= sentAt)) {
+        breaches.add("The outcome was known: " + deadLetter);
+      }
+    }
   }
 
   private void play() {
@@ -124,8 +150,8 @@ final class Simulation {
 
   /** Before any fault, as in a crash run: G3 allows no second call, and a kill could cause one. */
   private void putOffSomeMessages() {
-    world.partners.putOff(0, Step.PRICE);
-    world.partners.putOff(2, Step.ORDER);
+    world.partners.setFate(0, Step.PRICE, FakePartners.Fate.PUT_OFF);
+    world.partners.setFate(2, Step.ORDER, FakePartners.Fate.PUT_OFF);
     world.send(Feed.PRICES, PUT_OFF_KEY);
     world.send(Feed.PRICES, PUT_OFF_KEY);
     world.send(Feed.ORDERS, -1);

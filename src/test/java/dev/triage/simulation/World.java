@@ -44,14 +44,14 @@ final class World {
   /** Hears of each process that ends, and whether it may have lost something that it knew. */
   Consumer<Boolean> onExit = lossy -> {};
 
-  World(long seed) {
+  World(long seed, int instanceCount) {
     random = new SplittableRandom(seed);
     loop = new EventLoop(random);
     trace = new Trace(loop);
     broker = new FakeBroker(loop);
     partners = new FakePartners(this);
     settings = Settings.draw(random);
-    instances = new Instance[random.nextInt(4) == 0 ? 2 : 1];
+    instances = new Instance[instanceCount];
     tables = new Tables(instances.length > 1);
     for (Step step : Step.values()) {
       tokens.put(step, partners.token(step));

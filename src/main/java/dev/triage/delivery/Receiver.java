@@ -8,6 +8,7 @@ import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.Subscription;
 import dev.triage.model.MessageKeys;
 import dev.triage.util.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -365,6 +366,12 @@ public final class Receiver {
     return last != null && last.before() != null && clock.nanos() - last.before() < RECENTLY
         ? last.why()
         : null;
+  }
+
+  /** Whether it has lost its subscription in this much time up to now. */
+  public boolean hasFailedWithin(Duration time) {
+    Loss last = loss;
+    return last != null && clock.nanos() - last.at() < time.toNanos();
   }
 
   public Overtaken overtaken() {

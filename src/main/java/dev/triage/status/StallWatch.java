@@ -80,10 +80,19 @@ final class StallWatch {
     long doneBefore = tasksDone;
     tasksDone = workers.tasksDone();
     Duration limit = feed.plan().settings().stallAfter();
-    List<Stalled> stalled = detector.look(workers.nanos(), all, tasksDone != doneBefore, limit);
+    List<Stalled> stalled =
+        detector.look(workers.nanos(), all, tasksDone != doneBefore, limit).stream()
+            .filter(it -> !hasRecovered(it))
+            .toList();
     int count =
         (int) stalled.stream().filter(it -> it.work().subject() instanceof PendingMessage).count();
     stall = stalled.isEmpty() ? null : new Stall(describe(stalled.get(0), messages), count);
+  }
+
+  /** A feed that has stayed connected since its failures may simply have nothing to settle. */
+  private boolean hasRecovered(Stalled stalled) {
+    return stalled.work().subject() == Part.CONNECTION
+        && !feed.receiver().hasFailedWithin(stalled.lasted());
   }
 
   private static Work due(Object subject, long progress) {

@@ -103,10 +103,12 @@ public final class Call {
 
   private void queue(int attempts) {
     boolean last = attempts + 1 >= context.plan.retry(partner).attempts();
+    // A circuit is in memory. After a restart, only these calls may be left to open it again.
+    boolean first = context.history.isUntriedSinceReceipt(id);
     Workers workers = services.workers();
     RouteRun.Wait wait = run.waitAtGate(partner.name(), this::stopped);
     Ticket ticket =
-        new Ticket(context.message.arrival, attempts == 0, last, impatient) {
+        new Ticket(context.message.arrival, first, last, impatient) {
           @Override
           protected boolean safeToRepeat() {
             return repeatable;

@@ -24,12 +24,22 @@ public final class CallHistory {
   /** By path, the attempt for which a refused credential has been renewed. */
   private final Map<String, Integer> renewed = new ConcurrentHashMap<>();
 
+  /** The retry states as they were when the message was received. */
+  private volatile Map<String, RetryState> restored = Map.of();
+
   private volatile boolean hasRecords;
   private volatile boolean hasLargeReplies;
 
   /** Loads the ledger's retry states, by step path. */
   public void restore(Map<String, String> stored) {
     stored.forEach((path, json) -> retries.put(path, StoredRetryState.read(json)));
+    restored = Map.copyOf(retries);
+  }
+
+  /** Whether the call has spent no attempt since the message was received. */
+  public boolean isUntriedSinceReceipt(CallId call) {
+    int before = restored.getOrDefault(call.path(), RetryState.NONE).attempts();
+    return retryState(call.path()).attempts() <= before;
   }
 
   public KeyUses keyUses() {

@@ -48,10 +48,11 @@ final class TryCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws JMSException {
-    InboundMessage message =
-        ActiveMqMessage.unsent(SmallFile.text(file, new Place(Path.of("try"), 0)), headers);
+    String body = SmallFile.text(file, new Place(Path.of("try"), 0));
     DryRun result;
     try (Routes routes = folder.load()) {
+      // Building the message makes Camel log, so it must follow load(), which turns the log off.
+      InboundMessage message = ActiveMqMessage.unsent(body, headers);
       result = DryRun.of(routes.feed(feed).route(), message, reply);
     } catch (NoSuchElementException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));

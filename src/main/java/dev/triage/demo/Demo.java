@@ -89,7 +89,7 @@ public final class Demo implements AutoCloseable {
           ./triage console                         # a link to all this in the browser
           echo '%s' | ./triage send orders -
 
-        Edit a file in %s, and it is taken on as you save it.\
+        Edit a file in %s, and Triage applies the change when you save it.\
         """
         .formatted(data.toString().replace("'", "'\\''"), Tour.order("mine", 2), routes);
   }

@@ -228,10 +228,25 @@ public final class Alerts implements AutoCloseable {
     states.save(after.keySet(), after);
   }
 
+  /**
+   * Waits for the sends of the sender that was replaced, so that it can be closed. One that is cut
+   * off may have arrived, and would be sent twice.
+   */
+  public void awaitEarlierSends(Duration limit) {
+    // After the poll that is under way, which may still start one.
+    await(CompletableFuture.runAsync(() -> {}, thread).thenCompose(polled -> allSends()), limit);
+  }
+
   void awaitSends(Duration limit) {
-    CompletableFuture.allOf(sends.values().toArray(CompletableFuture[]::new))
-        .completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS)
-        .join();
+    await(allSends(), limit);
+  }
+
+  private CompletableFuture<Void> allSends() {
+    return CompletableFuture.allOf(sends.values().toArray(CompletableFuture[]::new));
+  }
+
+  private static void await(CompletableFuture<Void> work, Duration limit) {
+    work.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS).join();
   }
 
   private CompletableFuture<Boolean> send(Destination destination, NotificationState state) {

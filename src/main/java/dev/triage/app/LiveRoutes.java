@@ -7,6 +7,7 @@ import dev.triage.config.Secrets;
 import dev.triage.routes.RouteFolder;
 import dev.triage.routes.Routes;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -102,6 +103,7 @@ final class LiveRoutes implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    alerts.awaitEarlierSends(Duration.ofSeconds(10));
     replaced.close();
   }
 

@@ -4,6 +4,7 @@ import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.testing.Answer;
+import dev.triage.testing.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -151,5 +152,31 @@ public class ReloadTest extends OnRig {
         .filteredOn(call -> call.path().equals("/orders"))
         .extracting(call -> call.header("Authorization"))
         .containsExactly("Bearer old-token", "Bearer new-token");
+  }
+
+  @Test
+  void anEditDoesNotCutOffAnAlertThatIsBeingSent() {
+    rig.partner.answer(
+        call -> {
+          if (call.body().contains("paused")) {
+            release.join();
+          }
+          return Answer.status(200);
+        });
+    rig.settings("alerts: { to: PARTNER/hook }").feed("in", "- log: idle").start();
+    rig.triage().pause("in", Rig.TESTER);
+    rig.awaitCalls(1);
+
+    rig.feed("other", "- to: PARTNER/other");
+    rig.queues().send("other", "m");
+    rig.awaitCalls(2);
+    rig.write("broken.camel.yaml", "- from: 1");
+    rig.queues().send("other", "m");
+    rig.awaitCalls(3);
+    assertThat(rig.triage().alerts().failures()).isEmpty();
+    release.complete(null);
+    until("a later alert", () -> bodies().stream().anyMatch(it -> it.contains("broken-routes")));
+
+    assertThat(bodies()).filteredOn(body -> body.contains("paused")).hasSize(1);
   }
 }

@@ -34,6 +34,7 @@ class CrashIT {
   }
 
   @ParameterizedTest
+  @Tag("system")
   @EnumSource(names = {"EMBEDDED", "DEFAULT"})
   void thousandsOfKeysKeepTheirOrderThroughThreeQuickKills(BrokerKind broker) throws Exception {
     History history =

@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,6 +80,7 @@ class KillIT {
   }
 
   @Test
+  @Tag("system")
   void eightSignalsInALongWaitSpendNoAttemptAndKeepItsTime() throws Exception {
     partner.answer(
         call ->

@@ -36,7 +36,7 @@ export function overviewPage() {
     update(waiting, waitingMessages(status, page.search));
   }
 
-  // While the ledger is away the rest of the page matters most, and says so itself.
+  // While the ledger is unavailable the rest of the page matters most, and says so itself.
   const loadGroups = counts => get('dlq/groups').then(found => [groups, groupsOf] = [found.groups, counts], () => {});
 
   return page;

@@ -73,7 +73,7 @@ final class Tour {
     begin("The bank takes a charge and hangs up. A retry could charge twice.");
     partner.misbehave("bank", Answer.HANG_UP, 1);
     sendUntil("payments", "payment-1", payment("order-1", "59.97"), FeedStatus::deadLettered);
-    end("Dead-lettered as outcome-unknown, and charged once. A person asks the bank.");
+    end("Dead-lettered as outcome-unknown, and charged once. An operator asks the bank.");
 
     begin("A product is looked up twice, and the catalogue goes down in between.");
     lookUp("lookup-1");

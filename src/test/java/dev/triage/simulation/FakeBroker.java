@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The broker's side: queues that outlast a restart. Instances use a {@link BrokerClient}. */
 final class FakeBroker {
@@ -72,12 +73,14 @@ final class FakeBroker {
     return queues.values().stream().flatMap(queue -> queue.subscriptions.stream()).toList();
   }
 
-  /** As ActiveMQ by default, it has forgotten which messages it delivered before it went down. */
-  void start() {
+  /** As ActiveMQ by default, it forgets which messages it has delivered, apart from those named. */
+  void start(Set<Integer> stillFlagged) {
     down = false;
     sequence = 0;
-    queues
-        .values()
-        .forEach(queue -> queue.entries.values().forEach(entry -> entry.wasDelivered = false));
+    for (Queue queue : queues.values()) {
+      for (Entry entry : queue.entries.values()) {
+        entry.wasDelivered &= stillFlagged.contains(entry.message.number());
+      }
+    }
   }
 }

@@ -89,6 +89,7 @@ final class FakeRoute implements RouteRunner, RunAdapter {
 
   @Override
   public MessageKeys keysOf(InboundMessage message, Origin origin) {
+    world.trace.name(origin.id(), message.correlationId());
     return new MessageKeys(plan.isOrdered() ? message.group() : null, message.group(), null);
   }
 

@@ -5,6 +5,7 @@ import static dev.triage.simulation.EventLoop.SECOND;
 
 import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
+import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.MessageProperties;
@@ -19,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -134,9 +136,18 @@ final class Faults {
         world.random.nextLong(200 * MILLI, 2 * SECOND),
         () -> {
           note("the broker is back");
-          world.broker.start();
+          world.broker.start(unansweredIdempotentPosts());
           recordOnceEnded(Fault.BROKER_KILL, from, 0, cut);
         });
+  }
+
+  /** The redelivered flag may be the only trace of these. See docs/guarantees.md. */
+  private Set<Integer> unansweredIdempotentPosts() {
+    return world.partners.calls.stream()
+        .filter(call -> call.step() == Step.ORDER || call.step() == Step.RECEIPT)
+        .filter(call -> call.outcome() == Outcome.UNANSWERED)
+        .map(call -> call.id())
+        .collect(Collectors.toSet());
   }
 
   /** As in a crash run, such a fault lasts until it has been noticed. */

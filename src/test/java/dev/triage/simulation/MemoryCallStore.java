@@ -30,7 +30,9 @@ final class MemoryCallStore implements CallStore {
     Timed<CallRecord> claimed = new Timed<>(withReply(row, null), unsettledUntil());
     boolean added =
         ledger.compute(
-            "claim a call", true, () -> tables.calls.putIfAbsent(row.key(), claimed) == null);
+            "claim a call of " + row.letterId(),
+            true,
+            () -> tables.calls.putIfAbsent(row.key(), claimed) == null);
     return added ? row : relyOn(row).orElseGet(() -> claim(row));
   }
 
@@ -42,7 +44,7 @@ final class MemoryCallStore implements CallStore {
 
   private boolean addReference(CallRecord mine) {
     return ledger.compute(
-        "refer to a call",
+        "refer to a call of " + mine.letterId(),
         true,
         () -> {
           tables.references.put(
@@ -89,7 +91,7 @@ final class MemoryCallStore implements CallStore {
   @Override
   public void finish(CallRecord row, String reply) {
     ledger.write(
-        "record a call's reply",
+        "record the reply to a call of " + row.letterId(),
         true,
         () ->
             tables.calls.computeIfPresent(
@@ -103,7 +105,7 @@ final class MemoryCallStore implements CallStore {
   @Override
   public void release(CallRecord row) {
     ledger.write(
-        "release a call",
+        "release a call of " + row.letterId(),
         true,
         () ->
             tables.calls.computeIfPresent(

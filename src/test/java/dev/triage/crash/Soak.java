@@ -46,7 +46,7 @@ public final class Soak implements Callable<Integer> {
       e.printStackTrace();
       return 1;
     }
-    System.out.println("G1 to G8 held.");
+    System.out.println("No guarantee was breached.");
     return 0;
   }
 

@@ -1,12 +1,11 @@
 package dev.triage.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.cli.support.ActionOptions;
 import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Json;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands that do one thing to one feed, partner or message, and go on the audit trail. */
@@ -14,17 +13,13 @@ abstract class ActCommand implements Runnable {
   private static final String NAME =
       "A feed or a partner. If both have the name, feed:NAME or partner:NAME picks one.";
 
-  @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
-  @Nullable String note;
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
+  @Mixin ActionOptions options = new ActionOptions();
 
   @Mixin Instance instance;
 
   void act(String path, String field, String subject) {
-    JsonNode result = instance.api().post(path, Json.object().put(field, subject), note);
-    if (json) {
+    JsonNode result = instance.api().post(path, Json.object().put(field, subject), options.note());
+    if (options.json()) {
       instance.terminal().json(result);
     } else {
       instance.terminal().line(result.path("message").asText());

@@ -2,6 +2,7 @@ package dev.triage.cli.dlq;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.triage.cli.support.ActionOptions;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Instance;
@@ -9,7 +10,6 @@ import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,11 +28,7 @@ final class DlqDiscardCommand implements Callable<Integer> {
       description = "Do not ask.")
   boolean yes;
 
-  @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
-  @Nullable String note;
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
+  @Mixin ActionOptions options = new ActionOptions();
 
   @Mixin Instance instance = new Instance();
 
@@ -45,7 +41,7 @@ final class DlqDiscardCommand implements Callable<Integer> {
       JsonNode plan = api.post("/api/dlq/plan", order, null);
       long count = plan.path("selected").asLong();
       if (dryRun) {
-        if (json) {
+        if (options.json()) {
           terminal.json(Json.object().put("selected", count));
         } else {
           terminal.line("Would discard " + DlqWords.letters(count) + ". Nothing was changed.");
@@ -57,6 +53,7 @@ final class DlqDiscardCommand implements Callable<Integer> {
         throw CommandException.failed("Nothing was discarded. --yes skips the question.");
       }
     }
-    return DlqJob.follow(terminal, api, api.post("/api/dlq/discard", order, note), json);
+    return DlqJob.follow(
+        terminal, api, api.post("/api/dlq/discard", order, options.note()), options.json());
   }
 }

@@ -2,6 +2,7 @@ package dev.triage.cli.dlq;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.triage.cli.support.ActionOptions;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Instance;
@@ -71,11 +72,7 @@ final class DlqReplayCommand implements Callable<Integer> {
       description = "Do not ask. This does not confirm outcome-unknown dead letters.")
   boolean yes;
 
-  @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
-  @Nullable String note;
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
+  @Mixin ActionOptions options = new ActionOptions();
 
   @Mixin Instance instance = new Instance();
 
@@ -86,7 +83,7 @@ final class DlqReplayCommand implements Callable<Integer> {
     Api api = instance.api();
     JsonNode plan = api.post("/api/dlq/plan", order, null);
     if (dryRun) {
-      if (json) {
+      if (options.json()) {
         terminal.json(plan);
       } else {
         terminal.line("Would replay " + describe(plan) + " Nothing was changed.");
@@ -111,7 +108,8 @@ final class DlqReplayCommand implements Callable<Integer> {
         throw CommandException.failed("Nothing was replayed. --yes skips the question.");
       }
     }
-    return DlqJob.follow(terminal, api, api.post("/api/dlq/replay", order, note), json);
+    return DlqJob.follow(
+        terminal, api, api.post("/api/dlq/replay", order, options.note()), options.json());
   }
 
   private ObjectNode order() throws IOException {

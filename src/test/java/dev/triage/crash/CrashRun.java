@@ -118,7 +118,7 @@ final class CrashRun {
           "reminders",
           () -> {
             List<String> unheard = new ArrayList<>();
-            new APersonHears().check(history(queued, letters, webhook, shown), unheard::add);
+            new OperatorIsAlerted().check(history(queued, letters, webhook, shown), unheard::add);
             return unheard.stream().noneMatch(line -> line.startsWith("no "));
           });
     } catch (ConditionTimeoutException e) {

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  * raised again, but no more often than reminders are due, unless its count has grown tenfold. In
  * the end no cause has ten times the dead letters that its latest alerts gave.
  */
-final class APersonHears implements Checker {
+final class OperatorIsAlerted implements Checker {
   private record Cause(String feed, String reason, int status) {}
 
   /**
@@ -66,7 +66,7 @@ final class APersonHears implements Checker {
       // Half, because the earlier one may have been slow to arrive.
       if (last != null
           && alert.at() - last.at() < history.terms().remindAfter() / 2
-          && !history.any(APersonHears::mayRepeatAnAlert, last.at(), alert.at())
+          && !history.any(OperatorIsAlerted::mayRepeatAnAlert, last.at(), alert.at())
           && !history.any(Fault.REPLAY::equals, last.at() - STALE_COUNT_MILLIS, last.at())) {
         breach.accept("raised twice: " + last + " and " + alert);
       }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  * G4. A run begins by having more messages put off for an hour than a partner takes at once. At the
  * end only those, and later ones of their keys, may still be queued.
  */
-final class NobodyWaitsForAStranger implements Checker {
+final class KeysAreIndependent implements Checker {
   @Override
   public void check(History history, Consumer<String> breach) {
     BitSet putOff = history.idsWith(call -> call.outcome() == Outcome.PUT_OFF);

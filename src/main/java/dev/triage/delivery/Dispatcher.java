@@ -8,7 +8,6 @@ import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.MessageLifecycle.State;
 import dev.triage.model.MessageLifecycle.Transition;
 import dev.triage.model.StepFailure;
-import dev.triage.util.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A feed's unacknowledged messages. It moves each through the {@link MessageLifecycle}, and starts
  * only the first message of a key's line. Its monitor is the feed's lock.
  */
-@SuppressWarnings("ReferenceEquality") // Versions of a route are told apart by identity.
+@SuppressWarnings("ReferenceEquality") // Runs and versions of a route are told apart by identity.
 public final class Dispatcher {
   /** Why no message may run. */
   enum Stop {
@@ -54,9 +53,6 @@ public final class Dispatcher {
     State state = State.QUEUED;
     @Nullable RouteRun run;
 
-    /** The number of its run or, if it has none, of its next. */
-    int runNumber;
-
     /** Whether it is acknowledged as delivered, and not as a dead letter. */
     boolean delivered;
 
@@ -65,13 +61,11 @@ public final class Dispatcher {
     }
   }
 
-  private final RouteRun.Factory runs;
+  private final RouteRun.Services services;
   private final MessageLoader loader;
   private final MessageSettler settler;
-  private final SideCalls sideCalls;
   private final ReplyMemory replyMemory;
   private final MemoryBudget budget;
-  private final Clock clock;
   private final Set<Entry> entries = new LinkedHashSet<>();
   private final Map<String, Deque<Entry>> lines = new HashMap<>();
   private final Set<Stop> stops = EnumSet.noneOf(Stop.class);
@@ -80,7 +74,7 @@ public final class Dispatcher {
   final ReceiveThrottle throttle = new ReceiveThrottle(() -> wakeReceiver.run());
 
   /** The version before an edit, and the messages whose runs in it have yet to end. */
-  private @Nullable RouteRunner outgoing;
+  private volatile @Nullable RouteRunner outgoing;
 
   private final Set<Entry> inOutgoing = new LinkedHashSet<>();
 
@@ -95,22 +89,18 @@ public final class Dispatcher {
 
   Dispatcher(
       RouteRunner runner,
-      RouteRun.Factory runs,
+      RouteRun.Services services,
       MessageLoader loader,
       MessageSettler settler,
-      SideCalls sideCalls,
       ReplyMemory replyMemory,
-      MemoryBudget budget,
-      Clock clock) {
+      MemoryBudget budget) {
     this.runner = runner;
-    this.runs = runs;
+    this.services = services;
     this.loader = loader;
     this.settler = settler;
-    this.sideCalls = sideCalls;
     this.replyMemory = replyMemory;
     this.budget = budget;
-    this.clock = clock;
-    this.lastSettled = clock.nanos();
+    this.lastSettled = services.workers().nanos();
   }
 
   /** Every change of state goes through here. */
@@ -124,10 +114,10 @@ public final class Dispatcher {
     due.forEach(Runnable::run);
   }
 
-  private void report(Entry entry, int runNumber, Event event) {
+  private void report(Entry entry, RouteRun run, Event event) {
     decide(
         () -> {
-          if (entry.runNumber == runNumber) {
+          if (entry.run == run) {
             fire(entry, event);
           }
         });
@@ -168,15 +158,15 @@ public final class Dispatcher {
   }
 
   private RouteRun beginRun(Entry entry) {
-    int number = entry.runNumber;
     running++;
-    entry.run = runs.create(entry.message, runner, throttle, event -> report(entry, number, event));
+    entry.run =
+        new RouteRun(
+            entry.message, runner, services, throttle, (run, event) -> report(entry, run, event));
     return entry.run;
   }
 
   private void endRun(Entry entry) {
     entry.run = null;
-    entry.runNumber++;
     inOutgoing.remove(entry);
     if (--running == 0 && !stops.isEmpty()) {
       effects.add(wakeReceiver);
@@ -240,7 +230,7 @@ public final class Dispatcher {
     count(-entry.message.bytes);
     delivered += entry.delivered ? 1 : 0;
     deadLettered += entry.delivered ? 0 : 1;
-    lastSettled = clock.nanos();
+    lastSettled = services.workers().nanos();
     settler.settled(entry.message);
     Deque<Entry> line = lineOf(entry);
     if (line != null) {
@@ -276,11 +266,7 @@ public final class Dispatcher {
 
   /** Has a message dead-lettered, unless a call in flight delivers it first. */
   boolean skip(String id, StepFailure verdict) {
-    Entry entry;
-    synchronized (this) {
-      entry =
-          entries.stream().filter(it -> it.message.origin.id().equals(id)).findFirst().orElse(null);
-    }
+    Entry entry = find(id);
     if (entry == null) {
       return false;
     }
@@ -293,6 +279,10 @@ public final class Dispatcher {
           }
         });
     return true;
+  }
+
+  private synchronized @Nullable Entry find(String id) {
+    return entries.stream().filter(it -> it.message.origin.id().equals(id)).findAny().orElse(null);
   }
 
   /** Forgets every message: the subscription has ended, and the broker has them back. */
@@ -371,11 +361,9 @@ public final class Dispatcher {
 
   /** How long a call in flight may still take. */
   Duration drainLimit() {
-    RouteRunner before;
-    synchronized (this) {
-      before = Objects.requireNonNullElse(outgoing, runner);
-    }
-    long millis = Math.max(runner.longestCall().toMillis(), before.longestCall().toMillis());
+    RouteRunner current = runner; // Read first: an edit sets outgoing before it sets this.
+    RouteRunner before = Objects.requireNonNullElse(outgoing, current);
+    long millis = Math.max(current.longestCall().toMillis(), before.longestCall().toMillis());
     return Duration.ofMillis(millis).plusSeconds(5);
   }
 
@@ -391,7 +379,7 @@ public final class Dispatcher {
   public synchronized boolean isFull() {
     return entries.size() >= MemoryBudget.FEED_MESSAGES
         || bytes >= MemoryBudget.FEED_BYTES
-        || sideCalls.areTooMany()
+        || services.sideCalls().areTooMany()
         || replyMemory.isFull(runner.plan().queue())
         || (!entries.isEmpty() && budget.isSpent());
   }
@@ -407,8 +395,8 @@ public final class Dispatcher {
   }
 
   public synchronized Counts counts() {
-    long now = clock.nanos();
-    long idle = Math.min(now - lastSettled, now - sideCalls.lastEndedNanos());
+    long now = services.workers().nanos();
+    long idle = Math.min(now - lastSettled, now - services.sideCalls().lastEndedNanos());
     return new Counts(entries.size(), bytes, delivered, deadLettered, idle);
   }
 

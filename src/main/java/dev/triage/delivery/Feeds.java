@@ -80,18 +80,14 @@ public final class Feeds {
     var keyJournal = new KeyJournal(ledger.keyUses(queue), ledgerOutage, random);
     var cleanup = new LedgerCleanup(ledger, queue);
     var sideCalls = new SideCalls(workers, budget);
-    RouteRun.Factory runs =
-        (message, runner, throttle, events) ->
-            new RouteRun(
-                message, runner, keyJournal, sideCalls, workers, crashMarks, throttle, events);
+    var services = new RouteRun.Services(keyJournal, sideCalls, workers, crashMarks);
     var loader =
         new MessageLoader(
             deadLetters, ledger, keyJournal, ledgerOutage, deadLetterOutage, crashGuard, workers);
     var settler =
         new MessageSettler(
             deadLetters, keyJournal, cleanup, ledgerOutage, deadLetterOutage, crashMarks, metrics);
-    var dispatcher =
-        new Dispatcher(first, runs, loader, settler, sideCalls, replyMemory, budget, workers);
+    var dispatcher = new Dispatcher(first, services, loader, settler, replyMemory, budget);
     var ownership = new Ownership(queue, broker, ledger, deadLetters, marks, workers);
     var receiver = new Receiver(dispatcher, ownership, loader, keyJournal, cleanup, workers);
     return new Feed(receiver, dispatcher, sideCalls, deadLetterOutage);

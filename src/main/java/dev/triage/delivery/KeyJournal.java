@@ -147,9 +147,8 @@ public final class KeyJournal {
     }
     store.save(rows);
     for (int i = 0; i < rows.size(); i++) {
-      Uses written = rows.get(i);
       PendingMessage message = messages.get(i);
-      message.calls.keyUses().saved(written.uses());
+      message.calls.keyUses().saved(rows.get(i).uses());
       unsaved.computeIfPresent(
           message, (it, since) -> it.calls.keyUses().unsaved().isEmpty() ? null : since);
     }

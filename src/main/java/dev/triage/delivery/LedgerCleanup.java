@@ -1,7 +1,5 @@
 package dev.triage.delivery;
 
-import dev.triage.ledger.AttemptStore;
-import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.model.CallRecord;
 import java.util.ArrayDeque;
@@ -23,14 +21,12 @@ final class LedgerCleanup {
     }
   }
 
-  private final AttemptStore attempts;
-  private final CallStore calls;
+  private final DeliveryLedger ledger;
   private final String queue;
   private final Deque<Batch> batches = new ArrayDeque<>(List.of(new Batch()));
 
   LedgerCleanup(DeliveryLedger ledger, String queue) {
-    this.attempts = ledger.attempts();
-    this.calls = ledger.calls();
+    this.ledger = ledger;
     this.queue = queue;
   }
 
@@ -71,12 +67,12 @@ final class LedgerCleanup {
   private void clear(int batchesToKeep) {
     for (Batch batch : takeAllBut(batchesToKeep)) {
       if (!batch.withAttempts().isEmpty()) {
-        attempts.forget(queue, batch.withAttempts());
+        ledger.attempts().forget(queue, batch.withAttempts());
       }
       if (!batch.withCalls().isEmpty()) {
-        calls.settled(batch.withCalls());
+        ledger.calls().settled(batch.withCalls());
       }
-      calls.dropLargeReplies(batch.withSpentReplies(), CallRecord.REPLY_DROPPED);
+      ledger.calls().dropLargeReplies(batch.withSpentReplies(), CallRecord.REPLY_DROPPED);
     }
   }
 

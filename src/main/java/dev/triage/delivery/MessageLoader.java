@@ -18,34 +18,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The effects before a message's route: it reads the message's history, and says what follows. */
-final class MessageLoader {
+record MessageLoader(
+    DeadLetterWriter deadLetters,
+    DeliveryLedger ledger,
+    KeyJournal keyJournal,
+    OutageQueue ledgerOutage,
+    OutageQueue deadLetterOutage,
+    CrashGuard crashGuard,
+    Workers workers) {
   private static final Logger LOG = LoggerFactory.getLogger(MessageLoader.class);
   private static final long ISOLATION_POLL_MILLIS = 100;
-
-  private final DeadLetterWriter deadLetters;
-  private final DeliveryLedger ledger;
-  private final KeyJournal keyJournal;
-  private final OutageQueue ledgerOutage;
-  private final OutageQueue deadLetterOutage;
-  private final CrashGuard crashGuard;
-  private final Workers workers;
-
-  MessageLoader(
-      DeadLetterWriter deadLetters,
-      DeliveryLedger ledger,
-      KeyJournal keyJournal,
-      OutageQueue ledgerOutage,
-      OutageQueue deadLetterOutage,
-      CrashGuard crashGuard,
-      Workers workers) {
-    this.deadLetters = deadLetters;
-    this.ledger = ledger;
-    this.keyJournal = keyJournal;
-    this.ledgerOutage = ledgerOutage;
-    this.deadLetterOutage = deadLetterOutage;
-    this.crashGuard = crashGuard;
-    this.workers = workers;
-  }
 
   /**
    * Before the feed subscribes. Returns the JMSMessageIDs that have a history, because a broker

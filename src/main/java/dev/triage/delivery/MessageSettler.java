@@ -11,33 +11,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The effects after a message's route: it records the outcome, and then acknowledges. */
-final class MessageSettler {
+record MessageSettler(
+    DeadLetterWriter deadLetters,
+    KeyJournal keyJournal,
+    LedgerCleanup cleanup,
+    OutageQueue ledgerOutage,
+    OutageQueue deadLetterOutage,
+    CrashMarks crashMarks,
+    DeliveryMetrics metrics) {
   private static final Logger LOG = LoggerFactory.getLogger(MessageSettler.class);
-
-  private final DeadLetterWriter deadLetters;
-  private final KeyJournal keyJournal;
-  private final LedgerCleanup cleanup;
-  private final OutageQueue ledgerOutage;
-  private final OutageQueue deadLetterOutage;
-  private final CrashMarks crashMarks;
-  private final DeliveryMetrics metrics;
-
-  MessageSettler(
-      DeadLetterWriter deadLetters,
-      KeyJournal keyJournal,
-      LedgerCleanup cleanup,
-      OutageQueue ledgerOutage,
-      OutageQueue deadLetterOutage,
-      CrashMarks crashMarks,
-      DeliveryMetrics metrics) {
-    this.deadLetters = deadLetters;
-    this.keyJournal = keyJournal;
-    this.cleanup = cleanup;
-    this.ledgerOutage = ledgerOutage;
-    this.deadLetterOutage = deadLetterOutage;
-    this.crashMarks = crashMarks;
-    this.metrics = metrics;
-  }
 
   void complete(RouteRun run) {
     if (run.plan().settings().reply()) {

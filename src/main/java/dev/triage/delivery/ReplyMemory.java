@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Bounds the heap that partners' replies take in routes, with the same limits as unacknowledged
@@ -19,7 +20,7 @@ public final class ReplyMemory {
 
   private record Waiter(RouteRun run, RouteRun.Wait turn, long bytes, Runnable then) {}
 
-  private final Map<RouteRun, Long> byRun = new HashMap<>();
+  private final Map<RouteRun, Long> byRun = new ConcurrentHashMap<>();
   private final Map<String, Long> byQueue = new HashMap<>();
   private final Set<Waiter> loads = new LinkedHashSet<>();
   private final Set<Waiter> calls = new LinkedHashSet<>();
@@ -37,12 +38,7 @@ public final class ReplyMemory {
   }
 
   public boolean hasRoom(RouteRun run) {
-    if (!isFull(run.message.origin.queue())) {
-      return true;
-    }
-    synchronized (this) {
-      return byRun.containsKey(run);
-    }
+    return !isFull(run.message.origin.queue()) || byRun.containsKey(run);
   }
 
   /** Counts a reply that is in memory already. */

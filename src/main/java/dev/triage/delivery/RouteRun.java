@@ -1,5 +1,7 @@
 package dev.triage.delivery;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
@@ -9,7 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,13 +26,9 @@ import org.slf4j.spi.LoggingEventBuilder;
  * <em>cut</em>, and the message stays unacknowledged.
  */
 public final class RouteRun {
-  interface Factory {
-    RouteRun create(
-        PendingMessage message,
-        RouteRunner runner,
-        ReceiveThrottle throttle,
-        Consumer<Event> events);
-  }
+  /** What all the runs of one feed use. */
+  record Services(
+      KeyJournal keyJournal, SideCalls sideCalls, Workers workers, CrashMarks crashMarks) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(RouteRun.class);
 
@@ -47,10 +45,9 @@ public final class RouteRun {
   volatile List<StepFailure> failures = List.of();
   volatile @Nullable Throwable crash;
 
-  private final Workers workers;
-  private final CrashMarks crashMarks;
+  private final Services services;
   private final ReceiveThrottle throttle;
-  private final Consumer<Event> events;
+  private final BiConsumer<RouteRun, Event> events;
   private final AtomicBoolean moved = new AtomicBoolean();
   private final Set<Wait> waits = new LinkedHashSet<>(2);
   private volatile boolean cancelled;
@@ -60,18 +57,14 @@ public final class RouteRun {
   RouteRun(
       PendingMessage message,
       RouteRunner runner,
-      KeyJournal keyJournal,
-      SideCalls sideCalls,
-      Workers workers,
-      CrashMarks crashMarks,
+      Services services,
       ReceiveThrottle throttle,
-      Consumer<Event> events) {
+      BiConsumer<RouteRun, Event> events) {
     this.message = message;
     this.runner = runner;
-    this.keyJournal = keyJournal;
-    this.sideCalls = sideCalls;
-    this.workers = workers;
-    this.crashMarks = crashMarks;
+    this.services = services;
+    this.keyJournal = services.keyJournal;
+    this.sideCalls = services.sideCalls;
     this.throttle = throttle;
     this.events = events;
     throttle.queued();
@@ -82,7 +75,7 @@ public final class RouteRun {
   }
 
   void report(Event event) {
-    events.accept(event);
+    events.accept(this, event);
   }
 
   /**
@@ -155,12 +148,12 @@ public final class RouteRun {
 
   /** This thread works on the run's message until the scope is closed. */
   public CrashMarks.Scope working() {
-    return crashMarks.working(message.origin.id());
+    return services.crashMarks.working(message.origin.id());
   }
 
   public void later(Runnable work) {
     activity.queued(1);
-    workers.execute(
+    services.workers.execute(
         () -> {
           activity.queued(-1);
           now(work);
@@ -189,15 +182,13 @@ public final class RouteRun {
   public void sleepUntil(long time, String what, Runnable then, Runnable onCancel) {
     moved();
     Wait wait = waitFor(what, time, onCancel);
-    Runnable cancelTimer =
-        workers.afterMillis(
-            time - workers.millis(),
-            () -> {
-              if (wait.end()) {
-                now(then);
-              }
-            });
-    wait.undoBy(cancelTimer);
+    Runnable wake =
+        () -> {
+          if (wait.end()) {
+            now(then);
+          }
+        };
+    wait.undoBy(services.workers.afterMillis(time - services.workers.millis(), wake));
   }
 
   void cancel() {
@@ -225,7 +216,7 @@ public final class RouteRun {
   }
 
   public synchronized @Nullable Wait firstWait() {
-    return waits.stream().min(Wait::compareEnds).orElse(null);
+    return waits.stream().min(comparingLong(it -> it.until == null ? 0 : it.until)).orElse(null);
   }
 
   /** A wait that ends once: by what it waits for, or by being cancelled. */
@@ -278,10 +269,6 @@ public final class RouteRun {
         withdraw.run();
       }
       later(onCancel);
-    }
-
-    private int compareEnds(Wait other) {
-      return Long.compare(until == null ? 0 : until, other.until == null ? 0 : other.until);
     }
   }
 }

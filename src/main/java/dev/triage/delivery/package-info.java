@@ -14,7 +14,7 @@
  *   <li>One lock for each feed, the {@link dev.triage.delivery.Dispatcher}'s, guards its messages'
  *       states and its keys' lines. Decide under it, and run the effects after releasing it.
  *   <li>No I/O and no route code runs under that lock. A {@code key} expression is route code.
- *   <li>Each event carries the number of its run. An event of a run that has ended is ignored.
+ *   <li>Each event names its run. An event of a run that has ended is ignored.
  *   <li>The order of locks is pauses, feeds, one feed, gate or reply memory, run. A callback that
  *       is called under a lock only hands work to the workers.
  * </ol>

@@ -40,7 +40,7 @@ class StoredFormatTest {
       assertThat(lines(rig.partner.calls())).hasSize(2).isSubsetOf(keysBefore);
       assertThat(rig.deadLetters("prices").get(1).getIntProperty("triageAttempts")).isEqualTo(2);
 
-      assertThat(rig.gate("courier").state()).isEqualTo("paused");
+      assertThat(rig.gate("courier").state()).hasToString("paused");
       assertThat(shell.run("audit").out()).contains("tester", "feed:prices");
 
       Message letter = rig.deadLetters("charges").get(0);

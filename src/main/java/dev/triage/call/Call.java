@@ -57,6 +57,8 @@ public final class Call {
 
   private final RouteRun run;
   private final CallServices services;
+  private final CallRecorder recorder;
+  private final OutageQueue ledger;
   private final Effect effect;
   private final Activity.Span span;
   private final Completion completion;
@@ -68,6 +70,8 @@ public final class Call {
     this.completion = completion;
     this.run = context.run;
     this.services = context.services;
+    this.recorder = services.recorder();
+    this.ledger = services.ledgerOutage();
     this.id = transport.id();
     this.partner = transport.partner();
     this.gate = services.gates().of(partner);
@@ -213,15 +217,12 @@ public final class Call {
     Refusal divergence = null;
     try {
       if (!context.message.isFirstRun()) {
-        divergence = services.recorder().divergence(context, id);
+        divergence = recorder.divergence(context, id);
       }
     } catch (LedgerException e) {
       permit.release();
-      services.ledgerOutage().failed(String.valueOf(e.getMessage()), true);
-      services
-          .ledgerOutage()
-          .runOrWait(
-              run, () -> services.recorder().divergence(context, id), this::begin, this::stopped);
+      ledger.failed(String.valueOf(e.getMessage()), true);
+      ledger.runOrWait(run, () -> recorder.divergence(context, id), this::begin, this::stopped);
       return;
     }
     long now = context.now();
@@ -263,8 +264,7 @@ public final class Call {
   }
 
   private void claim(Gate.Permit permit) {
-    CallRecorder recorder = services.recorder();
-    OutageQueue ledger = services.ledgerOutage();
+
     long claim = services.random().nextLong();
     CallRecord mine = CallRecorder.recordOf(transport, effect, context.origin, context.keys, claim);
     if (!recorder.reserve(mine)) {
@@ -306,9 +306,8 @@ public final class Call {
   private void reuse(CallRecord earlier) {
     boolean large = CallRecord.LARGE.equals(earlier.reply());
     context.history.markDone(id, large);
-    OutageQueue.Task read = () -> response = services.recorder().responseOf(earlier);
-    Runnable load =
-        () -> services.ledgerOutage().runOrWait(run, read, this::succeeded, this::stopped);
+    OutageQueue.Task read = () -> response = recorder.responseOf(earlier);
+    Runnable load = () -> ledger.runOrWait(run, read, this::succeeded, this::stopped);
     if (large) {
       services.replyMemory().await(run, LARGEST_REPLY, load, this::stopped);
     } else {

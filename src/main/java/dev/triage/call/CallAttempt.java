@@ -118,6 +118,7 @@ final class CallAttempt {
     int attempt = context.history.retryState(call.id.path()).attempts() + 1;
     if (attempt > 1) {
       context
+          .run
           .log(LOG.atInfo())
           .addKeyValue("attempt", attempt)
           .log("{} accepted attempt {}.", call.partner.name(), attempt);

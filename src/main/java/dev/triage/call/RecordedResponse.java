@@ -78,8 +78,7 @@ public record RecordedResponse(
       String masked = secrets.maskConfigured(new String(bytes, StandardCharsets.ISO_8859_1));
       byte[] kept = masked.getBytes(StandardCharsets.ISO_8859_1);
       return new Stored(plain, Form.BYTES, Base64.getEncoder().encodeToString(kept));
-    }
-    if (!StoredValues.keepsType(body)) {
+    } else if (!StoredValues.keepsType(body)) {
       return new Stored(plain, Form.NOT_KEPT, "");
     }
     Object typed = Objects.requireNonNull(StoredValues.encode(body, secrets::maskConfigured));

@@ -17,7 +17,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.spi.LoggingEventBuilder;
 
 /**
  * What the steps and calls of one run share, and how they have failed. Split parts share it too, so
@@ -45,7 +44,7 @@ public final class RunContext {
   volatile boolean hasLookedUp;
 
   private final List<StepFailure> failures = new ArrayList<>(0);
-  private @Nullable IdentityHashMap<Throwable, Fault> faults;
+  private final IdentityHashMap<Throwable, Fault> faults = new IdentityHashMap<>(0);
 
   public RunContext(CallServices services, RouteRun run, RunAdapter adapter) {
     this.services = services;
@@ -117,17 +116,13 @@ public final class RunContext {
   }
 
   synchronized void explain(Throwable thrown, Fault fault) {
-    if (faults == null) {
-      faults = new IdentityHashMap<>(4);
-    }
+
     faults.put(thrown, fault);
   }
 
   /** What is known of an exception, or of one that it wraps. */
   synchronized @Nullable Fault faultOf(Throwable thrown) {
-    return faults == null
-        ? null
-        : causesOf(thrown).map(faults::get).filter(Objects::nonNull).findFirst().orElse(null);
+    return causesOf(thrown).map(faults::get).filter(Objects::nonNull).findFirst().orElse(null);
   }
 
   /** The exception and its causes, which can form a circle. */
@@ -136,9 +131,7 @@ public final class RunContext {
   }
 
   synchronized void forget(Throwable thrown) {
-    if (faults != null) {
-      faults.remove(thrown);
-    }
+    faults.remove(thrown);
   }
 
   /** What to do if the run is interrupted while this write waits for the ledger. */
@@ -155,9 +148,5 @@ public final class RunContext {
 
   String mask(String text) {
     return adapter.mask(text);
-  }
-
-  LoggingEventBuilder log(LoggingEventBuilder line) {
-    return run.log(line);
   }
 }

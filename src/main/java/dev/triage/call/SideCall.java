@@ -167,8 +167,10 @@ public final class SideCall extends Ticket implements SideCalls.Entry {
   }
 
   private void drop(String why) {
-    context.log(LOG.atWarn()).log(
-        "A side call to {} is given up, and its message goes on: {}", partner.name(), why);
+    context
+        .run
+        .log(LOG.atWarn())
+        .log("A side call to {} is given up, and its message goes on: {}", partner.name(), why);
     end(false);
   }
 

@@ -95,8 +95,7 @@ public final class StepRetry {
   }
 
   private void retry(StepFailure failure, RetryState state, Duration delay) {
-    context
-        .log(LOG.atWarn())
+    run.log(LOG.atWarn())
         .addKeyValue("attempt", state.attempts())
         .log(
             "Attempt {} of {} failed at {}, next in {}: {}",
@@ -124,10 +123,8 @@ public final class StepRetry {
           context.message.writeDeferred();
           write.run();
         };
-    context
-        .services
-        .ledgerOutage()
-        .runOrWait(run, inTurn, then, context.deferring(write, this::stopped));
+    OutageQueue ledger = context.services.ledgerOutage();
+    ledger.runOrWait(run, inTurn, then, context.deferring(write, this::stopped));
   }
 
   private void end(Exception thrown, String partner, StepFailure failure) {
@@ -139,7 +136,7 @@ public final class StepRetry {
       endForGood(thrown, failure);
       return;
     }
-    context.log(LOG.atInfo()).log("The fallback stands in for {}: {}", partner, failure.why());
+    run.log(LOG.atInfo()).log("The fallback stands in for {}: {}", partner, failure.why());
     reset(thrown);
     fallback.accept(completion);
   }

@@ -66,9 +66,7 @@ final class StoredValues {
     if (value == null || isPlain(value)) {
       return value;
     } else if (value instanceof Collection<?> items) {
-      List<@Nullable Object> encoded = new ArrayList<>();
-      items.forEach(item -> encoded.add(encode(item, mask)));
-      return encoded;
+      return items.stream().map(item -> encode(item, mask)).toList();
     } else if (value instanceof Map<?, ?> entries) {
       Map<String, @Nullable Object> encoded = new LinkedHashMap<>();
       entries.forEach((name, item) -> encoded.put(String.valueOf(name), encode(item, mask)));

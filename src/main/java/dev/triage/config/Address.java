@@ -1,8 +1,12 @@
 package dev.triage.config;
 
+import static org.apache.commons.lang3.StringUtils.substringAfter;
+import static org.apache.commons.lang3.StringUtils.substringBefore;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
+import org.apache.commons.lang3.Strings;
 
 /**
  * An endpoint URI reduced to what tells partners apart: no login, no options, one spelling.
@@ -14,13 +18,12 @@ import java.util.Locale;
 record Address(String scheme, String host, String path) {
 
   static Address of(String uri) {
-    int colon = uri.indexOf(':');
-    String scheme = (colon < 0 ? uri : uri.substring(0, colon)).toLowerCase(Locale.ROOT);
-    String rest = colon < 0 ? "" : before('?', uri.substring(colon + 1));
+    String scheme = substringBefore(uri, ':').toLowerCase(Locale.ROOT);
+    String rest = substringBefore(substringAfter(uri, ':'), '?');
     boolean slashes = rest.startsWith("//");
     rest = slashes ? rest.substring(2) : rest;
     return switch (scheme) {
-      case "http", "https" -> http(scheme, before('#', rest));
+      case "http", "https" -> http(scheme, substringBefore(rest, '#'));
       case "jms", "activemq" -> new Address("jms", "", destination(rest));
       default -> new Address(scheme, "", trimmed(slashes ? withoutLogin(rest) : rest));
     };
@@ -44,12 +47,9 @@ record Address(String scheme, String host, String path) {
   }
 
   private static Address http(String scheme, String rest) {
-    String authority = before('/', rest);
+    String authority = substringBefore(rest, '/');
     String host = withoutLogin(authority).toLowerCase(Locale.ROOT);
-    String defaultPort = scheme.equals("http") ? ":80" : ":443";
-    if (host.endsWith(defaultPort)) {
-      host = host.substring(0, host.length() - defaultPort.length());
-    }
+    host = Strings.CS.removeEnd(host, scheme.equals("http") ? ":80" : ":443");
     return new Address(scheme, host, trimmed(withoutDots(rest.substring(authority.length()))));
   }
 
@@ -71,23 +71,18 @@ record Address(String scheme, String host, String path) {
 
   private static String destination(String rest) {
     String name = trimmed(rest);
-    return switch (before(':', name)) {
+    return switch (substringBefore(name, ':')) {
       case "", "queue", "topic", "temp-queue", "temp-topic" -> name;
       default -> "queue:" + name;
     };
   }
 
   private static String withoutLogin(String text) {
-    return text.substring(before('/', text).lastIndexOf('@') + 1);
+    return text.substring(substringBefore(text, '/').lastIndexOf('@') + 1);
   }
 
   private static String trimmed(String path) {
     return path.endsWith("/") || path.endsWith(":") ? path.substring(0, path.length() - 1) : path;
-  }
-
-  private static String before(char end, String text) {
-    int at = text.indexOf(end);
-    return at < 0 ? text : text.substring(0, at);
   }
 
   @Override

@@ -11,13 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param link the console's public address, without a closing slash
  */
 public record AlertsConfig(List<String> to, Duration remindAfter, @Nullable String link) {
-  public static final AlertsConfig DEFAULT = new AlertsConfig(List.of(), Duration.ofHours(1), null);
-
   static AlertsConfig read(Setting setting) {
     Section alerts = setting.section("to", "remind-after", "link");
     return new AlertsConfig(
-        alerts.get("to").map(AlertsConfig::endpoints).orElse(DEFAULT.to),
-        alerts.get("remind-after").map(Setting::duration).orElse(DEFAULT.remindAfter),
+        endpoints(alerts.part("to")),
+        alerts.get("remind-after").map(Setting::duration).orElse(Duration.ofHours(1)),
         alerts.get("link").map(AlertsConfig::address).orElse(null));
   }
 
@@ -39,10 +37,19 @@ public record AlertsConfig(List<String> to, Duration remindAfter, @Nullable Stri
   }
 
   private static String address(Setting setting) {
-    if (!setting.text().matches("(?i)https?://[^\\s?#@]+")) {
-      throw setting.wrong("Write the console's address, such as https://triage.example.");
+    String fix = "Write the console's address, such as https://triage.example.";
+    return setting.matching("(?i)https?://[^\\s?#@]+", fix).replaceFirst("/$", "");
+  }
+
+  public void addSecretsTo(Secrets secrets) {
+    for (String endpoint : to) {
+      secrets.learnUri(endpoint);
+      // Whoever knows a webhook's path can post to it. A short one, such as /alerts, is no secret.
+      Address webhook = Address.of(endpoint);
+      if (webhook.isHttp() && webhook.path().length() > 12) {
+        secrets.add(webhook.path().substring(1));
+      }
     }
-    return setting.text().replaceFirst("/$", "");
   }
 
   @Override

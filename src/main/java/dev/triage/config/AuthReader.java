@@ -50,30 +50,21 @@ final class AuthReader {
             "scope",
             "audience",
             "client-auth");
+    String scope = oauth.part("scope").items().stream().map(Setting::text).collect(joining(" "));
     return new Auth.OAuth2(
         tokenUrl(oauth.require("token-url", "Add the address of the token endpoint.")),
         oauth.require("client-id", "Add the id that the partner issued.").text(),
         oauth.requireSecret("client-secret"),
-        oauth
-            .get("scope")
-            .map(scope -> scope.items().stream().map(Setting::text).collect(joining(" ")))
-            .filter(scope -> !scope.isEmpty())
-            .orElse(null),
+        scope.isEmpty() ? null : scope,
         oauth.get("audience").map(Setting::text).orElse(null),
-        oauth
-            .get("client-auth")
-            .map(it -> it.oneOf(List.of("basic", "body")).equals("body"))
-            .orElse(false));
+        oauth.has("client-auth")
+            && oauth.part("client-auth").oneOf(List.of("basic", "body")).equals("body"));
   }
 
   private static URI tokenUrl(Setting setting) {
     String fix = "Write a URL such as https://login.example/token, with no user or password.";
     try {
-      URI url = new URI(setting.text());
-      if (!setting.text().matches("(?i)https?://[^/?#@]+([/?].*)?")) {
-        throw setting.wrong(fix);
-      }
-      return url;
+      return new URI(setting.matching("(?i)https?://[^/?#@]+([/?].*)?", fix));
     } catch (URISyntaxException e) {
       throw setting.wrong(fix);
     }

@@ -5,28 +5,28 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that triage.yaml says. Immutable. */
 public final class Config {
   private final Map<Address, PartnerConfig> partners = new LinkedHashMap<>();
-  private final Map<String, PartnerConfig> partnersByName = new HashMap<>();
+  private final Set<String> partnerNames = new HashSet<>();
   private final Map<String, FeedConfig> feeds = new LinkedHashMap<>();
   private final AlertsConfig alerts;
 
-  private Config(@Nullable Setting root) {
-    Section file = root == null ? Section.EMPTY : root.section("partners", "feeds", "alerts");
-    file.get("partners").map(Setting::entries).orElse(Map.of()).forEach(this::addPartner);
-    file.get("feeds")
-        .map(Setting::entries)
-        .orElse(Map.of())
+  private Config(Setting root) {
+    Section file = root.section("partners", "feeds", "alerts");
+    file.part("partners").entries().forEach(this::addPartner);
+    file.part("feeds")
+        .entries()
         .forEach((name, feed) -> feeds.put(name, FeedConfig.read(name, feed)));
-    alerts = file.get("alerts").map(AlertsConfig::read).orElse(AlertsConfig.DEFAULT);
+    alerts = AlertsConfig.read(file.part("alerts"));
   }
 
   /**
@@ -44,7 +44,7 @@ public final class Config {
       throw new ConfigException(routesDir, 0, "this folder cannot be read: " + e);
     }
     if (files.isEmpty()) {
-      return new Config(null);
+      return new Config(Setting.ABSENT);
     }
     Path file = files.get(0);
     if (files.size() > 1) {
@@ -74,39 +74,7 @@ public final class Config {
       throw setting.error(
           "has the same url as " + twin.name() + ". Join the two, or give each its own path.");
     }
-    partnersByName.put(name, partner);
-  }
-
-  /** Adds the secrets that triage.yaml itself holds. Those in files are added as they are read. */
-  public void addSecretsTo(Secrets secrets) {
-    for (PartnerConfig partner : partners.values()) {
-      Auth auth = partner.auth();
-      if (auth != null) {
-        addInline(auth.secret(), secrets);
-      }
-      if (auth instanceof Auth.Basic basic && auth.secret() instanceof Secret.Inline password) {
-        secrets.add(basic.user() + ":" + password.value());
-      }
-      Tls tls = partner.tls();
-      if (tls != null) {
-        addInline(tls.password(), secrets);
-        addInline(tls.trustPassword(), secrets);
-      }
-    }
-    for (String endpoint : alerts.to()) {
-      secrets.learnUri(endpoint);
-      // Whoever knows a webhook's path can post to it. A short one, such as /alerts, is no secret.
-      Address webhook = Address.of(endpoint);
-      if (webhook.isHttp() && webhook.path().length() > 12) {
-        secrets.add(webhook.path().substring(1));
-      }
-    }
-  }
-
-  private static void addInline(@Nullable Secret secret, Secrets secrets) {
-    if (secret instanceof Secret.Inline inline) {
-      secrets.add(inline.value());
-    }
+    partnerNames.add(name);
   }
 
   /** The listed partners, in the file's order. */
@@ -132,14 +100,13 @@ public final class Config {
     String name = endpoint.isHttp() ? endpoint.host() : endpoint.scheme();
     // Gates and credentials go by name, so an unlisted partner must never get a listed partner's.
     return PartnerConfig.unlisted(
-        partnersByName.containsKey(name) ? name + " (unlisted)" : name,
-        new Address(endpoint.scheme(), endpoint.host(), "").toString());
+        partnerNames.contains(name) ? name + " (unlisted)" : name,
+        new Address(endpoint.scheme(), endpoint.host(), ""));
   }
 
   /** The feed's settings, which are the defaults if it is not listed. */
   public FeedConfig feed(String name) {
-    FeedConfig listed = feeds.get(name);
-    return listed != null ? listed : FeedConfig.unlisted(name);
+    return feeds.containsKey(name) ? feeds.get(name) : FeedConfig.read(name, Setting.ABSENT);
   }
 
   /** The listed feeds, in the file's order. */

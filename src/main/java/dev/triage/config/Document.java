@@ -5,13 +5,11 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** A YAML file, and the environment that fills its placeholders. */
@@ -31,8 +29,7 @@ final class Document {
     this.env = env;
   }
 
-  /** Null if the text holds nothing but comments. */
-  @Nullable Setting parse(String text) {
+  Setting parse(String text) {
     Matcher pasted = NO_BREAK_SPACE.matcher(text);
     if (pasted.find()) {
       throw new ConfigException(
@@ -43,8 +40,10 @@ final class Document {
     LoadSettings settings =
         LoadSettings.builder().setSchema(new CoreSchema()).setAllowNonScalarKeys(true).build();
     try {
-      Node root = new Compose(settings).composeString(text).orElse(null);
-      return root == null || Setting.isBlank(root) ? null : new Setting(this, "", root, root);
+      return new Compose(settings)
+          .composeString(text)
+          .map(root -> new Setting(this, "", root, root))
+          .orElse(Setting.ABSENT);
     } catch (MarkedYamlEngineException e) {
       // The library's own message quotes the line, which may hold a secret.
       int line = e.getProblemMark().map(Mark::getLine).orElse(-1) + 1;

@@ -27,18 +27,10 @@ public record FeedConfig(
     @Nullable Place place,
     Map<String, Place> places) {
 
-  static FeedConfig unlisted(String name) {
-    return of(name, Section.EMPTY, null);
-  }
-
   static FeedConfig read(String name, Setting setting) {
     Section feed =
         setting.section(
             "retry", "order", "key", "version", "dead-letter-queue", "reply", "stall-after");
-    return of(name, feed, setting.place());
-  }
-
-  private static FeedConfig of(String name, Section feed, @Nullable Place place) {
     Order order = feed.get("order").map(it -> it.oneOf(Order.values())).orElse(Order.KEY);
     if (order == Order.VERSION) {
       feed.require("version", "`order: version` needs one, such as ${jsonpath($.version)}.");
@@ -46,14 +38,14 @@ public record FeedConfig(
     return new FeedConfig(
         name,
         order,
-        feed.get("order").isPresent() || feed.get("key").isPresent(),
+        feed.has("order") || feed.has("key"),
         feed.get("key").map(FeedConfig::expression).orElse(null),
         feed.get("version").map(FeedConfig::expression).orElse(null),
         feed.get("dead-letter-queue").map(FeedConfig::queue).orElse(null),
         feed.get("reply").map(Setting::flag).orElse(false),
         feed.get("stall-after").map(FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
-        feed.get("retry").map(RetryKeys::read).orElse(RetryKeys.NONE),
-        place,
+        RetryKeys.read(feed.part("retry")),
+        setting == Setting.ABSENT ? null : setting.place(),
         feed.given().entrySet().stream()
             .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place())));
   }
@@ -71,19 +63,16 @@ public record FeedConfig(
   }
 
   private static String expression(Setting setting) {
-    if (!setting.text().contains("${") && !setting.text().contains("$simple{")) {
-      throw setting.wrong(
-          "That is the same for every message. Write an expression such as ${header.orderId} or"
-              + " ${jsonpath($.order.id)}.");
-    }
-    return setting.text();
+    return setting.matching(
+        "(?s).*\\$(simple)?\\{.*",
+        "That is the same for every message. Write an expression such as ${header.orderId} or"
+            + " ${jsonpath($.order.id)}.");
   }
 
   /** ActiveMQ would read a comma as several queues, * and > as wildcards, and ? as options. */
   private static String queue(Setting setting) {
-    if (setting.text().matches("(?s)(jms|activemq|queue|topic):.*|.*[,*>?\\p{Cntrl}].*")) {
-      throw setting.wrong("Write the plain name of one queue, such as DLQ.orders.");
-    }
-    return setting.text();
+    return setting.matching(
+        "(?!(jms|activemq|queue|topic):)[^,*>?\\p{Cntrl}]+",
+        "Write the plain name of one queue, such as DLQ.orders.");
   }
 }

@@ -39,8 +39,8 @@ public record PartnerConfig(
     RetryKeys retry,
     @Nullable Place place) {
 
-  static PartnerConfig unlisted(String name, String url) {
-    return of(name, Address.of(url), "/", Section.EMPTY, null);
+  static PartnerConfig unlisted(String name, Address url) {
+    return of(name, url, "/", Setting.ABSENT.section(), null);
   }
 
   static PartnerConfig read(String name, Setting setting) {
@@ -68,10 +68,10 @@ public record PartnerConfig(
     Setting written = partner.require("url", "Add the address that its endpoints start with.");
     Address url = url(written);
     for (String key : List.of("auth", "tls")) {
-      Setting given = partner.get(key).orElse(null);
-      if (given != null && !url.isHttp()) {
-        throw given.error(
-            "applies to HTTP partners only. Use the endpoint's own options in the route.");
+      if (partner.has(key) && !url.isHttp()) {
+        throw partner
+            .part(key)
+            .error("applies to HTTP partners only. Use the endpoint's own options in the route.");
       }
     }
     // Without the last slash that was written, a proxy would answer a probe with its own redirect.
@@ -81,8 +81,7 @@ public record PartnerConfig(
   private static PartnerConfig of(
       String name, Address url, String lastSlash, Section partner, @Nullable Place place) {
     String like = partner.get("like").map(it -> it.oneOf(RuleReader.PRESETS)).orElse(null);
-    List<Rule> rules = new ArrayList<>();
-    partner.get("rules").ifPresent(it -> rules.addAll(RuleReader.readAll(it)));
+    List<Rule> rules = new ArrayList<>(RuleReader.readAll(partner.part("rules")));
     if (like != null) {
       rules.addAll(RuleReader.preset(like));
     }
@@ -100,16 +99,13 @@ public record PartnerConfig(
             .orElse(url.isHttp() ? url + lastSlash : ""),
         partner.get("timeout").map(Setting::duration).orElse(Duration.ofSeconds(30)),
         partner.get("content-type").map(PartnerConfig::mediaType).orElse(null),
-        partner
-            .get("forward-headers")
-            .map(it -> it.items().stream().map(Setting::headerName).toList())
-            .orElse(List.of()),
+        partner.part("forward-headers").items().stream().map(Setting::headerName).toList(),
         partner.get("auth").map(AuthReader::read).orElse(null),
         partner.get("tls").map(Tls::read).orElse(null),
         partner.get("fallback").map(PartnerConfig::directEndpoint).orElse(null),
         like,
         List.copyOf(rules),
-        partner.get("retry").map(RetryKeys::read).orElse(RetryKeys.NONE),
+        RetryKeys.read(partner.part("retry")),
         place);
   }
 
@@ -160,24 +156,18 @@ public record PartnerConfig(
     if (!url.isHttp()) {
       throw setting.error("applies to HTTP partners only. Remove it.");
     }
-    if (!setting.text().matches("/(?!/)[^\\s#]*")) {
-      throw setting.wrong("Write a path on the partner's host, such as /health.");
-    }
-    return new Address(url.scheme(), url.host(), setting.text()).toString();
+    String fix = "Write a path on the partner's host, such as /health.";
+    return url.scheme() + "://" + url.host() + setting.matching("/(?!/)[^\\s#]*", fix);
   }
 
   private static String mediaType(Setting setting) {
-    if (!setting.text().matches("[\\w.+-]+/[\\w.+-]+( *;[ -~]*)?")) {
-      throw setting.wrong("Write a media type such as application/json.");
-    }
-    return setting.text();
+    return setting.matching(
+        "[\\w.+-]+/[\\w.+-]+( *;[ -~]*)?", "Write a media type such as application/json.");
   }
 
   private static String directEndpoint(Setting setting) {
-    if (!setting.text().matches("direct:.+")) {
-      throw setting.wrong("Name a route by its direct: endpoint, such as direct:cached-product.");
-    }
-    return setting.text();
+    return setting.matching(
+        "direct:.+", "Name a route by its direct: endpoint, such as direct:cached-product.");
   }
 
   /** Leaves out the URL, whose path is the credential at some partners. */

@@ -16,8 +16,6 @@ public record RetryKeys(
     @Nullable Jitter jitter,
     @Nullable Duration giveUpAfter) {
 
-  static final RetryKeys NONE = new RetryKeys(null, null, null, null, null, null);
-
   static RetryKeys read(Setting setting) {
     Section retry =
         setting.section(

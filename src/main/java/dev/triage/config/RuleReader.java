@@ -54,7 +54,7 @@ final class RuleReader {
     try (InputStream in = requireNonNull(RuleReader.class.getResourceAsStream("/" + file), file)) {
       Setting rules =
           new Document(Path.of(file), Map.of()).parse(new String(in.readAllBytes(), UTF_8));
-      return requireNonNull(rules).items().stream().map(rule -> read(rule, keys)).toList();
+      return rules.items().stream().map(rule -> read(rule, keys)).toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -77,8 +77,7 @@ final class RuleReader {
       throw setting.error(
           "would match successes and failures alike. Add status, header, body or exception.");
     }
-    if (rule.get("exception").isPresent()
-        && (rule.get("status").isPresent() || rule.get("header").isPresent())) {
+    if (rule.has("exception") && (rule.has("status") || rule.has("header"))) {
       throw setting.error("can never match: an exception has no status or header. Make two rules.");
     }
     List<String> outcomes = List.of("transient", "permanent", "credential", "delivered");

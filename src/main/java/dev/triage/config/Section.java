@@ -7,9 +7,6 @@ import java.util.Optional;
 
 /** A YAML map with a fixed set of keys. Any other key is an error as soon as it is opened. */
 final class Section {
-  /** Has no key, so that each setting that is read from it has its default. */
-  static final Section EMPTY = Setting.blank().section();
-
   private final Setting whole;
   private final Map<String, Setting> given = new LinkedHashMap<>();
 
@@ -38,6 +35,15 @@ final class Section {
 
   Optional<Setting> get(String key) {
     return Optional.ofNullable(given.get(key));
+  }
+
+  boolean has(String key) {
+    return given.containsKey(key);
+  }
+
+  /** What is under the key. If that is left out, it reads as an empty list or map. */
+  Setting part(String key) {
+    return given.getOrDefault(key, Setting.ABSENT);
   }
 
   Setting require(String key, String fix) {

@@ -21,6 +21,12 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One value in a YAML file, with the name and line to blame if it is not what was asked for. */
 final class Setting {
+  private static final Node NOTHING = new ScalarNode(Tag.NULL, "", ScalarStyle.PLAIN);
+
+  /** Stands for what was left out, so that each setting that is read from it has its default. */
+  static final Setting ABSENT =
+      new Setting(new Document(Path.of(""), Map.of()), "", NOTHING, NOTHING);
+
   private final Document document;
   private final String name;
   private final Node key;
@@ -33,12 +39,7 @@ final class Setting {
     this.node = node;
   }
 
-  static Setting blank() {
-    Node nothing = new ScalarNode(Tag.NULL, "", ScalarStyle.PLAIN);
-    return new Setting(new Document(Path.of(""), Map.of()), "", nothing, nothing);
-  }
-
-  static boolean isBlank(Node node) {
+  private boolean isBlank() {
     return node instanceof ScalarNode scalar
         && scalar.isPlain()
         && List.of("", "~", "null").contains(scalar.getValue());
@@ -71,9 +72,17 @@ final class Setting {
     return text;
   }
 
+  /** The text, which must match the pattern as a whole. Not for secrets. */
+  String matching(String pattern, String fix) {
+    if (!text().matches(pattern)) {
+      throw wrong(fix);
+    }
+    return text();
+  }
+
   String exactText() {
     if (node instanceof ScalarNode scalar) {
-      return isBlank(node) ? "" : document.resolve(scalar.getValue(), this);
+      return isBlank() ? "" : document.resolve(scalar.getValue(), this);
     }
     if (node instanceof MappingNode map
         && map.getValue().stream().anyMatch(entry -> entry.getKeyNode() instanceof MappingNode)) {
@@ -157,7 +166,7 @@ final class Setting {
   /** The items of a list. A single value is a list of one. */
   List<Setting> items() {
     if (!(node instanceof SequenceNode list)) {
-      return isBlank(node) ? List.of() : List.of(this);
+      return isBlank() ? List.of() : List.of(this);
     }
     List<Setting> items = new ArrayList<>();
     for (Node item : list.getValue()) {
@@ -169,7 +178,7 @@ final class Setting {
   /** The entries of a map whose keys the user chooses. */
   Map<String, Setting> entries() {
     Map<String, Setting> entries = new LinkedHashMap<>();
-    if (isBlank(node)) {
+    if (isBlank()) {
       return entries;
     }
     if (!(node instanceof MappingNode map)) {

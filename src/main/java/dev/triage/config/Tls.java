@@ -29,10 +29,10 @@ public record Tls(
             "key",
             "password",
             "password-file");
-    if (tls.get("key").isPresent() || tls.secret("password").isPresent()) {
+    if (tls.has("key") || tls.secret("password").isPresent()) {
       tls.require("certificate", "`key` and `password` belong to a client certificate: add it.");
     }
-    if (tls.secret("trust-password").isPresent() || tls.get("certificate").isEmpty()) {
+    if (tls.secret("trust-password").isPresent() || !tls.has("certificate")) {
       tls.require("trust", "Name a file of trusted certificates, or a client `certificate`.");
     }
     return new Tls(

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class Gauges {
   private static final List<String> FEED_STATES =
       List.of("running", "full", "paused", "standby", "disconnected", "stalled");
-  private static final List<String> PARTNER_STATES =
-      List.of("ok", "recovering", "circuit-open", "paused");
 
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -56,12 +54,19 @@ final class Gauges {
     String name = partner.name();
     add("partner.in.flight", "Calls in flight", partner.inFlight(), "partner", name);
     add("partner.waiting", "Calls that wait at the gate", partner.waiting(), "partner", name);
-    states("partner", name, PARTNER_STATES, partner.state());
+    states("partner", name, List.of(PartnerStatus.State.values()), partner.state());
   }
 
-  private void states(String kind, String name, List<String> states, String current) {
-    for (String state : states) {
-      flag(kind + ".state", "1 for its state", state.equals(current), kind, name, "state", state);
+  private void states(String kind, String name, List<?> states, Object current) {
+    for (Object state : states) {
+      flag(
+          kind + ".state",
+          "1 for its state",
+          state.equals(current),
+          kind,
+          name,
+          "state",
+          state.toString());
     }
   }
 

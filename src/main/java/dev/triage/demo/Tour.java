@@ -2,6 +2,7 @@ package dev.triage.demo;
 
 import dev.triage.app.Triage;
 import dev.triage.demo.SampleServer.Answer;
+import dev.triage.gate.PartnerStatus;
 import dev.triage.status.FeedStatus;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -86,7 +87,8 @@ final class Tour {
     await(
         () ->
             triage.status(null, 0).partners().stream()
-                .anyMatch(it -> it.name().equals("mailer") && it.state().equals("paused")));
+                .anyMatch(
+                    it -> it.name().equals("mailer") && it.state() == PartnerStatus.State.PAUSED));
     end("The mailer is paused and gets no more calls. The receipt waits, with no attempt spent.");
   }
 

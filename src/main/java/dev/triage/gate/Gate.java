@@ -3,6 +3,7 @@ package dev.triage.gate;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.triage.gate.PartnerStatus.State;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.util.Scheduler;
 import java.time.Duration;
@@ -196,15 +197,15 @@ public final class Gate {
     int most = limits.concurrency();
     if (pause != null) {
       return new PartnerStatus(
-          name, "paused", pause.why(), pause.beganAt(), null, inFlight, 0, most, size);
+          name, State.PAUSED, pause.why(), pause.beganAt(), null, inFlight, 0, most, size);
     }
     if (circuit.isOpen()) {
       long probeIn = NANOSECONDS.toMillis(Math.max(0, notBefore() - clock.nanos()));
       long probeAt = clock.millis() + probeIn;
       return new PartnerStatus(
-          name, "circuit-open", lastError, openedAt, probeAt, inFlight, 1, most, size);
+          name, State.CIRCUIT_OPEN, lastError, openedAt, probeAt, inFlight, 1, most, size);
     }
-    String state = allowed < most && size > 0 ? "recovering" : "ok";
+    State state = allowed < most && size > 0 ? State.RECOVERING : State.OK;
     return new PartnerStatus(name, state, null, null, null, inFlight, allowed, most, size);
   }
 

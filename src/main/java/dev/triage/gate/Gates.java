@@ -103,7 +103,7 @@ public final class Gates {
         conditions.add(
             new AlertCondition(
                 "", name, reason, pause.status(), gate.waiting(), text, pause.beganAt()));
-      } else if (gate.state().equals("circuit-open")) {
+      } else if (gate.state() == PartnerStatus.State.CIRCUIT_OPEN) {
         String text =
             "Last failure: %s. Its messages wait on their queues. Delivery resumes when a probe succeeds."
                 .formatted(gate.why());

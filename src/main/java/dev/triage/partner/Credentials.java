@@ -11,6 +11,7 @@ import dev.triage.util.Clock;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import javax.net.ssl.SSLContext;
@@ -34,7 +35,7 @@ public final class Credentials {
   private final Clock clock;
 
   private String secret = "";
-  private @Nullable TlsFiles tlsFiles;
+  private List<String> tlsContent = List.of();
   private @Nullable String reported;
 
   private volatile Map<String, String> fixedHeaders = Map.of();
@@ -100,7 +101,7 @@ public final class Credentials {
    */
   public synchronized String fingerprint() {
     reread();
-    String tls = String.valueOf(tlsFiles == null ? "" : tlsFiles.content());
+    String tls = tlsContent.isEmpty() ? "" : tlsContent.toString();
     byte[] hash = DigestUtils.sha256(partner.name() + "\n" + identity() + "\n" + secret + tls);
     return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);
   }
@@ -141,10 +142,10 @@ public final class Credentials {
     }
     Tls config = partner.tls();
     if (config != null) {
-      TlsFiles files = TlsFiles.read(config, secrets);
-      if (tlsFiles == null || !files.content().equals(tlsFiles.content())) {
+      TlsFiles files = new TlsFiles(config, secrets);
+      if (!files.content().equals(tlsContent)) {
         tls = files.context();
-        tlsFiles = files;
+        tlsContent = files.content();
       }
     }
   }
@@ -152,7 +153,7 @@ public final class Credentials {
   private void use(Auth auth, String value) {
     secrets.add(value);
     if (auth instanceof Auth.OAuth2 oauth) {
-      TokenEndpoint endpoint = new TokenEndpoint(oauth, value, partner.timeout(), secrets, clock);
+      TokenEndpoint endpoint = new TokenEndpoint(oauth, value, partner, secrets, clock);
       tokens = new Tokens(() -> endpoint.fetch(tls), clock::nanos);
     } else if (auth instanceof Auth.Basic basic) {
       fixedHeaders = Map.of("Authorization", basic(basic.user(), value, secrets));

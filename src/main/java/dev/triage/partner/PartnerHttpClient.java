@@ -7,6 +7,7 @@ import java.net.SocketTimeoutException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * One partner's HTTP connections. A request goes out exactly once, within the partner's timeout,
  * with no cookies, and its reply is read up to a limit.
  */
-public final class PartnerHttpClient {
+public final class PartnerHttpClient implements AutoCloseable {
   /** One request on its way. After a failure, it tells whether the partner can have seen it. */
   public static final class RequestContext extends HttpClientContext {
     private boolean connected;
@@ -45,14 +46,15 @@ public final class PartnerHttpClient {
   }
 
   private final PartnerConfig partner;
-  private final Credentials credentials;
+  private final Supplier<@Nullable SSLContext> currentTls;
   private final CallTimeouts deadlines;
   private final Map<Boolean, CloseableHttpClient> byIdempotence = new HashMap<>();
   private @Nullable SSLContext tls;
 
-  PartnerHttpClient(PartnerConfig partner, Credentials credentials, CallTimeouts deadlines) {
+  PartnerHttpClient(
+      PartnerConfig partner, Supplier<@Nullable SSLContext> currentTls, CallTimeouts deadlines) {
     this.partner = partner;
-    this.credentials = credentials;
+    this.currentTls = currentTls;
     this.deadlines = deadlines;
   }
 
@@ -86,7 +88,7 @@ public final class PartnerHttpClient {
   }
 
   private synchronized CloseableHttpClient client(boolean safe) {
-    SSLContext current = credentials.tls();
+    SSLContext current = currentTls.get();
     if (current != tls) {
       // Calls may be under way on the old connections, which are left to the garbage collector.
       byIdempotence.clear();
@@ -154,7 +156,8 @@ public final class PartnerHttpClient {
     };
   }
 
-  synchronized void close() {
+  @Override
+  public synchronized void close() {
     byIdempotence.values().forEach(client -> client.close(CloseMode.IMMEDIATE));
   }
 

@@ -36,7 +36,7 @@ public final class Partners implements AutoCloseable {
         name -> {
           Credentials credentials = new Credentials(settings, secrets, clock);
           return new Partner(
-              settings, credentials, new PartnerHttpClient(settings, credentials, deadlines));
+              settings, credentials, new PartnerHttpClient(settings, credentials::tls, deadlines));
         });
   }
 

@@ -3,12 +3,14 @@ package dev.triage.partner;
 import java.io.IOException;
 import java.io.StringReader;
 import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.cert.X509CertificateHolder;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads certificates and private keys in the forms that OpenSSL writes. */
 final class Pem {
   private static final String BEGIN = "-----BEGIN ";
+  private static final Map<String, String> SIGNATURES =
+      Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA", "EdDSA", "EdDSA");
 
   private Pem() {}
 
@@ -35,8 +39,31 @@ final class Pem {
     return text.contains(BEGIN);
   }
 
+  static KeyStore trustStore(String text) throws IOException, GeneralSecurityException {
+    KeyStore store = emptyStore();
+    for (Certificate authority : certificates(text)) {
+      store.setCertificateEntry("trusted-" + store.size(), authority);
+    }
+    return store;
+  }
+
+  static KeyStore keyStore(String chainText, String keyText, String password)
+      throws IOException, GeneralSecurityException {
+    Certificate[] chain = certificates(chainText).toArray(Certificate[]::new);
+    KeyStore store = emptyStore();
+    store.setKeyEntry("client", keyOf(chain[0], keyText, password), password.toCharArray(), chain);
+    return store;
+  }
+
+  private static KeyStore emptyStore() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    return store;
+  }
+
   /** At least one. */
-  static List<Certificate> certificates(String text) throws IOException, GeneralSecurityException {
+  private static List<Certificate> certificates(String text)
+      throws IOException, GeneralSecurityException {
     List<Certificate> certificates = new ArrayList<>();
     for (Object block : blocks(text)) {
       if (block instanceof X509CertificateHolder holder) {
@@ -50,7 +77,7 @@ final class Pem {
   }
 
   /** The first private key in the text, which must be this certificate's. */
-  static PrivateKey keyOf(Certificate certificate, String text, String password)
+  private static PrivateKey keyOf(Certificate certificate, String text, String password)
       throws IOException, GeneralSecurityException {
     for (Object block : blocks(text)) {
       PrivateKeyInfo info = keyIn(block, password.toCharArray());
@@ -96,16 +123,11 @@ final class Pem {
     if (!kind.equals(certificate.getPublicKey().getAlgorithm())) {
       return false;
     }
-    if (!List.of("RSA", "EC", "EdDSA").contains(kind)) {
+    String algorithm = SIGNATURES.get(kind);
+    if (algorithm == null) {
       return true;
     }
-    Signature signature =
-        Signature.getInstance(
-            switch (kind) {
-              case "RSA" -> "SHA256withRSA";
-              case "EC" -> "SHA256withECDSA";
-              default -> kind;
-            });
+    Signature signature = Signature.getInstance(algorithm);
     signature.initSign(key);
     signature.update((byte) 0);
     byte[] signed = signature.sign();

@@ -12,9 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.PrivateKey;
 import java.security.UnrecoverableKeyException;
-import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -32,20 +30,15 @@ final class TlsFiles {
   private final String trustPassword;
   private final String password;
 
-  private TlsFiles(Tls config) {
+  TlsFiles(Tls config, Secrets secrets) {
     this.config = config;
     trust = bytesOf(config.trust());
     certificate = bytesOf(config.certificate());
     key = bytesOf(config.key());
     trustPassword = valueOf(config.trustPassword());
     password = valueOf(config.password());
-  }
-
-  static TlsFiles read(Tls config, Secrets secrets) {
-    TlsFiles files = new TlsFiles(config);
-    secrets.add(files.trustPassword);
-    secrets.add(files.password);
-    return files;
+    secrets.add(trustPassword);
+    secrets.add(password);
   }
 
   /** Equal for two readings if nothing changed between them. Secret. */
@@ -55,8 +48,20 @@ final class TlsFiles {
 
   SSLContext context() {
     SSLContextBuilder context = SSLContextBuilder.create();
-    addKey(context);
-    addTrust(context);
+    try {
+      if (config.certificate() != null) {
+        context.loadKeyMaterial(keyStore(), password.toCharArray());
+      }
+    } catch (IOException | GeneralSecurityException e) {
+      throw unusable(config.certificate(), e, "password");
+    }
+    try {
+      if (config.trust() != null) {
+        context.loadTrustMaterial(trustStore(), null);
+      }
+    } catch (IOException | GeneralSecurityException e) {
+      throw unusable(config.trust(), e, "trust-password");
+    }
     try {
       return context.build();
     } catch (GeneralSecurityException e) {
@@ -64,69 +69,25 @@ final class TlsFiles {
     }
   }
 
-  private void addTrust(SSLContextBuilder context) {
-    Path file = config.trust();
-    if (file == null) {
-      return;
+  private KeyStore trustStore() throws IOException, GeneralSecurityException {
+    KeyStore store = Pem.isPem(trust) ? Pem.trustStore(trust) : pkcs12(trust, trustPassword);
+    if (store.size() == 0) {
+      throw new IOException("it holds no certificate that Java trusts. Export them as PEM");
     }
-    try {
-      KeyStore store;
-      if (Pem.isPem(trust)) {
-        store = emptyStore();
-        for (Certificate authority : Pem.certificates(trust)) {
-          store.setCertificateEntry("trusted-" + store.size(), authority);
-        }
-      } else {
-        store = pkcs12(trust, trustPassword);
-      }
-      if (store.size() == 0) {
-        throw new IOException("it holds no certificate that Java trusts. Export them as PEM");
-      }
-      context.loadTrustMaterial(store, null);
-    } catch (IOException | GeneralSecurityException e) {
-      throw unusable(file, e, "trust-password");
-    }
+    return store;
   }
 
-  private void addKey(SSLContextBuilder context) {
-    Path file = config.certificate();
-    if (file == null) {
-      return;
+  private KeyStore keyStore() throws IOException, GeneralSecurityException {
+    if (Pem.isPem(certificate)) {
+      return Pem.keyStore(certificate, key.isEmpty() ? certificate : key, password);
     }
-    try {
-      KeyStore store;
-      if (Pem.isPem(certificate)) {
-        List<Certificate> chain = Pem.certificates(certificate);
-        PrivateKey privateKey =
-            Pem.keyOf(chain.get(0), key.isEmpty() ? certificate : key, password);
-        store = emptyStore();
-        store.setKeyEntry(
-            "client", privateKey, password.toCharArray(), chain.toArray(Certificate[]::new));
-      } else {
-        store = pkcs12(certificate, password);
-      }
-      if (!hasKey(store)) {
-        throw new IOException("it holds no private key. Export the certificate with its key");
-      }
-      context.loadKeyMaterial(store, password.toCharArray());
-    } catch (IOException | GeneralSecurityException e) {
-      throw unusable(file, e, "password");
-    }
-  }
-
-  private static boolean hasKey(KeyStore store) throws GeneralSecurityException {
+    KeyStore store = pkcs12(certificate, password);
     for (String alias : Collections.list(store.aliases())) {
       if (store.isKeyEntry(alias)) {
-        return true;
+        return store;
       }
     }
-    return false;
-  }
-
-  private static KeyStore emptyStore() throws IOException, GeneralSecurityException {
-    KeyStore store = KeyStore.getInstance("PKCS12");
-    store.load(null, null);
-    return store;
+    throw new IOException("it holds no private key. Export the certificate with its key");
   }
 
   private static KeyStore pkcs12(String bytes, String password) throws GeneralSecurityException {
@@ -141,7 +102,7 @@ final class TlsFiles {
     }
   }
 
-  private ConfigException unusable(Path file, Exception e, String passwordKey) {
+  private ConfigException unusable(@Nullable Path file, Exception e, String passwordKey) {
     String problem =
         e instanceof UnrecoverableKeyException
             ? "its password is missing or wrong. Set `" + passwordKey + "` under `tls`"

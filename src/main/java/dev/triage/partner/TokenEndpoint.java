@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.triage.config.Auth;
+import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.partner.errors.TokenException;
 import dev.triage.policy.Bucket;
@@ -18,6 +19,7 @@ import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
 import dev.triage.util.Clock;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,12 +29,9 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.entity.UrlEncodedFormEntity;
-import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.ssl.ClientTlsStrategyBuilder;
-import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
-import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.client5.http.impl.auth.SystemDefaultCredentialsProvider;
 import org.apache.hc.core5.http.NameValuePair;
 import org.apache.hc.core5.http.message.BasicNameValuePair;
 import org.jspecify.annotations.Nullable;
@@ -58,15 +57,19 @@ final class TokenEndpoint {
   private final AtomicInteger passingErrors = new AtomicInteger();
   private final Auth.OAuth2 config;
   private final String clientSecret;
-  private final Duration timeout;
+  private final PartnerConfig partner;
   private final Secrets secrets;
   private final Clock clock;
 
   TokenEndpoint(
-      Auth.OAuth2 config, String clientSecret, Duration timeout, Secrets secrets, Clock clock) {
+      Auth.OAuth2 config,
+      String clientSecret,
+      PartnerConfig partner,
+      Secrets secrets,
+      Clock clock) {
     this.config = config;
     this.clientSecret = clientSecret;
-    this.timeout = timeout;
+    this.partner = partner;
     this.secrets = secrets;
     this.clock = clock;
   }
@@ -90,24 +93,21 @@ final class TokenEndpoint {
   }
 
   private Reply post(@Nullable SSLContext tls) throws TokenException {
-    HttpPost request = request();
+    var context = new PartnerHttpClient.RequestContext();
+    context.setCredentialsProvider(new SystemDefaultCredentialsProvider()); // For a proxy's login.
     try (CallTimeouts deadlines = new CallTimeouts(clock);
-        CloseableHttpClient client = client(tls)) {
-      deadlines.watch(request, timeout);
-      ClassicHttpResponse response = client.executeOpen(null, request, null);
-      Reply reply = HttpReply.read(response, HttpReply.Wanted.NONE).forPolicy();
-      // Closing the response would read an endless one to its end.
-      request.cancel();
-      return reply;
+        PartnerHttpClient http = new PartnerHttpClient(partner, () -> tls, deadlines)) {
+      return http.send(request(), context, true, HttpReply.Wanted.NONE).forPolicy();
+    } catch (SocketTimeoutException e) {
+      throw failure(false, "gave no answer within " + Durations.text(partner.timeout()), null);
     } catch (IOException | IllegalStateException e) {
-      throw request.isCancelled()
-          ? failure(false, "gave no answer within " + Durations.text(timeout), null)
-          : failure(false, "could not be reached", e);
+      throw failure(false, "could not be reached", e);
     }
   }
 
   private HttpPost request() {
     HttpPost request = new HttpPost(config.tokenUrl());
+    request.setConfig(RequestConfig.custom().setRedirectsEnabled(false).build());
     request.setHeader("Accept", "application/json");
     List<NameValuePair> form = new ArrayList<>();
     form.add(new BasicNameValuePair("grant_type", "client_credentials"));
@@ -131,23 +131,6 @@ final class TokenEndpoint {
     }
     request.setEntity(new UrlEncodedFormEntity(form, UTF_8));
     return request;
-  }
-
-  private static CloseableHttpClient client(@Nullable SSLContext tls) {
-    ClientTlsStrategyBuilder strategy =
-        ClientTlsStrategyBuilder.create()
-            .useSystemProperties()
-            .setSslContext(tls)
-            .setHostVerificationPolicy(HostnameVerificationPolicy.BOTH);
-    return HttpClients.custom()
-        .useSystemProperties()
-        .setConnectionManager(
-            HalfClosedSocket.connections().setTlsSocketStrategy(strategy.buildClassic()).build())
-        .disableAutomaticRetries()
-        .disableRedirectHandling()
-        .disableCookieManagement()
-        .disableContentCompression()
-        .build();
   }
 
   private static JsonNode parse(String body) {

@@ -122,8 +122,6 @@ final class Tokens {
   }
 
   void accepted() {
-    if (renewedFrom != null) {
-      renewedFrom = null;
-    }
+    renewedFrom = null;
   }
 }

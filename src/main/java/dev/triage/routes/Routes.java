@@ -71,7 +71,7 @@ public final class Routes implements AutoCloseable {
     List<Path> unused = new ArrayList<>();
     RouteFolder files = RouteFolder.read(folder, unused);
     Config config = Config.load(folder, env);
-    config.addSecretsTo(secrets);
+    config.alerts().addSecretsTo(secrets);
     Routes routes = new Routes(files, config, new Partners(config, secrets, clock));
     for (Path file : unused) {
       routes.notes.add(

@@ -74,9 +74,9 @@ final class WaitingMessages {
 
   private String atGate(String partner) {
     PartnerStatus gate = gates.get(partner);
-    return switch (gate == null ? "" : gate.state()) {
-      case "paused" -> partner + ", which is paused";
-      case "circuit-open" -> partner + ", whose circuit is open";
+    return switch (gate == null ? PartnerStatus.State.OK : gate.state()) {
+      case PAUSED -> partner + ", which is paused";
+      case CIRCUIT_OPEN -> partner + ", whose circuit is open";
       default -> "its turn at " + partner;
     };
   }

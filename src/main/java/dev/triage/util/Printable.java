@@ -20,9 +20,7 @@ public final class Printable {
 
   private static String escape(String text, boolean keepLayout) {
     StringBuilder shown = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); ) {
-      int c = text.codePointAt(i);
-      i += Character.charCount(c);
+    for (int c : text.codePoints().toArray()) {
       if (isHarmless(c) || (keepLayout && (c == '\n' || c == '\t'))) {
         shown.appendCodePoint(c);
       } else if (c == '\n' || c == '\r' || c == '\t') {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,7 +32,7 @@ class ConfigTest {
     Config config = load(yaml);
     assertThat(config.retryFor(config.feed("any"), null)).isEqualTo(Retry.DEFAULT);
     assertThat(config.feed("any").orderDeclared()).isFalse();
-    assertThat(config.alerts()).isEqualTo(AlertsConfig.DEFAULT);
+    assertThat(config.alerts()).isEqualTo(new AlertsConfig(List.of(), Duration.ofHours(1), null));
   }
 
   @Test

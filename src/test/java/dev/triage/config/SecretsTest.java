@@ -2,6 +2,8 @@ package dev.triage.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.partner.Partners;
+import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +80,9 @@ class SecretsTest {
             - https://chat.example/hooks/a1b2c3d4e5f6
             - smtp://mail?password=mailword&to=ops@example.com
         """);
-    Config.load(routes, Map.of()).addSecretsTo(secrets);
+    Config config = Config.load(routes, Map.of());
+    config.alerts().addSecretsTo(secrets);
+    new Partners(config, secrets, Clock.system()).close();
     assertThat(
             secrets.mask(
                 "hunter22 bWU6aHVudGVyMjI mailword https://chat.example/hooks/a1b2c3d4e5f6"))

@@ -2,6 +2,7 @@ package dev.triage.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.gate.PartnerStatus;
 import dev.triage.status.FeedStatus;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
@@ -68,7 +69,9 @@ abstract class OnRig {
   void awaitPausedWith(String partner, int waiting) {
     Rig.until(
         "the pause of " + partner,
-        () -> rig.gate(partner).state().equals("paused") && rig.gate(partner).waiting() == waiting);
+        () ->
+            rig.gate(partner).state() == PartnerStatus.State.PAUSED
+                && rig.gate(partner).waiting() == waiting);
   }
 
   List<Call> calls() {

@@ -3,6 +3,7 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.gate.PartnerStatus;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Rig;
 import jakarta.jms.JMSException;
@@ -110,7 +111,7 @@ class PartnerTroubleTest extends OnRig {
     until(
         "an open circuit",
         () ->
-            rig.gate("shop").state().equals("circuit-open")
+            rig.gate("shop").state() == PartnerStatus.State.CIRCUIT_OPEN
                 && rig.status("in").waitingCount() == 100);
     int before = calls().size();
     assertThat(before).isLessThan(40);

@@ -245,7 +245,7 @@ public class PatternsTest extends OnRig {
     rig.awaitCalls(1);
     until("the side call's end", () -> rig.gate("shop").inFlight() == 0);
 
-    assertThat(rig.gate("shop").state()).isEqualTo("paused");
+    assertThat(rig.gate("shop").state()).hasToString("paused");
     assertThat(rig.status("in").delivered()).isEqualTo(1);
   }
 

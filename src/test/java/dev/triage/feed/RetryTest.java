@@ -4,6 +4,7 @@ import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.triage.gate.PartnerStatus;
 import dev.triage.status.FeedStatus;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
@@ -179,7 +180,9 @@ class RetryTest extends OnRig {
     until("a full feed", () -> rig.status("in").state().equals("full"));
     until(
         "the pause",
-        () -> rig.gate("shop").state().equals("paused") && rig.gate("shop").inFlight() == 0);
+        () ->
+            rig.gate("shop").state() == PartnerStatus.State.PAUSED
+                && rig.gate("shop").inFlight() == 0);
     assertThat(rig.status("in").held()).isEqualTo(64);
 
     answer(200);

@@ -11,7 +11,7 @@ class SideCallRefusalTest extends OnRig {
   private void tap(int times, String partnerKeys) {
     start("- wireTap: { uri: PARTNER/tap }", partnerKeys, QUICKLY);
     for (int i = 1; i <= times; i++) {
-      assertThat(rig.gate("shop").state()).isEqualTo("ok");
+      assertThat(rig.gate("shop").state()).hasToString("ok");
       sendAndSettle("m");
       rig.awaitCalls(i);
       until("the side call's end", () -> rig.gate("shop").inFlight() == 0);
@@ -22,7 +22,7 @@ class SideCallRefusalTest extends OnRig {
   void theThird403InARowPauses() {
     answer(403, 403, 200, 403);
     tap(6, IDEMPOTENT);
-    assertThat(rig.gate("shop").state()).isEqualTo("paused");
+    assertThat(rig.gate("shop").state()).hasToString("paused");
   }
 
   @Test

@@ -66,7 +66,8 @@ class TokenEndpointTest {
     login.answer(call -> answer);
     Auth.OAuth2 auth = (Auth.OAuth2) config().partners().get(0).auth();
     TokenEndpoint endpoint =
-        new TokenEndpoint(auth, "my-secret", Duration.ofMinutes(1), new Secrets(), Clock.system());
+        new TokenEndpoint(
+            auth, "my-secret", config().partners().get(0), new Secrets(), Clock.system());
     return new Tokens(() -> endpoint.fetch(null), nanos::get);
   }
 

@@ -5,7 +5,6 @@ import java.nio.file.FileSystemException;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
 
 /**
@@ -21,11 +20,11 @@ enum CallPhase {
   AFTER_WRITE,
   UNKNOWN;
 
-  private static final Predicate<StackTraceElement> CONNECTS =
-      methods("DataSource.getConnection", "DriverManager.getConnection");
+  private static final List<String> CONNECTS =
+      List.of("DataSource.getConnection", "DriverManager.getConnection");
 
-  private static final Predicate<StackTraceElement> PREPARES =
-      methods(
+  private static final List<String> PREPARES =
+      List.of(
           "SqlPrepareStatementStrategy.prepareQuery",
           "SqlProducer.populateStatement",
           "MailBinding.populateMailMessage",
@@ -38,8 +37,8 @@ enum CallPhase {
           "FileOperations.applyExistingFilePolicy",
           "FileOperations.handleNullBody");
 
-  private static final Predicate<StackTraceElement> FINISHES =
-      methods(
+  private static final List<String> FINISHES =
+      List.of(
           "SqlEndpoint.queryForList",
           "SqlEndpoint.queryForObject",
           "GenericFileProducer.writeChecksumFile",
@@ -47,11 +46,8 @@ enum CallPhase {
           "FileOperations.setPermissions");
 
   /** These open the file too, which alone fails with a {@link FileSystemException}. */
-  private static final Predicate<StackTraceElement> WRITES_FILE =
-      methods("FileOperations.writeFileByStream", "FileOperations.writeFileByReaderWithCharset");
-
-  private static final Predicate<StackTraceElement> GREETS =
-      methods("SMTPTransport.protocolConnect");
+  private static final List<String> WRITES_FILE =
+      List.of("FileOperations.writeFileByStream", "FileOperations.writeFileByReaderWithCharset");
 
   /** The chain is outermost first. */
   static CallPhase of(List<Throwable> chain) {
@@ -74,7 +70,7 @@ enum CallPhase {
 
   /** Whether it was thrown between connecting to a mail server and logging in. */
   static boolean isMailHandshake(Throwable link) {
-    return thrownIn(GREETS, link);
+    return thrownIn(List.of("SMTPTransport.protocolConnect"), link);
   }
 
   private static boolean wroteSome(Throwable link) {
@@ -84,15 +80,10 @@ enum CallPhase {
     return !(link instanceof FileSystemException) && thrownIn(WRITES_FILE, link);
   }
 
-  private static boolean thrownIn(Predicate<StackTraceElement> methods, Throwable link) {
-    return Arrays.stream(link.getStackTrace()).anyMatch(methods);
-  }
-
-  /** Each name is the end of a class's name, a dot and a method. */
-  private static Predicate<StackTraceElement> methods(String... names) {
-    List<String[]> parts = Arrays.stream(names).map(name -> name.split("\\.", 2)).toList();
-    return at ->
-        parts.stream()
-            .anyMatch(it -> at.getMethodName().equals(it[1]) && at.getClassName().endsWith(it[0]));
+  /** Each of the methods is the end of a class's name, a dot and a method's name. */
+  private static boolean thrownIn(List<String> methods, Throwable link) {
+    return Arrays.stream(link.getStackTrace())
+        .map(at -> at.getClassName() + "." + at.getMethodName())
+        .anyMatch(at -> methods.stream().anyMatch(at::endsWith));
   }
 }

@@ -10,8 +10,6 @@ import static dev.triage.policy.Thrown.Kind.NOT_CONNECTED;
 import static dev.triage.policy.Thrown.Kind.NOT_OPENED;
 import static dev.triage.policy.Thrown.Kind.REFUSED;
 import static dev.triage.policy.Thrown.Kind.TIMED_OUT;
-import static dev.triage.policy.Thrown.Kind.TOKEN_REFUSED;
-import static dev.triage.policy.Thrown.Kind.TOKEN_UNAVAILABLE;
 import static dev.triage.policy.Thrown.Kind.UNCLASSIFIED;
 
 import dev.triage.policy.Thrown;
@@ -20,16 +18,16 @@ import jakarta.mail.MessagingException;
 import java.io.FileNotFoundException;
 import java.nio.file.FileSystemException;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.camel.Endpoint;
 import org.apache.camel.component.sql.SqlEndpoint;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an exception into the plain record that the policy classifies. */
@@ -55,7 +53,7 @@ public final class Exceptions {
               "java.security.cert.CertPathBuilderException",
               "javax.net.ssl.SSLPeerUnverifiedException"),
           Exceptions::certificateAlert,
-          Exceptions::token,
+          link -> link instanceof TokenException token ? token.kind : null,
           named(
               ACCESS_DENIED,
               "java.nio.file.AccessDeniedException",
@@ -145,14 +143,9 @@ public final class Exceptions {
 
   /** Where each row commits by itself, the refusal of one says nothing of those before it. */
   private static Thrown describe(Throwable thrown, boolean commitsEachRow) {
-    List<Throwable> chain = new ArrayList<>();
-    for (Throwable link = thrown;
-        link != null && chain.size() < LONGEST_CHAIN;
-        link = link.getCause()) {
-      chain.add(link);
-    }
-    Set<String> types = new LinkedHashSet<>();
-    chain.forEach(link -> types.addAll(typesOf(link)));
+    List<Throwable> chain =
+        Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(LONGEST_CHAIN).toList();
+    List<String> types = chain.stream().flatMap(Exceptions::typesOf).distinct().toList();
     CallPhase stage = CallPhase.of(chain);
     Kind kind = kind(chain);
     if (stage == CallPhase.CONNECTING && kind != ACCESS_DENIED && kind != CERTIFICATE) {
@@ -162,16 +155,9 @@ public final class Exceptions {
         stage == CallPhase.UNKNOWN
             ? commitsEachRow || kind.mayHaveActed()
             : stage == CallPhase.AFTER_WRITE;
-    return new Thrown(kind, List.copyOf(types), message(chain), mayHaveActed, namedWait(chain));
-  }
-
-  private static @Nullable Duration namedWait(List<Throwable> chain) {
-    for (Throwable link : chain) {
-      if (link instanceof TokenException token) {
-        return token.namedWait;
-      }
-    }
-    return null;
+    TokenException token = ExceptionUtils.throwableOfType(thrown, TokenException.class);
+    return new Thrown(
+        kind, types, message(chain), mayHaveActed, token == null ? null : token.namedWait);
   }
 
   private static Kind kind(List<Throwable> chain) {
@@ -203,18 +189,16 @@ public final class Exceptions {
     return text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
   }
 
-  private static List<String> typesOf(Throwable link) {
-    List<String> names = new ArrayList<>();
-    for (Class<?> type = link.getClass(); type != Object.class; type = type.getSuperclass()) {
-      names.add(type.getName());
-    }
-    return names;
+  private static Stream<String> typesOf(Throwable link) {
+    return Stream.<Class<?>>iterate(
+            link.getClass(), type -> type != Object.class, Class::getSuperclass)
+        .map(Class::getName);
   }
 
   /** Recognises an exception that is of one of these types, or extends one. */
   private static Function<Throwable, @Nullable Kind> named(Kind kind, String... types) {
     Set<String> names = Set.of(types);
-    return link -> typesOf(link).stream().anyMatch(names::contains) ? kind : null;
+    return link -> typesOf(link).anyMatch(names::contains) ? kind : null;
   }
 
   private static @Nullable Kind certificateAlert(Throwable link) {
@@ -222,13 +206,6 @@ public final class Exceptions {
             && CERTIFICATE_ALERT.matcher(String.valueOf(link.getMessage())).find()
         ? CERTIFICATE
         : null;
-  }
-
-  private static @Nullable Kind token(Throwable link) {
-    if (link instanceof TokenException token) {
-      return token.refused ? TOKEN_REFUSED : TOKEN_UNAVAILABLE;
-    }
-    return null;
   }
 
   /** java.io gives the system's reason only as text. */

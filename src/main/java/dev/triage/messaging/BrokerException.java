@@ -2,6 +2,7 @@ package dev.triage.messaging;
 
 import java.net.UnknownHostException;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -20,6 +21,19 @@ public class BrokerException extends Exception {
   /** Has the same text as its cause. */
   public BrokerException(Throwable cause) {
     super(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+  }
+
+  /**
+   * Runs a call of a broker's client, and has any checked exception that it throws as its cause.
+   */
+  public static <T> T from(Callable<T> call) throws BrokerException {
+    try {
+      return call.call();
+    } catch (BrokerException | RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new BrokerException(e);
+    }
   }
 
   /** The innermost cause. The outer ones repeat the broker's URL with its options. */

@@ -88,15 +88,13 @@ public final class CallKeys {
     String hex =
         sha256Hex(String.join("\n", source.queue(), name, generation + own, source.baseKey()));
     // The shape of a version 4 UUID, which is all that some partners accept.
-    return hex.substring(0, 8)
-        + "-"
-        + hex.substring(8, 12)
-        + "-4"
-        + hex.substring(13, 16)
-        + "-8"
-        + hex.substring(17, 20)
-        + "-"
-        + hex.substring(20, 32);
+    return String.join(
+        "-",
+        hex.substring(0, 8),
+        hex.substring(8, 12),
+        "4" + hex.substring(13, 16),
+        "8" + hex.substring(17, 20),
+        hex.substring(20, 32));
   }
 
   /** The marks for a replay of the message. */

@@ -13,12 +13,10 @@ final class Fork {
 
   /** The paths and the keys of {@code steps} have ids without their marks. */
   Fork(String earlierPath, String myPath, Map<String, Step> steps) {
-    String[] theirs = earlierPath.split("/", -1);
-    String[] ours = myPath.split("/", -1);
-    this.earlier = List.of(theirs);
-    this.mine = List.of(ours);
+    this.earlier = List.of(earlierPath.split("/", -1));
+    this.mine = List.of(myPath.split("/", -1));
     this.steps = steps;
-    this.at = Arrays.mismatch(theirs, ours);
+    this.at = Arrays.mismatch(earlier.toArray(), mine.toArray());
   }
 
   /**

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,11 +112,11 @@ public final class KeyUses {
 
   /** The paths of the calls that a partner may have acted on. */
   public synchronized List<String> usedPaths() {
-    return uses.values().stream()
-        .flatMap(List::stream)
-        .filter(use -> use.usedAt() != null)
-        .map(Use::step)
-        .toList();
+    return used().map(Use::step).toList();
+  }
+
+  private Stream<Use> used() {
+    return uses.values().stream().flatMap(List::stream).filter(use -> use.usedAt() != null);
   }
 
   /** The message may have made any call of the routes as they were in the window. */
@@ -138,11 +137,7 @@ public final class KeyUses {
   private List<Use> orphans(Map<String, Step> steps) {
     if (orphansOf != steps && !uses.isEmpty()) {
       RouteShape shape = RouteShape.of(steps);
-      orphans =
-          uses.values().stream()
-              .flatMap(List::stream)
-              .filter(use -> use.usedAt() != null && !shape.has(use.step(), use.signature()))
-              .toList();
+      orphans = used().filter(use -> !shape.has(use.step(), use.signature())).toList();
     }
     orphansOf = steps;
     return orphans;
@@ -167,10 +162,9 @@ public final class KeyUses {
   }
 
   private Stream<Use> own(Attempt call) {
-    Predicate<Use> sameStep =
-        use -> !StepSignature.conflictAlong(use.signature(), call.id().signature());
     return at(call)
-        .filter(sameStep.and(use -> !call.confirmed() || use.replays() >= call.replays()));
+        .filter(use -> !StepSignature.conflictAlong(use.signature(), call.id().signature()))
+        .filter(use -> !call.confirmed() || use.replays() >= call.replays());
   }
 
   private Stream<Window> windowsOf(Attempt call) {
@@ -185,16 +179,11 @@ public final class KeyUses {
   }
 
   private synchronized void note(Attempt call, @Nullable Long usedAt) {
+    CallId id = call.id();
     Use use =
-        new Use(
-            call.id().path(),
-            call.id().signature(),
-            call.routeKey(),
-            call.partner(),
-            usedAt,
-            call.replays());
+        new Use(id.path(), id.signature(), call.routeKey(), call.partner(), usedAt, call.replays());
     if (put(use)) {
-      unsaved.put(call.id().path(), use);
+      unsaved.put(id.path(), use);
     }
   }
 

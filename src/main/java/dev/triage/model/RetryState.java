@@ -1,12 +1,13 @@
 package dev.triage.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The failed attempts at one step of one message. {@link StoredRetryState} is its stored form.
- * Times are milliseconds since 1970.
+ * The failed attempts at one step of one message. The ledger stores it as JSON, so no name in it or
+ * in its parts may change. Times are milliseconds since 1970.
  *
  * @param allowed how many attempts the step may have
  * @param unknownOutcome whether the partner may have acted on any of them
@@ -21,7 +22,7 @@ public record RetryState(
     boolean unknownOutcome,
     String partner,
     List<DeadLetterDetails.Try> history,
-    @Nullable StepFailure failure,
+    @JsonProperty("ending") @Nullable StepFailure failure,
     @Nullable String part) {
   public static final RetryState NONE =
       new RetryState(0, 0, 0, 0, false, "", List.of(), null, null);

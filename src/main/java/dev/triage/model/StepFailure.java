@@ -1,22 +1,25 @@
 package dev.triage.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a step failed, in the words that its dead letter would carry. Credentials are masked already.
- * Absent text is empty and an absent status is 0.
+ * Absent text is empty and an absent status is 0. Its names are stored, as part of a {@link
+ * RetryState}.
  *
  * @param refusal set if Triage refused to make the call
  */
 public record StepFailure(
-    StepLocation location,
+    @JsonProperty("site") StepLocation location,
     Bucket bucket,
     Reason reason,
     String why,
     Evidence evidence,
-    @Nullable Refusal refusal) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Refusal refusal) {
   /** What was asked of whom, and what came back. */
   public record Evidence(
       String partner, String destination, String error, int status, String request, String reply) {
@@ -32,6 +35,10 @@ public record StepFailure(
 
   public StepFailure because(Reason changed, String words) {
     return new StepFailure(location, bucket, changed, words, evidence, null);
+  }
+
+  StepFailure refused(@Nullable Refusal how) {
+    return new StepFailure(location, bucket, reason, why, evidence, how);
   }
 
   public StepFailure with(Evidence whole) {

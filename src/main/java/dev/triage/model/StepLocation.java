@@ -1,7 +1,7 @@
 package dev.triage.model;
 
 /**
- * Where in its route a message is.
+ * Where in its route a message is. Its names are stored, as part of a {@link RetryState}.
  *
  * @param path the same on every retry, restart and replay, and different for each split part
  * @param step in words

@@ -20,21 +20,22 @@ final class BacklogCheck {
   private static final Logger LOG = LoggerFactory.getLogger(BacklogCheck.class);
   private static final long LONGEST_GAP = Duration.ofMinutes(15).toNanos();
 
+  /** A subscription, and how many messages it has received. */
+  private record Position(Subscription subscription, long received) {}
+
   /**
    * A message that did not come.
    *
-   * @param received how many the subscription had received by then
    * @param fullBeat changes while another instance is full. The broker may have set the message
    *     aside for that one.
    */
-  private record Finding(Subscription subscription, long received, Unsent message, long fullBeat) {}
+  private record Finding(Position at, Unsent message, long fullBeat) {}
 
   private final Feed feed;
   final QueueProbe probe;
   private final DeliveryLedger ledger;
   private final Clock clock;
-  private @Nullable Subscription quiet;
-  private long quietAt;
+  private @Nullable Position quiet;
   private long quietSince;
   private long lastProbe;
   private volatile @Nullable Finding finding;
@@ -49,13 +50,18 @@ final class BacklogCheck {
   /** Null if no message is known to be overdue. Otherwise it changes only if there is progress. */
   @Nullable Long overdue() {
     Finding found = finding;
-    if (found == null
-        || !found.subscription().equals(feed.receiver().subscription())
-        || found.subscription().received() != found.received()
-        || !feed.dispatcher().expectsMessages()) {
+    if (found == null || !found.at().equals(awaiting())) {
       return null;
     }
     return (long) Objects.hash(found.message().id(), found.fullBeat());
+  }
+
+  /** Where the feed stands; null unless it has a subscription and room for more messages. */
+  private @Nullable Position awaiting() {
+    Subscription current = feed.receiver().subscription();
+    return current != null && feed.dispatcher().expectsMessages()
+        ? new Position(current, current.received())
+        : null;
   }
 
   /** Once a second, on a thread that may wait for the broker and the ledger. */
@@ -72,29 +78,23 @@ final class BacklogCheck {
     FeedPlan plan = feed.plan();
     boolean shared = !plan.isOrdered() && ledger.isShared();
     String fullKey = plan.queue() + " full"; // No queue's name has a space.
-    Subscription subscription = feed.receiver().subscription();
-    if (shared && subscription != null && feed.dispatcher().isFull()) {
+    if (shared && feed.receiver().subscription() != null && feed.dispatcher().isFull()) {
       ledger.ownerBeats().raise(fullKey);
     }
     long now = clock.nanos();
-    long received = subscription == null ? 0 : subscription.received();
-    if (subscription == null
-        || !subscription.equals(quiet)
-        || received != quietAt
-        || !feed.dispatcher().expectsMessages()) {
-      quiet = subscription;
-      quietAt = received;
+    Position at = awaiting();
+    if (at == null || !at.equals(quiet)) {
+      quiet = at;
       quietSince = now;
       lastProbe = now;
       finding = null;
     } else if (now - lastProbe >= gap(plan, now - quietSince, stalled)) {
       lastProbe = now;
-      Unsent message = search(plan, shared ? null : subscription.latestReceivedAt());
+      Unsent message = search(plan, shared ? null : at.subscription().latestReceivedAt());
       finding =
           message == null
               ? null
-              : new Finding(
-                  subscription, received, message, shared ? ledger.ownerBeats().of(fullKey) : 0);
+              : new Finding(at, message, shared ? ledger.ownerBeats().of(fullKey) : 0);
     }
   }
 

@@ -46,7 +46,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     }
     Dispatcher.Counts counts = feed.dispatcher().counts();
     WaitingMessages waits =
-        new WaitingMessages(feed.dispatcher().snapshot(), partners, search, limit);
+        WaitingMessages.among(feed.dispatcher().snapshot(), partners, search, limit);
     return new FeedStatus(
         plan.name(),
         plan.queue(),

@@ -123,12 +123,10 @@ final class StallWatch {
 
   private String describe(Stalled stalled, List<Dispatcher.Snapshot> messages) {
     String time = Durations.text(Duration.ofSeconds(stalled.lasted().toSeconds()));
-    if (!(stalled.work().subject() instanceof Part part)) {
+    Object subject = stalled.work().subject();
+    if (!(subject instanceof Part part)) {
       Dispatcher.Snapshot seen =
-          messages.stream()
-              .filter(it -> it.message().equals(stalled.work().subject()))
-              .findFirst()
-              .orElseThrow();
+          messages.stream().filter(it -> it.message().equals(subject)).findAny().orElseThrow();
       return describe(seen, stalled.work().state(), time);
     }
     return switch (part) {

@@ -7,32 +7,28 @@ import dev.triage.gate.PartnerStatus;
 import dev.triage.model.RetryState;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Says who waits for what, and until when. */
-final class WaitingMessages {
-  private final List<FeedStatus.Waiting> shown = new ArrayList<>();
-  private final Map<String, PartnerStatus> gates;
-  private int count;
-
+/** Says who waits for what, and until when: how many wait, and the oldest of them. */
+record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
   /** Counts all that wait, and describes the oldest that match the search, up to the limit. */
-  WaitingMessages(
+  static WaitingMessages among(
       List<Dispatcher.Snapshot> messages,
       List<PartnerStatus> partners,
       @Nullable String search,
       int limit) {
-    this.gates = partners.stream().collect(Collectors.toMap(PartnerStatus::name, gate -> gate));
+    List<FeedStatus.Waiting> shown = new ArrayList<>();
+    int count = 0;
     for (Dispatcher.Snapshot seen : messages) {
       RouteRun.Wait wait = seen.run() == null ? null : seen.run().firstWait();
       if (wait != null || seen.run() == null) {
         count++;
         if (shown.size() < limit && matches(seen.message(), search)) {
-          shown.add(describe(seen, wait));
+          shown.add(describe(seen, wait, partners));
         }
       }
     }
+    return new WaitingMessages(count, shown);
   }
 
   private static boolean matches(PendingMessage message, @Nullable String search) {
@@ -43,7 +39,8 @@ final class WaitingMessages {
         || message.origin.correlationId().contains(search);
   }
 
-  private FeedStatus.Waiting describe(Dispatcher.Snapshot seen, RouteRun.@Nullable Wait wait) {
+  private static FeedStatus.Waiting describe(
+      Dispatcher.Snapshot seen, RouteRun.@Nullable Wait wait, List<PartnerStatus> partners) {
     PendingMessage message = seen.message();
     RetryState retries = message.calls.latest();
     String partner = retries.partner().isEmpty() ? null : retries.partner();
@@ -55,7 +52,7 @@ final class WaitingMessages {
               : "an earlier message of its key, " + seen.ahead().origin.id();
     } else if (wait.gate != null) {
       partner = wait.gate;
-      what = atGate(partner);
+      what = atGate(partner, partners);
     } else {
       what = wait.what;
     }
@@ -72,20 +69,13 @@ final class WaitingMessages {
         seen.behind());
   }
 
-  private String atGate(String partner) {
-    PartnerStatus gate = gates.get(partner);
+  private static String atGate(String partner, List<PartnerStatus> partners) {
+    PartnerStatus gate =
+        partners.stream().filter(it -> it.name().equals(partner)).findAny().orElse(null);
     return switch (gate == null ? PartnerStatus.State.OK : gate.state()) {
       case PAUSED -> partner + ", which is paused";
       case CIRCUIT_OPEN -> partner + ", whose circuit is open";
       default -> "its turn at " + partner;
     };
-  }
-
-  int count() {
-    return count;
-  }
-
-  List<FeedStatus.Waiting> shown() {
-    return shown;
   }
 }

@@ -1,5 +1,6 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.BrokerException;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
@@ -61,20 +62,17 @@ public final class ActiveMqBroker {
     return connect(null, UnaryOperator.identity());
   }
 
-  /** The connection given, or a new one if that is null or has failed. */
-  ActiveMQConnection reconnect(@Nullable ActiveMQConnection last) throws JMSException {
-    if (last != null && !last.isTransportFailed()) {
-      return last;
+  /** As {@link #connect}, under a client id. Null while another connection has that id. */
+  @Nullable ActiveMQConnection lease(String clientId, UnaryOperator<Transport> filter)
+      throws BrokerException {
+    try {
+      return connect(clientId, filter);
+    } catch (JMSException e) {
+      if (isTaken(e)) {
+        return null;
+      }
+      throw new BrokerException(e);
     }
-    close(last);
-    return connect();
-  }
-
-  /**
-   * As {@link #connect}, under a client id, which the broker grants to one connection at a time.
-   */
-  public ActiveMQConnection connectAs(String clientId) throws JMSException {
-    return connect(clientId, UnaryOperator.identity());
   }
 
   ActiveMQConnection connect(@Nullable String clientId, UnaryOperator<Transport> filter)
@@ -98,7 +96,7 @@ public final class ActiveMqBroker {
   }
 
   /** Whether another connection has the client id. That sometimes comes as a plain exception. */
-  public static boolean isTaken(JMSException e) {
+  private static boolean isTaken(JMSException e) {
     return e instanceof InvalidClientIDException
         || String.valueOf(e.getMessage()).contains("already connected");
   }

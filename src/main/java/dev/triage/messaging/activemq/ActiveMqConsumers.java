@@ -4,9 +4,10 @@ import dev.triage.messaging.Broker;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.util.Clock;
-import jakarta.jms.JMSException;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.transport.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Connects feeds to their queues on ActiveMQ Classic. */
@@ -15,54 +16,44 @@ public final class ActiveMqConsumers implements Broker, AutoCloseable {
   private final Clock clock;
 
   /** A feed's own connection reads nothing, answers included, while the feed is full. */
-  private volatile @Nullable ActiveMQConnection forMarks;
+  private final SharedConnection forMarks;
 
   public ActiveMqConsumers(ActiveMqBroker broker, Clock clock) {
     this.broker = broker;
     this.clock = clock;
+    this.forMarks = new SharedConnection(broker);
   }
 
   /** The lease is the JMS client id. */
   @Override
   public @Nullable ActiveMqSubscription lease(String queue) throws BrokerException {
-    try {
-      return new ActiveMqSubscription(broker, queue, true, clock);
-    } catch (JMSException e) {
-      if (ActiveMqBroker.isTaken(e)) {
-        return null;
-      }
-      throw new BrokerException(e);
-    }
+    PrefetchLimit readAhead = new PrefetchLimit(queue);
+    ActiveMQConnection leased = broker.lease("triage.feed." + queue, filters(readAhead));
+    return leased == null ? null : new ActiveMqSubscription(leased, readAhead, queue, true, clock);
   }
 
   @Override
   public ActiveMqSubscription join(String queue) throws BrokerException {
-    try {
-      return new ActiveMqSubscription(broker, queue, false, clock);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
+    PrefetchLimit readAhead = new PrefetchLimit(queue);
+    ActiveMQConnection joined =
+        BrokerException.from(() -> broker.connect(null, filters(readAhead)));
+    return new ActiveMqSubscription(joined, readAhead, queue, false, clock);
+  }
+
+  private static UnaryOperator<Transport> filters(PrefetchLimit readAhead) {
+    return next -> new FlagOnClose(readAhead.filter(next));
   }
 
   @Override
   public boolean advanceMark(
       String queue, OwnerMark mark, String progress, BooleanSupplier stillServing)
       throws BrokerException {
-    try {
-      return new MarkQueue(forMarks(), queue).advance(mark, progress, stillServing);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
-  }
-
-  private synchronized ActiveMQConnection forMarks() throws JMSException {
-    ActiveMQConnection open = broker.reconnect(forMarks);
-    forMarks = open;
-    return open;
+    MarkQueue marks = new MarkQueue(forMarks.get(), queue);
+    return BrokerException.from(() -> marks.advance(mark, progress, stillServing));
   }
 
   @Override
   public void close() {
-    ActiveMqBroker.close(forMarks);
+    forMarks.close();
   }
 }

@@ -2,10 +2,6 @@ package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueProbe;
-import jakarta.jms.JMSException;
-import java.util.List;
-import org.apache.activemq.ActiveMQConnection;
-import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +15,10 @@ public final class ActiveMqProbe implements QueueProbe, AutoCloseable {
   private static final String IN = "JMSActiveMQBrokerInTime";
   private static final String OUT = "JMSActiveMQBrokerOutTime";
 
-  private final ActiveMqBroker broker;
-  private volatile @Nullable ActiveMQConnection connection;
+  private final SharedConnection connection;
 
   public ActiveMqProbe(ActiveMqBroker broker) {
-    this.broker = broker;
+    this.connection = new SharedConnection(broker);
   }
 
   @Override
@@ -45,20 +40,10 @@ public final class ActiveMqProbe implements QueueProbe, AutoCloseable {
       throws BrokerException {
     String both =
         selector == null || selector.isBlank() ? condition : condition + " AND (" + selector + ")";
-    List<ActiveMQMessage> found;
-    try {
-      ActiveMQConnection open = broker.reconnect(connection);
-      connection = open;
-      found = Browse.first(1, open, queue, both);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
-    if (found.isEmpty()) {
-      return null;
-    }
-    ActiveMQMessage message = found.get(0);
-    return new Unsent(
-        message.getJMSMessageID(), message.getBrokerInTime(), message.getBrokerOutTime());
+    return BrokerException.from(() -> Browse.first(1, connection.get(), queue, both)).stream()
+        .map(it -> new Unsent(it.getJMSMessageID(), it.getBrokerInTime(), it.getBrokerOutTime()))
+        .findFirst()
+        .orElse(null);
   }
 
   @Override
@@ -73,6 +58,6 @@ public final class ActiveMqProbe implements QueueProbe, AutoCloseable {
   /** Not while a search is under way. */
   @Override
   public void close() {
-    ActiveMqBroker.close(connection);
+    connection.close();
   }
 }

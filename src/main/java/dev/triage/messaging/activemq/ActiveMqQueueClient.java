@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +30,12 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
   private final Map<String, Slot> slots = new ConcurrentHashMap<>();
   private final ActiveMqBroker broker;
   private final Clock clock;
-  private @Nullable ActiveMQConnection connection;
-  private boolean closed;
+  private final SharedConnection connection;
 
   public ActiveMqQueueClient(ActiveMqBroker broker, Clock clock) {
     this.broker = broker;
     this.clock = clock;
+    this.connection = new SharedConnection(broker);
   }
 
   /**
@@ -47,12 +48,12 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
     if (message.getSize() > SHARES_UP_TO) {
       commit(queue, List.of(message));
     } else {
-      slots.computeIfAbsent(queue, Slot::new).send(message);
+      slots.computeIfAbsent(queue, name -> new Slot()).send(queue, message);
     }
   }
 
   private void commit(String queue, List<ActiveMQMessage> messages) throws BrokerException {
-    try (TransactedSender sender = new TransactedSender(connection(), clock)) {
+    try (TransactedSender sender = new TransactedSender(connection.get(), clock)) {
       for (ActiveMQMessage message : messages) {
         sender.send(queue, message, true);
       }
@@ -64,15 +65,10 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
 
   /** Messages for one queue that come during a commit share the next, and so the disk's sync. */
   private final class Slot {
-    private final String queue;
     private final Object committing = new Object();
     private @Nullable Batch gathering;
 
-    Slot(String queue) {
-      this.queue = queue;
-    }
-
-    void send(ActiveMQMessage message) throws BrokerException {
+    void send(String queue, ActiveMQMessage message) throws BrokerException {
       Batch batch;
       boolean first;
       synchronized (this) {
@@ -83,7 +79,7 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
         gathering = batch;
       }
       if (first) {
-        sendInTurn(batch);
+        sendInTurn(queue, batch);
       }
       try {
         batch.sent().join();
@@ -92,7 +88,7 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
       }
     }
 
-    private void sendInTurn(Batch batch) {
+    private void sendInTurn(String queue, Batch batch) {
       synchronized (committing) {
         synchronized (this) {
           gathering = null;
@@ -141,15 +137,10 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
 
   @Override
   public @Nullable QueueScan scan(String queue) throws BrokerException {
-    ActiveMQConnection leased;
-    try {
-      // Instances of every release must ask for the same client id.
-      leased = broker.connectAs("triage-pass:" + queue);
-    } catch (JMSException e) {
-      if (ActiveMqBroker.isTaken(e)) {
-        return null;
-      }
-      throw new BrokerException(e);
+    // Instances of every release must ask for the same client id.
+    ActiveMQConnection leased = broker.lease("triage-pass:" + queue, UnaryOperator.identity());
+    if (leased == null) {
+      return null;
     }
     try {
       return new ActiveMqQueueScan(leased, queue, clock);
@@ -162,31 +153,14 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
   @Override
   public boolean isKnownEmpty(String queue) {
     try {
-      return ActiveMqQueueScan.isEmpty(connection(), queue);
+      return ActiveMqQueueScan.isEmpty(connection.get(), queue);
     } catch (BrokerException e) {
       return false;
     }
   }
 
-  private synchronized ActiveMQConnection connection() throws BrokerException {
-    if (closed) {
-      throw new BrokerException("Triage is stopping");
-    }
-    if (connection == null || connection.isTransportFailed() || connection.isClosed()) {
-      ActiveMqBroker.close(connection);
-      connection = null;
-      try {
-        connection = broker.connect();
-      } catch (JMSException e) {
-        throw new BrokerException(e);
-      }
-    }
-    return connection;
-  }
-
   @Override
-  public synchronized void close() {
-    closed = true;
-    ActiveMqBroker.close(connection);
+  public void close() {
+    connection.close();
   }
 }

@@ -4,7 +4,6 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.QueueScan;
 import dev.triage.util.Clock;
-import jakarta.jms.JMSException;
 import java.net.Socket;
 import java.util.HashMap;
 import java.util.List;
@@ -140,11 +139,7 @@ final class ActiveMqQueueScan implements QueueScan {
   }
 
   static boolean isEmpty(ActiveMQConnection connection, String queue) throws BrokerException {
-    try {
-      return Browse.first(1, connection, queue, null).isEmpty();
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
+    return BrokerException.from(() -> Browse.first(1, connection, queue, null)).isEmpty();
   }
 
   @Override

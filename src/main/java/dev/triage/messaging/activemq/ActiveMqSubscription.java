@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -36,22 +37,23 @@ public final class ActiveMqSubscription implements Subscription {
   private final PriorityReordering reordering = new PriorityReordering();
   private final AtomicLong received = new AtomicLong();
   private final AtomicLong latestReceivedAt = new AtomicLong();
+  private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
   private @Nullable MessageConsumer consumer;
   private boolean mustSortHead;
   private volatile long lastBeat;
-  private volatile @Nullable String failure;
 
-  ActiveMqSubscription(ActiveMqBroker broker, String queue, boolean leased, Clock clock)
-      throws JMSException {
+  ActiveMqSubscription(
+      ActiveMQConnection connection,
+      PrefetchLimit readAhead,
+      String queue,
+      boolean leased,
+      Clock clock) {
+    this.connection = connection;
+    this.readAhead = readAhead;
     this.queue = queue;
     this.leased = leased;
     this.clock = clock;
     this.lastBeat = clock.nanos();
-    this.readAhead = new PrefetchLimit(queue);
-    this.connection =
-        broker.connect(
-            leased ? "triage.feed." + queue : null,
-            next -> new FlagOnClose(readAhead.filter(next)));
   }
 
   @Override
@@ -113,12 +115,8 @@ public final class ActiveMqSubscription implements Subscription {
 
   @Nullable ActiveMQMessage next(long waitMillis) throws BrokerException {
     heartbeat();
-    ActiveMQMessage message;
-    try {
-      message = (ActiveMQMessage) Objects.requireNonNull(consumer).receive(waitMillis);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
+    MessageConsumer from = Objects.requireNonNull(consumer);
+    var message = (ActiveMQMessage) BrokerException.from(() -> from.receive(waitMillis));
     if (message != null) {
       readAhead.read(message);
       latestReceivedAt.accumulateAndGet(message.getBrokerInTime(), Math::max);
@@ -146,7 +144,7 @@ public final class ActiveMqSubscription implements Subscription {
   public void heartbeat() throws BrokerException {
     long now = clock.nanos();
     if (!isAlive()) {
-      throw new BrokerException(Objects.requireNonNullElse(failure, "the connection failed"));
+      throw new BrokerException(Objects.requireNonNullElse(failure.get(), "the connection failed"));
     }
     if (now - lastBeat > BEAT) {
       try {
@@ -161,9 +159,10 @@ public final class ActiveMqSubscription implements Subscription {
   @Override
   public boolean isAlive() {
     if (clock.nanos() - lastBeat > LONGEST_SILENCE) {
-      fail("this process stood still for so long that the broker may have dropped it");
+      failure.compareAndSet(
+          null, "this process stood still for so long that the broker may have dropped it");
     }
-    return failure == null && !connection.isTransportFailed();
+    return failure.get() == null && !connection.isTransportFailed();
   }
 
   @Override
@@ -178,13 +177,7 @@ public final class ActiveMqSubscription implements Subscription {
   }
 
   private void fail(Exception cause) {
-    fail(String.valueOf(cause.getMessage()));
-  }
-
-  private synchronized void fail(String why) {
-    if (failure == null) {
-      failure = why;
-    }
+    failure.compareAndSet(null, String.valueOf(cause.getMessage()));
   }
 
   /** A message's size as it came over the wire, without its fixed headers. */

@@ -25,6 +25,7 @@ import org.apache.activemq.command.ActiveMQStreamMessage;
 import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.util.ByteSequence;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a body from the bytes that ActiveMQ stores, and leaves the message as it is. */
 final class OpenWireBody {
@@ -40,12 +41,13 @@ final class OpenWireBody {
     if (content == null) {
       return new Body(type, 0, false, "", true);
     }
-    long size = content.length - (type.equals("text") && !copy.isCompressed() ? 4L : 0L);
+    long size =
+        content.length - (copy instanceof ActiveMQTextMessage && !copy.isCompressed() ? 4L : 0L);
     try (InputStream in = open(copy)) {
       byte[] start = in.readNBytes(copy instanceof ActiveMQMapMessage ? LARGEST_MAP : limit);
       boolean whole = in.read() < 0;
-      if (copy instanceof ActiveMQTextMessage text) {
-        String read = whole ? text.getText() : new String(start, UTF_8);
+      if (copy instanceof ActiveMQTextMessage textMessage) {
+        String read = whole ? textMessage.getText() : new String(start, UTF_8);
         return new Body(type, size, false, Objects.requireNonNullElse(read, ""), whole);
       }
       if (copy instanceof ActiveMQMapMessage map && whole) {
@@ -58,16 +60,19 @@ final class OpenWireBody {
         String shown = Text.cut(json, Math.min(limit, 8 * LARGEST_MAP));
         return new Body(type, size, false, shown, shown.equals(json));
       }
-      return ofBytes(type, size, Arrays.copyOf(start, Math.min(limit, start.length)), whole);
+      byte[] shown = Arrays.copyOf(start, Math.min(limit, start.length));
+      String text = copy instanceof ActiveMQBytesMessage ? asText(shown, whole) : null;
+      return text == null
+          ? binary(type, size, shown, whole)
+          : new Body(type, size, false, text, whole);
     } catch (IOException | JMSException | RuntimeException unreadable) {
       int length = Math.min(limit, content.length);
       byte[] raw = Arrays.copyOfRange(content.data, content.offset, content.offset + length);
-      return new Body(
-          type, size, true, Base64.getEncoder().encodeToString(raw), length == content.length);
+      return binary(type, size, raw, length == content.length);
     }
   }
 
-  private static Body ofBytes(String type, long size, byte[] bytes, boolean whole) {
+  private static @Nullable String asText(byte[] bytes, boolean whole) {
     int end = bytes.length;
     // A cut may have fallen inside a character.
     while (!whole && end > Math.max(0, bytes.length - 4) && bytes[end - 1] < 0) {
@@ -76,9 +81,10 @@ final class OpenWireBody {
       }
     }
     String text = Text.utf8(Arrays.copyOf(bytes, end));
-    if (text != null && type.equals("bytes") && text.indexOf('\0') < 0) {
-      return new Body(type, size, false, text, whole);
-    }
+    return text == null || text.indexOf('\0') >= 0 ? null : text;
+  }
+
+  private static Body binary(String type, long size, byte[] bytes, boolean whole) {
     return new Body(type, size, true, Base64.getEncoder().encodeToString(bytes), whole);
   }
 

@@ -1,11 +1,15 @@
 package dev.triage.messaging.activemq.embedded;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.triage.messaging.BrokerException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,18 +47,9 @@ final class StoreDisk {
 
   /** Why a file cannot be written now, or null. Free space tells nothing of quotas or faults. */
   @Nullable String writeFailure() {
-    Path probe = folder.resolve("write-test");
     try {
-      try {
-        Files.write(
-            probe,
-            new byte[(int) MB],
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.SYNC);
-      } finally {
-        Files.deleteIfExists(probe);
-      }
+      Files.write(
+          folder.resolve("write-test"), new byte[(int) MB], CREATE, WRITE, SYNC, DELETE_ON_CLOSE);
       return null;
     } catch (IOException e) {
       return BrokerException.describe(e);

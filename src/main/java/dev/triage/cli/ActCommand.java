@@ -1,30 +1,14 @@
 package dev.triage.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.cli.support.ActionOptions;
-import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.AuditedCommand;
 import dev.triage.cli.support.Json;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The commands that do one thing to one feed, partner or message, and go on the audit trail. */
-abstract class ActCommand implements Runnable {
+abstract class ActCommand extends AuditedCommand {
   private static final String NAME =
       "A feed or a partner. If both have the name, feed:NAME or partner:NAME picks one.";
-
-  @Mixin ActionOptions options = new ActionOptions();
-
-  @Mixin Instance instance;
-
-  void act(String path, String field, String subject) {
-    JsonNode result = instance.api().post(path, Json.object().put(field, subject), options.note());
-    if (options.json()) {
-      instance.terminal().json(result);
-    } else {
-      instance.terminal().line(result.path("message").asText());
-    }
-  }
 
   @Command(
       name = "pause",
@@ -37,8 +21,8 @@ abstract class ActCommand implements Runnable {
     String name;
 
     @Override
-    public void run() {
-      act("/api/pause", "name", name);
+    protected void run() {
+      act("/api/pause", Json.object().put("name", name));
     }
   }
 
@@ -50,8 +34,8 @@ abstract class ActCommand implements Runnable {
     String name;
 
     @Override
-    public void run() {
-      act("/api/resume", "name", name);
+    protected void run() {
+      act("/api/resume", Json.object().put("name", name));
     }
   }
 
@@ -63,8 +47,8 @@ abstract class ActCommand implements Runnable {
     String id;
 
     @Override
-    public void run() {
-      act("/api/skip", "id", id);
+    protected void run() {
+      act("/api/skip", Json.object().put("id", id));
     }
   }
 }

@@ -3,8 +3,7 @@ package dev.triage.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.triage.cli.support.Json;
-import dev.triage.cli.support.RoutesOption;
-import dev.triage.cli.support.Terminal;
+import dev.triage.cli.support.RoutesCommand;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.PartnerConfig;
 import dev.triage.delivery.FeedPlan;
@@ -14,30 +13,28 @@ import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
 import java.util.Objects;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "check",
     description = "Check the routes folder with no broker, and say what each feed will do.")
-final class CheckCommand implements Runnable {
-  @Mixin RoutesOption folder;
+final class CheckCommand extends RoutesCommand {
 
   @Option(names = "--json", description = "Print JSON.")
   boolean json;
 
   @Override
-  public void run() {
-    try (Routes routes = folder.load()) {
+  protected void run() {
+    try (Routes routes = load()) {
       if (json) {
-        folder.terminal().json(report(routes));
+        terminal.json(report(routes));
       } else {
-        print(routes, folder.terminal());
+        print(routes);
       }
     }
   }
 
-  private static void print(Routes routes, Terminal terminal) {
+  private void print(Routes routes) {
     for (FeedOutline feed : routes.feeds()) {
       FeedPlan plan = feed.plan();
       terminal.line("Feed " + plan.name() + ", from the queue " + plan.queue());
@@ -49,16 +46,8 @@ final class CheckCommand implements Runnable {
       for (FeedOutline.Call call : feed.calls()) {
         PartnerConfig partner = call.partner().config();
         terminal.line("  calls         " + (call.method() + " " + call.uri()).strip());
-        terminal.line(
-            "                partner %s, %d at once; %s"
-                .formatted(
-                    partner.name(),
-                    partner.concurrency(),
-                    switch (call.repeat()) {
-                      case ALWAYS -> "safe to repeat";
-                      case IF_IN_DOUBT -> "repeated only if its outcome is unknown, under its key";
-                      case NEVER -> "never repeated once it may have been acted on";
-                    }));
+        String limit = "partner " + partner.name() + ", " + partner.concurrency() + " at once; ";
+        terminal.line("                " + limit + repeats(call));
         terminal.line("                " + retries(plan, partner));
       }
       feed.notes().forEach(note -> terminal.line("  warning       " + note));
@@ -83,6 +72,14 @@ final class CheckCommand implements Runnable {
       case NONE -> "none: messages go in any order";
       case VERSION -> "version: any order, with " + key + " and " + feed.version() + " as headers";
       case STRICT -> "strict: one message at a time";
+    };
+  }
+
+  private static String repeats(FeedOutline.Call call) {
+    return switch (call.repeat()) {
+      case ALWAYS -> "safe to repeat";
+      case IF_IN_DOUBT -> "repeated only if its outcome is unknown, under its key";
+      case NEVER -> "never repeated once it may have been acted on";
     };
   }
 
@@ -113,15 +110,14 @@ final class CheckCommand implements Runnable {
               .put("deadLetterQueue", plan.deadLetterQueue());
       ArrayNode calls = entry.putArray("calls");
       for (FeedOutline.Call call : feed.calls()) {
+        Retry retry = plan.config().retryFor(plan.settings(), call.partner().config());
         calls
             .addObject()
             .put("method", call.method())
             .put("uri", call.uri())
             .put("partner", call.partner().name())
             .put("safeToRepeat", call.isSafeToRepeat())
-            .put(
-                "attempts",
-                plan.config().retryFor(plan.settings(), call.partner().config()).attempts());
+            .put("attempts", retry.attempts());
       }
       feed.notes().forEach(entry.putArray("warnings")::add);
     }

@@ -1,10 +1,8 @@
 package dev.triage.cli;
 
-import dev.triage.cli.support.Terminal;
+import dev.triage.cli.support.Subcommand;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "completion",
@@ -12,12 +10,10 @@ import picocli.CommandLine.Spec;
       "Print a completion script for bash and zsh.",
       "Load it with: source <(triage completion)"
     })
-final class CompletionCommand implements Runnable {
-  @Spec CommandSpec spec;
+final class CompletionCommand extends Subcommand {
 
   @Override
-  public void run() {
-    Terminal terminal = Terminal.of(spec);
+  protected void run() {
     terminal.out().print(AutoComplete.bash("triage", Main.parser(terminal, "")));
   }
 }

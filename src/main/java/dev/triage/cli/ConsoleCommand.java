@@ -1,10 +1,8 @@
 package dev.triage.cli;
 
-import dev.triage.cli.support.Api;
-import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.Json;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
     name = "console",
@@ -12,13 +10,11 @@ import picocli.CommandLine.Mixin;
       "Print a link that signs you in to the web console.",
       "It works once, within 15 minutes."
     })
-final class ConsoleCommand implements Runnable {
-  @Mixin Instance instance;
+final class ConsoleCommand extends ClientCommand {
 
   @Override
-  public void run() {
-    Api api = instance.api();
-    String code = api.post("/api/codes", Json.object(), null).path("code").asText();
-    instance.terminal().line(api.url() + "/#code=" + code);
+  protected void run() {
+    String link = api().url() + "/#code=" + api().post("/api/codes").path("code").asText();
+    print(Json.object().put("link", link), link);
   }
 }

@@ -1,7 +1,7 @@
 package dev.triage.cli;
 
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.RoutesOption;
+import dev.triage.cli.support.RoutesCommand;
 import dev.triage.routes.Contract;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
@@ -9,15 +9,13 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "contract",
     description = "Print a feed's delivery terms as Markdown, for the partner's team.")
-final class ContractCommand implements Runnable {
-  @Mixin RoutesOption folder;
+final class ContractCommand extends RoutesCommand {
 
   @Parameters(paramLabel = "FEED", description = "The feed's name.")
   String name;
@@ -26,8 +24,8 @@ final class ContractCommand implements Runnable {
   @Nullable String partner;
 
   @Override
-  public void run() {
-    try (Routes routes = folder.load()) {
+  protected void run() {
+    try (Routes routes = load()) {
       FeedOutline feed = routes.feed(name);
       List<FeedOutline.Call> calls =
           feed.calls().stream()
@@ -40,7 +38,7 @@ final class ContractCommand implements Runnable {
             "%s calls no partner named %s. It calls: %s."
                 .formatted(name, partner, String.join(", ", names)));
       }
-      folder.terminal().block(Contract.of(feed, calls));
+      terminal.block(Contract.of(feed, calls));
     } catch (NoSuchElementException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }

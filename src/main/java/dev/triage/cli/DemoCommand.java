@@ -3,10 +3,7 @@ package dev.triage.cli;
 import dev.triage.app.Closer;
 import dev.triage.app.Logging;
 import dev.triage.app.Triage;
-import dev.triage.cli.support.ListenOption;
 import dev.triage.cli.support.Port;
-import dev.triage.cli.support.RoutesOption;
-import dev.triage.cli.support.Terminal;
 import dev.triage.config.Secrets;
 import dev.triage.console.ConsoleServer;
 import dev.triage.demo.Demo;
@@ -15,9 +12,7 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -28,16 +23,13 @@ import picocli.CommandLine.Option;
       "Without --routes it takes the sample routes beside the launcher. Each option is also a",
       "variable, such as TRIAGE_LISTEN."
     })
-final class DemoCommand implements Callable<Integer> {
-  @Mixin RoutesOption routes;
+final class DemoCommand extends ServerCommand {
 
   @Option(
       names = "--data",
       paramLabel = "DIR",
       description = "The demo's own data, which each demo starts afresh. Default: data/demo.")
   Path data = Path.of("data", "demo");
-
-  @Mixin ListenOption listen;
 
   // Not 61616, where real senders would hand their messages to the sample partner.
   @Option(
@@ -55,34 +47,30 @@ final class DemoCommand implements Callable<Integer> {
   int stompPort;
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     Secrets secrets = new Secrets();
     Logging.setUp(false, secrets);
     try (Closer running = new Closer()) {
-      ConsoleServer server = running.add(listen.bind());
+      ConsoleServer server = running.add(bind(data));
       Demo demo = running.add(new Demo(samples(), data));
-      String token = RunCommand.checkedToken(routes.terminal(), data);
+
       Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
-      server.serve(triage, data, false, token);
+      server.serve(triage, data, false, token());
       Thread tour = Threads.daemon("triage-demo").newThread(() -> play(demo, triage));
       tour.start();
       running.add(tour::interrupt);
-      RunCommand.untilStopped(running);
+      untilStopped(running);
     }
-    return 0;
   }
 
   /** The launcher says where it is, so that the demo runs from any folder. */
   private Path samples() {
-    boolean named =
-        routes.spec.commandLine().getParseResult().hasMatchedOption("--routes")
-            || routes.terminal().env("TRIAGE_ROUTES") != null;
-    Path own = Path.of(System.getProperty("triage.home", "")).resolve(routes.folder);
-    return named || own.equals(routes.folder.toAbsolutePath()) ? routes.folder : own;
+    boolean named = typed("--routes") || terminal.env("TRIAGE_ROUTES") != null;
+    Path own = Path.of(System.getProperty("triage.home", "")).resolve(folder);
+    return named || own.equals(folder.toAbsolutePath()) ? folder : own;
   }
 
   private void play(Demo demo, Triage triage) {
-    Terminal terminal = routes.terminal();
     try {
       demo.play(triage, terminal::block, Duration.ofSeconds(terminal.interactive() ? 2 : 0));
     } catch (InterruptedException stopped) {

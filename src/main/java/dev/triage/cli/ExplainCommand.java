@@ -3,8 +3,7 @@ package dev.triage.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
-import dev.triage.cli.support.RoutesOption;
-import dev.triage.cli.support.Terminal;
+import dev.triage.cli.support.RoutesCommand;
 import dev.triage.config.Config;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Spelling;
@@ -21,12 +20,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "explain", description = "Say what a partner's response would cause, and why.")
-final class ExplainCommand implements Runnable {
-  @Mixin RoutesOption routes;
+final class ExplainCommand extends RoutesCommand {
 
   @Option(
       names = "--partner",
@@ -60,12 +57,11 @@ final class ExplainCommand implements Runnable {
   boolean json;
 
   @Override
-  public void run() {
+  protected void run() {
     if (status < 100 || status > 999) {
       throw CommandException.usage("--status is " + status + ". Give one such as 429.");
     }
-    Terminal terminal = routes.terminal();
-    Config settings = Config.load(routes.folder, terminal.env());
+    Config settings = Config.load(folder, terminal.env());
     PartnerConfig config = partner(settings);
     String verb = method.toUpperCase(Locale.ROOT);
     Failure failure = new Failure(verb, path(config), new Reply(status, headers(), body), null);
@@ -103,7 +99,7 @@ final class ExplainCommand implements Runnable {
         "There is no partner `%s` in %s.%s Give a URL%s."
             .formatted(
                 partner,
-                routes.folder,
+                folder,
                 Spelling.didYouMean(partner, names),
                 names.isEmpty() ? "" : ", or one of: " + String.join(", ", names)));
   }

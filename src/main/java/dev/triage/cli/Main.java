@@ -122,7 +122,11 @@ public final class Main {
     CommandSpec spec = command.getCommandSpec();
     if (spec.findOption("--help") == null) {
       spec.addOption(
-          OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build());
+          OptionSpec.builder("-h", "--help")
+              .usageHelp(true)
+              .order(9)
+              .description("Show this.")
+              .build());
     }
     spec.usageMessage().sortOptions(false).abbreviateSynopsis(true);
     command.getSubcommands().values().forEach(Main::addHelp);

@@ -5,10 +5,7 @@ import dev.triage.app.Logging;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.ListenOption;
 import dev.triage.cli.support.Port;
-import dev.triage.cli.support.RoutesOption;
-import dev.triage.cli.support.Terminal;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.SmallFile;
@@ -17,12 +14,8 @@ import dev.triage.messaging.activemq.ActiveMqBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -35,13 +28,11 @@ import picocli.CommandLine.Option;
       "ssl:// from TRIAGE_BROKER_TRUST_STORE with TRIAGE_BROKER_TRUST_STORE_PASSWORD. TRIAGE_TOKEN",
       "sets the API's token, of 16 characters or more. Otherwise one is made and kept in the data folder."
     })
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends ServerCommand {
   enum LogFormat {
     TEXT,
     JSON
   }
-
-  @Mixin RoutesOption routes;
 
   @Option(
       names = "--broker",
@@ -61,8 +52,6 @@ final class RunCommand implements Callable<Integer> {
       description =
           "jdbc:postgresql://... for several instances. Default: SQLite in the data folder.")
   @Nullable String ledger;
-
-  @Mixin ListenOption listen;
 
   @Option(
       names = "--broker-port",
@@ -92,54 +81,25 @@ final class RunCommand implements Callable<Integer> {
   boolean openMetrics;
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     RunOptions options = options();
-    String token = checkedToken(routes.terminal(), data);
+
     Secrets secrets = new Secrets();
     Logging.setUp(logFormat == LogFormat.JSON, secrets);
     try (Closer running = new Closer()) {
-      ConsoleServer server = running.add(listen.bind());
+      ConsoleServer server = running.add(bind(data));
       Triage triage = running.add(Triage.start(options, secrets));
-      server.serve(triage, data, openMetrics, token);
+      server.serve(triage, data, openMetrics, token());
       untilStopped(running);
     }
-    return 0;
-  }
-
-  /** TRIAGE_TOKEN, if it is set. Refuses it, or else the data folder's, if that is not valid. */
-  static @Nullable String checkedToken(Terminal terminal, Path data) throws IOException {
-    String given = terminal.env("TRIAGE_TOKEN");
-    try {
-      ConsoleServer.checkToken(data, given);
-    } catch (IllegalArgumentException e) {
-      throw CommandException.usage(String.valueOf(e.getMessage()));
-    }
-    return given;
-  }
-
-  /** Waits for SIGTERM or Ctrl-C. The JVM then exits once what runs is closed. */
-  static void untilStopped(Closer running) throws InterruptedException {
-    CountDownLatch stopped = new CountDownLatch(1);
-    Runnable stop =
-        () -> {
-          var log = LoggerFactory.getLogger(RunCommand.class);
-          log.info(
-              "Stopping. Calls in flight finish, and all other messages stay on their queues.");
-          running.close();
-          log.info("Stopped.");
-          stopped.countDown();
-        };
-    Runtime.getRuntime().addShutdownHook(new Thread(stop, "triage-stop"));
-    stopped.await();
   }
 
   private RunOptions options() {
-    Terminal terminal = routes.terminal();
     ActiveMqBroker.Access access =
         new ActiveMqBroker.Access(
             terminal.env("TRIAGE_BROKER_USER"),
-            password(terminal),
-            trustStore(terminal),
+            password(),
+            trustStore(),
             terminal.env("TRIAGE_BROKER_TRUST_STORE_PASSWORD"));
     if (broker != null) {
       try {
@@ -153,10 +113,10 @@ final class RunCommand implements Callable<Integer> {
           "--ledger takes jdbc:postgresql://HOST/DATABASE?user=NAME&password=... or jdbc:sqlite:FILE.");
     }
     return new RunOptions(
-        routes.folder, data, broker, access, ledger, brokerPort, stompPort, terminal.env());
+        folder, data, broker, access, ledger, brokerPort, stompPort, terminal.env());
   }
 
-  private static @Nullable String password(Terminal terminal) {
+  private @Nullable String password() {
     String file = terminal.env("TRIAGE_BROKER_PASSWORD_FILE");
     String inline = terminal.env("TRIAGE_BROKER_PASSWORD");
     if (file != null && inline != null) {
@@ -169,7 +129,7 @@ final class RunCommand implements Callable<Integer> {
             .strip();
   }
 
-  private static @Nullable Path trustStore(Terminal terminal) {
+  private @Nullable Path trustStore() {
     String file = terminal.env("TRIAGE_BROKER_TRUST_STORE");
     if (file != null && !Files.isReadable(Path.of(file))) {
       throw CommandException.usage(

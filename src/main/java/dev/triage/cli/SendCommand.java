@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.triage.cli.support.Api;
+import dev.triage.cli.support.AuditedCommand;
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.Instance;
 import dev.triage.cli.support.Json;
-import dev.triage.cli.support.Terminal;
 import dev.triage.console.SendApi;
 import dev.triage.util.Text;
 import java.io.IOException;
@@ -18,10 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -33,7 +28,7 @@ import picocli.CommandLine.Parameters;
           + " 100,000 messages."
     },
     footer = {"", "Example: echo '{\"id\": 42}' | triage send orders --header JMSXGroupID=42"})
-final class SendCommand implements Callable<Integer> {
+final class SendCommand extends AuditedCommand {
   @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue's name.")
   String queue;
 
@@ -56,16 +51,8 @@ final class SendCommand implements Callable<Integer> {
           "A property for every message, or JMSXGroupID, JMSCorrelationID, JMSType or JMSReplyTo.")
   List<String> headers = new ArrayList<>();
 
-  @Option(names = "--note", paramLabel = "TEXT", description = "For the audit trail.")
-  @Nullable String note;
-
-  @Option(names = "--json", description = "Print the result as JSON.")
-  boolean json;
-
-  @Mixin Instance instance;
-
   @Override
-  public Integer call() throws IOException {
+  protected void run() throws IOException {
     if (lines && binary) {
       throw CommandException.usage("--lines is for text, so it cannot go with --binary.");
     }
@@ -80,22 +67,14 @@ final class SendCommand implements Callable<Integer> {
       }
       properties.put(parts[0].strip(), parts[1]);
     }
-    Api api = instance.api();
     // A refusal in the middle of a large upload would show only as a broken connection.
-    api.get("/api/session");
+    api().get("/api/session");
     readInto(request.putArray("messages"));
 
-    JsonNode result = api.post("/api/send", request, note);
-    Terminal terminal = instance.terminal();
-    if (json) {
-      terminal.json(result);
-    } else {
-      terminal.line(result.path("message").asText());
-    }
+    JsonNode result = act("/api/send", request);
     if (result.path("warning").isTextual()) {
       terminal.warn(result.path("warning").asText());
     }
-    return 0;
   }
 
   private void readInto(ArrayNode messages) throws IOException {
@@ -134,10 +113,10 @@ final class SendCommand implements Callable<Integer> {
 
   private byte[] read(String file, int max) throws IOException {
     if (file.equals("-")) {
-      if (instance.terminal().interactive()) {
-        instance.terminal().warn("Type the message, then Ctrl-D on a line of its own.");
+      if (terminal.interactive()) {
+        terminal.warn("Type the message, then Ctrl-D on a line of its own.");
       }
-      return instance.terminal().in().readNBytes(max);
+      return terminal.in().readNBytes(max);
     } else if (Files.isDirectory(Path.of(file))) {
       throw refusal(file + " is a folder. Name the files in it.");
     } else if (!Files.exists(Path.of(file))) {

@@ -4,8 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.triage.camel.DryRun;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
-import dev.triage.cli.support.RoutesOption;
-import dev.triage.cli.support.Terminal;
+import dev.triage.cli.support.RoutesCommand;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
 import dev.triage.messaging.InboundMessage;
@@ -16,16 +15,14 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "try",
     description = "Print the requests that a message would cause, and send none.")
-final class TryCommand implements Callable<Integer> {
+final class TryCommand extends RoutesCommand {
   @Parameters(index = "0", paramLabel = "FEED", description = "The feed's name.")
   String feed = "";
 
@@ -44,13 +41,11 @@ final class TryCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   boolean json;
 
-  @Mixin RoutesOption folder;
-
   @Override
-  public Integer call() throws JMSException {
+  protected void run() throws JMSException {
     String body = SmallFile.text(file, new Place(Path.of("try"), 0));
     DryRun result;
-    try (Routes routes = folder.load()) {
+    try (Routes routes = load()) {
       // Building the message makes Camel log, so it must follow load(), which turns the log off.
       InboundMessage message = ActiveMqMessage.unsent(body, headers);
       result = DryRun.of(routes.feed(feed).route(), message, reply);
@@ -60,14 +55,14 @@ final class TryCommand implements Callable<Integer> {
     if (json) {
       ObjectNode report = Json.object().put("key", result.key()).put("failure", result.failure());
       result.requests().forEach(report.putArray("requests")::add);
-      folder.terminal().json(report);
+      terminal.json(report);
     } else {
-      print(result, folder.terminal());
+      print(result);
     }
-    return result.failure() == null ? 0 : 1;
+    exitStatus = result.failure() == null ? 0 : 1;
   }
 
-  private static void print(DryRun result, Terminal terminal) {
+  private void print(DryRun result) {
     if (result.key() != null) {
       terminal.line("Key: " + result.key());
     }

@@ -1,37 +1,23 @@
 package dev.triage.cli.dlq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.Instance;
-import dev.triage.cli.support.Terminal;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "export",
-    description = "Print complete dead letters, one JSON line each. They stay on their queue.")
-final class DlqExportCommand implements Callable<Integer> {
-  @Mixin DlqSelection selection = new DlqSelection();
-
-  @Option(names = "--json", description = "Print one array instead.")
-  boolean json;
-
-  @Mixin Instance instance = new Instance();
+    description = "Print complete dead letters, one JSON line each. They stay on their queue.",
+    footer = {"", "With --json they are one array instead."})
+final class DlqExportCommand extends ClientCommand {
+  @Mixin DlqSelection selection;
 
   @Override
-  public Integer call() throws IOException {
-    Terminal terminal = instance.terminal();
+  protected void run() throws IOException {
     long count = 0;
-    try (BufferedReader lines =
-        new BufferedReader(
-            new InputStreamReader(
-                instance.api().open(selection.query("/api/dlq/export"), null), UTF_8))) {
+    try (BufferedReader lines = api().lines(selection.query("/api/dlq/export"))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         if (json) {
           terminal.out().print(count == 0 ? "[" : ",");
@@ -45,14 +31,13 @@ final class DlqExportCommand implements Callable<Integer> {
       }
     } catch (IOException e) {
       throw CommandException.failed(
-          "The export was interrupted after "
-              + DlqWords.letters(count)
-              + ". All are still on their queue.");
+          "The export was interrupted after %s. All are still on their queue."
+              .formatted(DlqWords.letters(count)));
     }
     if (json) {
       terminal.line(count == 0 ? "[]" : "]");
     }
     terminal.warn("Exported " + DlqWords.letters(count) + ".");
-    return count == 0 ? 1 : 0;
+    exitStatus = count == 0 ? 1 : 0;
   }
 }

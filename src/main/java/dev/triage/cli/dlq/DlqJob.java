@@ -3,7 +3,6 @@ package dev.triage.cli.dlq;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Terminal;
 import dev.triage.util.Printable;
 import dev.triage.util.Text;
@@ -35,13 +34,13 @@ final class DlqJob {
     if (!forget(cancel)) {
       return 1;
     }
-    boolean done = job.path("state").asText().equals("done");
+
     if (json) {
       terminal.json(job);
     } else {
       terminal.line(job.path("message").asText());
     }
-    return done ? 0 : 1;
+    return job.path("state").asText().equals("done") ? 0 : 1;
   }
 
   private static JsonNode await(Terminal terminal, Api api, String path) {
@@ -49,7 +48,7 @@ final class DlqJob {
     while (true) {
       JsonNode job = api.get(Api.query(path, "wait", watched ? WATCHED_MILLIS : LOGGED_MILLIS));
       terminal.err().print(watched ? CLEAR_LINE : "");
-      if (!job.path("state").asText().equals("running")) {
+      if (!isRunning(job)) {
         terminal.err().flush();
         return job;
       }
@@ -57,6 +56,10 @@ final class DlqJob {
       terminal.err().print(watched ? Text.shorten(line, 79) : line + "\n");
       terminal.err().flush();
     }
+  }
+
+  static boolean isRunning(JsonNode job) {
+    return job.path("state").asText().equals("running");
   }
 
   static String progress(JsonNode job) {
@@ -83,8 +86,7 @@ final class DlqJob {
 
   private static void cancel(Terminal terminal, Api api, String path) {
     try {
-      terminal.warn(
-          "\n" + api.post(path + "/cancel", Json.object(), null).path("message").asText());
+      terminal.warn("\n" + api.post(path + "/cancel").path("message").asText());
     } catch (CommandException e) {
       terminal.warn("\nThe job may still be running. " + e.getMessage());
     }

@@ -1,65 +1,52 @@
 package dev.triage.cli.dlq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.cli.support.Api;
-import dev.triage.cli.support.Instance;
+import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.Table;
-import dev.triage.cli.support.Terminal;
 import dev.triage.cli.support.Times;
 import dev.triage.util.Printable;
 import dev.triage.util.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "list",
-    description = "Dead letters in their original order: the first 50, or --all.")
-final class DlqListCommand implements Callable<Integer> {
+    description = "Dead letters in their original order: the first 50, or --all.",
+    footer = {"", "With --json it prints every match."})
+final class DlqListCommand extends ClientCommand {
   private static final int PAGE = 50;
   private static final int LARGEST_PAGE = 1000;
 
-  @Mixin DlqSelection selection = new DlqSelection();
-
-  @Option(names = "--json", description = "Print an array of every match.")
-  boolean json;
-
-  @Mixin Instance instance = new Instance();
+  @Mixin DlqSelection selection;
 
   @Override
-  public Integer call() throws IOException {
-    Terminal terminal = instance.terminal();
-    Api api = instance.api();
-    long total = json ? printJson(terminal, api) : printTable(terminal, api);
-    return total == 0 ? DlqWords.none(terminal, selection, json) : 0;
+  protected void run() throws IOException {
+    long total = json ? printJson() : printTable();
+    exitStatus = total == 0 ? DlqWords.none(terminal, selection, json) : 0;
   }
 
-  private long printTable(Terminal terminal, Api api) {
+  private long printTable() {
     boolean whole = selection.all || selection.limit != null;
-    Table table = new Table("ID", "FEED", "REASON", "TRIES", "DEAD", "CORRELATION ID", "ERROR");
+    Table table =
+        new Table()
+            .column("ID", "id")
+            .column("FEED", "feed")
+            .column("REASON", DlqWords::reason)
+            .column("TRIES", "attempts")
+            .column("DEAD", it -> Times.relative(it.path("deadAt").asLong()))
+            .column("CORRELATION ID", it -> Text.shorten(it.path("correlationId").asText(), 48))
+            .column("ERROR", it -> Text.shorten(it.path("words").asText(), 80));
     String path =
         Api.query(selection.query("/api/dlq/letters"), "size", whole ? LARGEST_PAGE : PAGE);
     int shown = 0;
     JsonNode page;
     do {
-      page = api.get(Api.query(path, "offset", shown));
-      for (JsonNode letter : page.path("letters")) {
-        shown++;
-        table.row(
-            letter.path("id"),
-            letter.path("feed"),
-            DlqWords.reason(letter),
-            letter.path("attempts"),
-            Times.relative(letter.path("deadAt").asLong()),
-            Text.shorten(letter.path("correlationId").asText(), 48),
-            Text.shorten(letter.path("words").asText(), 80));
-      }
+      page = api().get(Api.query(path, "offset", shown));
+      table.rows(page.path("letters"));
+      shown += page.path("letters").size();
     } while (whole && page.path("letters").size() == LARGEST_PAGE);
     DlqWords.warnIfSyncing(terminal, page);
     long total = page.path("total").asLong();
@@ -69,23 +56,17 @@ final class DlqListCommand implements Callable<Integer> {
     if (shown < total) {
       terminal.line("");
       terminal.line(
-          "The first "
-              + shown
-              + " of "
-              + DlqWords.letters(total)
-              + ". --all lists them all, and"
-              + " `triage dlq groups` groups them by cause.");
+          "The first %s of %s. --all lists them all, and `triage dlq groups` groups them by cause."
+              .formatted(shown, DlqWords.letters(total)));
     }
     return shown;
   }
 
   // Line by line, since there may be 100,000.
-  private long printJson(Terminal terminal, Api api) throws IOException {
-    DlqWords.warnIfSyncing(terminal, api.get("/api/dlq/letters?size=0"));
+  private long printJson() throws IOException {
+    DlqWords.warnIfSyncing(terminal, api().get("/api/dlq/letters?size=0"));
     long count = 0;
-    try (BufferedReader lines =
-        new BufferedReader(
-            new InputStreamReader(api.open(selection.query("/api/dlq/list"), null), UTF_8))) {
+    try (BufferedReader lines = api().lines(selection.query("/api/dlq/list"))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         terminal.out().print((count++ == 0 ? "[\n" : ",\n") + Printable.line(line));
       }

@@ -2,17 +2,12 @@ package dev.triage.cli.dlq;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.triage.cli.support.ActionOptions;
-import dev.triage.cli.support.Api;
+import dev.triage.cli.support.AuditedCommand;
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.Instance;
-import dev.triage.cli.support.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,11 +22,11 @@ import picocli.CommandLine.Option;
       "It stops by itself if the first ten all fail again. Ctrl-C cancels it. The exit status is 0",
       "only if every chosen dead letter was delivered."
     })
-final class DlqReplayCommand implements Callable<Integer> {
+final class DlqReplayCommand extends AuditedCommand {
   /** Enough for the instance to see that a body is over its limit. */
   private static final int MOST_READ = 5 << 20;
 
-  @Mixin DlqSelection selection = new DlqSelection();
+  @Mixin DlqSelection selection;
 
   @Option(
       names = "--rate",
@@ -72,23 +67,13 @@ final class DlqReplayCommand implements Callable<Integer> {
       description = "Do not ask. This does not confirm outcome-unknown dead letters.")
   boolean yes;
 
-  @Mixin ActionOptions options = new ActionOptions();
-
-  @Mixin Instance instance = new Instance();
-
   @Override
-  public Integer call() throws IOException {
-    Terminal terminal = instance.terminal();
+  protected void run() throws IOException {
     ObjectNode order = order();
-    Api api = instance.api();
-    JsonNode plan = api.post("/api/dlq/plan", order, null);
+    JsonNode plan = api().post("/api/dlq/plan", order, null);
     if (dryRun) {
-      if (options.json()) {
-        terminal.json(plan);
-      } else {
-        terminal.line("Would replay " + describe(plan) + " Nothing was changed.");
-      }
-      return 0;
+      print(plan, "Would replay " + describe(plan) + " Nothing was changed.");
+      return;
     }
     if (!yes) {
       order.put("until", plan.path("until").asText());
@@ -101,15 +86,14 @@ final class DlqReplayCommand implements Callable<Integer> {
                   + DlqWords.letters(unknown)
                   + " already, so a replay could make it act twice."
                   + " Have you made sure that it did not?")) {
-        plan = api.post("/api/dlq/plan", order.put("confirmUnknown", true), null);
+        plan = api().post("/api/dlq/plan", order.put("confirmUnknown", true), null);
       }
       if (plan.path("toSend").asLong() > 0
           && !terminal.confirm("About to replay " + describe(plan) + " Continue?")) {
         throw CommandException.failed("Nothing was replayed. --yes skips the question.");
       }
     }
-    return DlqJob.follow(
-        terminal, api, api.post("/api/dlq/replay", order, options.note()), options.json());
+    exitStatus = DlqJob.follow(terminal, api(), api().post("/api/dlq/replay", order, note), json);
   }
 
   private ObjectNode order() throws IOException {
@@ -125,7 +109,7 @@ final class DlqReplayCommand implements Callable<Integer> {
         throw CommandException.usage("There is no file " + body + ".");
       }
       try (InputStream in = Files.newInputStream(body)) {
-        order.put("bodyBase64", Base64.getEncoder().encodeToString(in.readNBytes(MOST_READ)));
+        order.put("bodyBase64", in.readNBytes(MOST_READ));
       }
     }
     return order;

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
@@ -89,13 +91,22 @@ public final class Api {
     return json(open(path, null));
   }
 
+  public JsonNode post(String path) {
+    return post(path, Json.object(), null);
+  }
+
   /** Acts in the user's name, with a note for the audit trail. */
   public JsonNode post(String path, JsonNode body, @Nullable String note) {
     return json(open(query(path, "who", who, "note", note), body));
   }
 
-  /** The answer as it arrives, to a POST if there is a body. The caller closes it. */
-  public InputStream open(String path, @Nullable JsonNode body) {
+  /** The answer's lines as they arrive. The caller closes it. */
+  public BufferedReader lines(String path) {
+    return new BufferedReader(new InputStreamReader(open(path, null), UTF_8));
+  }
+
+  /** A POST if there is a body. */
+  private InputStream open(String path, @Nullable JsonNode body) {
     try {
       HttpURLConnection http =
           (HttpURLConnection) URI.create(url + path).toURL().openConnection(Proxy.NO_PROXY);

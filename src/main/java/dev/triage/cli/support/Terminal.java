@@ -15,7 +15,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
 
 /**
  * What a command reads and writes. Text printed through it cannot act on the terminal, whoever
@@ -58,11 +57,6 @@ public final class Terminal {
     }
   }
 
-  /** The terminal of the command that has this {@code @Spec} field. */
-  public static Terminal of(CommandSpec spec) {
-    return (Terminal) spec.root().userObject();
-  }
-
   public Map<String, String> env() {
     return env;
   }
@@ -100,6 +94,13 @@ public final class Terminal {
   /** Prints text that may have several lines. */
   public void block(String text) {
     out.println(Printable.block(text));
+  }
+
+  /** Prints a value beside its name, unless it is empty. */
+  public void fact(String indent, String name, String value) {
+    if (!value.isEmpty()) {
+      line("%s%-15s %s".formatted(indent, name, value));
+    }
   }
 
   public void json(JsonNode value) {

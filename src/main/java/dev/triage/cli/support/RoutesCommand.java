@@ -5,28 +5,19 @@ import dev.triage.config.Secrets;
 import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
-/** A {@code @Mixin} for commands that read a routes folder. */
-public final class RoutesOption {
-  @Spec(Spec.Target.MIXEE)
-  public CommandSpec spec;
-
+/** A command that reads a routes folder. */
+public abstract class RoutesCommand extends Subcommand {
   @Option(
       names = "--routes",
       paramLabel = "DIR",
       description = "The routes folder. Default: TRIAGE_ROUTES, else routes.")
-  public Path folder = Path.of("routes");
-
-  public Terminal terminal() {
-    return Terminal.of(spec);
-  }
+  protected Path folder = Path.of("routes");
 
   /** Loads the routes to look at them, with no broker and no log. */
-  public Routes load() {
+  protected Routes load() {
     Logging.turnOff();
-    return Routes.load(folder, terminal().env(), new Secrets(), Clock.system());
+    return Routes.load(folder, terminal.env(), new Secrets(), Clock.system());
   }
 }

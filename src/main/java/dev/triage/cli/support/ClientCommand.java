@@ -1,5 +1,6 @@
 package dev.triage.cli.support;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -7,37 +8,41 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.Spec;
 
-/** A {@code @Mixin} for commands that talk to a running instance. */
-public final class Instance {
-  @Spec(Spec.Target.MIXEE)
-  CommandSpec spec;
+/** A command that talks to a running instance. */
+public abstract class ClientCommand extends Subcommand {
+  @Option(names = "--json", order = 1, description = "Print JSON.")
+  protected boolean json;
 
   @Option(
       names = "--data",
+      order = 2,
       paramLabel = "DIR",
       description = "The running instance's data folder. Default: TRIAGE_DATA, else data.")
   Path data = Path.of("data");
 
   @Option(
       names = "--url",
+      order = 2,
       paramLabel = "URL",
       description = "Its address instead, with the token in TRIAGE_TOKEN. Default: TRIAGE_URL.")
   @Nullable String url;
 
-  public Terminal terminal() {
-    return Terminal.of(spec);
+  /** Prints a result whole under --json, and else as this sentence. */
+  protected void print(JsonNode result, String sentence) {
+    if (json) {
+      terminal.json(result);
+    } else {
+      terminal.line(sentence);
+    }
   }
 
   /** Connects to nothing yet. */
-  public Api api() {
-    String token = terminal().env("TRIAGE_TOKEN");
+  protected Api api() {
+    String token = terminal.env("TRIAGE_TOKEN");
     String who =
-        Objects.requireNonNullElse(terminal().env("SUDO_USER"), System.getProperty("user.name"));
+        Objects.requireNonNullElse(terminal.env("SUDO_USER"), System.getProperty("user.name"));
     if (url == null || (typed("--data") && !typed("--url"))) {
       String address = read("url");
       // The folder's own token wins: TRIAGE_TOKEN may be meant for the instance at TRIAGE_URL.
@@ -50,11 +55,6 @@ public final class Instance {
               + " folder.");
     }
     return new Api(url, token == null ? read("token") : token, who);
-  }
-
-  private boolean typed(String option) {
-    ParseResult parsed = spec.commandLine().getParseResult();
-    return parsed != null && parsed.hasMatchedOption(option);
   }
 
   private String read(String name) {

@@ -1,0 +1,47 @@
+package dev.triage.cli;
+
+import dev.triage.app.Closer;
+import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.RoutesCommand;
+import dev.triage.console.ConsoleServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Option;
+
+/** A command that starts an instance, and serves it until it is stopped. */
+abstract class ServerCommand extends RoutesCommand {
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description = "The console, API, metrics and health paths. Default: 127.0.0.1:8080.")
+  String listen = "127.0.0.1:8080";
+
+  /** Takes the port, unless the token would be refused once the instance has started. */
+  ConsoleServer bind(Path data) throws IOException {
+    try {
+      ConsoleServer.checkToken(data, token());
+      return ConsoleServer.bind(listen);
+    } catch (IllegalArgumentException e) {
+      throw CommandException.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Nullable String token() {
+    return terminal.env("TRIAGE_TOKEN");
+  }
+
+  /** Waits for SIGTERM or Ctrl-C. The JVM then exits once what runs is closed. */
+  static void untilStopped(Closer running) throws InterruptedException {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(running), "triage-stop"));
+    Thread.sleep(Long.MAX_VALUE);
+  }
+
+  private static void stop(Closer running) {
+    var log = LoggerFactory.getLogger(ServerCommand.class);
+    log.info("Stopping. Calls in flight finish, and all other messages stay on their queues.");
+    running.close();
+    log.info("Stopped.");
+  }
+}

@@ -65,8 +65,8 @@ public final class StoredFormatSample {
     rig.awaitSettled("prices", 2);
     rig.queues().send("parcels", "parcel");
     Rig.until("the alerts", () -> rig.triage().alerts().open().size() == 4);
-    rig.triage().pause("prices", Rig.TESTER);
-    rig.triage().resume("prices", Rig.TESTER);
+    rig.triage().controls().pause("prices", Rig.TESTER);
+    rig.triage().controls().resume("prices", Rig.TESTER);
     rig.queues().send("prices", "sent,waiting");
     Rig.until(
         "the wait",

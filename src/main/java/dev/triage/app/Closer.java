@@ -18,6 +18,7 @@ public final class Closer implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+
     for (AutoCloseable next = opened.poll(); next != null; next = opened.poll()) {
       try {
         next.close();

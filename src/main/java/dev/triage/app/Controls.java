@@ -8,17 +8,19 @@ import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * Pause, resume and skip. Each returns a sentence for the user, or throws NoSuchElementException
  * with one. A name means the feed and the partner that have it; feed:NAME or partner:NAME, one.
  */
-record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
+public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
 
-  String pause(String name, Actor actor) {
+  public String pause(String name, Actor actor) {
     List<String> said = new ArrayList<>();
     for (String target : targets(name)) {
       String why = "Paused by " + actor.who() + noteOf(actor);
@@ -32,7 +34,7 @@ record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
     return String.join(" ", said);
   }
 
-  String resume(String name, Actor actor) {
+  public String resume(String name, Actor actor) {
     List<String> said = new ArrayList<>();
     for (String target : targets(name)) {
       if (pauses.end(target)) {
@@ -43,13 +45,12 @@ record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
     return said.isEmpty() ? name + " is not paused." : String.join(" ", said);
   }
 
-  String skip(String id, Actor actor) {
+  public String skip(String id, Actor actor) {
     String feed = feeds.skip(id, "Skipped by " + actor.who() + noteOf(actor));
     if (feed == null) {
       throw new NoSuchElementException(
-          "This instance has no waiting message "
-              + id
-              + ". `triage status` lists those that wait.");
+          "This instance has no waiting message %s. `triage status` lists those that wait."
+              .formatted(id));
     }
     audit.add(actor, "skip", id);
     return "%s of feed %s will be dead-lettered, unless a call in flight delivers it first."
@@ -58,12 +59,10 @@ record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
 
   private List<String> targets(String name) {
     List<String> partners = gates.status().stream().map(PartnerStatus::name).toList();
+    Set<String> known = new HashSet<>();
+    feeds.names().forEach(feed -> known.add(Pauses.ofFeed(feed)));
+    partners.forEach(partner -> known.add(Pauses.ofPartner(partner)));
     List<String> named = List.of(name, Pauses.ofFeed(name), Pauses.ofPartner(name));
-    List<String> known =
-        Stream.concat(
-                feeds.names().stream().map(Pauses::ofFeed),
-                partners.stream().map(Pauses::ofPartner))
-            .toList();
     List<String> targets =
         named.stream().filter(it -> known.contains(it) || pauses.find(it) != null).toList();
     if (targets.isEmpty()) {

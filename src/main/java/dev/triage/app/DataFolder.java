@@ -14,7 +14,7 @@ public final class DataFolder {
   private DataFolder() {}
 
   /** Closing the channel releases the folder. */
-  static FileChannel take(Path folder) throws IOException {
+  public static FileChannel take(Path folder) throws IOException {
     create(folder);
     FileChannel channel =
         FileChannel.open(
@@ -29,7 +29,7 @@ public final class DataFolder {
   }
 
   /** It holds messages and partners' replies, so a new one is for its owner only. */
-  private static void create(Path folder) throws IOException {
+  public static void create(Path folder) throws IOException {
     if (Files.isDirectory(folder)) {
       return;
     }
@@ -44,7 +44,7 @@ public final class DataFolder {
   }
 
   /** False if another instance, in any process, holds the lock. */
-  public static boolean tryLock(FileChannel channel) throws IOException {
+  private static boolean tryLock(FileChannel channel) throws IOException {
     try {
       return channel.tryLock() != null;
     } catch (OverlappingFileLockException e) {

@@ -1,6 +1,8 @@
 package dev.triage.app;
 
 import dev.triage.alert.AlertCondition;
+import dev.triage.config.Secrets;
+import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.LedgerException;
 import dev.triage.util.Clock;
@@ -64,36 +66,49 @@ final class Maintenance implements AutoCloseable {
     return error != null ? error : running.feeds.ledgerOutage().problem();
   }
 
+  Status status(@Nullable String search, int limit, Secrets secrets) {
+    List<PartnerStatus> partners = running.gates.status();
+    String broker = stores.brokerProblem();
+    String ledger = ledgerProblem();
+    return new Status(
+        running.monitor.status(partners, search, limit),
+        partners,
+        broker == null ? null : secrets.mask(broker),
+        ledger == null ? null : secrets.mask(ledger),
+        routes.problem());
+  }
+
+  /** Not once the instance is stopping, whose first step is to close this. */
+  boolean isReady() {
+    return !timer.isShutdown()
+        && !running.monitor.anyStalled()
+        && stores.brokerProblem() == null
+        && ledgerProblem() == null;
+  }
+
   List<AlertCondition> conditions() {
     String store = stores.storeProblem();
     String broker = stores.watch().problem();
     String ledger = ledgerProblem();
-    List<AlertCondition> conditions =
+    List<AlertCondition> open =
         new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
-    conditions.addAll(running.gates.conditions());
+    open.addAll(running.gates.conditions());
     if (store != null) {
-      conditions.add(condition(AlertCondition.BROKER_STORE, store + "."));
+      open.add(condition(AlertCondition.BROKER_STORE, store + "."));
     } else if (broker != null) {
-      conditions.add(
-          condition(
-              AlertCondition.BROKER_AWAY,
-              "The broker at %s is unavailable: %s. Messages stay on their queues, and delivery resumes when it is back."
-                  .formatted(stores.broker(), broker)));
+      String text =
+          "The broker at %s is unavailable: %s. Messages stay on their queues, and delivery resumes when it is back.";
+      open.add(condition(AlertCondition.BROKER_AWAY, text.formatted(stores.broker(), broker)));
     }
     if (ledger != null) {
-      conditions.add(
-          condition(
-              AlertCondition.LEDGER_AWAY,
-              ledger + ". Messages that need it stay on their queues until it is back."));
+      String text = ledger + ". Messages that need it stay on their queues until it is back.";
+      open.add(condition(AlertCondition.LEDGER_AWAY, text));
     }
     if (routes.problem() != null) {
-      conditions.add(
-          condition(
-              AlertCondition.BROKEN_ROUTES,
-              "The routes folder has a mistake, and a restart would fail on it. "
-                  + routes.problem()));
+      String text = "The routes folder has a mistake, and a restart would fail on it. ";
+      open.add(condition(AlertCondition.BROKEN_ROUTES, text + routes.problem()));
     }
-    return conditions;
+    return open;
   }
 
   private static AlertCondition condition(String reason, String text) {

@@ -5,10 +5,12 @@ import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,9 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Metrics implements DeliveryMetrics {
   private record Call(String feed, String partner) {}
 
-  /** The counters are by bucket, and the last is for success. */
-  @SuppressWarnings("ArrayRecordComponent")
-  private record CallMeters(Timer time, Counter[] outcomes) {}
+  private record CallMeters(Timer time, Counter ok, Map<Bucket, Counter> failed) {}
 
   private static final Duration[] CALL_TIMES =
       IntStream.of(5, 10, 25, 50, 100, 250, 500, 1_000, 2_500, 5_000, 10_000, 30_000)
@@ -42,11 +42,10 @@ public final class Metrics implements DeliveryMetrics {
   }
 
   @Override
-  @SuppressWarnings("EnumOrdinal")
   public void called(String feed, String partner, @Nullable Bucket bucket, long nanos) {
     CallMeters meters = calls.computeIfAbsent(new Call(feed, partner), this::register);
     meters.time().record(nanos, TimeUnit.NANOSECONDS);
-    meters.outcomes()[bucket == null ? meters.outcomes().length - 1 : bucket.ordinal()].increment();
+    meters.failed().getOrDefault(bucket, meters.ok()).increment();
     if (bucket != null) {
       recent.count(RecentCounts.FAILED, clock.millis());
     }
@@ -60,11 +59,8 @@ public final class Metrics implements DeliveryMetrics {
 
   @Override
   public void deadLettered(String feed, Bucket bucket, Reason reason) {
-    Counter.builder("triage.dead.lettered")
-        .description("Messages moved to a dead-letter queue")
-        .tags("feed", feed, "bucket", bucket.toString(), "reason", reason.toString())
-        .register(registry)
-        .increment();
+    Tags tags = Tags.of("feed", feed, "bucket", bucket.toString(), "reason", reason.toString());
+    counter("triage.dead.lettered", "Messages moved to a dead-letter queue", tags).increment();
     recent.count(RecentCounts.DEAD_LETTERED, clock.millis());
   }
 
@@ -79,30 +75,30 @@ public final class Metrics implements DeliveryMetrics {
   }
 
   private Counter deliveredCounter(String feed) {
-    return Counter.builder("triage.delivered")
-        .description("Messages delivered")
-        .tag("feed", feed)
-        .register(registry);
+    return counter("triage.delivered", "Messages delivered", Tags.of("feed", feed));
   }
 
   /** Every outcome starts at zero, or Prometheus's rate() would miss the first failure. */
   private CallMeters register(Call call) {
-    Bucket[] buckets = Bucket.values();
-    Counter[] outcomes = new Counter[buckets.length + 1];
-    for (int i = 0; i < outcomes.length; i++) {
-      outcomes[i] =
-          Counter.builder("triage.attempts")
-              .description("Calls to partners, by outcome")
-              .tags("feed", call.feed(), "partner", call.partner())
-              .tag("outcome", i < buckets.length ? buckets[i].toString() : "ok")
-              .register(registry);
+    Tags tags = Tags.of("feed", call.feed(), "partner", call.partner());
+    Map<Bucket, Counter> failed = new EnumMap<>(Bucket.class);
+    for (Bucket bucket : Bucket.values()) {
+      failed.put(bucket, attempts(tags.and("outcome", bucket.toString())));
     }
     Timer time =
         Timer.builder("triage.call")
             .description("The time that calls to partners take")
-            .tags("feed", call.feed(), "partner", call.partner())
+            .tags(tags)
             .serviceLevelObjectives(CALL_TIMES)
             .register(registry);
-    return new CallMeters(time, outcomes);
+    return new CallMeters(time, attempts(tags.and("outcome", "ok")), failed);
+  }
+
+  private Counter attempts(Tags tags) {
+    return counter("triage.attempts", "Calls to partners, by outcome", tags);
+  }
+
+  private Counter counter(String name, String help, Tags tags) {
+    return Counter.builder(name).description(help).tags(tags).register(registry);
   }
 }

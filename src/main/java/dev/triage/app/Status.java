@@ -3,6 +3,7 @@ package dev.triage.app;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.status.FeedStatus;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +16,8 @@ public record Status(
     List<PartnerStatus> partners,
     @Nullable String brokerProblem,
     @Nullable String ledgerProblem,
-    @Nullable String routesProblem) {}
+    @Nullable String routesProblem) {
+  public Optional<FeedStatus> feed(String name) {
+    return feeds.stream().filter(feed -> feed.name().equals(name)).findFirst();
+  }
+}

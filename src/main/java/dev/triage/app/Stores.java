@@ -21,11 +21,9 @@ record Stores(
   /** Whatever it opens goes on {@code opened}, also if it then fails. */
   static Stores open(RunOptions options, Clock clock, Closer opened) throws IOException {
     opened.add(DataFolder.take(options.data()));
-    Ledger ledger =
-        opened.add(
-            Ledger.open(
-                Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data())),
-                clock));
+    String ledgerUrl =
+        Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data()));
+    Ledger ledger = opened.add(Ledger.open(ledgerUrl, clock));
     EmbeddedBroker embedded = null;
     String url = options.brokerUrl();
     if (url == null) {
@@ -77,13 +75,10 @@ record Stores(
       if (ObjectHelper.getException(BindException.class, e) == null) {
         throw e;
       }
-      int port =
-          String.valueOf(e.getMessage()).contains("stomp:")
-              ? options.stompPort()
-              : options.brokerPort();
+      boolean stomp = String.valueOf(e.getMessage()).contains("stomp:");
       throw new IOException(
           "Port %d is in use, so the embedded broker cannot start. If that is your broker, name it with --broker; else choose other ports with --broker-port and --stomp-port."
-              .formatted(port),
+              .formatted(stomp ? options.stompPort() : options.brokerPort()),
           e);
     }
   }

@@ -6,10 +6,9 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.delivery.CrashMarks;
-import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
-import dev.triage.ledger.Audit.Actor;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.SessionStore;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.QueueClient;
@@ -20,7 +19,7 @@ import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.List;
+import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -30,62 +29,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jms.connection.CachingConnectionFactory;
 
-/** A running instance. */
-public final class Triage implements AutoCloseable {
+/** A running instance, as its parts. Those from {@code stores} on are for this package only. */
+public record Triage(
+    Clock clock,
+    Secrets secrets,
+    Metrics metrics,
+    QueueClient queues,
+    DeadLetterAdmin deadLetters,
+    Alerts alerts,
+    Controls controls,
+    Stores stores,
+    Maintenance maintenance,
+    Closer opened)
+    implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Triage.class);
-
-  private final Closer opened;
-  private final Stores stores;
-  private final Secrets secrets;
-  private final Clock clock;
-  private final Metrics metrics;
-  private final Audit audit;
-  private final QueueClient queues;
-  private final DeadLetterAdmin deadLetters;
-  private final Alerts alerts;
-  private final RunningFeeds running;
-  private final LiveRoutes routes;
-  private final Controls controls;
-  private final Maintenance maintenance;
-  private volatile boolean stopping;
-
-  private Triage(
-      RunOptions options,
-      Secrets secrets,
-      Stores stores,
-      Routes first,
-      Supplier<Routes> load,
-      CachingConnectionFactory sender,
-      Clock clock,
-      Closer opened)
-      throws InterruptedException, IOException {
-    this.opened = opened;
-    this.clock = clock;
-    this.metrics = new Metrics(clock);
-    this.stores = stores;
-    this.secrets = secrets;
-    this.audit = stores.ledger().audit();
-    sender.setTargetConnectionFactory(stores.broker().asFactory());
-    opened.add(sender::destroy);
-    this.queues = opened.add(new ActiveMqQueueClient(stores.broker(), clock));
-    this.deadLetters = opened.add(new DeadLetterAdmin(queues, stores.ledger(), secrets, clock));
-    DeadLetterWriter writer =
-        new DeadLetterWriter(
-            new SqlDeadLetterIndex(stores.ledger()), queues, secrets, clock, deadLetters);
-    this.alerts = new Alerts(stores.ledger(), secrets, clock);
-    Pauses pauses = new Pauses(stores.ledger().pauses(), clock);
-    CrashMarks crashMarks = CrashMarks.open(options.data().resolve("crashes"));
-    this.running =
-        new RunningFeeds(stores, new Replies(sender), pauses, writer, crashMarks, metrics, clock);
-    this.controls = new Controls(running.feeds, running.gates, pauses, audit);
-    this.routes =
-        opened.add(new LiveRoutes(first, load, options.routes(), secrets, running, alerts));
-    routes.start();
-    this.maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
-    alerts.watch(maintenance::conditions);
-    alerts.watch(deadLetters.counts()::alertConditions);
-    alerts.start();
-  }
 
   /**
    * Starts delivering. No message is touched unless the routes are sound.
@@ -119,10 +76,10 @@ public final class Triage implements AutoCloseable {
         loaded(loading).close(); // A mistake in the routes is the one to hear of first.
         throw e;
       }
-      Triage triage =
-          new Triage(options, secrets, stores, loaded(loading), load, sender, clock, opened);
-      triage.announce();
-      return triage;
+      Routes first = loaded(loading);
+      sender.setTargetConnectionFactory(stores.broker().asFactory());
+      opened.add(sender::destroy);
+      return assemble(options, secrets, clock, stores, first, load, new Replies(sender), opened);
     } catch (IOException | RuntimeException e) {
       opened.close();
       throw e;
@@ -133,6 +90,47 @@ public final class Triage implements AutoCloseable {
     }
   }
 
+  private static Triage assemble(
+      RunOptions options,
+      Secrets secrets,
+      Clock clock,
+      Stores stores,
+      Routes first,
+      Supplier<Routes> load,
+      Replies replies,
+      Closer opened)
+      throws InterruptedException, IOException {
+    Ledger ledger = stores.ledger();
+    Metrics metrics = new Metrics(clock);
+    QueueClient queues = opened.add(new ActiveMqQueueClient(stores.broker(), clock));
+    DeadLetterAdmin deadLetters = opened.add(new DeadLetterAdmin(queues, ledger, secrets, clock));
+    DeadLetterWriter writer =
+        new DeadLetterWriter(new SqlDeadLetterIndex(ledger), queues, secrets, clock, deadLetters);
+    Alerts alerts = new Alerts(ledger, secrets, clock);
+    Pauses pauses = new Pauses(ledger.pauses(), clock);
+    CrashMarks marks = CrashMarks.open(options.data().resolve("crashes"));
+    RunningFeeds running = new RunningFeeds(stores, replies, pauses, writer, marks, metrics, clock);
+    Controls controls = new Controls(running.feeds, running.gates, pauses, ledger.audit());
+    LiveRoutes routes = new LiveRoutes(first, load, options.routes(), secrets, running, alerts);
+    opened.add(routes).start();
+    Maintenance maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
+    alerts.watch(maintenance::conditions);
+    alerts.watch(deadLetters.counts()::alertConditions);
+    alerts.start();
+    announce(stores, running.feeds.names());
+    return new Triage(
+        clock,
+        secrets,
+        metrics,
+        queues,
+        deadLetters,
+        alerts,
+        controls,
+        stores,
+        maintenance,
+        opened);
+  }
+
   private static Routes loaded(CompletableFuture<Routes> loading) {
     try {
       return loading.join();
@@ -141,65 +139,31 @@ public final class Triage implements AutoCloseable {
     }
   }
 
-  private void announce() {
+  private static void announce(Stores stores, Collection<String> feeds) {
     EmbeddedBroker embedded = stores.embedded();
     if (embedded != null) {
       LOG.info("The embedded broker is at {} and {}", embedded.url(), embedded.stompUrl());
     }
-    LOG.info(
-        "Triage is running on the broker at {}, with the feeds: {}",
-        stores.broker(),
-        running.feeds.names().isEmpty() ? "none" : String.join(", ", running.feeds.names()));
+    String names = feeds.isEmpty() ? "none" : String.join(", ", feeds);
+    LOG.info("Triage is running on the broker at {}, with the feeds: {}", stores.broker(), names);
   }
 
   /** {@code search} matches a waiting message's key, id or correlation id. */
   public Status status(@Nullable String search, int limit) {
-    List<PartnerStatus> partners = running.gates.status();
-    return new Status(
-        running.monitor.status(partners, search, limit),
-        partners,
-        masked(stores.brokerProblem()),
-        masked(maintenance.ledgerProblem()),
-        routes.problem());
-  }
-
-  private @Nullable String masked(@Nullable String text) {
-    return text == null ? null : secrets.mask(text);
+    return maintenance.status(search, limit, secrets);
   }
 
   /** A paused partner or a standby is still ready. */
   public boolean ready() {
-    return !stopping
-        && !running.monitor.anyStalled()
-        && stores.brokerProblem() == null
-        && maintenance.ledgerProblem() == null;
-  }
-
-  /** Returns a sentence for the user, or throws NoSuchElementException with one. */
-  public String pause(String name, Actor actor) {
-    return controls.pause(name, actor);
-  }
-
-  /** As {@link #pause}. */
-  public String resume(String name, Actor actor) {
-    return controls.resume(name, actor);
-  }
-
-  /** As {@link #pause}. */
-  public String skip(String id, Actor actor) {
-    return controls.skip(id, actor);
+    return maintenance.isReady();
   }
 
   public ActiveMqBroker broker() {
     return stores.broker();
   }
 
-  public QueueClient queues() {
-    return queues;
-  }
-
   public Audit audit() {
-    return audit;
+    return controls.audit();
   }
 
   public SessionStore sessions() {
@@ -211,30 +175,10 @@ public final class Triage implements AutoCloseable {
     return maintenance.ledgerProblem() == null;
   }
 
-  public Alerts alerts() {
-    return alerts;
-  }
-
-  public DeadLetterAdmin deadLetters() {
-    return deadLetters;
-  }
-
-  public Clock clock() {
-    return clock;
-  }
-
-  public Metrics metrics() {
-    return metrics;
-  }
-
-  public Secrets secrets() {
-    return secrets;
-  }
-
   /** Lets the calls in flight finish, and leaves every other message on its queue. */
   @Override
   public void close() {
-    stopping = true;
+
     opened.close();
   }
 }

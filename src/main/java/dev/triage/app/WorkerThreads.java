@@ -53,12 +53,10 @@ public final class WorkerThreads implements Workers, AutoCloseable {
       new ScheduledThreadPoolExecutor(
           1, Threads.daemon("triage-timer"), new ThreadPoolExecutor.DiscardPolicy());
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the timer.
   public WorkerThreads(Clock clock) {
     this.clock = clock;
     timer.setRemoveOnCancelPolicy(true);
-    long gap = TRIM_EVERY.toSeconds();
-    timer.scheduleWithFixedDelay(this::trim, gap, gap, TimeUnit.SECONDS);
+    Threads.every(timer, TRIM_EVERY, this::trim);
   }
 
   /** Only a new peak takes a lock. */

@@ -3,17 +3,14 @@ package dev.triage.cli;
 import dev.triage.app.Closer;
 import dev.triage.app.Logging;
 import dev.triage.app.Triage;
-import dev.triage.cli.support.Port;
 import dev.triage.config.Secrets;
 import dev.triage.console.ConsoleServer;
 import dev.triage.demo.Demo;
 import dev.triage.util.Threads;
-import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",
@@ -21,37 +18,21 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "Without --routes it takes the sample routes beside the launcher. Each option is also a",
-      "variable, such as TRIAGE_LISTEN."
+      "variable, such as TRIAGE_LISTEN. Each demo starts its data folder afresh."
     })
 final class DemoCommand extends ServerCommand {
 
-  @Option(
-      names = "--data",
-      paramLabel = "DIR",
-      description = "The demo's own data, which each demo starts afresh. Default: data/demo.")
-  Path data = Path.of("data", "demo");
-
-  // Not 61616, where real senders would hand their messages to the sample partner.
-  @Option(
-      names = "--broker-port",
-      paramLabel = "PORT",
-      converter = Port.class,
-      description = "The broker's OpenWire port. Default: any free one.")
-  int brokerPort;
-
-  @Option(
-      names = "--stomp-port",
-      paramLabel = "PORT",
-      converter = Port.class,
-      description = "Its STOMP port. Default: any free one.")
-  int stompPort;
+  // Any free ports, not 61616, where real senders would hand their messages to the sample partner.
+  DemoCommand() {
+    data = Path.of("data", "demo");
+  }
 
   @Override
   protected void run() throws IOException, InterruptedException {
     Secrets secrets = new Secrets();
     Logging.setUp(false, secrets);
     try (Closer running = new Closer()) {
-      ConsoleServer server = running.add(bind(data));
+      ConsoleServer server = running.add(bind());
       Demo demo = running.add(new Demo(samples(), data));
 
       Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
@@ -75,8 +56,6 @@ final class DemoCommand extends ServerCommand {
       demo.play(triage, terminal::block, Duration.ofSeconds(terminal.interactive() ? 2 : 0));
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
-    } catch (JMSException e) {
-      terminal.warn("The sample traffic ends here: " + e.getMessage());
     }
   }
 }

@@ -5,7 +5,6 @@ import dev.triage.app.Logging;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
 import dev.triage.cli.support.CommandException;
-import dev.triage.cli.support.Port;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.SmallFile;
@@ -41,31 +40,11 @@ final class RunCommand extends ServerCommand {
   @Nullable String broker;
 
   @Option(
-      names = "--data",
-      paramLabel = "DIR",
-      description = "Where the ledger, the token and the embedded broker live. Default: data.")
-  Path data = Path.of("data");
-
-  @Option(
       names = "--ledger",
       paramLabel = "JDBC_URL",
       description =
           "jdbc:postgresql://... for several instances. Default: SQLite in the data folder.")
   @Nullable String ledger;
-
-  @Option(
-      names = "--broker-port",
-      paramLabel = "PORT",
-      converter = Port.class,
-      description = "The embedded broker's OpenWire port, on loopback. Default: 61616.")
-  int brokerPort = 61616;
-
-  @Option(
-      names = "--stomp-port",
-      paramLabel = "PORT",
-      converter = Port.class,
-      description = "The embedded broker's STOMP port, on loopback. Default: 61613.")
-  int stompPort = 61613;
 
   @Option(
       names = "--log-format",
@@ -80,6 +59,12 @@ final class RunCommand extends ServerCommand {
       description = "Serve /metrics without the token.")
   boolean openMetrics;
 
+  RunCommand() {
+    data = Path.of("data");
+    brokerPort = 61616;
+    stompPort = 61613;
+  }
+
   @Override
   protected void run() throws IOException, InterruptedException {
     RunOptions options = options();
@@ -87,7 +72,7 @@ final class RunCommand extends ServerCommand {
     Secrets secrets = new Secrets();
     Logging.setUp(logFormat == LogFormat.JSON, secrets);
     try (Closer running = new Closer()) {
-      ConsoleServer server = running.add(bind(data));
+      ConsoleServer server = running.add(bind());
       Triage triage = running.add(Triage.start(options, secrets));
       server.serve(triage, data, openMetrics, token());
       untilStopped(running);

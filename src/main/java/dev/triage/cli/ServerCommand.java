@@ -2,7 +2,9 @@ package dev.triage.cli;
 
 import dev.triage.app.Closer;
 import dev.triage.cli.support.CommandException;
+import dev.triage.cli.support.Port;
 import dev.triage.cli.support.RoutesCommand;
+import dev.triage.console.Access;
 import dev.triage.console.ConsoleServer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,10 +20,30 @@ abstract class ServerCommand extends RoutesCommand {
       description = "The console, API, metrics and health paths. Default: 127.0.0.1:8080.")
   String listen = "127.0.0.1:8080";
 
-  /** Takes the port, unless the token would be refused once the instance has started. */
-  ConsoleServer bind(Path data) throws IOException {
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "For the ledger, the token and the embedded broker. Default: ${DEFAULT-VALUE}.")
+  Path data;
+
+  @Option(
+      names = "--broker-port",
+      paramLabel = "PORT",
+      converter = Port.class,
+      description = "The embedded broker's OpenWire port, on loopback. Default: ${DEFAULT-VALUE}.")
+  int brokerPort;
+
+  @Option(
+      names = "--stomp-port",
+      paramLabel = "PORT",
+      converter = Port.class,
+      description = "Its STOMP port. 0 is any free one. Default: ${DEFAULT-VALUE}.")
+  int stompPort;
+
+  /** Checks the token too, so that no message is touched by an instance that cannot be served. */
+  ConsoleServer bind() throws IOException {
     try {
-      ConsoleServer.checkToken(data, token());
+      Access.chooseToken(data, token());
       return ConsoleServer.bind(listen);
     } catch (IllegalArgumentException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * other sites cause. A session is kept in the page's own storage and sent as a header, which a page
  * of another origin can do neither of, even after pointing its host name at this address.
  */
-final class Access {
+public final class Access {
   static final Duration CODE_LIFETIME = Duration.ofMinutes(15);
   static final Duration SESSION_LIFETIME = Duration.ofHours(12);
 
@@ -56,7 +56,7 @@ final class Access {
   }
 
   /** Writes nothing. A token that is not valid is an IllegalArgumentException. */
-  static String chooseToken(Path data, @Nullable String given) throws IOException {
+  public static String chooseToken(Path data, @Nullable String given) throws IOException {
     if (given != null && !given.isBlank()) {
       return checked(
           given.strip(),

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -80,18 +81,9 @@ public final class ConsoleServer implements AutoCloseable {
 
   private static Router starting() {
     Router router = new Router(token -> true, UnaryOperator.identity());
-    router.open("GET", "/health/live", request -> Response.text(200, "live\n"));
+    router.open("GET /health/live", request -> Response.text(200, "live\n"));
     router.otherwise(new ApiException(503, "Triage is starting. Try again in a moment."));
     return router;
-  }
-
-  /**
-   * Call before the instance starts, so that no message is touched by one that cannot be served.
-   *
-   * @throws IllegalArgumentException with the fix, if {@link #serve} would refuse the token
-   */
-  public static void checkToken(Path data, @Nullable String givenToken) throws IOException {
-    Access.chooseToken(data, givenToken);
   }
 
   /**
@@ -104,14 +96,11 @@ public final class ConsoleServer implements AutoCloseable {
     String token = Access.keepToken(data, givenToken);
     triage.secrets().add(token);
     triage.alerts().link(url);
+    Executor later = CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS);
     Sessions sessions =
-        new Sessions(
-            triage.sessions(),
-            triage::ledgerIsAvailable,
-            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS),
-            triage.clock());
+        new Sessions(triage.sessions(), triage::ledgerIsAvailable, later, triage.clock());
     Access access = new Access(token, sessions, triage.clock());
-    Router site = HttpPaths.of(triage, access, openMetrics);
+    Router site = new HttpPaths(triage, access).router(openMetrics);
     // Before it says "ready", so that whoever waits for that can use a command at once.
     addressFile = data.resolve("url");
     Access.writePrivately(addressFile, url);

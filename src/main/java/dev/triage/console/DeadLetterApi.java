@@ -11,26 +11,27 @@ import java.io.OutputStream;
 /** The paths under /api/dlq, which docs/api.md describes. */
 record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
   void addTo(Router router) {
-    router.get("/api/dlq/groups", request -> admin.catalogue().groups(selected(request)));
-    router.get("/api/dlq/letters", this::page);
-    router.get(
-        "/api/dlq/letters/{id}",
+    router.add("GET /api/dlq/groups", request -> admin.catalogue().groups(selected(request)));
+    router.add("GET /api/dlq/letters", this::page);
+    router.add(
+        "GET /api/dlq/letters/{id}",
         request -> admin.reader().show(request.param("id"), "true".equals(request.query("whole"))));
-    router.get(
-        "/api/dlq/list",
+    router.add(
+        "GET /api/dlq/list",
         request -> lines(out -> admin.catalogue().each(selected(request), one -> line(out, one))));
-    router.get(
-        "/api/dlq/export",
+    router.add(
+        "GET /api/dlq/export",
         request -> lines(out -> admin.reader().export(selected(request), one -> line(out, one))));
-    router.post("/api/dlq/plan", this::plan);
-    router.post("/api/dlq/replay", request -> replay(request).progress());
-    router.post("/api/dlq/discard", request -> discard(request).progress());
-    router.post("/api/dlq/sync", request -> admin.recovery().sync(request.actor()).progress());
-    router.get("/api/dlq/jobs", request -> admin.jobs().all().stream().map(Job::progress).toList());
-    router.get(
-        "/api/dlq/jobs/{id}",
+    router.add("POST /api/dlq/plan", this::plan);
+    router.add("POST /api/dlq/replay", request -> replay(request).progress());
+    router.add("POST /api/dlq/discard", request -> discard(request).progress());
+    router.add("POST /api/dlq/sync", request -> admin.recovery().sync(request.actor()).progress());
+    router.add(
+        "GET /api/dlq/jobs", request -> admin.jobs().all().stream().map(Job::progress).toList());
+    router.add(
+        "GET /api/dlq/jobs/{id}",
         request -> admin.jobs().get(request.param("id")).await(request.number("wait", 0, 60_000)));
-    router.post("/api/dlq/jobs/{id}/cancel", this::cancel);
+    router.add("POST /api/dlq/jobs/{id}/cancel", this::cancel);
   }
 
   private Selection selected(Request request) {

@@ -13,11 +13,11 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,34 +42,30 @@ record DeadLetterRequest(
     @Nullable String body,
     @Nullable String bodyBase64) {
   private static final Duration SETTLE = Duration.ofSeconds(30);
-  private static final Set<String> QUERY =
-      Set.of(
-          "id", "feed", "bucket", "reason", "group", "since", "until", "search", "limit", "offset",
-          "size");
 
   /** The selection in the query of a GET. */
   static Selection selectionIn(Request request, Instant now) {
+    Map<String, @Nullable Object> fields = new HashMap<>(Map.of("all", true));
     for (String name : request.queryNames()) {
-      if (!QUERY.contains(name)) {
-        throw new IllegalArgumentException("Unknown parameter '" + name + "'.");
+      switch (name) {
+        case "id" -> fields.put("ids", request.queries(name));
+        case "feed", "bucket", "reason", "group", "since", "until", "search" ->
+            fields.put(name, request.query(name));
+        case "limit" ->
+            fields.put(
+                name,
+                request.query(name) == null ? null : request.number(name, 0, Integer.MAX_VALUE));
+        case "offset", "size" -> {}
+        default -> throw new IllegalArgumentException("Unknown parameter '" + name + "'.");
       }
     }
-    Function<String, String> text = name -> Objects.requireNonNullElse(request.query(name), "");
-    return new Selection(
-        request.queries("id"),
-        text.apply("feed"),
-        text.apply("bucket"),
-        text.apply("reason"),
-        text.apply("group"),
-        time("since", request.query("since"), now),
-        time("until", request.query("until"), now),
-        text.apply("search"),
-        request.query("limit") == null
-            ? 0
-            : checked(request.number("limit", 0, Integer.MAX_VALUE)));
+    return Router.json().convertValue(fields, DeadLetterRequest.class).selection(now);
   }
 
   Selection selection(Instant now) {
+    if (limit != null && limit < 1) {
+      throw new IllegalArgumentException("The limit must be 1 or more.");
+    }
     Selection selection =
         new Selection(
             ids == null ? List.of() : ids.stream().map(String::valueOf).toList(),
@@ -80,20 +76,13 @@ record DeadLetterRequest(
             time("since", since, now),
             time("until", until, now),
             Objects.requireNonNullElse(search, ""),
-            limit == null ? 0 : checked(limit));
+            limit == null ? 0 : limit);
     if (!selection.isNarrowed() && !all) {
       throw new IllegalArgumentException(
           "Say which dead letters: ids, --feed, --bucket, --reason, --group, --since, --search, --limit"
               + " or --all.");
     }
     return selection;
-  }
-
-  private static int checked(int limit) {
-    if (limit < 1) {
-      throw new IllegalArgumentException("The limit must be 1 or more.");
-    }
-    return limit;
   }
 
   /** So long ago, a date in UTC, a time with its offset, or milliseconds since 1970. */

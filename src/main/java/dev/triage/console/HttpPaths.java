@@ -1,5 +1,6 @@
 package dev.triage.console;
 
+import dev.triage.app.Controls;
 import dev.triage.app.Triage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,7 +9,7 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** Every path of a running instance. */
-final class HttpPaths {
+record HttpPaths(Triage triage, Access access) {
   record Named(@Nullable String name) {}
 
   record MessageId(@Nullable String id) {}
@@ -19,49 +20,40 @@ final class HttpPaths {
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
-  private final Access access;
-
-  private HttpPaths(Access access) {
-    this.access = access;
-  }
-
-  static Router of(Triage triage, Access access, boolean openMetrics) {
-    HttpPaths site = new HttpPaths(access);
+  Router router(boolean openMetrics) {
     StatusApi status = new StatusApi(triage);
     Router router = new Router(access::admits, triage.secrets()::mask);
 
-    router.open("GET", "/", request -> asset("index.html"));
-    router.open("GET", "/assets/{name}", request -> asset(request.param("name")));
-    router.open("GET", "/health/live", request -> Response.text(200, "live\n"));
-    router.open(
-        "GET",
-        "/health/ready",
-        request ->
-            triage.ready() ? Response.text(200, "ready\n") : Response.text(503, "not ready\n"));
-    if (openMetrics) {
-      router.open("GET", "/metrics", request -> status.metrics());
-    } else {
-      router.get("/metrics", request -> status.metrics());
-    }
+    router.open("GET /", request -> asset("index.html"));
+    router.open("GET /assets/{name}", request -> asset(request.param("name")));
+    router.open("GET /health/live", request -> Response.text(200, "live\n"));
+    router.open("GET /health/ready", request -> ready());
+    router.add("GET /metrics", openMetrics, request -> status.metrics());
 
-    router.open("POST", "/api/session", site::signIn);
-    router.get("/api/session", request -> Map.of("signedIn", true));
-    router.delete("/api/session", site::signOut);
-    router.post("/api/codes", site::newCode);
+    router.open("POST /api/session", this::signIn);
+    router.add("GET /api/session", request -> Map.of("signedIn", true));
+    router.add("DELETE /api/session", this::signOut);
+    router.add("POST /api/codes", this::newCode);
 
-    router.get("/api/status", status::status);
-    router.get("/api/recent", request -> triage.metrics().recent());
-    router.get(
-        "/api/audit", request -> triage.audit().latest(request.number("limit", 100, 10_000)));
-    router.post("/api/pause", request -> said(triage.pause(name(request), request.actor())));
-    router.post("/api/resume", request -> said(triage.resume(name(request), request.actor())));
-    router.post(
-        "/api/skip",
+    router.add("GET /api/status", status::status);
+    router.add("GET /api/recent", request -> triage.metrics().recent());
+    router.add(
+        "GET /api/audit", request -> triage.audit().latest(request.number("limit", 100, 10_000)));
+    Controls controls = triage.controls();
+    router.add("POST /api/pause", request -> said(controls.pause(name(request), request.actor())));
+    router.add(
+        "POST /api/resume", request -> said(controls.resume(name(request), request.actor())));
+    router.add(
+        "POST /api/skip",
         request ->
-            said(triage.skip(given("id", request.body(MessageId.class).id()), request.actor())));
-    router.post("/api/send", request -> SendApi.send(triage, request));
+            said(controls.skip(given("id", request.body(MessageId.class).id()), request.actor())));
+    router.add("POST /api/send", request -> SendApi.send(triage, request));
     new DeadLetterApi(triage.deadLetters(), triage.clock()).addTo(router);
     return router;
+  }
+
+  private Response ready() {
+    return triage.ready() ? Response.text(200, "ready\n") : Response.text(503, "not ready\n");
   }
 
   private static Response asset(String name) throws IOException {

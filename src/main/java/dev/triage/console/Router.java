@@ -77,32 +77,27 @@ public final class Router implements HttpHandler {
     return Mapper.JSON;
   }
 
-  /** A path such as {@code /api/dlq/letters/{id}}. The first that matches wins. */
-  public void get(String path, Handler handler) {
-    routes.add(new Route("GET", pattern(path), false, handler));
+  /**
+   * A method and a path, such as {@code GET /api/dlq/letters/{id}}. The first that matches wins.
+   */
+  public void add(String route, Handler handler) {
+    add(route, false, handler);
   }
 
-  public void post(String path, Handler handler) {
-    routes.add(new Route("POST", pattern(path), false, handler));
+  /** An {@code open} path needs no token. Each {@code {name}} stands for one segment. */
+  void add(String route, boolean open, Handler handler) {
+    String[] parts = route.split(" ", 2);
+    String path = parts[1].replace(".", "\\.").replaceAll("\\{(\\w+)}", "(?<$1>[^/]*)");
+    routes.add(new Route(parts[0], Pattern.compile(path), open, handler));
   }
 
-  void delete(String path, Handler handler) {
-    routes.add(new Route("DELETE", pattern(path), false, handler));
-  }
-
-  /** A path that needs no token. */
-  void open(String method, String path, Handler handler) {
-    routes.add(new Route(method, pattern(path), true, handler));
+  void open(String route, Handler handler) {
+    add(route, true, handler);
   }
 
   /** The answer to every path that has no handler. */
   void otherwise(ApiException answer) {
     unknownPath = answer;
-  }
-
-  /** Each {@code {name}} stands for one segment, and becomes a group of that name. */
-  private static Pattern pattern(String path) {
-    return Pattern.compile(path.replace(".", "\\.").replaceAll("\\{(\\w+)}", "(?<$1>[^/]*)"));
   }
 
   @Override
@@ -186,7 +181,7 @@ public final class Router implements HttpHandler {
   private static void send(HttpExchange exchange, Response reply) throws Exception {
     exchange.getResponseHeaders().set("Content-Type", reply.contentType());
     if (!isHead(exchange)) {
-      reply.body().writeTo(new Answer(exchange, reply.status()));
+      reply.body().writeTo(answer(exchange, reply.status()));
     }
     if (exchange.getResponseCode() == -1) {
       exchange.sendResponseHeaders(reply.status(), -1);
@@ -194,33 +189,21 @@ public final class Router implements HttpHandler {
   }
 
   /** Sends the status with the first byte, and leaves the ending to the router. */
-  private static final class Answer extends OutputStream {
-    private final HttpExchange exchange;
-    private final int status;
+  private static OutputStream answer(HttpExchange exchange, int status) {
+    return new OutputStream() {
 
-    Answer(HttpExchange exchange, int status) {
-      this.exchange = exchange;
-      this.status = status;
-    }
-
-    @Override
-    public void write(int b) throws IOException {
-      write(new byte[] {(byte) b}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int from, int length) throws IOException {
-      if (exchange.getResponseCode() == -1) {
-        exchange.sendResponseHeaders(status, 0);
+      @Override
+      public void write(int b) throws IOException {
+        write(new byte[] {(byte) b}, 0, 1);
       }
-      exchange.getResponseBody().write(bytes, from, length);
-    }
 
-    @Override
-    public void flush() throws IOException {
-      if (exchange.getResponseCode() != -1) {
-        exchange.getResponseBody().flush();
+      @Override
+      public void write(byte[] bytes, int from, int length) throws IOException {
+        if (exchange.getResponseCode() == -1) {
+          exchange.sendResponseHeaders(status, 0);
+        }
+        exchange.getResponseBody().write(bytes, from, length);
       }
-    }
+    };
   }
 }

@@ -11,7 +11,6 @@ import dev.triage.util.Text;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +29,14 @@ public final class SendApi {
       @Nullable Map<String, @Nullable String> headers,
       @Nullable List<@Nullable Body> messages) {}
 
+  record Sent(int sent, String message, @Nullable String warning) {}
+
+  private static final List<String> JMS_HEADERS =
+      List.of("JMSXGroupID", "JMSCorrelationID", "JMSReplyTo", "JMSType");
+
   private SendApi() {}
 
-  static Object send(Triage triage, Request request) throws IOException {
+  static Object send(Triage triage, Request request) throws IOException, BrokerException {
     Audit.Actor actor = request.actor();
     Batch batch = request.body(Batch.class);
     int sent = commit(triage.queues(), batch);
@@ -52,15 +56,11 @@ public final class SendApi {
           "The send is not on the audit trail. "
               + triage.secrets().mask(String.valueOf(e.getMessage()));
     }
-    Map<String, @Nullable Object> result = new LinkedHashMap<>();
-    result.put("sent", sent);
-    result.put("message", "Sent " + what + ".");
-    result.put("warning", warning);
-    return result;
+    return new Sent(sent, "Sent " + what + ".", warning);
   }
 
   /** Returns how many were sent, once the broker has them all on disk. */
-  private static int commit(QueueClient client, Batch batch) {
+  private static int commit(QueueClient client, Batch batch) throws BrokerException {
     String queue = queueName(batch.queue());
     List<@Nullable Body> bodies = batch.messages();
     if (bodies == null || bodies.isEmpty()) {
@@ -73,15 +73,9 @@ public final class SendApi {
     if (batch.headers() != null) {
       batch.headers().forEach((name, value) -> put(headers, name, value));
     }
-    try {
-      client.sendAll(
-          queue,
-          bodies.stream().map(body -> content(Objects.requireNonNull(body))).toList(),
-          headers);
-      return bodies.size();
-    } catch (BrokerException e) {
-      throw new ApiException(503, String.valueOf(e.getMessage()));
-    }
+    List<Object> contents = bodies.stream().map(it -> content(Objects.requireNonNull(it))).toList();
+    client.sendAll(queue, contents, headers);
+    return bodies.size();
   }
 
   /** ActiveMQ reads these characters as a list of queues, a wildcard, options or a topic. */
@@ -91,9 +85,8 @@ public final class SendApi {
         || name.contains("://")) {
       throw new ApiException(
           400,
-          "'"
-              + Objects.toString(name, "")
-              + "' is not the plain name of one queue, such as orders.");
+          "'%s' is not the plain name of one queue, such as orders."
+              .formatted(Objects.toString(name, "")));
     }
     return name;
   }
@@ -126,21 +119,14 @@ public final class SendApi {
     if (name.isBlank() || value == null) {
       throw new ApiException(400, "A header needs a name and a value.");
     }
-    switch (name.toLowerCase(Locale.ROOT)) {
-      case "jmscorrelationid" -> headers.put("JMSCorrelationID", value);
-      case "jmsxgroupid" -> headers.put("JMSXGroupID", value);
-      case "jmstype" -> headers.put("JMSType", value);
-      case "jmsreplyto" -> headers.put("JMSReplyTo", queueName(value));
-      default -> {
-        if (name.regionMatches(true, 0, "JMS", 0, 3)) {
-          throw new ApiException(
-              400,
-              name
-                  + " cannot be set. The JMS headers that can are JMSXGroupID, JMSCorrelationID,"
-                  + " JMSReplyTo and JMSType.");
-        }
-        headers.put(name, value);
-      }
+    String known = JMS_HEADERS.stream().filter(name::equalsIgnoreCase).findAny().orElse(name);
+    if (!JMS_HEADERS.contains(known) && name.regionMatches(true, 0, "JMS", 0, 3)) {
+      throw new ApiException(
+          400,
+          name
+              + " cannot be set. The JMS headers that can are JMSXGroupID, JMSCorrelationID,"
+              + " JMSReplyTo and JMSType.");
     }
+    headers.put(known, known.equals("JMSReplyTo") ? queueName(value) : value);
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How an instance stands, for people and for Prometheus. Both work while the ledger is unavailable.
  */
-final class StatusApi {
+record StatusApi(Triage triage) {
   /**
    * The answer to /api/status.
    *
@@ -34,12 +34,6 @@ final class StatusApi {
       List<String> alertFailures,
       @Nullable Map<String, Long> deadLetters,
       List<Catalogue.Summary> matchingLetters) {}
-
-  private final Triage triage;
-
-  StatusApi(Triage triage) {
-    this.triage = triage;
-  }
 
   Object status(Request request) {
     String search = request.query("search");

@@ -3,11 +3,11 @@ package dev.triage.demo;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
 import dev.triage.config.Secrets;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
-import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.springframework.jms.JmsException;
 
 /** What a demo adds to a run: a data folder of its own, a sample partner and sample traffic. */
 public final class Demo implements AutoCloseable {
@@ -66,13 +67,15 @@ public final class Demo implements AutoCloseable {
 
   /** Plays the scenes, with a pause for reading after each, and says what to try next. */
   public void play(Triage triage, Consumer<String> say, Duration readingTime)
-      throws JMSException, InterruptedException {
-    try (Connection connection = triage.broker().asFactory().createConnection()) {
-      new Tour(triage, partner, connection, say, readingTime).play();
+      throws InterruptedException {
+    try {
+      new Tour(triage, partner, say, readingTime).play();
       say.accept(nextSteps());
     } catch (TimeoutException e) {
       partner.behave();
       say.accept("\n" + e.getMessage() + " Triage and the sample partner run on until Ctrl-C.");
+    } catch (BrokerException | JMSException | JmsException e) {
+      say.accept("The sample traffic ends here: " + e.getMessage());
     }
   }
 

@@ -6,12 +6,9 @@ import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
 import dev.triage.config.Order;
 import dev.triage.config.Secrets;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.status.FeedStatus;
-import jakarta.jms.Connection;
-import jakarta.jms.JMSException;
-import jakarta.jms.MessageProducer;
-import jakarta.jms.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +64,7 @@ public final class Lab {
   }
 
   /** Works in a temporary folder, on free ports, and leaves nothing behind. */
-  public List<Result> run() throws IOException, JMSException, InterruptedException {
+  public List<Result> run() throws IOException, BrokerException, InterruptedException {
     Path folder = Files.createTempDirectory("triage-lab");
     try (SampleServer partner =
             new SampleServer(call -> requireNonNull(books.get(call.path())).answer(call));
@@ -99,19 +96,13 @@ public final class Lab {
 
   /** The time from the commit of the whole stream until its last update is delivered. */
   private Duration deliver(Triage triage, String feed)
-      throws IOException, JMSException, InterruptedException {
+      throws IOException, BrokerException, InterruptedException {
     books.put("/" + feed, new PriceBook(stream));
-    try (Connection connection = triage.broker().asFactory().createConnection()) {
-      Session session = connection.createSession(true, Session.SESSION_TRANSACTED);
-      MessageProducer producer = session.createProducer(session.createQueue(feed));
-      for (PriceStream.Update update : stream.updates()) {
-        producer.send(session.createTextMessage(update.json()));
-      }
-      long start = System.nanoTime();
-      session.commit();
-      awaitDelivery(triage, feed);
-      return Duration.ofNanos(System.nanoTime() - start);
-    }
+    List<String> updates = stream.updates().stream().map(PriceStream.Update::json).toList();
+    triage.queues().sendAll(feed, updates, Map.of());
+    long start = System.nanoTime();
+    awaitDelivery(triage, feed);
+    return Duration.ofNanos(System.nanoTime() - start);
   }
 
   private void awaitDelivery(Triage triage, String name) throws IOException, InterruptedException {
@@ -119,11 +110,7 @@ public final class Lab {
     long lastProgress = System.nanoTime();
     while (delivered < stream.updates().size()) {
       Thread.sleep(10);
-      FeedStatus feed =
-          triage.status(null, 0).feeds().stream()
-              .filter(it -> it.name().equals(name))
-              .findFirst()
-              .orElseThrow();
+      FeedStatus feed = triage.status(null, 0).feed(name).orElseThrow();
       if (feed.delivered() > delivered) {
         delivered = feed.delivered();
         lastProgress = System.nanoTime();

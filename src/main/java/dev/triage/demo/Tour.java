@@ -3,18 +3,18 @@ package dev.triage.demo;
 import dev.triage.app.Triage;
 import dev.triage.demo.SampleServer.Answer;
 import dev.triage.gate.PartnerStatus;
+import dev.triage.messaging.BrokerException;
 import dev.triage.status.FeedStatus;
-import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
-import jakarta.jms.Message;
-import jakarta.jms.MessageConsumer;
-import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.springframework.jms.core.JmsTemplate;
 
 /**
  * The demo's scenes. Each sends real messages, and says how it ended only after the engine's own
@@ -30,19 +30,14 @@ final class Tour {
   private final SamplePartner partner;
   private final Consumer<String> say;
   private final Duration readingTime;
-  private final Session session;
+
   private int scene;
 
-  Tour(
-      Triage triage,
-      SamplePartner partner,
-      Connection connection,
-      Consumer<String> say,
-      Duration readingTime)
-      throws JMSException {
+  Tour(Triage triage, SamplePartner partner, Consumer<String> say, Duration readingTime) {
+
     this.triage = triage;
     this.partner = partner;
-    this.session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+
     this.say = say;
     this.readingTime = readingTime;
   }
@@ -52,7 +47,7 @@ final class Tour {
         .formatted(id, quantity);
   }
 
-  void play() throws JMSException, InterruptedException, TimeoutException {
+  void play() throws BrokerException, JMSException, InterruptedException, TimeoutException {
     begin("All is well. An order is mapped and sent to the warehouse.");
     sendUntil("orders", "order-1", order("order-1", 3), FeedStatus::delivered);
     end("Delivered.");
@@ -83,7 +78,7 @@ final class Tour {
 
     begin("A charge succeeds, but the mailer answers 401: that is a credential failure.");
     partner.misbehave("mailer", Answer.error(401, "this account is locked"), ALWAYS);
-    send("payments", message("payment-2", payment("order-2", "19.99")));
+    send("payments", "payment-2", payment("order-2", "19.99"));
     await(
         () ->
             triage.status(null, 0).partners().stream()
@@ -107,42 +102,30 @@ final class Tour {
   }
 
   private void sendUntil(String feed, String id, String body, ToLongFunction<FeedStatus> counter)
-      throws JMSException, InterruptedException, TimeoutException {
+      throws BrokerException, InterruptedException, TimeoutException {
     long before = count(feed, counter);
-    send(feed, message(id, body));
+    send(feed, id, body);
     await(() -> count(feed, counter) > before);
   }
 
   private long count(String feed, ToLongFunction<FeedStatus> counter) {
-    return triage.status(null, 0).feeds().stream()
-        .filter(it -> it.name().equals(feed))
-        .mapToLong(counter)
-        .sum();
+    return triage.status(null, 0).feed(feed).map(counter::applyAsLong).orElse(0L);
   }
 
-  private String lookUp(String id) throws JMSException, TimeoutException {
-    Message question = message(id, "{\"sku\":\"TEA-1\"}");
-    question.setJMSReplyTo(session.createQueue("products.answers"));
-    try (MessageConsumer answers = session.createConsumer(question.getJMSReplyTo())) {
-      send("products", question);
-      if (answers.receive(PATIENCE.toMillis()) instanceof TextMessage answer
-          && !answer.propertyExists("triageError")) {
-        return answer.getText();
-      }
-      throw offScript();
+  private String lookUp(String id) throws BrokerException, JMSException, TimeoutException {
+    var headers = Map.of("JMSCorrelationID", id, "JMSReplyTo", "products.answers");
+    triage.queues().sendAll("products", List.of("{\"sku\":\"TEA-1\"}"), headers);
+    JmsTemplate jms = new JmsTemplate(triage.broker().asFactory());
+    jms.setReceiveTimeout(PATIENCE.toMillis());
+    if (jms.receive("products.answers") instanceof TextMessage answer
+        && !answer.propertyExists("triageError")) {
+      return answer.getText();
     }
+    throw offScript();
   }
 
-  private Message message(String id, String body) throws JMSException {
-    Message message = session.createTextMessage(body);
-    message.setJMSCorrelationID(id);
-    return message;
-  }
-
-  private void send(String queue, Message message) throws JMSException {
-    try (var producer = session.createProducer(session.createQueue(queue))) {
-      producer.send(message);
-    }
+  private void send(String queue, String id, String body) throws BrokerException {
+    triage.queues().sendAll(queue, List.of(body), Map.of("JMSCorrelationID", id));
   }
 
   private void await(BooleanSupplier happened) throws InterruptedException, TimeoutException {

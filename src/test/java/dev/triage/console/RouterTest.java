@@ -73,7 +73,7 @@ class RouterTest {
 
   @Test
   void textInAPathOrQueryArrivesAsItWasSent() throws Exception {
-    router.get("/things/{id}", request -> List.of(request.param("id"), request.actor().note()));
+    router.add("GET /things/{id}", request -> List.of(request.param("id"), request.actor().note()));
     server.serve(router);
 
     assertThat(call("/things/a%2Fb+%C3%A9?note=x%26y", null).body())
@@ -83,7 +83,7 @@ class RouterTest {
   @ParameterizedTest
   @ValueSource(strings = {"{", "[]", "null", "{\"count\":\"x\"}", "{\"cuont\":1}", "{} {}"})
   void aBodyThatIsNotWhatThePathTakesIs400(String body) throws Exception {
-    router.post("/orders", request -> request.body(Order.class));
+    router.add("POST /orders", request -> request.body(Order.class));
     server.serve(router);
 
     HttpResponse<String> answer = call("/orders", body);
@@ -93,7 +93,7 @@ class RouterTest {
 
   @Test
   void aCallerWithNoTokenCannotMakeItReadMuch() throws Exception {
-    router.open("POST", "/orders", request -> request.body(Order.class));
+    router.open("POST /orders", request -> request.body(Order.class));
     server.serve(router);
 
     assertThat(call("/orders", " ".repeat(5_000)).statusCode()).isEqualTo(413);
@@ -101,8 +101,8 @@ class RouterTest {
 
   @Test
   void aStreamThatFailsIsAnErrorAtFirstAndABrokenConnectionLater() throws Exception {
-    router.get(
-        "/export",
+    router.add(
+        "GET /export",
         request ->
             Response.stream(
                 "text/plain",

@@ -94,7 +94,7 @@ class KeyReuseTest extends OnRig {
     feeds.forEach(feed -> rig.feed(feed, CHARGE + WAIT));
     rig.feed("forever", "- to: PARTNER/api/forever");
     startWith(feeds);
-    rig.triage().pause("shop", Rig.TESTER);
+    rig.triage().controls().pause("shop", Rig.TESTER);
     rig.queues().send("refused", "untried");
     until("it to be held", () -> rig.status("refused").held() == 2);
     rig.stop();
@@ -102,7 +102,7 @@ class KeyReuseTest extends OnRig {
     rig.partner.answer(call -> Answer.status(200));
     int before = calls().size();
 
-    rig.start().triage().resume("shop", Rig.TESTER);
+    rig.start().triage().controls().resume("shop", Rig.TESTER);
     feeds.forEach(feed -> rig.awaitSettled(feed, feed.equals("refused") ? 2 : 1));
 
     assertThat(bodies().subList(before, calls().size()))

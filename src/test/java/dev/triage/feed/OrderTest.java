@@ -46,9 +46,9 @@ class OrderTest extends OnRig {
     assertThat(stuck.behind()).isEqualTo(499);
     assertThat(waiting.get(1).waitsFor()).contains(stuck.id());
 
-    rig.triage().skip(waiting.get(1).id(), Rig.TESTER);
+    rig.triage().controls().skip(waiting.get(1).id(), Rig.TESTER);
     rig.awaitSettled("in", 2);
-    rig.triage().skip(stuck.id(), Rig.TESTER);
+    rig.triage().controls().skip(stuck.id(), Rig.TESTER);
     rig.awaitSettled("in", 501);
     assertThat(bodies().subList(2, 500))
         .isEqualTo(IntStream.range(2, 500).mapToObj(i -> "A" + i).toList());
@@ -83,7 +83,7 @@ class OrderTest extends OnRig {
     send("A", "1");
     send("A", "2");
     rig.awaitCalls(2);
-    rig.triage().pause("in", Rig.TESTER);
+    rig.triage().controls().pause("in", Rig.TESTER);
     until(
         "the feed to stand still",
         () ->
@@ -96,7 +96,7 @@ class OrderTest extends OnRig {
     send("A", "3");
     assertThat(calls()).hasSize(before);
 
-    rig.triage().resume("in", Rig.TESTER);
+    rig.triage().controls().resume("in", Rig.TESTER);
     rig.awaitSettled("in", 3);
     assertThat(bodies().subList(before, before + 3)).containsExactly("1", "2", "3");
   }

@@ -31,7 +31,7 @@ class PartnerTroubleTest extends OnRig {
     assertThat(rig.status("in").waiting().get(0).waitsFor()).isEqualTo("shop, which is paused");
 
     answer(503, 200);
-    rig.triage().resume("shop", Rig.TESTER);
+    rig.triage().controls().resume("shop", Rig.TESTER);
     rig.awaitSettled("in", 1);
     assertThat(calls()).hasSize(3);
     assertThat(rig.deadLetters("in")).isEmpty();

@@ -164,7 +164,7 @@ public class ReloadTest extends OnRig {
           return Answer.status(200);
         });
     rig.settings("alerts: { to: PARTNER/hook }").feed("in", "- log: idle").start();
-    rig.triage().pause("in", Rig.TESTER);
+    rig.triage().controls().pause("in", Rig.TESTER);
     rig.awaitCalls(1);
 
     rig.feed("other", "- to: PARTNER/other");

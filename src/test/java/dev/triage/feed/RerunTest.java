@@ -177,10 +177,10 @@ class RerunTest extends OnRig {
     try (Served served = Served.start(rig)) {
       rig.queues().send("in", "m");
       rig.awaitCalls(3);
-      rig.triage().pause("in", Rig.TESTER);
+      rig.triage().controls().pause("in", Rig.TESTER);
       until("the call to end", () -> rig.gate("shop").inFlight() == 0);
       rig.partner.answer(call -> Answer.status(200).body("C"));
-      rig.triage().resume("in", Rig.TESTER);
+      rig.triage().controls().resume("in", Rig.TESTER);
       rig.awaitSettled("in", 1);
 
       assertThat(served.shell().run("dlq", "replay", "--all", "--yes", "--confirm-unknown").exit())
@@ -306,10 +306,10 @@ class RerunTest extends OnRig {
         "retry: { attempts: 2, first-wait: 10ms }");
     rig.queues().send("in", "B,B");
     until("one part at the gate", () -> calls().size() == 1 && rig.gate("shop").waiting() == 1);
-    rig.triage().pause("in", Rig.TESTER);
+    rig.triage().controls().pause("in", Rig.TESTER);
     until("that part to be cut", () -> rig.gate("shop").waiting() == 0);
     answers.release(100);
-    rig.triage().resume("in", Rig.TESTER);
+    rig.triage().controls().resume("in", Rig.TESTER);
     rig.awaitSettled("in", 1);
     assertThat(calls()).hasSize(4);
   }

@@ -36,7 +36,7 @@ class ResumeTest extends OnRig {
 
   private void resumeAndAwaitCall() {
     int before = tokensSent().size();
-    rig.triage().resume("shop", Rig.TESTER);
+    rig.triage().controls().resume("shop", Rig.TESTER);
     Rig.until("a call", () -> tokensSent().size() > before);
   }
 

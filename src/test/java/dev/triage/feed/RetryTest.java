@@ -186,7 +186,7 @@ class RetryTest extends OnRig {
     assertThat(rig.status("in").held()).isEqualTo(64);
 
     answer(200);
-    rig.triage().resume("shop", Rig.TESTER);
+    rig.triage().controls().resume("shop", Rig.TESTER);
     rig.awaitSettled("in", 70);
     assertThat(rig.status("in").delivered()).isEqualTo(70);
   }

@@ -49,7 +49,7 @@ class SideCallBacklogTest extends OnRig {
     send(5);
     until("the taps to wait", () -> rig.gate("shop").waiting() == 4);
 
-    rig.triage().pause("shop", Rig.TESTER);
+    rig.triage().controls().pause("shop", Rig.TESTER);
 
     assertThat(rig.gate("shop").waiting()).isZero();
     letGo();

@@ -114,7 +114,7 @@ class StallTest extends OnRig {
         released.countDown();
       }
       broker.queue("unsent").resumeDispatch();
-      rig.triage().pause("window", Rig.TESTER);
+      rig.triage().controls().pause("window", Rig.TESTER);
       Rig.until("readiness", () -> rig.triage().ready());
       List.of("unsent", "receiver", "relinking").forEach(name -> rig.awaitSettled(name, 1));
       rig.stop();
@@ -150,7 +150,7 @@ class StallTest extends OnRig {
   }
 
   private void makeThemWait() {
-    rig.triage().pause("paused", Rig.TESTER);
+    rig.triage().controls().pause("paused", Rig.TESTER);
     rig.queues().send("retry", "later", ONE_KEY);
     rig.queues().send("retry", "behind", ONE_KEY);
     for (String feed :

@@ -9,11 +9,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** A {@code @Mixin} for choosing dead letters. A dead letter must meet every condition given. */
 final class DlqSelection {
+  @Spec CommandSpec spec;
+
   @Parameters(paramLabel = "ID", arity = "0..*", split = ",", description = "These dead letters.")
   List<String> ids = new ArrayList<>();
 
@@ -76,25 +81,19 @@ final class DlqSelection {
     return json;
   }
 
+  /** The options that were given a value, by their names in the API. */
   private Map<String, String> conditions() {
     Map<String, String> given = new LinkedHashMap<>();
-    add(given, "feed", feed);
-    add(given, "bucket", bucket);
-    add(given, "reason", reason);
-    add(given, "group", group);
-    add(given, "since", since);
-    add(given, "search", search);
-    add(given, "limit", limit);
-    return given;
-  }
-
-  // An unset shell variable must not widen a discard.
-  private static void add(Map<String, String> given, String name, @Nullable Object value) {
-    if (value != null) {
-      if (value.toString().isBlank()) {
-        throw CommandException.usage("--" + name + " is empty.");
+    for (OptionSpec option : spec.options()) {
+      Object value = option.getValue();
+      if (value != null && !(value instanceof Boolean)) {
+        // An unset shell variable must not widen a discard.
+        if (value.toString().isBlank()) {
+          throw CommandException.usage(option.longestName() + " is empty.");
+        }
+        given.put(option.longestName().substring(2), value.toString());
       }
-      given.put(name, value.toString());
     }
+    return given;
   }
 }

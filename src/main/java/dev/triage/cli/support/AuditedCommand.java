@@ -6,9 +6,12 @@ import picocli.CommandLine.Option;
 
 /** A command that changes something in a running instance, and goes on its audit trail. */
 public abstract class AuditedCommand extends ClientCommand {
-  @Option(names = "--note", paramLabel = "TEXT", description = "Why, for the audit trail.")
-  @Nullable
-  protected String note;
+  @Option(
+      names = "--note",
+      order = 0,
+      paramLabel = "TEXT",
+      description = "Why, for the audit trail.")
+  protected @Nullable String note;
 
   /** Posts the request, and prints what came of it. */
   protected JsonNode act(String path, JsonNode request) {

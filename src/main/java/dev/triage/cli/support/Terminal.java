@@ -19,27 +19,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a command reads and writes. Text printed through it cannot act on the terminal, whoever
  * wrote it. Output is UTF-8 in every locale, since Java 17 would print "?" under LANG=C.
+ *
+ * @param answers the same input as {@code in}, as lines
+ * @param out standard output with nothing escaped: only for text that Triage wrote itself
+ * @param err standard error, likewise
+ * @param interactive whether a user is typing and watching
  */
-public final class Terminal {
-  private final Map<String, String> env;
-  private final InputStream in;
-  private final BufferedReader answers;
-  private final PrintWriter out;
-  private final PrintWriter err;
-  private final boolean interactive;
-
+public record Terminal(
+    Map<String, String> env,
+    InputStream in,
+    BufferedReader answers,
+    PrintWriter out,
+    PrintWriter err,
+    boolean interactive) {
   public Terminal(
       Map<String, String> env,
       InputStream in,
       OutputStream out,
       OutputStream err,
       boolean interactive) {
-    this.env = env;
-    this.in = in;
-    this.answers = new BufferedReader(new InputStreamReader(in, UTF_8));
-    this.out = new PrintWriter(out, true, UTF_8);
-    this.err = new PrintWriter(err, true, UTF_8);
-    this.interactive = interactive;
+    this(
+        env,
+        in,
+        new BufferedReader(new InputStreamReader(in, UTF_8)),
+        new PrintWriter(out, true, UTF_8),
+        new PrintWriter(err, true, UTF_8),
+        interactive);
   }
 
   public static Terminal system() {
@@ -57,33 +62,10 @@ public final class Terminal {
     }
   }
 
-  public Map<String, String> env() {
-    return env;
-  }
-
   /** A variable's value, or null if it is unset or blank. */
   public @Nullable String env(String name) {
     String value = env.get(name);
     return value == null || value.isBlank() ? null : value.strip();
-  }
-
-  public InputStream in() {
-    return in;
-  }
-
-  /** Standard output with nothing escaped: only for text that Triage wrote itself. */
-  public PrintWriter out() {
-    return out;
-  }
-
-  /** Standard error with nothing escaped: only for text that Triage wrote itself. */
-  public PrintWriter err() {
-    return err;
-  }
-
-  /** Whether a user is typing and watching. */
-  public boolean interactive() {
-    return interactive;
   }
 
   /** Prints exactly one line. */

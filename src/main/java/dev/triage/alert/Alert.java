@@ -52,7 +52,7 @@ public record Alert(
         condition.reason(),
         condition.status(),
         kind == Kind.OVER ? 0 : condition.count(),
-        condition.aboutDeadLetters());
+        condition.problem().isEmpty());
   }
 
   /** All of it as plain text. */
@@ -61,7 +61,7 @@ public record Alert(
   }
 
   private static String page(AlertCondition condition) {
-    return condition.aboutDeadLetters()
+    return condition.problem().isEmpty()
         ? "#/letters?feed=" + URLEncoder.encode(condition.feed(), UTF_8)
         : "";
   }
@@ -71,29 +71,11 @@ public record Alert(
     String feed = condition.feed();
     String partner = condition.partner();
     String where = feed.isEmpty() || partner.isEmpty() ? feed + partner : feed + " to " + partner;
-    if (condition.aboutDeadLetters()) {
-      return "%s on %s (%s%s)"
-          .formatted(
-              counted ? count(condition, "dead letter") : "dead letters",
-              where,
-              condition.reason(),
-              status);
+    if (condition.problem().isEmpty()) {
+      String letters = counted ? count(condition, "dead letter") : "dead letters";
+      return "%s on %s (%s%s)".formatted(letters, where, condition.reason(), status);
     }
-    String what =
-        switch (condition.reason()) {
-          case AlertCondition.CREDENTIAL -> where + " refuses the credential" + status;
-          case AlertCondition.PAUSED -> where + " is paused";
-          case AlertCondition.CIRCUIT_OPEN -> where + " is down, and its circuit is open";
-          case AlertCondition.FEED_FULL -> where + " is full";
-          case AlertCondition.STALLED -> where + " is stalled";
-          case AlertCondition.OUT_OF_ORDER -> where + " gets its messages out of order";
-          case AlertCondition.CANNOT_CONSUME -> where + " cannot read its queue";
-          case AlertCondition.CANNOT_SETTLE -> where + " cannot settle its messages";
-          case AlertCondition.BROKER_AWAY -> "The broker is unavailable";
-          case AlertCondition.BROKER_STORE -> "The embedded broker cannot store messages";
-          case AlertCondition.LEDGER_AWAY -> "The ledger is unavailable";
-          default -> "An edit to the routes was refused";
-        };
+    String what = condition.problem().orElseThrow().title.formatted(where, status);
     return counted && condition.count() > 0
         ? what + " (" + count(condition, "message") + ")"
         : what;

@@ -1,12 +1,14 @@
 package dev.triage.alert;
 
-import java.util.Set;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Something that needs an operator, for as long as it is so. Its cause is the feed, partner, reason
  * and status together. A feed or partner that does not apply is empty, and a status is 0.
  *
- * @param reason a dead letter's reason, or one of the constants here
+ * @param reason a dead letter's reason, or a {@link Problem}
  * @param count how many messages it concerns
  * @param text what is wrong, what state the messages are in, and what will fix it. An alert puts
  *     the cause and the count in a title above it.
@@ -15,35 +17,42 @@ import java.util.Set;
  */
 public record AlertCondition(
     String feed, String partner, String reason, int status, long count, String text, long since) {
-  public static final String CREDENTIAL = "credential";
-  public static final String PAUSED = "paused";
-  public static final String CIRCUIT_OPEN = "circuit-open";
-  public static final String FEED_FULL = "feed-full";
-  public static final String STALLED = "stalled";
-  public static final String OUT_OF_ORDER = "out-of-order";
-  public static final String CANNOT_CONSUME = "cannot-consume";
-  public static final String CANNOT_SETTLE = "cannot-settle";
-  public static final String BROKER_AWAY = "broker-away";
-  public static final String BROKER_STORE = "broker-store";
-  public static final String LEDGER_AWAY = "ledger-away";
-  public static final String BROKEN_ROUTES = "broken-routes";
+  /** A reason that is not a dead letter's. */
+  public enum Problem {
+    CREDENTIAL("%s refuses the credential%s"),
+    PAUSED("%s is paused"),
+    CIRCUIT_OPEN("%s is down, and its circuit is open"),
+    FEED_FULL("%s is full"),
+    STALLED("%s is stalled"),
+    OUT_OF_ORDER("%s gets its messages out of order"),
+    CANNOT_CONSUME("%s cannot read its queue"),
+    CANNOT_SETTLE("%s cannot settle its messages"),
+    BROKER_AWAY("The broker is unavailable"),
+    BROKER_STORE("The embedded broker cannot store messages"),
+    LEDGER_AWAY("The ledger is unavailable"),
+    BROKEN_ROUTES("An edit to the routes was refused");
 
-  private static final Set<String> LOCAL =
-      Set.of(
-          CIRCUIT_OPEN,
-          FEED_FULL,
-          STALLED,
-          OUT_OF_ORDER,
-          CANNOT_CONSUME,
-          CANNOT_SETTLE,
-          BROKER_AWAY,
-          BROKER_STORE,
-          LEDGER_AWAY,
-          BROKEN_ROUTES);
+    /** A format, which is given the feed or partner and then the status. */
+    final String title;
+
+    Problem(String title) {
+      this.title = title;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
 
   public AlertCondition(
-      String feed, String partner, String reason, int status, long count, String text) {
-    this(feed, partner, reason, status, count, text, 0);
+      String feed, String partner, Problem problem, int status, long count, String text) {
+    this(feed, partner, problem.toString(), status, count, text, 0);
+  }
+
+  /** Empty if it is about dead letters. */
+  Optional<Problem> problem() {
+    return Stream.of(Problem.values()).filter(one -> one.toString().equals(reason)).findAny();
   }
 
   String cause() {
@@ -52,10 +61,6 @@ public record AlertCondition(
 
   /** Whether it is one instance's own view, which a restart forgets and which may come and go. */
   boolean local() {
-    return LOCAL.contains(reason);
-  }
-
-  boolean aboutDeadLetters() {
-    return !local() && !reason.equals(CREDENTIAL) && !reason.equals(PAUSED);
+    return problem().filter(one -> one != Problem.CREDENTIAL && one != Problem.PAUSED).isPresent();
   }
 }

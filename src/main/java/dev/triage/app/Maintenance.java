@@ -1,6 +1,7 @@
 package dev.triage.app;
 
 import dev.triage.alert.AlertCondition;
+import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.Secrets;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
@@ -94,24 +95,24 @@ final class Maintenance implements AutoCloseable {
         new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
     open.addAll(running.gates.conditions());
     if (store != null) {
-      open.add(condition(AlertCondition.BROKER_STORE, store + "."));
+      open.add(condition(Problem.BROKER_STORE, store + "."));
     } else if (broker != null) {
       String text =
           "The broker at %s is unavailable: %s. Messages stay on their queues, and delivery resumes when it is back.";
-      open.add(condition(AlertCondition.BROKER_AWAY, text.formatted(stores.broker(), broker)));
+      open.add(condition(Problem.BROKER_AWAY, text.formatted(stores.broker(), broker)));
     }
     if (ledger != null) {
       String text = ledger + ". Messages that need it stay on their queues until it is back.";
-      open.add(condition(AlertCondition.LEDGER_AWAY, text));
+      open.add(condition(Problem.LEDGER_AWAY, text));
     }
     if (routes.problem() != null) {
       String text = "The routes folder has a mistake, and a restart would fail on it. ";
-      open.add(condition(AlertCondition.BROKEN_ROUTES, text + routes.problem()));
+      open.add(condition(Problem.BROKEN_ROUTES, text + routes.problem()));
     }
     return open;
   }
 
-  private static AlertCondition condition(String reason, String text) {
+  private static AlertCondition condition(Problem reason, String text) {
     return new AlertCondition("", "", reason, 0, 0, text);
   }
 

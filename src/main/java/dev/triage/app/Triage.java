@@ -103,7 +103,7 @@ public record Triage(
     Ledger ledger = stores.ledger();
     Metrics metrics = new Metrics(clock);
     QueueClient queues = opened.add(new ActiveMqQueueClient(stores.broker(), clock));
-    DeadLetterAdmin deadLetters = opened.add(new DeadLetterAdmin(queues, ledger, secrets, clock));
+    DeadLetterAdmin deadLetters = opened.add(DeadLetterAdmin.of(queues, ledger, secrets, clock));
     DeadLetterWriter writer =
         new DeadLetterWriter(new SqlDeadLetterIndex(ledger), queues, secrets, clock, deadLetters);
     Alerts alerts = new Alerts(ledger, secrets, clock);

@@ -2,7 +2,7 @@ package dev.triage.console;
 
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.deadletter.recovery.Job;
-import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.Selection;
 import dev.triage.util.Clock;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

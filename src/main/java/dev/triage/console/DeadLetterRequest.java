@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.triage.config.Quantities;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.Selection;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

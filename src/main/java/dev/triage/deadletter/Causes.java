@@ -15,7 +15,6 @@ public final class Causes {
 
   private static final Pattern VARIES = Pattern.compile("[\\p{N}@]|^[0-9a-fA-F-]{8,}$");
   private static final Pattern LIST = Pattern.compile("#(?:[\"']?, ?[\"']?#)++");
-  private static final Pattern SPACE = Pattern.compile("\\s+");
 
   private Causes() {}
 
@@ -39,7 +38,7 @@ public final class Causes {
     } else {
       text = letter.call().error().isBlank() ? letter.why() : letter.call().error();
     }
-    return SPACE.matcher(Text.cut(text, READ)).replaceAll(" ").strip();
+    return Text.oneLine(Text.cut(text, READ));
   }
 
   /** The same, with what differs from one dead letter to the next masked. */

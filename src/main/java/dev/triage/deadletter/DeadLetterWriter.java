@@ -4,6 +4,8 @@ import dev.triage.config.Secrets;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Outcome;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Standing;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.DeadLetterIndex.Stored;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
@@ -95,7 +97,7 @@ public final class DeadLetterWriter {
         Envelope.of(
             origin, replays, details, OriginalMessage.maskFor(origin.message(), secrets), clock);
     IndexEntry entry = IndexEntry.of(envelope, origin.message(), secrets);
-    String standing = orderOf(origin.queue()).atDeadLettering(origin, details.key(), outcome);
+    Standing standing = orderOf(origin.queue()).atDeadLettering(origin, details.key(), outcome);
     if (index.begin(
         entry.row(details.deadLetterQueue(), origin.messageId(), standing, clock), null)) {
       send(entry.envelope(), origin.message(), details.deadLetterQueue(), false);
@@ -125,8 +127,7 @@ public final class DeadLetterWriter {
   }
 
   private void finish(Origin origin, Outcome outcome) throws BrokerException {
-    if (outcome.state().equals(DeadLetterIndex.PENDING)
-        && outcome.messageId().equals(origin.messageId())) {
+    if (outcome.state() == State.PENDING && outcome.messageId().equals(origin.messageId())) {
       Stored stored = Objects.requireNonNull(index.stored(origin.id()));
       send(IndexEntry.in(stored).envelope(), origin.message(), stored.queue(), true);
     }
@@ -202,8 +203,7 @@ public final class DeadLetterWriter {
     properties.put("triageReplays", Math.max(origin.replays(), outcome.replays() + 1));
     Envelope envelope = Envelope.read(new MessageProperties(properties));
     IndexEntry entry = IndexEntry.of(Objects.requireNonNull(envelope), origin.message(), secrets);
-    if (index.begin(
-        entry.row(queue, origin.messageId(), DeadLetterIndex.LATEST, clock), blockedBy)) {
+    if (index.begin(entry.row(queue, origin.messageId(), Standing.LATEST, clock), blockedBy)) {
       send(entry.envelope(), origin.message(), queue, false);
     } else {
       putBack(origin, queue, blockedBy);

@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /**
  * What Triage writes on a dead letter. Each part is a JMS property: {@code feed} is {@code
@@ -76,6 +78,12 @@ public record Envelope(
   /** One attempt, made after so many replays. */
   public record Attempt(
       int replay, long at, long millis, int status, String error, String bucket, long waitMillis) {
+    static Attempt of(int replay, DeadLetterDetails.Try one, UnaryOperator<String> mask) {
+      String error = Text.cut(mask.apply(one.error()), ATTEMPT_TEXT);
+      return new Attempt(
+          replay, one.at(), one.millis(), one.status(), error, one.bucket(), one.waitMillis());
+    }
+
     Attempt withError(String text) {
       return new Attempt(replay, at, millis, status, text, bucket, waitMillis);
     }
@@ -101,18 +109,7 @@ public record Envelope(
     Envelope earlier = origin.earlier();
     List<Attempt> history = new ArrayList<>(earlier == null ? List.of() : earlier.history);
     history.subList(0, Math.max(0, history.size() - EARLIER_ATTEMPTS)).clear();
-    for (DeadLetterDetails.Try one : details.history()) {
-      String error = Text.cut(mask.apply(one.error()), ATTEMPT_TEXT);
-      history.add(
-          new Attempt(
-              replays,
-              one.at(),
-              one.millis(),
-              one.status(),
-              error,
-              one.bucket(),
-              one.waitMillis()));
-    }
+    details.history().forEach(one -> history.add(Attempt.of(replays, one, mask)));
     // A superseded replay made no call, so the last call worth showing is the earlier one.
     LastCall kept = earlier != null && details.reason() == Reason.SUPERSEDED ? earlier.call : null;
     boolean stillUnknown =
@@ -133,7 +130,7 @@ public record Envelope(
             origin.position(),
             origin.fingerprint()),
         details.key() == null && earlier != null ? earlier.key : details.key(),
-        Instant.ofEpochMilli(clock.millis()).toString(),
+        clock.now().toString(),
         replays,
         history,
         details.calls().isEmpty() ? origin.calls() : details.calls(),
@@ -164,7 +161,7 @@ public record Envelope(
             was == null ? message.position() : was.first.position,
             was == null ? message.fingerprint() : was.first.fingerprint),
         was == null ? message.group() : was.key,
-        Instant.ofEpochMilli(clock.millis()).toString(),
+        clock.now().toString(),
         0,
         List.of(),
         was == null ? "" : was.calls,
@@ -236,12 +233,20 @@ public record Envelope(
     Map<String, Object> properties = new LinkedHashMap<>();
     StoredJson.MAPPER
         .convertValue(this, new TypeReference<Map<String, Object>>() {})
-        .forEach(
-            (name, value) ->
-                properties.put(
-                    "triage" + Character.toUpperCase(name.charAt(0)) + name.substring(1), value));
+        .forEach((part, value) -> properties.put(propertyName(part), value));
     properties.put("triageHistory", StoredJson.write(history));
     return properties;
+  }
+
+  static Stream<String> propertyNames() {
+    return Stream.of(Envelope.class, LastCall.class, FirstDelivery.class)
+        .flatMap(type -> Stream.of(type.getRecordComponents()))
+        .filter(part -> !part.getType().isRecord())
+        .map(part -> propertyName(part.getName()));
+  }
+
+  private static String propertyName(String part) {
+    return "triage" + StringUtils.capitalize(part);
   }
 
   /** The properties of the message that replays this dead letter. */

@@ -2,6 +2,7 @@ package dev.triage.deadletter;
 
 import dev.triage.config.Secrets;
 import dev.triage.ledger.DeadLetterIndex.Row;
+import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.DeadLetterIndex.Stored;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.util.Clock;
@@ -29,7 +30,7 @@ public record IndexEntry(Envelope envelope, OriginalMessage original) {
     return key == null ? null : Text.name(20, source, key);
   }
 
-  public Row row(String queue, String messageId, String standing, Clock clock) {
+  public Row row(String queue, String messageId, Standing standing, Clock clock) {
     Envelope e = envelope;
     String words =
         String.join(

@@ -3,6 +3,7 @@ package dev.triage.deadletter;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Outcome;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.util.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,7 +50,7 @@ public final class KeyOrder {
     scheme = null;
     recent = null;
     keyBy(current);
-    index.keysAtRisk(queue).forEach(key -> keysAtRisk.put(key, new Object()));
+    index.keysAtRisk(queue).forEach(this::putAtRisk);
   }
 
   boolean isKeyedBy(String current) {
@@ -73,13 +74,13 @@ public final class KeyOrder {
   }
 
   /** The standing of a message that is becoming a dead letter under this key. */
-  String atDeadLettering(Origin origin, @Nullable String key, @Nullable Outcome outcome) {
+  Standing atDeadLettering(Origin origin, @Nullable String key, @Nullable Outcome outcome) {
     RecentKeys known = recent;
     if (known != null && !origin.isReplay() && !origin.message().redelivered()) {
       known.firstReceived(origin.position(), origin.message().receivedAt());
     }
     boolean unsure = isUnrecorded(origin, outcome) || (known != null && hasNewKey(origin, key));
-    return unsure ? DeadLetterIndex.UNSURE : DeadLetterIndex.LATEST;
+    return unsure ? Standing.UNSURE : Standing.LATEST;
   }
 
   void putAtRisk(String keyHash) {
@@ -124,11 +125,11 @@ public final class KeyOrder {
     return latest ? null : UNSURE;
   }
 
-  public static @Nullable String warningFor(String standing) {
+  public static @Nullable String warningFor(Standing standing) {
     return switch (standing) {
-      case DeadLetterIndex.OVERTAKEN -> OVERTAKEN;
-      case DeadLetterIndex.UNSURE -> UNSURE;
-      default -> null;
+      case OVERTAKEN -> OVERTAKEN;
+      case UNSURE -> UNSURE;
+      case LATEST -> null;
     };
   }
 

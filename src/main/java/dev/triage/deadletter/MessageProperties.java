@@ -5,40 +5,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A message's properties. Reading never fails: what is absent or unreadable is empty, or 0. */
 public final class MessageProperties {
   /** Only these exact names are Triage's. A sender's {@code triageNurse} is the sender's. */
   static final Set<String> OWN =
-      Set.of(
-          "triageId",
-          "triageFeed",
-          "triageSource",
-          "triagePartner",
-          "triageDestination",
-          "triageStep",
-          "triageBucket",
-          "triageReason",
-          "triageAttempts",
-          "triageStatus",
-          "triageError",
-          "triageRequest",
-          "triageReply",
-          "triageWhy",
-          "triageCorrelationId",
-          "triageKey",
-          "triageFirstAttemptAt",
-          "triageDeadAt",
-          "triageReplays",
-          "triageHistory",
-          "triageMessageId",
-          "triagePosition",
-          "triageFingerprint",
-          "triageCalls",
-          "triageOutcomeUnknown",
-          "triageForced",
-          "triageConfirmed");
+      Stream.concat(Envelope.propertyNames(), Stream.of("triageForced", "triageConfirmed"))
+          .collect(Collectors.toUnmodifiableSet());
 
   private final Map<String, Object> values;
 

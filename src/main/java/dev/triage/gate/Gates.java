@@ -1,6 +1,7 @@
 package dev.triage.gate;
 
 import dev.triage.alert.AlertCondition;
+import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.PartnerConfig;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.util.Scheduler;
@@ -99,7 +100,7 @@ public final class Gates {
         String text =
             "%s Its messages wait on their queues. %s `triage resume %s`."
                 .formatted(pause.why(), advice, name);
-        String reason = refused ? AlertCondition.CREDENTIAL : AlertCondition.PAUSED;
+        String reason = (refused ? Problem.CREDENTIAL : Problem.PAUSED).toString();
         conditions.add(
             new AlertCondition(
                 "", name, reason, pause.status(), gate.waiting(), text, pause.beganAt()));
@@ -107,8 +108,7 @@ public final class Gates {
         String text =
             "Last failure: %s. Its messages wait on their queues. Delivery resumes when a probe succeeds."
                 .formatted(gate.why());
-        conditions.add(
-            new AlertCondition("", name, AlertCondition.CIRCUIT_OPEN, 0, gate.waiting(), text));
+        conditions.add(new AlertCondition("", name, Problem.CIRCUIT_OPEN, 0, gate.waiting(), text));
       }
     }
     return conditions;

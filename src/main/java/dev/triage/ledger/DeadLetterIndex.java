@@ -1,6 +1,8 @@
 package dev.triage.ledger;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -11,32 +13,40 @@ import org.jspecify.annotations.Nullable;
  * LedgerException.
  */
 public interface DeadLetterIndex {
-  /** Decided, and perhaps not yet on the dead-letter queue. */
-  String PENDING = "pending";
+  enum State {
+    /** Decided, and perhaps not yet on the dead-letter queue. */
+    PENDING,
+    /** On the dead-letter queue. */
+    OPEN,
+    /** Back on its source queue, and not yet settled. */
+    REPLAYED,
+    /**
+     * Not found by the last scan. Another tool took it, or a replay was killed before saying so.
+     */
+    MISSING,
+    DELIVERED,
+    DISCARDED;
 
-  /** On the dead-letter queue. */
-  String OPEN = "open";
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
 
-  /** Back on its source queue, and not yet settled. */
-  String REPLAYED = "replayed";
+  /** Whether something newer of its key has been delivered. */
+  enum Standing {
+    LATEST,
+    OVERTAKEN,
+    /** There was a time when this ledger was not told of its key's deliveries. */
+    UNSURE;
 
-  /**
-   * Not found by the last queue scan. Another tool took it, or a replay was killed before saying
-   * so.
-   */
-  String MISSING = "missing";
-
-  String DELIVERED = "delivered";
-  String DISCARDED = "discarded";
-
-  /** A standing: nothing newer of its key has been delivered. */
-  String LATEST = "latest";
-
-  /** A standing: something newer of its key has been delivered. */
-  String OVERTAKEN = "overtaken";
-
-  /** A standing: there was a time when this ledger was not told of its key's deliveries. */
-  String UNSURE = "unsure";
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
 
   /** The key scheme of a feed that keeps no order. */
   String UNORDERED = "";
@@ -50,7 +60,7 @@ public interface DeadLetterIndex {
       String messageId,
       String place,
       @Nullable String keyHash,
-      String standing,
+      Standing standing,
       boolean outcomeUnknown,
       String feed,
       String partner,
@@ -71,24 +81,26 @@ public interface DeadLetterIndex {
    * @param blockedBy the earlier dead letter of its key, if that is why it returned untried
    */
   record Outcome(
-      String state,
+      String id,
+      State state,
       int replays,
       String messageId,
-      String standing,
+      Standing standing,
       String reason,
       @Nullable String blockedBy) {}
 
   /** A dead letter in any state, with {@link Row#details}. */
   record Stored(
-      String id, String state, String queue, String standing, String cause, String details) {}
+      String id, State state, String queue, Standing standing, String cause, String details) {}
 
   @Nullable Outcome outcome(String id);
 
   @Nullable Stored stored(String id);
 
   /**
-   * Records the decision to dead-letter, as {@link #PENDING}. False if this revision, or a later
-   * one, has a row already. A standing that is not {@link #LATEST} stays through later revisions.
+   * Records the decision to dead-letter, as {@link State#PENDING}. False if this revision, or a
+   * later one, has a row already. A standing that is not {@link Standing#LATEST} stays through
+   * later revisions.
    */
   boolean begin(Row row, @Nullable String blockedBy);
 

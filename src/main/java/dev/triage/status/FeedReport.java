@@ -1,6 +1,7 @@
 package dev.triage.status;
 
 import dev.triage.alert.AlertCondition;
+import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.delivery.Dispatcher;
 import dev.triage.delivery.Feed;
 import dev.triage.delivery.FeedPlan;
@@ -67,20 +68,20 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     Dispatcher.Counts counts = feed.dispatcher().counts();
     String writeProblem = feed.deadLetterOutage().problem();
     if (pause != null) {
-      String reason =
-          pause.credential() == null ? AlertCondition.PAUSED : AlertCondition.CREDENTIAL;
+      Problem reason = pause.credential() == null ? Problem.PAUSED : Problem.CREDENTIAL;
       String text =
           "%s Its messages wait on their queue. To continue, run `triage resume %s`."
               .formatted(pause.why(), name);
       conditions.add(
-          new AlertCondition(name, "", reason, 0, counts.messages(), text, pause.beganAt()));
+          new AlertCondition(
+              name, "", reason.toString(), 0, counts.messages(), text, pause.beganAt()));
     } else if (feed.dispatcher().isFull() && counts.idleNanos() > STUCK) {
       String text =
           "It is at its limit of unacknowledged messages, and receives no more. `triage status` says what they wait for.";
-      conditions.add(condition(AlertCondition.FEED_FULL, counts.messages(), text));
+      conditions.add(condition(Problem.FEED_FULL, counts.messages(), text));
     }
     if (!explained && stall != null) {
-      conditions.add(condition(AlertCondition.STALLED, stall.messages(), stall.why()));
+      conditions.add(condition(Problem.STALLED, stall.messages(), stall.why()));
     }
     Receiver.Overtaken overtaken = feed.receiver().overtaken();
     if (overtaken.count() > 0 && nanos - overtaken.lastNanos() < OUT_OF_ORDER_LASTS) {
@@ -89,15 +90,14 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
               + " they were delivered in that order. Remove prioritizedMessages=\"true\" from the broker's"
               + " policy for %s, or give all messages of a key the same priority.";
       conditions.add(
-          condition(
-              AlertCondition.OUT_OF_ORDER, overtaken.count(), text.formatted(feed.plan().queue())));
+          condition(Problem.OUT_OF_ORDER, overtaken.count(), text.formatted(feed.plan().queue())));
     }
     if (!explained && writeProblem != null) {
       String text =
           "Feed %s cannot write to %s: %s. The messages stay on their queue, and are dead-lettered when it can.";
       conditions.add(
           condition(
-              AlertCondition.CANNOT_SETTLE,
+              Problem.CANNOT_SETTLE,
               feed.deadLetterOutage().waiting(),
               text.formatted(name, feed.plan().deadLetterQueue(), writeProblem)));
     }
@@ -105,13 +105,12 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
       String text =
           "Feed %s cannot receive: %s. Its messages stay on their queue, and it keeps trying.";
       conditions.add(
-          condition(
-              AlertCondition.CANNOT_CONSUME, 0, text.formatted(name, feed.receiver().problem())));
+          condition(Problem.CANNOT_CONSUME, 0, text.formatted(name, feed.receiver().problem())));
     }
     return conditions.stream();
   }
 
-  private AlertCondition condition(String reason, long count, String text) {
+  private AlertCondition condition(Problem reason, long count, String text) {
     return new AlertCondition(feed.name(), "", reason, 0, count, text);
   }
 }

@@ -1,28 +1,15 @@
 package dev.triage.alert;
 
-import dev.triage.testing.Postgres;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import dev.triage.testing.PostgresExtension;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("system")
 class AlertsOnPostgresTest extends AlertsTest {
-  private static final AtomicInteger DATABASES = new AtomicInteger();
-  private static Postgres postgres;
-
-  @BeforeAll
-  static void start() {
-    postgres = Postgres.start();
-  }
-
-  @AfterAll
-  static void stop() {
-    postgres.close();
-  }
+  @RegisterExtension static final PostgresExtension POSTGRES = new PostgresExtension();
 
   @Override
   String ledgerUrl() {
-    return postgres.newDatabase("alerts" + DATABASES.incrementAndGet());
+    return POSTGRES.newDatabase();
   }
 }

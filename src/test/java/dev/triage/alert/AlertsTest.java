@@ -6,6 +6,7 @@ import static dev.triage.alert.Alert.Kind.REMINDER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.AlertsConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.sql.AlertRows;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 class AlertsTest {
   private static final String HOOK = "https://hooks.example/services/T0/B0/very-secret-path";
   private static final AlertCondition CIRCUIT =
-      new AlertCondition("", "warehouse", AlertCondition.CIRCUIT_OPEN, 0, 12, "It answers 503.");
+      new AlertCondition("", "warehouse", Problem.CIRCUIT_OPEN, 0, 12, "It answers 503.");
 
   @TempDir Path folder;
   private Ledger ledger;
@@ -137,8 +138,7 @@ class AlertsTest {
       pass(
           1,
           1,
-          triage.sees(
-              new AlertCondition("", "warehouse", AlertCondition.CIRCUIT_OPEN, 0, waiting, "")));
+          triage.sees(new AlertCondition("", "warehouse", Problem.CIRCUIT_OPEN, 0, waiting, "")));
     }
 
     assertThat(heard).extracting(Alert::count).containsExactly(0L, 10L);
@@ -165,7 +165,7 @@ class AlertsTest {
   @Test
   void eachCauseHasItsOwnAlert() {
     AlertCondition other =
-        new AlertCondition("orders", "warehouse", "rejected", 404, 1, "no such sku");
+        new AlertCondition("orders", "warehouse", "rejected", 404, 1, "no such sku", 0);
     pass(3, 1, new Instance().sees(letters(1, 0), other, CIRCUIT));
 
     assertThat(heard).extracting(Alert::status).containsExactlyInAnyOrder(422, 404, 0);
@@ -222,7 +222,7 @@ class AlertsTest {
     Instance a = new Instance();
     Instance b = new Instance();
     for (int round = 1; round <= 10; round++) {
-      AlertCondition concern = new AlertCondition("feed" + round, "", "rejected", 400, 1, "no");
+      AlertCondition concern = new AlertCondition("feed" + round, "", "rejected", 400, 1, "no", 0);
       CompletableFuture<Void> other = CompletableFuture.runAsync(b.sees(concern)::look);
       a.sees(concern).look();
       other.join();
@@ -257,7 +257,7 @@ class AlertsTest {
   @Test
   void operatorsHearOnceWhileTheLedgerIsUnavailableAndNotAgainOnItsReturn() {
     AlertCondition away =
-        new AlertCondition("", "", AlertCondition.LEDGER_AWAY, 0, 0, "Connection refused");
+        new AlertCondition("", "", Problem.LEDGER_AWAY, 0, 0, "Connection refused");
     Instance triage = new Instance();
     pass(1, 1, triage.sees(letters(1, 0)));
 
@@ -343,7 +343,7 @@ class AlertsTest {
   void credentialsAndControlCharactersReachNeitherPeopleNorTheLedger() {
     secrets.add("s3cr3t-token");
     AlertCondition echo =
-        new AlertCondition("orders", "", "rejected", 400, 1, "bad s3cr3t-token\n\u001b[2J\0");
+        new AlertCondition("orders", "", "rejected", 400, 1, "bad s3cr3t-token\n\u001b[2J\0", 0);
     pass(1, 1, new Instance().sees(echo));
 
     assertThat(heard.get(0).detail()).isEqualTo("bad *** \\u001b[2J\\u0000");

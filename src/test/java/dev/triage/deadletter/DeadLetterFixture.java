@@ -7,8 +7,8 @@ import dev.triage.deadletter.recovery.Catalogue.Summary;
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.Audit;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.BrokerException;
@@ -58,7 +58,7 @@ final class DeadLetterFixture implements AutoCloseable {
     ledger = Ledger.open(ledgerUrl, Clock.system());
     Clock clock = Clock.system();
     client = new ActiveMqQueueClient(new ActiveMqBroker(viaUrl, ActiveMqBroker.Access.OPEN), clock);
-    admin = new DeadLetterAdmin(client, ledger, secrets, clock);
+    admin = DeadLetterAdmin.of(client, ledger, secrets, clock);
     writer = new DeadLetterWriter(new SqlDeadLetterIndex(ledger), client, secrets, clock, admin);
     writer.watch(source, dlq, "JMSXGroupID");
   }
@@ -153,7 +153,9 @@ final class DeadLetterFixture implements AutoCloseable {
 
   static Job.Progress finish(Job job) throws InterruptedException {
     Job.Progress progress = job.await(120_000);
-    assertThat(progress.state()).as(progress.message()).isNotIn("running", "failed");
+    assertThat(progress.state())
+        .as(progress.message())
+        .isNotIn(Job.State.RUNNING, Job.State.FAILED);
     return progress;
   }
 

@@ -8,8 +8,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.triage.alert.AlertCondition;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;

@@ -32,6 +32,7 @@ class EnvelopeTest {
     assertThat(Envelope.read(new MessageProperties(envelope.properties()))).isEqualTo(envelope);
     assertThat(envelope.properties()).containsEntry("triageStatus", 502);
     assertThat(envelope.properties().keySet()).hasSize(25).allMatch(Origin::isOwnProperty);
+    assertThat(MessageProperties.OWN).hasSize(27).contains("triageForced", "triageConfirmed");
   }
 
   @Test

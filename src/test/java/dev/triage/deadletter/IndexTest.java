@@ -8,7 +8,7 @@ import dev.triage.deadletter.recovery.Catalogue.Group;
 import dev.triage.deadletter.recovery.Catalogue.Summary;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.Selection;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.policy.Reason;
 import jakarta.jms.Message;
@@ -101,7 +101,7 @@ class IndexTest extends OnEmbeddedBroker {
     fixture.queues.send(fixture.dlq, session -> taken);
     fixture.sync();
     assertThat(fixture.listed()).containsExactly(id);
-    assertThat(fixture.list().get(0).standing()).isEqualTo("overtaken");
+    assertThat(fixture.list().get(0).standing()).hasToString("overtaken");
   }
 
   @Test

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Postgres;
@@ -106,7 +106,7 @@ class OnRealServersTest {
       assertThat(owner.writer.supersededBecause(replay, longKey)).isNotNull();
       owner.writer.delivered(replay, longKey);
 
-      assertThat(DeadLetterFixture.finish(job).state()).isEqualTo("done");
+      assertThat(DeadLetterFixture.finish(job).state()).hasToString("done");
       assertThat(new SqlDeadLetterIndex(owner.ledger).prune(Long.MAX_VALUE)).isFalse();
       assertThat(owner.admin.reader().show(id, false).edits().get(0).replaced().text())
           .isEqualTo("nul \0");

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.deadletter.recovery.Job;
-import dev.triage.deadletter.recovery.Selection;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import jakarta.jms.ResourceAllocationException;
@@ -84,7 +84,7 @@ class RefusingBrokerTest {
             .recovery()
             .replay(Selection.ALL, DeadLetterFixture.FORCED, Duration.ZERO, DeadLetterFixture.ANA);
 
-    assertThat(job.await(60_000).state()).isEqualTo("failed");
+    assertThat(job.await(60_000).state()).hasToString("failed");
     fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
     assertThat(DeadLetterFixture.texts(fixture.queues.peek(fixture.source)))
         .isEqualTo(ReplayTest.numbers(20));

@@ -9,9 +9,10 @@ import dev.triage.deadletter.recovery.Catalogue;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.deadletter.recovery.Recovery;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.deadletter.recovery.Selection;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Standing;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.model.CallRecord;
 import dev.triage.policy.Reason;
@@ -99,7 +100,7 @@ class ReplayTest extends OnEmbeddedBroker {
     rejectAll(fixture.take(fixture.source, 10));
 
     Job.Progress done = DeadLetterFixture.finish(job);
-    assertThat(done.state()).isEqualTo("stopped");
+    assertThat(done.state()).hasToString("stopped");
     assertThat(done.message()).contains("Failed again: 10", "Left on the dead-letter queue: 20");
     assertThat(fixture.queues.peek(fixture.source)).isEmpty();
     assertThat(fixture.queued()).hasSize(30).containsExactlyInAnyOrderElementsOf(fixture.listed());
@@ -122,7 +123,7 @@ class ReplayTest extends OnEmbeddedBroker {
         .forEach(each -> fixture.writer.delivered(fixture.origin(each), null));
 
     Job.Progress done = DeadLetterFixture.finish(job);
-    assertThat(done.state()).isEqualTo("incomplete");
+    assertThat(done.state()).hasToString("incomplete");
     assertThat(done.message()).contains("Replayed 30", "Delivered: 21", "Failed again: 9");
     assertThat(fixture.queued()).hasSize(9).containsExactlyInAnyOrderElementsOf(fixture.listed());
   }
@@ -150,7 +151,7 @@ class ReplayTest extends OnEmbeddedBroker {
       await().until(() -> sync.progress().message().startsWith("Waiting for another scan"));
       job.cancel();
 
-      assertThat(DeadLetterFixture.finish(job).state()).isEqualTo("cancelled");
+      assertThat(DeadLetterFixture.finish(job).state()).hasToString("cancelled");
       assertThat(job.progress().message()).contains("Replayed 1. Delivered: 1. Left");
       assertThat(DeadLetterFixture.finish(sync).message())
           .contains("Read 4", "The index was already correct");
@@ -175,7 +176,7 @@ class ReplayTest extends OnEmbeddedBroker {
             .pollInterval(Duration.ofMillis(5))
             .until(() -> job.progress().counts().replayed > 5);
         proxy.cut();
-        assertThat(job.await(60_000).state()).isEqualTo("failed");
+        assertThat(job.await(60_000).state()).hasToString("failed");
       }
       fixture.replay(Selection.ALL, DeadLetterFixture.FORCED);
     }
@@ -201,7 +202,7 @@ class ReplayTest extends OnEmbeddedBroker {
             .recovery()
             .replay(Selection.ALL, Options.PLAIN, PATIENT, DeadLetterFixture.ANA);
 
-    assertThat(job.await(60_000).state()).isEqualTo("failed");
+    assertThat(job.await(60_000).state()).hasToString("failed");
     await().atMost(PATIENT).untilAsserted(() -> assertThat(fixture.listed()).isEmpty());
     Origin replay = fixture.origin(fixture.take());
     fixture.writer.delivered(fixture.origin(fixture.arrive("newer")), "k");
@@ -248,7 +249,7 @@ class ReplayTest extends OnEmbeddedBroker {
 
     assertThat(fixture.list())
         .extracting(Catalogue.Summary::standing)
-        .containsExactly("overtaken", "latest");
+        .containsExactly(Standing.OVERTAKEN, Standing.LATEST);
     fixture.writer.delivered(fixture.origin(fixture.arrive("newest")), "sku");
     assertThat(fixture.admin.recovery().plan(Selection.ALL, Options.PLAIN).overtaken())
         .isEqualTo(2);

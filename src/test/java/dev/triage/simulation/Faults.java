@@ -10,8 +10,8 @@ import dev.triage.crash.Step;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.MessageProperties;
 import dev.triage.gate.Pauses;
-import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.LedgerException;
 import dev.triage.policy.Reason;
 import java.util.ArrayList;
@@ -299,7 +299,7 @@ final class Faults {
         Tables.DeadLetterRow row = world.tables.deadLetters.get(envelope.id());
         if (envelope.reason().equals(Reason.REJECTED.toString())
             && !envelope.outcomeUnknown()
-            && row.state.equals(DeadLetterIndex.OPEN)
+            && row.state == State.OPEN
             && world.random.nextInt(5) > 0
             && replayed.add(envelope.revision())) {
           note("an operator replays " + deadLetter.correlationId());

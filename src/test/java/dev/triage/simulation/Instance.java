@@ -4,6 +4,7 @@ import static dev.triage.simulation.EventLoop.MILLI;
 import static dev.triage.simulation.EventLoop.SECOND;
 
 import dev.triage.alert.AlertCondition;
+import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.call.CallRecorder;
 import dev.triage.call.CallServices;
 import dev.triage.config.PartnerConfig;
@@ -147,7 +148,7 @@ final class Instance implements LedgerConnection {
     if (monitor.anyStalled()) {
       for (AlertCondition found :
           monitor.conditions(world.broker.down || world.ledgerOutage != null)) {
-        if (found.reason().equals(AlertCondition.STALLED)) {
+        if (found.reason().equals(Problem.STALLED.toString())) {
           world.trace.note(name, "alerts that " + found.feed() + " is stalled: " + found.text());
           world.alerts.add(
               new History.Alert(

@@ -1,7 +1,7 @@
 package dev.triage.simulation;
 
 import dev.triage.ledger.CallStore;
-import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.model.CallRecord;
 import dev.triage.simulation.Tables.DeadLetterRow;
 import dev.triage.simulation.Tables.ReferenceKey;
@@ -14,8 +14,7 @@ import java.util.stream.Stream;
 
 /** The calls of a {@link MemoryLedger}. It commits as often as the SQL store does. */
 final class MemoryCallStore implements CallStore {
-  private static final Set<String> CLOSED =
-      Set.of(DeadLetterIndex.DELIVERED, DeadLetterIndex.DISCARDED);
+  private static final Set<State> CLOSED = Set.of(State.DELIVERED, State.DISCARDED);
 
   private final MemoryLedger ledger;
   private final Tables tables;

@@ -1,5 +1,14 @@
 package dev.triage.simulation;
 
+import static dev.triage.ledger.DeadLetterIndex.Standing.LATEST;
+import static dev.triage.ledger.DeadLetterIndex.Standing.OVERTAKEN;
+import static dev.triage.ledger.DeadLetterIndex.Standing.UNSURE;
+import static dev.triage.ledger.DeadLetterIndex.State.DELIVERED;
+import static dev.triage.ledger.DeadLetterIndex.State.MISSING;
+import static dev.triage.ledger.DeadLetterIndex.State.OPEN;
+import static dev.triage.ledger.DeadLetterIndex.State.PENDING;
+import static dev.triage.ledger.DeadLetterIndex.State.REPLAYED;
+
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.simulation.Tables.DeadLetterRow;
 import java.util.Comparator;
@@ -11,7 +20,7 @@ import java.util.stream.Stream;
 
 /** The dead letters' rows of a {@link MemoryLedger}. */
 final class MemoryDeadLetterIndex implements DeadLetterIndex {
-  private static final Set<String> MAY_RETURN = Set.of(PENDING, OPEN, REPLAYED, MISSING);
+  private static final Set<State> MAY_RETURN = Set.of(PENDING, OPEN, REPLAYED, MISSING);
 
   private final MemoryLedger ledger;
   private final Tables tables;
@@ -27,6 +36,7 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
         id,
         one ->
             new Outcome(
+                id,
                 one.state,
                 one.replays,
                 one.messageId,
@@ -92,14 +102,14 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
         "mark " + revision.id() + " as replayed", true, () -> move(revision, OPEN, REPLAYED));
   }
 
-  private void move(Revision revision, String from, String to) {
+  private void move(Revision revision, State from, State to) {
     DeadLetterRow one = tables.deadLetters.get(revision.id());
     if (one != null && one.replays == revision.replays() && one.state.equals(from)) {
       set(one, to);
     }
   }
 
-  private void set(DeadLetterRow one, String state) {
+  private void set(DeadLetterRow one, State state) {
     one.state = state;
     one.updatedAt = ledger.clock.millis();
   }

@@ -1,15 +1,16 @@
 package dev.triage.simulation;
 
-import static dev.triage.ledger.DeadLetterIndex.LATEST;
-import static dev.triage.ledger.DeadLetterIndex.REPLAYED;
+import static dev.triage.ledger.DeadLetterIndex.Standing.LATEST;
+import static dev.triage.ledger.DeadLetterIndex.Standing.UNSURE;
+import static dev.triage.ledger.DeadLetterIndex.State.REPLAYED;
 import static dev.triage.ledger.DeadLetterIndex.UNORDERED;
-import static dev.triage.ledger.DeadLetterIndex.UNSURE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.ledger.PauseStore.Pause;
@@ -139,7 +140,7 @@ class MemoryLedgerTest {
     String messageId = "ID:" + random.nextInt(100);
     switch (random.nextInt(12)) {
       case 0, 1, 2 -> {
-        String standing = random.nextInt(8) == 0 ? UNSURE : LATEST;
+        Standing standing = random.nextInt(8) == 0 ? UNSURE : LATEST;
         DeadLetterIndex.Row row =
             new DeadLetterIndex.Row(
                 id,

@@ -27,10 +27,10 @@ final class Tables {
 
   static final class DeadLetterRow {
     DeadLetterIndex.Row row;
-    String state;
+    DeadLetterIndex.State state;
     int replays;
     String messageId;
-    String standing;
+    DeadLetterIndex.Standing standing;
     String blockedBy;
     String source;
     String place;

@@ -6,28 +6,16 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.OriginalMessage;
 import dev.triage.deadletter.StoredJson;
 import dev.triage.ledger.Audit;
-import dev.triage.ledger.sql.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.util.Text;
 
 /** Gives a dead letter a new body, once the old one is on record. */
-final class BodyEdit {
+record BodyEdit(Ledger ledger, Secrets secrets, Audit.Actor actor) {
   /** The old body goes into the ledger, which is no place for a larger one. */
   private static final int LARGEST = 4 << 20;
-
-  private final SqlDeadLetterIndex index;
-  private final Audit audit;
-  private final Secrets secrets;
-  private final Audit.Actor actor;
-
-  BodyEdit(SqlDeadLetterIndex index, Audit audit, Secrets secrets, Audit.Actor actor) {
-    this.index = index;
-    this.audit = audit;
-    this.secrets = secrets;
-    this.actor = actor;
-  }
 
   /** Refuses, with an IllegalArgumentException, what can be refused before a scan. */
   static void check(Body old, byte[] body) {
@@ -51,8 +39,8 @@ final class BodyEdit {
               + " there.");
     }
     InboundMessage message = old.withBody(plain.type().equals("bytes") ? body : textOf(body));
-    index.keepEdited(letter.revision().id(), actor.who(), StoredJson.write(masked));
-    audit.add(actor, "edit", letter.revision().id());
+    ledger.deadLetters().keepEdited(letter.revision().id(), actor.who(), StoredJson.write(masked));
+    ledger.audit().add(actor, "edit", letter.revision().id());
     return message;
   }
 

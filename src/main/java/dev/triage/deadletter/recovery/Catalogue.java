@@ -3,8 +3,10 @@ package dev.triage.deadletter.recovery;
 import dev.triage.deadletter.Causes;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
-import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Standing;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.DeadLetterIndex.Stored;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch;
 import dev.triage.ledger.sql.DeadLetterSearch.Cause;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and groups dead letters from the index, without touching their queues. */
@@ -42,7 +43,7 @@ public final class Catalogue {
       String words,
       String group,
       String queue,
-      String standing,
+      Standing standing,
       boolean outcomeUnknown) {}
 
   /** Dead letters with one cause. In {@code pattern}, # stands for an id or a number. */
@@ -71,36 +72,30 @@ public final class Catalogue {
     void accept(T item) throws IOException;
   }
 
-  private static final int CHUNK = 500;
   private static final int MOST_GROUPS = 200;
 
   private final DeadLetterSearch search;
   private final IndexMaintenance maintenance;
 
   Catalogue(Ledger ledger, IndexMaintenance maintenance) {
-    this.search = new DeadLetterSearch(ledger);
+    this.search = ledger.deadLetterSearch();
     this.maintenance = maintenance;
   }
 
   public Page page(Selection selection, int offset, int size) {
     boolean syncing = prepare(selection);
     long wanted = Math.max(0, Math.min(size, selection.most() - offset));
-    List<Match> matches =
-        wanted > 0 ? search.matches(selection.filter(), offset, wanted) : List.of();
+    List<Match> matches = wanted > 0 ? search.matches(selection, offset, wanted) : List.of();
     // A search reads every dead letter's words, so it is not run twice if the page shows the end.
     boolean last = matches.size() < wanted && (offset == 0 || !matches.isEmpty());
     long total =
-        last
-            ? (long) offset + matches.size()
-            : Math.min(search.count(selection.filter()), selection.most());
+        last ? (long) offset + matches.size() : Math.min(search.count(selection), selection.most());
     return new Page(total, syncing, summarise(matches));
   }
 
   public void each(Selection selection, Sink<Summary> sink) throws IOException {
-    List<Match> matches = matches(selection);
-    for (int from = 0; from < matches.size(); from += CHUNK) {
-      for (Summary summary :
-          summarise(matches.subList(from, Math.min(matches.size(), from + CHUNK)))) {
+    for (List<Match> some : Ledger.chunks(matches(selection))) {
+      for (Summary summary : summarise(some)) {
         sink.accept(summary);
       }
     }
@@ -109,9 +104,8 @@ public final class Catalogue {
   /** The selection's limit counts groups here. */
   public Groups groups(Selection selection) {
     boolean syncing = prepare(selection);
-    List<Cause> causes =
-        search.causes(selection.filter(), (int) Math.min(MOST_GROUPS, selection.most()));
-    Map<String, Stored> samples = byId(causes.stream().map(Cause::sample).toList());
+    List<Cause> causes = search.causes(selection, (int) Math.min(MOST_GROUPS, selection.most()));
+    Map<String, Stored> samples = search.some(causes.stream().map(Cause::sample).toList());
     List<Group> groups = new ArrayList<>();
     for (Cause cause : causes) {
       Envelope e = IndexEntry.in(Objects.requireNonNull(samples.get(cause.sample()))).envelope();
@@ -130,12 +124,12 @@ public final class Catalogue {
               cause.lastAt(),
               e.id()));
     }
-    return new Groups(search.count(selection.filter()), syncing, groups);
+    return new Groups(search.count(selection), syncing, groups);
   }
 
   private List<Match> matches(Selection selection) {
     prepare(selection);
-    return search.matches(selection.filter(), 0, selection.most());
+    return search.matches(selection, 0, selection.most());
   }
 
   /** Fixes a selection. That it matches nothing is a NoSuchElementException. */
@@ -153,23 +147,16 @@ public final class Catalogue {
   /** A dead letter in any state. */
   Stored find(String id) {
     maintenance.awaitFirstSyncs();
-    String typed = Selection.typed(id);
-    Stored stored = byId(List.of(typed)).get(typed);
-    if (stored == null) {
-      throw unknown(id);
-    }
-    return stored;
+    return required(search.some(List.of(Selection.typed(id))), id);
   }
 
   /** Refuses ids that are not open dead letters, and says whether the index is still incomplete. */
   private boolean prepare(Selection selection) {
     boolean syncing = !maintenance.awaitFirstSyncs();
-    Map<String, Stored> named = byId(selection.ids());
+    Map<String, Stored> named = search.some(selection.ids());
     for (String id : selection.ids()) {
-      Stored stored = named.get(id);
-      if (stored == null) {
-        throw unknown(id);
-      } else if (!stored.state().equals(DeadLetterIndex.OPEN)) {
+      Stored stored = required(named, id);
+      if (stored.state() != State.OPEN) {
         throw new NoSuchElementException(
             id + " is not on its dead-letter queue: it is " + stored.state() + ".");
       }
@@ -177,20 +164,20 @@ public final class Catalogue {
     return syncing;
   }
 
-  private static NoSuchElementException unknown(String id) {
-    return new NoSuchElementException("There is no dead letter " + Text.cut(id, 100) + ".");
+  private static Stored required(Map<String, Stored> rows, String id) {
+    Stored stored = rows.get(Selection.typed(id));
+    if (stored == null) {
+      throw new NoSuchElementException("There is no dead letter " + Text.cut(id, 100) + ".");
+    }
+    return stored;
   }
 
   private List<Summary> summarise(List<Match> matches) {
-    Map<String, Stored> rows = byId(matches.stream().map(Match::id).toList());
+    Map<String, Stored> rows = search.some(matches.stream().map(Match::id).toList());
     return matches.stream()
         .filter(match -> rows.containsKey(match.id()))
         .map(match -> summary(Objects.requireNonNull(rows.get(match.id())), match.deadAt()))
         .toList();
-  }
-
-  private Map<String, Stored> byId(List<String> ids) {
-    return search.some(ids).stream().collect(Collectors.toMap(Stored::id, stored -> stored));
   }
 
   private static Summary summary(Stored stored, long deadAt) {

@@ -3,13 +3,11 @@ package dev.triage.deadletter.recovery;
 import dev.triage.alert.AlertCondition;
 import dev.triage.deadletter.Causes;
 import dev.triage.deadletter.IndexEntry;
-import dev.triage.ledger.DeadLetterIndex.Stored;
 import dev.triage.ledger.sql.DeadLetterSearch;
 import dev.triage.ledger.sql.DeadLetterSearch.Count;
 import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
 import dev.triage.util.Text;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,7 +15,11 @@ import java.util.TreeMap;
 /** Counts of open dead letters, cheap enough to ask for every second. */
 public final class DeadLetterCounts {
   /** A feed's open dead letters, and when the oldest was written, in milliseconds since 1970. */
-  public record Backlog(String feed, long count, long oldestAt) {}
+  public record Backlog(String feed, long count, long oldestAt) {
+    Backlog plus(Backlog other) {
+      return new Backlog(feed, count + other.count, Math.min(oldestAt, other.oldestAt));
+    }
+  }
 
   /** How late another instance's dead letters may be counted. */
   private static final long FRESH_NANOS = 2_000_000_000L;
@@ -27,7 +29,6 @@ public final class DeadLetterCounts {
   private volatile boolean changed = true;
   private long takenAt;
   private List<AlertCondition> conditions = List.of();
-  private List<Backlog> backlogs = List.of();
 
   DeadLetterCounts(DeadLetterSearch search, Clock clock) {
     this.search = search;
@@ -40,49 +41,35 @@ public final class DeadLetterCounts {
 
   /** One for each cause. */
   public synchronized List<AlertCondition> alertConditions() {
-    refresh();
+    if (changed || clock.nanos() - takenAt >= FRESH_NANOS) {
+      changed = false;
+      takenAt = clock.nanos() - FRESH_NANOS; // Stays stale if the ledger is unavailable.
+      conditions = search.counts().stream().map(this::conditionOf).toList();
+      takenAt = clock.nanos();
+    }
     return conditions;
   }
 
   /** The feeds that have any. */
-  public synchronized List<Backlog> backlogs() {
-    refresh();
-    return backlogs;
+  public List<Backlog> backlogs() {
+    Map<String, Backlog> feeds = new TreeMap<>();
+    for (AlertCondition c : alertConditions()) {
+      feeds.merge(c.feed(), new Backlog(c.feed(), c.count(), c.since()), Backlog::plus);
+    }
+    return List.copyOf(feeds.values());
   }
 
-  private void refresh() {
-    if (!changed && clock.nanos() - takenAt < FRESH_NANOS) {
-      return;
-    }
-    changed = false;
-    takenAt = clock.nanos() - FRESH_NANOS; // Stays stale if the ledger is unavailable.
-    List<AlertCondition> found = new ArrayList<>();
-    Map<String, Backlog> feeds = new TreeMap<>();
-    for (Count count : search.counts()) {
-      found.add(
-          new AlertCondition(
-              count.feed(),
-              count.partner(),
-              count.reason(),
-              count.status(),
-              count.count(),
-              describe(count),
-              count.oldestAt()));
-      feeds.merge(
-          count.feed(),
-          new Backlog(count.feed(), count.count(), count.oldestAt()),
-          (a, b) ->
-              new Backlog(a.feed(), a.count() + b.count(), Math.min(a.oldestAt(), b.oldestAt())));
-    }
-    conditions = List.copyOf(found);
-    backlogs = List.copyOf(feeds.values());
-    takenAt = clock.nanos();
+  private AlertCondition conditionOf(Count c) {
+    return new AlertCondition(
+        c.feed(), c.partner(), c.reason(), c.status(), c.count(), describe(c), c.oldestAt());
   }
 
   private String describe(Count count) {
-    Stored newest = search.newest(count);
     String words =
-        newest == null ? "" : Text.cut(Causes.words(IndexEntry.in(newest).envelope()), 240);
+        search
+            .newest(count)
+            .map(newest -> Text.cut(Causes.words(IndexEntry.in(newest).envelope()), 240))
+            .orElse("");
     return (words.isEmpty() ? "" : "The latest: " + words.replaceFirst("\\.?$", ". "))
         + "See `triage dlq groups`"
         + nextStep(count.reason());

@@ -8,13 +8,13 @@ import dev.triage.deadletter.KeyOrder;
 import dev.triage.deadletter.OriginalMessage;
 import dev.triage.deadletter.StoredJson;
 import dev.triage.deadletter.recovery.Catalogue.Sink;
-import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Standing;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.DeadLetterIndex.Stored;
-import dev.triage.ledger.sql.DeadLetterSearch;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
-import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
 import dev.triage.util.Clock;
@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -35,10 +34,10 @@ public final class DeadLetterReader {
    */
   public record Detail(
       @JsonUnwrapped Envelope envelope,
-      String state,
+      State state,
       String queue,
       String group,
-      String standing,
+      Standing standing,
       List<String> warnings,
       @JsonUnwrapped OriginalMessage original,
       List<Edit> edits) {}
@@ -53,8 +52,7 @@ public final class DeadLetterReader {
   private static final Duration SHOW_TIMEOUT = Duration.ofSeconds(2);
 
   private final Catalogue catalogue;
-  private final DeadLetterSearch search;
-  private final DeadLetterIndex index;
+  private final Ledger ledger;
   private final DeadLetterScans scans;
   private final Secrets secrets;
   private final Clock clock;
@@ -62,8 +60,7 @@ public final class DeadLetterReader {
   DeadLetterReader(
       Catalogue catalogue, Ledger ledger, DeadLetterScans scans, Secrets secrets, Clock clock) {
     this.catalogue = catalogue;
-    this.search = new DeadLetterSearch(ledger);
-    this.index = new SqlDeadLetterIndex(ledger);
+    this.ledger = ledger;
     this.scans = scans;
     this.secrets = secrets;
     this.clock = clock;
@@ -76,14 +73,16 @@ public final class DeadLetterReader {
     Envelope envelope = entry.envelope();
     OriginalMessage original = entry.original();
     List<String> warnings = new ArrayList<>();
-    if (stored.state().equals(DeadLetterIndex.OPEN)) {
+    if (stored.state() == State.OPEN) {
       String superseded = KeyOrder.warningFor(stored.standing());
       if (superseded != null && !superseded.equals(envelope.why())) {
         warnings.add(superseded);
       }
       String key = IndexEntry.keyHash(envelope.source(), envelope.key());
       String earlier =
-          key == null ? null : index.firstAtRiskBefore(key, envelope.first().position());
+          key == null
+              ? null
+              : ledger.deadLetters().firstAtRiskBefore(key, envelope.first().position());
       if (earlier != null) {
         warnings.add(
             "An earlier message of its key is a dead letter too. Replay or discard "
@@ -103,7 +102,7 @@ public final class DeadLetterReader {
       }
     }
     List<Edit> edits =
-        search.edits(stored.id()).stream()
+        ledger.deadLetterSearch().edits(stored.id()).stream()
             .map(edit -> new Edit(edit.at(), edit.who(), StoredJson.read(edit.body(), Body.class)))
             .toList();
     return new Detail(
@@ -121,35 +120,28 @@ public final class DeadLetterReader {
   // first.
   private OriginalMessage fetch(String queue, Revision revision) throws BrokerException {
     try (DeadLetterScan scan = scans.open(queue, new Job("show", "", clock), SHOW_TIMEOUT)) {
-      for (DeadLetter letter = scan.next(); letter != null; letter = scan.next()) {
-        if (letter.revision().equals(revision)) {
-          scan.commit();
-          return OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
-        }
-        scan.putBack(letter);
+      DeadLetter letter = scan.find(revision::equals);
+      if (letter == null) {
+        throw new BrokerException("It is no longer on " + queue + ".");
       }
+      scan.commit();
+      return OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
     }
-    throw new BrokerException("It is no longer on " + queue + ".");
   }
 
   /** Gives the chosen dead letters in the order in which they stand on their queues. */
   public void export(Selection selection, Sink<Exported> sink) throws BrokerException, IOException {
-    Map<String, Set<Revision>> chosen =
-        catalogue.choose(selection).stream()
-            .collect(
-                Collectors.groupingBy(
-                    Match::queue, Collectors.mapping(Match::revision, Collectors.toSet())));
-    for (Map.Entry<String, Set<Revision>> queue : chosen.entrySet()) {
+    for (List<Match> chosen : Recovery.byQueue(catalogue.choose(selection))) {
+      String queue = chosen.get(0).queue();
+      Set<Revision> wanted = chosen.stream().map(Match::revision).collect(Collectors.toSet());
       try (DeadLetterScan scan =
-          scans.open(queue.getKey(), new Job("export", "", clock), Recovery.TIMEOUT)) {
-        for (DeadLetter letter = scan.next(); letter != null; letter = scan.next()) {
-          if (queue.getValue().contains(letter.revision())) {
-            sink.accept(
-                new Exported(
-                    letter.envelope().masked(OriginalMessage.maskFor(letter.message(), secrets)),
-                    queue.getKey(),
-                    OriginalMessage.of(letter.message(), Body.LARGEST, secrets)));
-          }
+          scans.open(queue, new Job("export", "", clock), Recovery.TIMEOUT)) {
+        DeadLetter letter;
+        while ((letter = scan.find(wanted::contains)) != null) {
+          Envelope envelope =
+              letter.envelope().masked(OriginalMessage.maskFor(letter.message(), secrets));
+          OriginalMessage original = OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
+          sink.accept(new Exported(envelope, queue, original));
           scan.putBack(letter);
         }
       }

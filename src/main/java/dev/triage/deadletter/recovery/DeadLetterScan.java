@@ -1,12 +1,14 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.QueueScan;
 import dev.triage.messaging.QueueScan.Item;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,11 +54,16 @@ final class DeadLetterScan implements AutoCloseable {
     this.release = release;
   }
 
-  /** The next dead letter, or null at the end of a lap. Calling again begins another lap. */
-  @Nullable DeadLetter next() throws BrokerException {
-    return next(() -> {});
+  /** As {@link #next}, but puts back the dead letters that are not wanted. */
+  @Nullable DeadLetter find(Predicate<Revision> wanted) throws BrokerException {
+    DeadLetter letter;
+    while ((letter = next(() -> {})) != null && !wanted.test(letter.revision())) {
+      putBack(letter);
+    }
+    return letter;
   }
 
+  /** The next dead letter, or null at the end of a lap. Calling again begins another lap. */
   @Nullable DeadLetter next(Holder holder) throws BrokerException {
     for (Item item = receive(holder); item != null; item = receive(holder)) {
       job.update(counts -> counts.read++);
@@ -122,15 +129,15 @@ final class DeadLetterScan implements AutoCloseable {
   void replay(DeadLetter letter, String to, InboundMessage message, Runnable committed)
       throws BrokerException {
     source.move(letter.item(), to, message);
-    leave(letter, DeadLetterIndex.REPLAYED, committed);
+    leave(letter, State.REPLAYED, committed);
   }
 
   void discard(DeadLetter letter, Runnable committed) throws BrokerException {
     source.remove(letter.item());
-    leave(letter, DeadLetterIndex.DISCARDED, committed);
+    leave(letter, State.DISCARDED, committed);
   }
 
-  private void leave(DeadLetter letter, String state, Runnable committed) throws BrokerException {
+  private void leave(DeadLetter letter, State state, Runnable committed) throws BrokerException {
     reconciler.leaves(letter.revision(), state);
     afterCommit.add(committed);
     addToBatch(letter.item());

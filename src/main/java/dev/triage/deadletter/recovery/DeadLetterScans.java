@@ -86,9 +86,7 @@ final class DeadLetterScans {
   /** One lap that changes nothing but the index, and drops duplicates. */
   void sync(String queue, Job job, Duration timeout) throws BrokerException {
     try (DeadLetterScan scan = open(queue, job, timeout)) {
-      for (DeadLetter letter = scan.next(); letter != null; letter = scan.next()) {
-        scan.putBack(letter);
-      }
+      scan.find(revision -> false);
     }
   }
 }

@@ -1,7 +1,9 @@
 package dev.triage.deadletter.recovery;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.triage.util.Clock;
 import dev.triage.util.Text;
+import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -10,24 +12,35 @@ import java.util.function.Consumer;
 
 /** A replay, discard or sync, which others can watch and cancel. Thread-safe. */
 public final class Job {
-  /**
-   * How a job stands.
-   *
-   * @param state running; then done if all that was asked for happened, else incomplete, stopped
-   *     (by itself), cancelled or failed
-   * @param message what it is doing, or at the end what came of it
-   */
+  public enum State {
+    RUNNING,
+    /** All that was asked for happened. */
+    DONE,
+    INCOMPLETE,
+    /** It stopped by itself. */
+    STOPPED,
+    CANCELLED,
+    FAILED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** How a job stands. The message says what it is doing, or at the end what came of it. */
   public record Progress(
       String id,
       String action,
       String who,
       long startedAt,
-      String state,
+      State state,
       String message,
       JobCounts counts) {}
 
   /** How a job that was neither cancelled nor broken came out. */
-  record Result(String state, String message) {}
+  record Result(State state, String message) {}
 
   private final String id = Text.name(8, UUID.randomUUID().toString());
   private final Clock clock;
@@ -37,7 +50,7 @@ public final class Job {
   private final JobCounts counts = new JobCounts();
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private final CountDownLatch ended = new CountDownLatch(1);
-  private String state = "running";
+  private State state = State.RUNNING;
   private String message = "Starting";
 
   Job(String action, String who, Clock clock) {

@@ -54,21 +54,23 @@ public final class Jobs implements AutoCloseable {
     try {
       result = work.run();
     } catch (CancellationException e) {
-      result = cutShort(job, "cancelled", "Cancelled.");
+      result = cutShort(job, Job.State.CANCELLED, "Cancelled.");
     } catch (BrokerException | LedgerException | IllegalArgumentException e) {
-      result = cutShort(job, "failed", String.valueOf(e.getMessage()).replaceFirst("\\.?$", "."));
+      result =
+          cutShort(
+              job, Job.State.FAILED, String.valueOf(e.getMessage()).replaceFirst("\\.?$", "."));
     } catch (RuntimeException | Error e) {
       LOG.error(
           "A dead-letter job failed unexpectedly. Each message is on its dead-letter queue or its source queue.",
           e);
-      result = cutShort(job, "failed", e + ".");
+      result = cutShort(job, Job.State.FAILED, e + ".");
     }
     Job.Progress progress = job.progress();
     LOG.info("The {} by {} ended: {}", progress.action(), progress.who(), result.message());
     job.end(result);
   }
 
-  private Result cutShort(Job job, String state, String why) {
+  private Result cutShort(Job job, Job.State state, String why) {
     String done = JobReport.of(job.progress().counts());
     return new Result(
         state,

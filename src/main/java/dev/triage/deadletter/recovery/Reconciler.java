@@ -4,10 +4,11 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.MessageProperties;
-import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Outcome;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Row;
+import dev.triage.ledger.DeadLetterIndex.Standing;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.sql.DeadLetterQueues;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
@@ -30,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class Reconciler {
   private record Seen(int replays, int content, boolean kept) {}
 
-  private static final int CHUNK = 500;
-
   private final String queue;
   private final SqlDeadLetterIndex index;
   private final DeadLetterQueues queues;
@@ -42,15 +41,15 @@ final class Reconciler {
   private final Set<Revision> expected;
   private final Map<String, Seen> seen = new HashMap<>();
   private final List<Row> found = new ArrayList<>();
-  private final Map<String, List<Revision>> leaving = new HashMap<>();
+  private final Map<State, List<Revision>> leaving = new HashMap<>();
   private @Nullable String ownDoubt;
   private boolean behind;
 
   /** Make it after taking the lease and before reading the queue. */
   Reconciler(String queue, Ledger ledger, Secrets secrets, Job job, Runnable changed) {
     this.queue = queue;
-    this.index = new SqlDeadLetterIndex(ledger);
-    this.queues = new DeadLetterQueues(ledger);
+    this.index = ledger.deadLetters();
+    this.queues = ledger.deadLetterQueues();
     this.secrets = secrets;
     this.job = job;
     this.changed = changed;
@@ -81,8 +80,7 @@ final class Reconciler {
             : adopt(item);
       }
       if (before != null && before.kept()) {
-        // An earlier revision has been put back already. The next scan will know it for a
-        // duplicate.
+        // An earlier revision has been put back already. The next scan knows it for a duplicate.
         lostTrack();
       }
       addRow(envelope, message, wasTracked(revision, outcome));
@@ -116,15 +114,13 @@ final class Reconciler {
   private static boolean hasMovedOn(Revision revision, @Nullable Outcome outcome) {
     return outcome != null
         && (outcome.replays() > revision.replays()
-            || (outcome.replays() == revision.replays()
-                && outcome.state().equals(DeadLetterIndex.REPLAYED)));
+            || (outcome.replays() == revision.replays() && outcome.state() == State.REPLAYED));
   }
 
   private static boolean wasTracked(Revision revision, @Nullable Outcome outcome) {
     return outcome != null
         && outcome.replays() == revision.replays()
-        && Set.of(DeadLetterIndex.PENDING, DeadLetterIndex.OPEN, DeadLetterIndex.MISSING)
-            .contains(outcome.state());
+        && Set.of(State.PENDING, State.OPEN, State.MISSING).contains(outcome.state());
   }
 
   private @Nullable DeadLetter duplicate() {
@@ -142,15 +138,14 @@ final class Reconciler {
   }
 
   private void addRow(Envelope envelope, InboundMessage message, boolean tracked) {
-    String standing =
-        tracked || envelope.key() == null ? DeadLetterIndex.LATEST : DeadLetterIndex.UNSURE;
+    Standing standing = tracked || envelope.key() == null ? Standing.LATEST : Standing.UNSURE;
     found.add(IndexEntry.of(envelope, message, secrets).row(queue, "", standing, job.clock()));
     if (!tracked) {
       job.update(counts -> counts.indexed++);
     }
   }
 
-  void leaves(Revision revision, String state) {
+  void leaves(Revision revision, State state) {
     leaving.computeIfAbsent(state, key -> new ArrayList<>()).add(revision);
     seen.computeIfPresent(
         revision.id(), (id, was) -> new Seen(was.replays(), was.content(), false));
@@ -187,12 +182,8 @@ final class Reconciler {
 
   /** The first lap is over and committed, so what was expected and not seen is not there. */
   void sawEverything() {
-    List<Revision> missing = List.copyOf(expected);
-    for (int from = 0; from < missing.size(); from += CHUNK) {
-      index.left(
-          missing.subList(from, Math.min(missing.size(), from + CHUNK)), DeadLetterIndex.MISSING);
-    }
-    job.update(counts -> counts.missing += missing.size());
+    index.left(List.copyOf(expected), State.MISSING);
+    job.update(counts -> counts.missing += expected.size());
     expected.clear();
     seen.clear();
     changed.run();

@@ -1,24 +1,24 @@
 package dev.triage.deadletter.recovery;
 
+import static dev.triage.deadletter.recovery.Job.State.DONE;
+import static dev.triage.deadletter.recovery.Job.State.INCOMPLETE;
+
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.recovery.Job.Result;
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
-import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
-import dev.triage.ledger.sql.DeadLetterQueues;
+import dev.triage.ledger.DeadLetterIndex.Standing;
+import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
-import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.BrokerException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -68,9 +68,7 @@ public final class Recovery {
   private final ReplayFilter filter;
   private final DeadLetterScans scans;
   private final Jobs jobs;
-  private final SqlDeadLetterIndex index;
-  private final DeadLetterQueues queues;
-  private final Audit audit;
+  private final Ledger ledger;
   private final Secrets secrets;
 
   Recovery(Catalogue catalogue, DeadLetterScans scans, Jobs jobs, Ledger ledger, Secrets secrets) {
@@ -78,9 +76,7 @@ public final class Recovery {
     this.filter = new ReplayFilter(catalogue, ledger);
     this.scans = scans;
     this.jobs = jobs;
-    this.index = new SqlDeadLetterIndex(ledger);
-    this.queues = new DeadLetterQueues(ledger);
-    this.audit = ledger.audit();
+    this.ledger = ledger;
     this.secrets = secrets;
   }
 
@@ -90,11 +86,9 @@ public final class Recovery {
     JobCounts t = new JobCounts();
     List<Match> sendable = filter.sendable(chosen, options, t);
     long overtaken =
-        options.force()
-            ? 0
-            : sendable.stream()
-                .filter(one -> one.standing().equals(DeadLetterIndex.OVERTAKEN))
-                .count();
+        sendable.stream()
+            .filter(one -> one.standing() == Standing.OVERTAKEN && !options.force())
+            .count();
     return new Plan(
         chosen.size(),
         sendable.size(),
@@ -120,59 +114,38 @@ public final class Recovery {
       String flags =
           (options.force() ? " --force" : "")
               + (options.confirmUnknown() ? " --confirm-unknown" : "");
-      audit.add(actor, "replay", subject(sendable, selection) + flags);
+      ledger.audit().add(actor, "replay", subject(sendable, selection) + flags);
     }
-    BodyEdit edited = new BodyEdit(index, audit, secrets, actor);
-    ReplayTracker tracker = new ReplayTracker(index, job, settle);
-    Replay replay = new Replay(job, options, tracker, edited);
-    return jobs.start(
-        job,
-        () -> {
-          for (Map.Entry<String, List<Match>> queue : byQueue(sendable).entrySet()) {
-            try (DeadLetterScan scan = scans.open(queue.getKey(), job, TIMEOUT)) {
-              replay.run(scan, queue.getValue());
-            } catch (CancellationException e) {
-              tracker.poll();
-              throw e;
-            }
-          }
-          tracker.awaitAll();
-          JobCounts t = job.progress().counts();
-          if (!replay.whyStopped().isEmpty()) {
-            return new Result("stopped", replay.whyStopped() + " " + JobReport.of(t));
-          }
-          return new Result(t.delivered == t.selected ? "done" : "incomplete", JobReport.of(t));
-        });
+    Replay replay =
+        new Replay(
+            job,
+            options,
+            new ReplayTracker(ledger.deadLetters(), job, settle),
+            new BodyEdit(ledger, secrets, actor));
+    return jobs.start(job, () -> replay.run(scans, sendable));
   }
 
   public Job discard(Selection selection, Actor actor) {
     List<Match> chosen = catalogue.choose(selection);
-    audit.add(actor, "discard", subject(chosen, selection));
+    ledger.audit().add(actor, "discard", subject(chosen, selection));
     Job job = jobs.create("discard", actor.who());
     job.update(counts -> counts.selected = chosen.size());
-    return jobs.start(
-        job,
-        () -> {
-          for (Map.Entry<String, List<Match>> queue : byQueue(chosen).entrySet()) {
-            discard(queue.getKey(), queue.getValue(), job);
-          }
-          JobCounts t = job.progress().counts();
-          return new Result(t.discarded == t.selected ? "done" : "incomplete", JobReport.of(t));
-        });
+    return jobs.start(job, () -> discard(chosen, job));
   }
 
-  private void discard(String queue, List<Match> chosen, Job job) throws BrokerException {
-    Set<Revision> wanted = chosen.stream().map(Match::revision).collect(Collectors.toSet());
-    try (DeadLetterScan scan = scans.open(queue, job, TIMEOUT)) {
-      for (DeadLetter letter = scan.next(); letter != null; letter = scan.next()) {
-        if (wanted.remove(letter.revision())) {
+  private Result discard(List<Match> chosen, Job job) throws BrokerException {
+    for (List<Match> ofQueue : byQueue(chosen)) {
+      Set<Revision> wanted = ofQueue.stream().map(Match::revision).collect(Collectors.toSet());
+      try (DeadLetterScan scan = scans.open(ofQueue.get(0).queue(), job, TIMEOUT)) {
+        DeadLetter letter;
+        while ((letter = scan.find(wanted::remove)) != null) {
           scan.discard(letter, () -> job.update(counts -> counts.discarded++));
-        } else {
-          scan.putBack(letter);
         }
       }
+      job.update(counts -> counts.gone += wanted.size());
     }
-    job.update(counts -> counts.gone += wanted.size());
+    JobCounts t = job.progress().counts();
+    return new Result(t.discarded == t.selected ? DONE : INCOMPLETE, JobReport.of(t));
   }
 
   /** Makes the index match every dead-letter queue that the ledger knows. */
@@ -181,21 +154,23 @@ public final class Recovery {
     return jobs.start(
         job,
         () -> {
-          for (String queue : queues.all()) {
+          for (String queue : ledger.deadLetterQueues().all()) {
             scans.sync(queue, job, TIMEOUT);
           }
           JobCounts t = job.progress().counts();
           String report = JobReport.of(t);
           return new Result(
-              "done",
+              DONE,
               String.format(Locale.ROOT, "Read %,d from the dead-letter queues. ", t.read)
                   + (report.isEmpty() ? "The index was already correct." : report));
         });
   }
 
-  private static Map<String, List<Match>> byQueue(List<Match> matches) {
+  /** One list for each dead-letter queue that has any. */
+  static Collection<List<Match>> byQueue(List<Match> matches) {
     return matches.stream()
-        .collect(Collectors.groupingBy(Match::queue, TreeMap::new, Collectors.toList()));
+        .collect(Collectors.groupingBy(Match::queue, TreeMap::new, Collectors.toList()))
+        .values();
   }
 
   private String subject(List<Match> matches, Selection selection) {

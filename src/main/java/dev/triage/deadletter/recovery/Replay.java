@@ -1,6 +1,7 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.deadletter.MessageProperties;
+import dev.triage.deadletter.recovery.Job.State;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 
 /** Sends chosen dead letters back to their source queues, at a pace, after trying a few of them. */
 final class Replay {
@@ -36,16 +38,24 @@ final class Replay {
     this.nextAt = job.clock().nanos();
   }
 
-  /** Takes the dead letters of one dead-letter queue, in their original order. */
-  void run(DeadLetterScan scan, List<Match> chosen) throws BrokerException {
-    int absent =
-        new OrderedScan(scan, chosen, (letter, source) -> send(scan, letter, source)).run();
-    job.update(counts -> counts.gone += absent);
-  }
-
-  /** Empty unless the replay gave up on some source queue. */
-  String whyStopped() {
-    return String.join(" ", stops);
+  /** Takes each dead-letter queue's share in its original order, and waits for what comes of it. */
+  Job.Result run(DeadLetterScans scans, List<Match> chosen) throws BrokerException {
+    for (List<Match> ofQueue : Recovery.byQueue(chosen)) {
+      try (DeadLetterScan scan = scans.open(ofQueue.get(0).queue(), job, Recovery.TIMEOUT)) {
+        int absent = new OrderedScan(scan, ofQueue, (letter, to) -> send(scan, letter, to)).run();
+        job.update(counts -> counts.gone += absent);
+      } catch (CancellationException e) {
+        tracker.poll();
+        throw e;
+      }
+    }
+    tracker.awaitAll();
+    JobCounts t = job.progress().counts();
+    if (!stops.isEmpty()) {
+      return new Job.Result(State.STOPPED, String.join(" ", stops) + " " + JobReport.of(t));
+    }
+    return new Job.Result(
+        t.delivered == t.selected ? State.DONE : State.INCOMPLETE, JobReport.of(t));
   }
 
   private boolean send(DeadLetterScan scan, DeadLetter letter, String source)

@@ -3,9 +3,7 @@ package dev.triage.deadletter.recovery;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.recovery.Recovery.Options;
-import dev.triage.ledger.CallStore;
-import dev.triage.ledger.DeadLetterIndex;
-import dev.triage.ledger.sql.DeadLetterSearch;
+import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.sql.DeadLetterSearch.AtRisk;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
@@ -18,17 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Decides which of the chosen dead letters a replay sends, and counts why the others stay. */
-final class ReplayFilter {
-  private final Catalogue catalogue;
-  private final DeadLetterSearch search;
-  private final CallStore calls;
-
-  ReplayFilter(Catalogue catalogue, Ledger ledger) {
-    this.catalogue = catalogue;
-    this.search = new DeadLetterSearch(ledger);
-    this.calls = ledger.calls();
-  }
-
+record ReplayFilter(Catalogue catalogue, Ledger ledger) {
   List<Match> sendable(List<Match> chosen, Options options, JobCounts counts) {
     if (options.body() != null) {
       checkEdit(chosen, options.body(), counts);
@@ -40,7 +28,7 @@ final class ReplayFilter {
         counts.sourceless++;
       } else if (match.outcomeUnknown() && !options.confirmUnknown()) {
         counts.unconfirmed++;
-      } else if (match.standing().equals(DeadLetterIndex.UNSURE) && !options.force()) {
+      } else if (match.standing() == Standing.UNSURE && !options.force()) {
         counts.unsure++;
       } else {
         sendable.add(match);
@@ -54,7 +42,7 @@ final class ReplayFilter {
     Set<String> going = candidates.stream().map(Match::id).collect(Collectors.toSet());
     for (String source : candidates.stream().map(Match::source).distinct().toList()) {
       Map<String, List<String>> stayingByKey = new HashMap<>();
-      for (AtRisk letter : search.atRisk(source)) {
+      for (AtRisk letter : ledger.deadLetterSearch().atRisk(source)) {
         List<String> earlier = stayingByKey.get(letter.keyHash());
         if (!going.contains(letter.id())) {
           stayingByKey.computeIfAbsent(letter.keyHash(), key -> new ArrayList<>()).add(letter.id());
@@ -79,7 +67,8 @@ final class ReplayFilter {
     Envelope envelope = entry.envelope();
     // The marks outlast the ledger. But a message that was skipped or expired after a restart, and
     // before its route ran again, has its finished calls only in the ledger.
-    counts.finishedCalls = Math.max(marked(envelope, "DONE"), calls.countFinished(envelope.id()));
+    counts.finishedCalls =
+        Math.max(marked(envelope, "DONE"), ledger.calls().countFinished(envelope.id()));
     counts.pinnedCalls = marked(envelope, "PINNED");
   }
 

@@ -1,8 +1,8 @@
 package dev.triage.deadletter.recovery;
 
-import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Outcome;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
@@ -26,7 +26,6 @@ final class ReplayTracker {
     WAITING
   }
 
-  private static final int CHUNK = 500;
   private static final long POLL_MILLIS = 50;
 
   private final SqlDeadLetterIndex index;
@@ -101,18 +100,15 @@ final class ReplayTracker {
   }
 
   void poll() {
+    Map<String, Outcome> outcomes = outcomesOf(waiting);
     List<Revision> still = new ArrayList<>();
-    for (int from = 0; from < waiting.size(); from += CHUNK) {
-      List<Revision> chunk = waiting.subList(from, Math.min(waiting.size(), from + CHUNK));
-      Map<String, Outcome> outcomes = outcomesOf(chunk);
-      for (Revision revision : chunk) {
-        Outcome outcome = outcomes.get(revision.id());
-        End end = endOf(revision, outcome);
-        if (outcome == null || end == End.WAITING) {
-          still.add(revision);
-        } else {
-          count(end, outcome.blockedBy());
-        }
+    for (Revision revision : waiting) {
+      Outcome outcome = outcomes.get(revision.id());
+      End end = endOf(revision, outcome);
+      if (outcome == null || end == End.WAITING) {
+        still.add(revision);
+      } else {
+        count(end, outcome.blockedBy());
       }
     }
     waiting = still;
@@ -139,9 +135,9 @@ final class ReplayTracker {
   private static End endOf(Revision replayed, @Nullable Outcome outcome) {
     if (outcome == null
         || outcome.replays() <= replayed.replays()
-        || outcome.state().equals(DeadLetterIndex.PENDING)) {
+        || outcome.state() == State.PENDING) {
       return End.WAITING;
-    } else if (outcome.state().equals(DeadLetterIndex.DELIVERED)) {
+    } else if (outcome.state() == State.DELIVERED) {
       return End.DELIVERED;
     } else if (outcome.blockedBy() != null) {
       return End.RETURNED;

@@ -1,20 +1,20 @@
 package dev.triage.ledger.sql;
 
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jdbi.v3.core.Handle;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.mapper.Nested;
 import org.jspecify.annotations.Nullable;
 
 /** The alerts table. Versions let instances race for a change, so that only one acts on it. */
-public final class AlertRows {
+public record AlertRows(Transactions ledger) {
   /** One destination and one cause. */
   public record Topic(String destination, String cause) {}
 
   /** A notification state as stored. Versions start at 1. */
-  public record Row(long version, String state) {}
+  public record Row(@Nested Topic topic, long version, String state) {}
 
   /**
    * A new state, or null to remove the row.
@@ -25,24 +25,19 @@ public final class AlertRows {
 
   public static final long ANY = -1;
 
-  private final Ledger ledger;
-
-  public AlertRows(Ledger ledger) {
-    this.ledger = ledger;
-  }
+  private static final String DELETE =
+      "DELETE FROM alerts WHERE destination = :key.destination AND cause = :key.cause"
+          + " AND (version = :ifVersion OR :ifVersion < 0)";
+  private static final String UPSERT =
+      """
+      INSERT INTO alerts (destination, cause, version, story)
+      VALUES (:key.destination, :key.cause, 1, :state)
+      ON CONFLICT (destination, cause) DO UPDATE SET version = alerts.version + 1, story = :state
+        WHERE alerts.version = :ifVersion OR :ifVersion < 0""";
 
   public Map<Topic, Row> all() {
-    return ledger.read(
-        db ->
-            db.select("SELECT * FROM alerts")
-                .reduceResultSet(
-                    new HashMap<Topic, Row>(),
-                    (rows, row, context) -> {
-                      rows.put(
-                          new Topic(row.getString("destination"), row.getString("cause")),
-                          new Row(row.getLong("version"), row.getString("story")));
-                      return rows;
-                    }));
+    String sql = "SELECT destination, cause, version, story AS state FROM alerts";
+    return ledger.list(Row.class, sql).stream().collect(Collectors.toMap(Row::topic, row -> row));
   }
 
   /**
@@ -54,33 +49,12 @@ public final class AlertRows {
         db -> {
           Set<Topic> made = new HashSet<>();
           for (Change change : changes) {
-            if (apply(db, change) > 0) {
+            String sql = change.state() == null ? DELETE : UPSERT;
+            if (db.createUpdate(sql).bindMethods(change).execute() > 0) {
               made.add(change.key());
             }
           }
           return made;
         });
-  }
-
-  private static int apply(Handle db, Change change) {
-    String sql =
-        change.state() == null
-            ? """
-              DELETE FROM alerts WHERE destination = :destination AND cause = :cause
-                AND (version = :version OR :version < 0)
-              """
-            : """
-              INSERT INTO alerts (destination, cause, version, story)
-              VALUES (:destination, :cause, 1, :story)
-              ON CONFLICT (destination, cause) DO UPDATE
-                SET version = alerts.version + 1, story = :story
-                WHERE alerts.version = :version OR :version < 0
-              """;
-    return db.createUpdate(sql)
-        .bind("destination", change.key().destination())
-        .bind("cause", change.key().cause())
-        .bind("version", change.ifVersion())
-        .bind("story", change.state())
-        .execute();
   }
 }

@@ -112,10 +112,10 @@ final class CommitCounter {
   }
 
   /** How many changes other processes have committed. */
-  long changesOfOthers(Handle db) {
-    return db.select("SELECT COALESCE(SUM(changes), 0) FROM writers WHERE id <> ?", known.writer())
-        .mapTo(Long.class)
-        .one();
+  long changesOfOthers(Transactions ledger) {
+    return ledger
+        .find(Long.class, "SELECT SUM(changes) FROM writers WHERE id <> ?", known.writer())
+        .orElse(0L);
   }
 
   String ledgerId() {

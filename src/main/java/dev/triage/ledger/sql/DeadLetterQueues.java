@@ -8,13 +8,7 @@ import org.jdbi.v3.core.Handle;
  * The dead-letter queues. A <em>doubt</em> is a note that a queue may differ from the index, and it
  * stays until a scan of the whole queue clears it.
  */
-public final class DeadLetterQueues {
-  private final Ledger ledger;
-
-  public DeadLetterQueues(Ledger ledger) {
-    this.ledger = ledger;
-  }
-
+public record DeadLetterQueues(Transactions ledger) {
   /** Unless it is known to be empty, a queue that is new to this ledger starts in doubt. */
   public void add(String queue, boolean empty) {
     ledger.write(
@@ -28,15 +22,15 @@ public final class DeadLetterQueues {
   }
 
   public List<String> all() {
-    return names("SELECT queue FROM letter_queues ORDER BY queue");
+    return ledger.list(String.class, "SELECT queue FROM letter_queues ORDER BY queue");
   }
 
   public List<String> inDoubt() {
-    return names("SELECT DISTINCT queue FROM letter_doubts ORDER BY queue");
+    return ledger.list(String.class, "SELECT DISTINCT queue FROM letter_doubts ORDER BY queue");
   }
 
   public List<String> doubts(String queue) {
-    return names("SELECT token FROM letter_doubts WHERE queue = ?", queue);
+    return ledger.list(String.class, "SELECT token FROM letter_doubts WHERE queue = ?", queue);
   }
 
   /** Returns the token that clears this doubt. */
@@ -51,13 +45,7 @@ public final class DeadLetterQueues {
   }
 
   public void clear(List<String> tokens) {
-    ledger.write(
-        db ->
-            tokens.forEach(
-                token -> db.execute("DELETE FROM letter_doubts WHERE token = ?", token)));
-  }
-
-  private List<String> names(String sql, Object... arguments) {
-    return ledger.read(db -> db.select(sql, arguments).mapTo(String.class).list());
+    String sql = "DELETE FROM letter_doubts WHERE token = ?";
+    ledger.write(db -> tokens.forEach(token -> db.execute(sql, token)));
   }
 }

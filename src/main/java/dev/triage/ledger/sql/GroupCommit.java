@@ -58,8 +58,7 @@ final class GroupCommit {
           shared -> group.forEach(change -> change.apply(shared)));
     } catch (RuntimeException | Error e) {
       // One bad change must not fail its neighbours. But if the database is unavailable or locked,
-      // trying
-      // each alone would only make all of them wait out the same timeout in turn.
+      // trying each alone would only make all of them wait out the same timeout in turn.
       boolean unavailable =
           e instanceof ConnectionException || clock.nanos() - began > 1_000_000_000L;
       if (group.size() == 1 || unavailable) {

@@ -85,11 +85,22 @@ public final class Ledger extends Transactions implements DeliveryLedger {
     return new SqlAudit(this);
   }
 
+  public SqlDeadLetterIndex deadLetters() {
+    return new SqlDeadLetterIndex(this);
+  }
+
+  public DeadLetterSearch deadLetterSearch() {
+    return new DeadLetterSearch(this);
+  }
+
+  public DeadLetterQueues deadLetterQueues() {
+    return new DeadLetterQueues(this);
+  }
+
   @Override
   public void doubtIndexOf(String deadLetterQueue) {
-    DeadLetterQueues queues = new DeadLetterQueues(this);
-    if (queues.all().contains(deadLetterQueue)) {
-      queues.doubt(deadLetterQueue);
+    if (deadLetterQueues().all().contains(deadLetterQueue)) {
+      deadLetterQueues().doubt(deadLetterQueue);
     }
   }
 
@@ -111,7 +122,7 @@ public final class Ledger extends Transactions implements DeliveryLedger {
   @Override
   public void catchUp() {
     if (isShared()) {
-      long changes = read(counter::changesOfOthers);
+      long changes = counter.changesOfOthers(this);
       if (changes != changesOfOthers) {
         commitNothing();
         counter.countLatestAsProgress();

@@ -18,15 +18,10 @@ public final class SessionStore {
   }
 
   public boolean has(String id) {
-    return ledger.read(
-        db ->
-            db.select("SELECT 1 FROM sessions WHERE id = ?", id)
-                .mapTo(Integer.class)
-                .findOne()
-                .isPresent());
+    return ledger.find(String.class, "SELECT id FROM sessions WHERE id = ?", id).isPresent();
   }
 
   public void remove(String id) {
-    ledger.write(db -> db.execute("DELETE FROM sessions WHERE id = ?", id));
+    ledger.update("DELETE FROM sessions WHERE id = ?", id);
   }
 }

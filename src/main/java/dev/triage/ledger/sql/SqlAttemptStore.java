@@ -2,21 +2,17 @@ package dev.triage.ledger.sql;
 
 import dev.triage.ledger.AttemptStore;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
-final class SqlAttemptStore implements AttemptStore {
-  private final Transactions ledger;
-
-  SqlAttemptStore(Transactions ledger) {
-    this.ledger = ledger;
-  }
+record SqlAttemptStore(Transactions ledger) implements AttemptStore {
+  public record Attempt(String step, String progress) {}
 
   @Override
   public void save(String queue, String messageId, String step, String progress) {
-    long now = ledger.clock().millis();
     ledger.update(
         "INSERT INTO attempts (queue, message_id, step, progress, updated_at)"
             + " VALUES (?, ?, ?, ?, ?) ON CONFLICT (queue, message_id, step)"
@@ -25,30 +21,20 @@ final class SqlAttemptStore implements AttemptStore {
         messageId,
         step,
         progress,
-        now);
+        ledger.now());
   }
 
   @Override
   public Map<String, String> of(String queue, String messageId) {
-    return ledger.read(
-        db ->
-            db
-                .select(
-                    "SELECT step, progress FROM attempts WHERE queue = ? AND message_id = ?",
-                    queue,
-                    messageId)
-                .map((row, context) -> Map.entry(row.getString(1), row.getString(2)))
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    String sql = "SELECT step, progress FROM attempts WHERE queue = ? AND message_id = ?";
+    return ledger.list(Attempt.class, sql, queue, messageId).stream()
+        .collect(Collectors.toMap(Attempt::step, Attempt::progress));
   }
 
   @Override
   public Set<String> messagesOn(String queue) {
-    return ledger.read(
-        db ->
-            db.select("SELECT DISTINCT message_id FROM attempts WHERE queue = ?", queue)
-                .mapTo(String.class)
-                .set());
+    String sql = "SELECT DISTINCT message_id FROM attempts WHERE queue = ?";
+    return new HashSet<>(ledger.list(String.class, sql, queue));
   }
 
   @Override

@@ -2,31 +2,22 @@ package dev.triage.ledger.sql;
 
 import dev.triage.ledger.CallStore;
 import dev.triage.model.CallRecord;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.statement.PreparedBatch;
-import org.jdbi.v3.core.statement.StatementContext;
 
-final class SqlCallStore implements CallStore {
+record SqlCallStore(Transactions ledger) implements CallStore {
   private static final int PRUNED_AT_ONCE = 2_000;
-  private static final String COLUMNS =
-      "call_key, letter_id, step, signature, target, fingerprint, replays, claim";
+  private static final String SELECT =
+      "SELECT call_key AS key, letter_id, step, signature, target, fingerprint, replays, claim, ";
   private static final String EXPIRED =
       "c.keep_until < :now AND NOT EXISTS (SELECT 1 FROM letters WHERE letters.id = c.letter_id"
           + " AND letters.state NOT IN ('delivered', 'discarded'))";
 
-  private final Transactions ledger;
-
-  SqlCallStore(Transactions ledger) {
-    this.ledger = ledger;
-  }
-
   @Override
   public CallRecord claim(CallRecord row) {
-    long until = ledger.clock().millis() + KEPT_UNSETTLED.toMillis();
+    long until = ledger.now() + KEPT_UNSETTLED.toMillis();
     int added =
         ledger.update(
             "INSERT INTO calls (call_key, letter_id, step, signature, target, fingerprint, replays,"
@@ -52,84 +43,46 @@ final class SqlCallStore implements CallStore {
 
   /** False if the row has gone meanwhile. */
   private boolean addReference(CallRecord mine) {
-    long now = ledger.clock().millis();
-    long atLeast = now + KEPT_ONCE_SETTLED.toMillis();
+    long until = ledger.now() + KEPT_UNSETTLED.toMillis();
+    long atLeast = ledger.now() + KEPT_ONCE_SETTLED.toMillis();
+    String reference =
+        "INSERT INTO call_references (call_key, letter_id, fingerprint, keep_until)"
+            + " VALUES (:key, :letterId, :fingerprint, :until) ON CONFLICT (call_key, letter_id)"
+            + " DO UPDATE SET fingerprint = excluded.fingerprint, keep_until = excluded.keep_until";
+    // Another instance's pruning may be under way. It misses the reference, but not this.
+    String extend =
+        "UPDATE calls SET keep_until = CASE WHEN keep_until < ? THEN ? ELSE keep_until END"
+            + " WHERE call_key = ?";
     return ledger.compute(
         db -> {
-          db.execute(
-              "INSERT INTO call_references (call_key, letter_id, fingerprint, keep_until)"
-                  + " VALUES (?, ?, ?, ?) ON CONFLICT (call_key, letter_id) DO UPDATE"
-                  + " SET fingerprint = excluded.fingerprint, keep_until = excluded.keep_until",
-              mine.key(),
-              mine.letterId(),
-              mine.fingerprint(),
-              now + KEPT_UNSETTLED.toMillis());
-          // Another instance's pruning may be under way. It misses the reference, but not this.
-          return db.execute(
-                  "UPDATE calls SET keep_until = CASE WHEN keep_until < ? THEN ?"
-                      + " ELSE keep_until END WHERE call_key = ?",
-                  atLeast,
-                  atLeast,
-                  mine.key())
-              > 0;
+          db.createUpdate(reference).bindMethods(mine).bind("until", until).execute();
+          return db.execute(extend, atLeast, atLeast, mine.key()) > 0;
         });
   }
 
   @Override
   public Optional<CallRecord> find(String key) {
-    return ledger.read(
-        db ->
-            db.select(
-                    "SELECT "
-                        + COLUMNS
-                        + ", CASE WHEN length(reply) > ? THEN '' ELSE reply END AS reply"
-                        + " FROM calls WHERE call_key = ?",
-                    LARGE_FROM,
-                    key)
-                .map(SqlCallStore::read)
-                .findOne());
+    String reply = "CASE WHEN length(reply) > ? THEN '' ELSE reply END AS reply";
+    return ledger.find(
+        CallRecord.class, SELECT + reply + " FROM calls WHERE call_key = ?", LARGE_FROM, key);
   }
 
   @Override
   public String replyOf(CallRecord row) {
-    return ledger.read(
-        db ->
-            db.select("SELECT reply FROM calls WHERE call_key = ?", row.key())
-                .mapTo(String.class)
-                .one());
+    String sql = "SELECT reply FROM calls WHERE call_key = ?";
+    return ledger.read(db -> db.select(sql, row.key()).mapTo(String.class).one());
   }
 
   @Override
   public void dropLargeReplies(Collection<String> letterIds, String placeholder) {
-    for (String id : letterIds) {
-      ledger.update(
-          "UPDATE calls SET reply = ? WHERE letter_id = ? AND length(reply) > ?",
-          placeholder,
-          id,
-          LARGE_FROM);
-    }
-  }
-
-  private static CallRecord read(ResultSet row, StatementContext context) throws SQLException {
-    return new CallRecord(
-        row.getString("call_key"),
-        row.getString("letter_id"),
-        row.getString("step"),
-        row.getString("signature"),
-        row.getString("target"),
-        row.getString("fingerprint"),
-        row.getInt("replays"),
-        row.getString("claim"),
-        row.getString("reply"));
+    String sql = "UPDATE calls SET reply = ? WHERE letter_id = ? AND length(reply) > ?";
+    letterIds.forEach(id -> ledger.update(sql, placeholder, id, LARGE_FROM));
   }
 
   @Override
   public void finish(CallRecord row, String reply) {
-    ledger.update(
-        "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?",
-        reply,
-        row.key(),
-        row.claim());
+    String sql = "UPDATE calls SET reply = ? WHERE call_key = ? AND claim = ?";
+    ledger.update(sql, reply, row.key(), row.claim());
   }
 
   @Override
@@ -139,35 +92,23 @@ final class SqlCallStore implements CallStore {
 
   @Override
   public List<CallRecord> of(String letterId) {
-    return ledger.read(
-        db ->
-            db.select(
-                    "SELECT "
-                        + COLUMNS
-                        + ", NULL AS reply FROM calls WHERE call_key IN ("
-                        + "SELECT call_key FROM calls WHERE letter_id = ? UNION"
-                        + " SELECT call_key FROM call_references JOIN calls"
-                        + " USING (call_key, fingerprint) WHERE call_references.letter_id = ?)",
-                    letterId,
-                    letterId)
-                .map(SqlCallStore::read)
-                .list());
+    String keys =
+        "SELECT call_key FROM calls WHERE letter_id = ? UNION"
+            + " SELECT call_key FROM call_references JOIN calls"
+            + " USING (call_key, fingerprint) WHERE call_references.letter_id = ?";
+    String sql = SELECT + "NULL AS reply FROM calls WHERE call_key IN (" + keys + ")";
+    return ledger.list(CallRecord.class, sql, letterId, letterId);
   }
 
   @Override
   public long countFinished(String letterId) {
-    return ledger.read(
-        db ->
-            db.select(
-                    "SELECT COUNT(*) FROM calls WHERE letter_id = ? AND reply IS NOT NULL",
-                    letterId)
-                .mapTo(Long.class)
-                .one());
+    String sql = "SELECT COUNT(*) FROM calls WHERE letter_id = ? AND reply IS NOT NULL";
+    return ledger.find(Long.class, sql, letterId).orElseThrow();
   }
 
   @Override
   public void settled(Collection<String> letterIds) {
-    long until = ledger.clock().millis() + KEPT_ONCE_SETTLED.toMillis();
+    long until = ledger.now() + KEPT_ONCE_SETTLED.toMillis();
     ledger.write(
         db -> {
           for (String table : List.of("calls", "call_references", "key_uses")) {

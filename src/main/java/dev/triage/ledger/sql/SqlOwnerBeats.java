@@ -2,13 +2,7 @@ package dev.triage.ledger.sql;
 
 import dev.triage.ledger.OwnerBeats;
 
-final class SqlOwnerBeats implements OwnerBeats {
-  private final Transactions ledger;
-
-  SqlOwnerBeats(Transactions ledger) {
-    this.ledger = ledger;
-  }
-
+record SqlOwnerBeats(Transactions ledger) implements OwnerBeats {
   @Override
   public void raise(String queue) {
     ledger.housekeep(
@@ -21,11 +15,6 @@ final class SqlOwnerBeats implements OwnerBeats {
 
   @Override
   public long of(String queue) {
-    return ledger.read(
-        db ->
-            db.select("SELECT beat FROM owners WHERE queue = ?", queue)
-                .mapTo(Long.class)
-                .findOne()
-                .orElse(0L));
+    return ledger.find(Long.class, "SELECT beat FROM owners WHERE queue = ?", queue).orElse(0L);
   }
 }

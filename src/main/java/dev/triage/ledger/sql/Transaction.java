@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
+import org.jspecify.annotations.Nullable;
 
 /** What the changes of one group share: the handle, and the statements prepared on it. */
 final class Transaction {
@@ -18,7 +19,7 @@ final class Transaction {
   }
 
   /** Plain JDBC, because calls wait in line for these, and Jdbi prepares a statement each time. */
-  int update(String sql, Object... values) {
+  int update(String sql, @Nullable Object... values) {
     try {
       return bind(sql, values).executeUpdate();
     } catch (SQLException e) {
@@ -34,7 +35,7 @@ final class Transaction {
     }
   }
 
-  private PreparedStatement bind(String sql, Object... values) throws SQLException {
+  private PreparedStatement bind(String sql, @Nullable Object... values) throws SQLException {
     PreparedStatement statement = prepared.get(sql);
     if (statement == null) {
       statement = db.getConnection().prepareStatement(sql);
@@ -42,7 +43,8 @@ final class Transaction {
       prepared.put(sql, statement);
     }
     for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
+      statement.setObject(
+          i + 1, values[i] instanceof String text ? Transactions.storable(text) : values[i]);
     }
     return statement;
   }

@@ -4,16 +4,31 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.triage.ledger.Database;
 import dev.triage.ledger.LedgerException;
 import dev.triage.util.Clock;
+import java.sql.Types;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
+import org.jdbi.v3.core.argument.AbstractArgumentFactory;
+import org.jdbi.v3.core.argument.Argument;
+import org.jdbi.v3.core.config.ConfigRegistry;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
+import org.jdbi.v3.core.result.ResultIterable;
+import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
-/** The ledger's connections, and the ways to read and write. Each may throw LedgerException. */
+/**
+ * The ledger's connections, and the ways to read and write. Each may throw LedgerException, and
+ * makes the text that it binds {@link #storable}.
+ */
 public abstract class Transactions implements AutoCloseable {
+  private static final int CHUNK = 500;
+
   private final Database database;
   private final Clock clock;
   private final HikariDataSource pool;
@@ -34,8 +49,9 @@ public abstract class Transactions implements AutoCloseable {
     this.clock = clock;
     this.pool = pool;
     this.writer = writer;
-    this.jdbi = Jdbi.create(pool);
-    this.counter = new CommitCounter(Jdbi.create(writer), database);
+    this.jdbi = Jdbi.create(pool).registerArgument(new StorableText());
+    this.counter =
+        new CommitCounter(Jdbi.create(writer).registerArgument(new StorableText()), database);
     this.commits = new GroupCommit(counter, clock);
   }
 
@@ -44,8 +60,8 @@ public abstract class Transactions implements AutoCloseable {
     return database instanceof Database.Postgres;
   }
 
-  Clock clock() {
-    return clock;
+  long now() {
+    return clock.millis();
   }
 
   /** Throws from a write that has failed until one succeeds. A full ledger can still be read. */
@@ -71,6 +87,20 @@ public abstract class Transactions implements AutoCloseable {
     }
   }
 
+  /** A row is a single value, or a record whose components are named after the columns. */
+  <T> List<T> list(Class<T> type, String sql, Object... values) {
+    return read(db -> rows(db.select(sql, values), type).list());
+  }
+
+  /** As {@link #list}, for a query that has at most one row. */
+  <T> Optional<T> find(Class<T> type, String sql, Object... values) {
+    return read(db -> rows(db.select(sql, values), type).findOne());
+  }
+
+  private static <T> ResultIterable<T> rows(Query query, Class<T> type) {
+    return type.isRecord() ? query.map(ConstructorMapper.of(type)) : query.mapTo(type);
+  }
+
   /**
    * Makes a change in a transaction, and returns when it is on disk. The change may run on another
    * thread, and may run again after a rollback, so it must do nothing but SQL. Other writers wait
@@ -89,8 +119,8 @@ public abstract class Transactions implements AutoCloseable {
     return commit(true, shared -> change.apply(shared.db));
   }
 
-  /** As {@link #write}, for one statement that a call waits for. Returns how many rows changed. */
-  int update(String sql, Object... values) {
+  /** As {@link #write}, for one statement. Returns how many rows changed. */
+  int update(String sql, @Nullable Object... values) {
     return commit(true, shared -> shared.update(sql, values));
   }
 
@@ -138,6 +168,29 @@ public abstract class Transactions implements AutoCloseable {
   /** Text as both databases can store it: PostgreSQL refuses the NUL character. */
   public static String storable(String text) {
     return text.replace('\0', '\uFFFD');
+  }
+
+  private static final class StorableText extends AbstractArgumentFactory<String> {
+    StorableText() {
+      super(Types.VARCHAR);
+    }
+
+    @Override
+    protected Argument build(String text, ConfigRegistry config) {
+      return (position, statement, context) -> statement.setString(position, storable(text));
+    }
+  }
+
+  /** The list in parts that are small enough for one statement or transaction. */
+  public static <T> List<List<T>> chunks(List<T> all) {
+    return IntStream.iterate(0, from -> from < all.size(), from -> from + CHUNK)
+        .mapToObj(from -> all.subList(from, Math.min(all.size(), from + CHUNK)))
+        .toList();
+  }
+
+  /** The condition that a column has one of so many values, at least one. */
+  static String in(String column, int values) {
+    return column + " IN (?" + ", ?".repeat(values - 1) + ")";
   }
 
   @Override

@@ -3,8 +3,8 @@ package dev.triage.ledger.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.ledger.CallStore;
-import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.model.CallRecord;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
@@ -70,9 +70,19 @@ class CallStoreTest {
     pruneAfterDays(400);
     assertThat(calls.find("key")).isPresent();
 
-    letters.left(List.of(life), DeadLetterIndex.DISCARDED);
+    letters.left(List.of(life), State.DISCARDED);
     pruneAfterDays(400);
     assertThat(calls.find("key")).isEmpty();
+  }
+
+  @Test
+  void aNulCharacterIsStoredAndLookedUpAsTheReplacementCharacter() {
+    ledger.attempts().save("in", "a\0b", "step", "{}");
+    assertThat(ledger.attempts().of("in", "a\0b")).containsOnlyKeys("step");
+    assertThat(ledger.attempts().messagesOn("in")).containsExactly("a\uFFFDb");
+
+    ledger.attempts().forget("in", List.of("a\0b"));
+    assertThat(ledger.attempts().messagesOn("in")).isEmpty();
   }
 
   @Test

@@ -1,6 +1,5 @@
-package dev.triage.deadletter.recovery;
+package dev.triage.ledger;
 
-import dev.triage.ledger.sql.DeadLetterSearch.Filter;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import java.time.Instant;
@@ -46,7 +45,7 @@ public record Selection(
     return new Selection(ids, "", "", "", "", 0, 0, "", 0);
   }
 
-  static String typed(String name) {
+  public static String typed(String name) {
     return name.strip().toLowerCase(Locale.ROOT);
   }
 
@@ -65,16 +64,12 @@ public record Selection(
     return !describe().equals("all");
   }
 
-  Filter filter() {
-    return new Filter(ids, feed, bucket, reason, group, since, until, search);
-  }
-
-  long most() {
+  public long most() {
     return limit == 0 ? Integer.MAX_VALUE : limit;
   }
 
   /** As options of the command line, for the audit trail. */
-  String describe() {
+  public String describe() {
     StringJoiner words = new StringJoiner(" ").setEmptyValue("all");
     ids.forEach(words::add);
     option(words, "feed", feed);

@@ -5,6 +5,7 @@ import dev.triage.alert.Alert;
 import dev.triage.alert.Alerts;
 import dev.triage.config.AlertsConfig;
 import dev.triage.config.ConfigException;
+import dev.triage.util.Threads;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -68,9 +69,7 @@ public final class CamelAlertSender implements Alerts.Sender {
   @Override
   public void send(String destination, Alert alert) throws IOException, InterruptedException {
     FutureTask<Exchange> send = new FutureTask<>(() -> exchange(destination, alert));
-    Thread thread = new Thread(send, "alert-call");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.daemon("alert-call").newThread(send).start();
     try {
       Exception failure = send.get(limit.toMillis(), TimeUnit.MILLISECONDS).getException();
       if (failure != null) {
@@ -103,12 +102,9 @@ public final class CamelAlertSender implements Alerts.Sender {
   private static String queryAsWritten(String destination, HttpEndpoint endpoint) {
     String kept = "&" + endpoint.getHttpUri().getRawQuery();
     return Arrays.stream(destination.substring(destination.indexOf('?') + 1).split("&"))
-        .filter(
-            pair -> kept.contains("&" + pair.split("=", 2)[0] + (pair.contains("=") ? "=" : "")))
-        .map(
-            pair ->
-                UnsafeUriCharactersEncoder.encodeHttpURI(
-                    pair.replaceFirst("=RAW\\((.*)\\)$", "=$1")))
+        .filter(pair -> kept.contains("&" + pair.replaceFirst("(?s)=.*", "=")))
+        .map(pair -> pair.replaceFirst("=RAW\\((.*)\\)$", "=$1"))
+        .map(UnsafeUriCharactersEncoder::encodeHttpURI)
         .collect(Collectors.joining("&"));
   }
 
@@ -123,12 +119,9 @@ public final class CamelAlertSender implements Alerts.Sender {
       options.put("useHeaderSubject", !destination.contains("subject="));
     }
     StringBuilder uri = new StringBuilder(destination);
+    options.keySet().removeIf(name -> destination.contains(name + "="));
     options.forEach(
-        (name, value) -> {
-          if (!destination.contains(name + "=")) {
-            uri.append(uri.indexOf("?") < 0 ? '?' : '&').append(name).append('=').append(value);
-          }
-        });
+        (name, value) -> uri.append(uri.indexOf("?") < 0 ? "?" : "&").append(name + "=" + value));
     return uri.toString();
   }
 
@@ -143,13 +136,12 @@ public final class CamelAlertSender implements Alerts.Sender {
       message.setHeader(Exchange.HTTP_METHOD, "POST");
       message.setHeader(Exchange.CONTENT_TYPE, "application/json; charset=UTF-8");
     }
+    // In Slack, <!channel> in a partner's reply would wake everyone, and <a|b> hide a link.
+    String text = alert.text().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
     message.setBody(
         JsonNodeFactory.instance
             .objectNode()
-            // In Slack, <!channel> in a partner's reply would wake everyone, and <a|b> hide a link.
-            .put(
-                "text",
-                alert.text().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+            .put("text", text)
             .put("mrkdwn", false)
             .put("kind", alert.kind().toString())
             .put("feed", alert.feed())

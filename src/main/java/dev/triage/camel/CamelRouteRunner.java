@@ -46,17 +46,14 @@ public record CamelRouteRunner(
 
   @Override
   public void run(RouteRun run) {
-    Origin origin = run.message.origin;
-    Exchange exchange;
-    MessageContext message;
+    Run read;
     try {
-      exchange = MessageReader.exchange(feed, origin.message(), origin);
-      message = new MessageContext(feed, origin, run.message.keys().entity(), exchange);
+      read = new Run(run);
     } catch (UnprocessableMessageException e) {
       run.failed(e);
       return;
     }
-    new Run(run, message, exchange).start();
+    read.start();
   }
 
   @Override
@@ -80,10 +77,11 @@ public record CamelRouteRunner(
     private final RunContext context;
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    Run(RouteRun run, MessageContext message, Exchange exchange) {
+    Run(RouteRun run) {
+      Origin origin = run.message.origin;
       this.run = run;
-      this.message = message;
-      this.exchange = exchange;
+      this.exchange = MessageReader.exchange(feed, origin.message(), origin);
+      this.message = new MessageContext(feed, origin, run.message.keys().entity(), exchange);
       this.context = new RunContext(calls, run, this);
     }
 

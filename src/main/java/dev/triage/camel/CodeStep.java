@@ -4,11 +4,11 @@ import dev.triage.camel.definition.Definitions;
 import dev.triage.model.Step;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
@@ -27,7 +27,7 @@ final class CodeStep extends DelegateAsyncProcessor {
   private static final class WatchedHeaders extends CaseInsensitiveMap {
     private static final long serialVersionUID = 1L;
 
-    private final transient Set<String> set = new HashSet<>();
+    private final transient Set<String> set = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
     @Override
     public @Nullable Object put(String name, @Nullable Object value) {
@@ -78,16 +78,12 @@ final class CodeStep extends DelegateAsyncProcessor {
     return processor.process(
         exchange,
         doneSync -> {
-          exchange
-              .getMessage()
-              .getHeaders()
-              .forEach(
-                  (name, value) -> {
-                    if (value != before.get(name)
-                        || watched.set.stream().anyMatch(name::equalsIgnoreCase)) {
-                      context.headers.setByRoute(name, value);
-                    }
-                  });
+          for (var header : exchange.getMessage().getHeaders().entrySet()) {
+            String name = header.getKey();
+            if (header.getValue() != before.get(name) || watched.set.contains(name)) {
+              context.headers.setByRoute(name, header.getValue());
+            }
+          }
           if (mayWriteUris) {
             valuesOf(exchange).stream()
                 .filter(value -> !old.contains(value))

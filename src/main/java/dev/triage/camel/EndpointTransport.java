@@ -11,7 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import org.apache.camel.AsyncProducer;
@@ -117,15 +117,11 @@ final class EndpointTransport extends CamelTransport {
   @Override
   public String describe(int limit) {
     StringBuilder text = new StringBuilder(destination() + "\n");
-    if (use != Headers.READ) {
-      new TreeMap<>(outgoing)
-          .forEach(
-              (name, value) -> {
-                if (!name.matches("JMS(?!CorrelationID|XGroupID|Type).*|Camel.*")) {
-                  text.append(
-                      name + ": " + (Secrets.isSensitive(name) ? Secrets.MASK : value) + "\n");
-                }
-              });
+    for (String name : new TreeSet<>(outgoing.keySet())) {
+      if (use != Headers.READ && !name.matches("JMS(?!CorrelationID|XGroupID|Type).*|Camel.*")) {
+        Object shown = Secrets.isSensitive(name) ? Secrets.MASK : outgoing.get(name);
+        text.append(name + ": " + shown + "\n");
+      }
     }
     return text + "\n" + bodyText(limit);
   }
@@ -171,22 +167,14 @@ final class EndpointTransport extends CamelTransport {
     Map<String, Object> added = new LinkedHashMap<>();
     Map<String, Object> restored = new CaseInsensitiveMap(headersBefore);
     if (thrown == null) {
-      message
-          .getHeaders()
-          .forEach(
-              (name, value) -> {
-                if (value != null && !value.equals(outgoing.get(name))) {
-                  added.put(name, value);
-                }
-              });
+      added.putAll(message.getHeaders());
+      added
+          .entrySet()
+          .removeIf(it -> it.getValue() == null || it.getValue().equals(outgoing.get(it.getKey())));
       // A producer removes a header that is meant for one send, such as CamelJmsDestinationName.
-      restored
-          .keySet()
-          .removeIf(
-              name ->
-                  MessageReader.steersCamel(name)
-                      && message.getHeader(name) == null
-                      && outgoing.containsKey(name));
+      outgoing.keySet().stream()
+          .filter(name -> MessageReader.steersCamel(name) && message.getHeader(name) == null)
+          .forEach(restored::remove);
     }
     message.setHeaders(restored);
     return new RecordedResponse(added, message.getBody() == bodyBefore, message.getBody());

@@ -5,7 +5,6 @@ import dev.triage.call.RunContext;
 import dev.triage.call.Transport;
 import dev.triage.camel.definition.StepReader;
 import dev.triage.model.Step;
-import java.util.function.BiFunction;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.Consumer;
@@ -26,9 +25,9 @@ import org.apache.camel.support.service.ServiceHelper;
  * it, the send becomes a {@link Call}. Any other exchange passes straight through.
  */
 public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpoint {
-  /** Makes the transports that go through a producer. */
+  /** Makes the transport for one attempt. The producer is the endpoint's own. */
   public interface TransportFactory {
-    BiFunction<Exchange, StepPath, Transport> through(AsyncProducer producer);
+    Transport create(Exchange exchange, StepPath path, AsyncProducer producer);
   }
 
   private final Endpoint endpoint;
@@ -88,14 +87,11 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
 
   private final class Guard extends DefaultAsyncProducer {
     private final AsyncProducer producer;
-    private final BiFunction<Exchange, StepPath, Transport> transports;
-    private final Step asRecipient;
+    private final Step asRecipient = StepReader.recipient(endpoint.getEndpointUri());
 
     Guard(AsyncProducer producer) {
       super(FeedEndpoint.this);
       this.producer = producer;
-      this.transports = factory.through(producer);
-      this.asRecipient = StepReader.recipient(endpoint.getEndpointUri());
     }
 
     @Override
@@ -105,12 +101,12 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
         return producer.process(exchange, callback);
       }
       if (path.kind == Step.Kind.RECIPIENTS || path.kind == Step.Kind.SLIP) {
-        return StepMarker.mark(asRecipient, this, exchange, callback);
+        return new StepMarker(asRecipient, null, this).process(exchange, callback);
       }
       RunContext run = path.scope.run();
       Transport transport;
       try {
-        transport = transports.apply(exchange, path);
+        transport = factory.create(exchange, path, producer);
       } catch (RuntimeException e) {
         exchange.setException(e);
         callback.done(true);

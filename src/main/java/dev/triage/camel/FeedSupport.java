@@ -1,6 +1,7 @@
 package dev.triage.camel;
 
 import dev.triage.call.Effect;
+import dev.triage.camel.EndpointTransport.Headers;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.definition.StepReader;
 import dev.triage.camel.http.FeedHttpComponent;
@@ -41,15 +42,14 @@ public final class FeedSupport {
     }
     // Without this, `uri: activemq` with a destinationName among its parameters names no queue.
     context.getRegistry().bind("queueUris", new QueueUris());
-    context.getCamelContextExtension().registerEndpointCallback(FeedSupport::guard);
-    context
-        .getCamelContextExtension()
-        .addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
+    var extension = context.getCamelContextExtension();
+    extension.registerEndpointCallback(FeedSupport::guard);
+    extension.addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
   }
 
   /** Gives a route on a feed's path Triage's error handler. */
   public static void watch(RouteDefinition route) {
-    route.setErrorHandlerFactory(TriageErrorHandler.factory());
+    route.setErrorHandlerFactory(new TriageErrorHandler.Factory());
   }
 
   /** The steps that a feed can reach by ledger id, once the context has started. */
@@ -102,23 +102,21 @@ public final class FeedSupport {
       jms.setJmsKeyFormatStrategy(new PassThroughJmsKeyFormatStrategy());
     }
     String scheme = Schemes.schemeOf(uri);
-    EndpointTransport.Headers headers =
+    Headers headers =
         switch (scheme) {
-          case "sql", "sql-stored", "jdbc", "file", "seda" -> EndpointTransport.Headers.READ;
-          case "jms", "activemq" -> EndpointTransport.Headers.PASSED_ON;
-          default -> EndpointTransport.Headers.SENT;
+          case "sql", "sql-stored", "jdbc", "file", "seda" -> Headers.READ;
+          case "jms", "activemq" -> Headers.PASSED_ON;
+          default -> Headers.SENT;
         };
+    Effect effect = Effects.of(endpoint);
     return new FeedEndpoint(
         endpoint,
-        producer -> {
-          Effect effect = Effects.of(endpoint);
-          return (exchange, path) -> {
-            if (Schemes.isInMemory(uri) && path.scope.run() != null) {
-              throw new UnprocessableMessageException(
-                  Reason.REJECTED, scheme + ":" + Schemes.HAND_OFF);
-            }
-            return new EndpointTransport(exchange, path, producer, headers, effect);
-          };
+        (exchange, path, producer) -> {
+          if (Schemes.isInMemory(uri) && path.scope.run() != null) {
+            throw new UnprocessableMessageException(
+                Reason.REJECTED, scheme + ":" + Schemes.HAND_OFF);
+          }
+          return new EndpointTransport(exchange, path, producer, headers, effect);
         });
   }
 
@@ -129,8 +127,7 @@ public final class FeedSupport {
     Step step = StepReader.of(definition);
     steps.put(node, step);
     Processor watched = CodeStep.around(definition, step, target);
-    Processor marked =
-        new StepMarker(step, new StepTracker(camel, definition, step.label(), watched));
+    Processor marked = new StepMarker(step, StepTasks.of(camel, definition, step.label()), watched);
     return step.unwatched() ? new RetryProcessor(marked, step.tried()) : marked;
   }
 

@@ -15,13 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeaderOrigins {
   /** One header of one reply. The value counts by identity, which copies of a message keep. */
-  private static final class Replied {
-    private final String name;
-    private final Object value;
-
-    Replied(String name, Object value) {
-      this.name = lower(name);
-      this.value = value;
+  private record Replied(String name, Object value) {
+    Replied {
+      name = lower(name);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.triage.camel;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
+import static org.apache.camel.util.StringHelper.startsWithIgnoreCase;
+
 import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.camel.uri.KeyText;
 import dev.triage.config.Order;
@@ -9,7 +12,6 @@ import dev.triage.messaging.InboundMessage;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.partner.errors.Exceptions;
-import dev.triage.policy.Reason;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -100,11 +102,7 @@ public final class MessageReader {
   }
 
   public static boolean steersCamel(String header) {
-    return header.regionMatches(true, 0, "Camel", 0, 5)
-        || header.regionMatches(true, 0, "org.apache.camel", 0, 16);
-  }
-
-  private static UnprocessableMessageException unreadable(String why) {
-    return new UnprocessableMessageException(Reason.UNREADABLE, why);
+    return startsWithIgnoreCase(header, "Camel")
+        || startsWithIgnoreCase(header, "org.apache.camel");
   }
 }

@@ -1,7 +1,6 @@
 package dev.triage.camel;
 
 import dev.triage.call.MissingReply;
-import dev.triage.camel.mapping.JsonBody;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.config.Secrets;
 import dev.triage.delivery.PendingMessage;
@@ -14,7 +13,6 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
-import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -82,10 +80,9 @@ public final class Replies {
     if (body instanceof MissingReply reply) {
       throw reply.exception();
     } else if (body instanceof Map || body instanceof Collection) {
-      return JsonBody.write(body);
+      return ValueText.json(body);
     } else if (body instanceof byte[] bytes) {
-      return Objects.requireNonNullElse(
-          Text.decode(bytes, StandardCharsets.UTF_8, bytes.length), bytes);
+      return Objects.requireNonNullElse(Text.utf8(bytes), bytes);
     }
     if (body != null && hasOwnForm(body)) {
       return ValueText.of(body, ",", Objects.requireNonNull(result.getExchange()));

@@ -87,7 +87,7 @@ final class RetryProcessor extends DelegateAsyncProcessor {
       return completion -> {
         exchange.setProperty(ExchangePropertyKey.EXCEPTION_CAUGHT, why);
         path.enter(Step.implied(of.path(), "", of.step()), exchange);
-        new RetryProcessor(new StepMarker(Step.FALLBACK, route), false)
+        new RetryProcessor(new StepMarker(Step.FALLBACK, null, route), false)
             .process(
                 exchange,
                 doneSync -> {

@@ -2,11 +2,11 @@ package dev.triage.camel;
 
 import dev.triage.call.Completion;
 import dev.triage.call.RunContext;
+import dev.triage.delivery.Activity;
 import dev.triage.delivery.CrashMarks;
 import dev.triage.model.Step;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.camel.AsyncCallback;
-import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelExchangeException;
 import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
@@ -16,25 +16,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands around each step, inside its error handler. It keeps the path, which names the calls
- * within the step, and notes where an exception arose.
+ * within the step, notes in the run's {@link Activity} when the step begins and ends, and notes
+ * where an exception arose.
  */
 final class StepMarker extends DelegateAsyncProcessor {
   private final Step step;
+  private final Activity.@Nullable Task task;
 
-  StepMarker(Step step, Processor target) {
+  /** {@code task} is null for a step that stands in no route. */
+  StepMarker(Step step, Activity.@Nullable Task task, Processor target) {
     super(target);
     this.step = step;
+    this.task = task;
   }
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
-    return mark(step, processor, exchange, callback);
-  }
-
-  static boolean mark(Step step, AsyncProcessor target, Exchange exchange, AsyncCallback callback) {
     StepPath path = StepPath.of(exchange);
     if (path == null) {
-      return target.process(exchange, callback);
+      return processor.process(exchange, callback);
     }
     RunContext run = path.scope.run();
     if (run != null && run.run().isCut() && step.kind() != Step.Kind.DETACHED) {
@@ -44,7 +44,7 @@ final class StepMarker extends DelegateAsyncProcessor {
     }
     // Camel has threads of its own, for parallel parts and after a delay.
     try (CrashMarks.Scope unused = run == null ? null : run.run().working()) {
-      new Visit(step, path, exchange, callback).run(target);
+      new Visit(path, exchange, callback).start();
     }
     return false;
   }
@@ -68,13 +68,13 @@ final class StepMarker extends DelegateAsyncProcessor {
     }
   }
 
-  private static final class Visit implements AsyncCallback {
-    private final Step step;
+  private final class Visit implements AsyncCallback {
     private final StepPath outside;
     private final Exchange exchange;
     private final AsyncCallback callback;
     private final @Nullable ExchangePropertyKey counter;
     private final @Nullable Object outerCount;
+    private final Activity.@Nullable Span span;
 
     /**
      * The step is over when it has both returned and called back. Camel calls back from a finally
@@ -82,21 +82,22 @@ final class StepMarker extends DelegateAsyncProcessor {
      */
     private final AtomicInteger pending = new AtomicInteger(2);
 
-    Visit(Step step, StepPath outside, Exchange exchange, AsyncCallback callback) {
-      this.step = step;
+    Visit(StepPath outside, Exchange exchange, AsyncCallback callback) {
       this.outside = outside;
       this.exchange = exchange;
       this.callback = callback;
       this.counter = StepPath.counterOf(step.kind());
       this.outerCount = counter == null ? null : exchange.getProperty(counter);
+      Activity activity = outside.scope.activity();
+      this.span = activity == null || task == null ? null : activity.begin(task);
     }
 
-    void run(AsyncProcessor target) {
+    void start() {
       if (step.kind() != Step.Kind.PLAIN) {
         outside.enter(step, exchange);
       }
       try {
-        target.process(exchange, this);
+        processor.process(exchange, this);
       } catch (RuntimeException | Error e) {
         exchange.setException(e);
         if (pending.getAndSet(0) > 0) {
@@ -115,6 +116,9 @@ final class StepMarker extends DelegateAsyncProcessor {
     }
 
     private void leave() {
+      if (span != null) {
+        span.end();
+      }
       if (step.kind() != Step.Kind.PLAIN) {
         outside.putOn(exchange);
       }

@@ -84,13 +84,8 @@ public final class StepPath implements SafeCopyProperty {
 
   /** The exchange's path, which takes note of a split part or a loop round that has just begun. */
   public static @Nullable StepPath of(Exchange exchange) {
-    StepPath path = peek(exchange);
+    StepPath path = exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, StepPath.class);
     return path == null ? null : path.indexed(exchange);
-  }
-
-  /** As {@link #of}, but takes note of nothing. */
-  static @Nullable StepPath peek(Exchange exchange) {
-    return exchange.getExchangeExtension().getSafeCopyProperty(PROPERTY, StepPath.class);
   }
 
   /** Null if the exchange is not on a feed. */

@@ -20,10 +20,6 @@ import org.jspecify.annotations.Nullable;
  * is still a failure after that is noted in the run. It never acknowledges.
  */
 final class TriageErrorHandler extends DefaultErrorHandler {
-  static {
-    ErrorHandlerReifier.registerReifier(
-        Factory.class, (route, factory) -> new Reifier(route, (Factory) factory));
-  }
 
   private TriageErrorHandler(CamelContext context, @Nullable Processor step) {
     super(
@@ -36,10 +32,6 @@ final class TriageErrorHandler extends DefaultErrorHandler {
         null,
         null,
         null);
-  }
-
-  static ErrorHandlerFactory factory() {
-    return new Factory();
   }
 
   private static RedeliveryPolicy silent() {
@@ -76,7 +68,11 @@ final class TriageErrorHandler extends DefaultErrorHandler {
         });
   }
 
-  private static final class Factory implements ErrorHandlerFactory {
+  static final class Factory implements ErrorHandlerFactory {
+    static {
+      ErrorHandlerReifier.registerReifier(Factory.class, Reifier::new);
+    }
+
     @Override
     public boolean supportTransacted() {
       return false;
@@ -88,8 +84,8 @@ final class TriageErrorHandler extends DefaultErrorHandler {
     }
   }
 
-  private static final class Reifier extends ErrorHandlerReifier<Factory> {
-    Reifier(Route route, Factory factory) {
+  private static final class Reifier extends ErrorHandlerReifier<ErrorHandlerFactory> {
+    Reifier(Route route, ErrorHandlerFactory factory) {
       super(route, factory);
     }
 

@@ -13,6 +13,10 @@ public final class UnprocessableMessageException extends RuntimeException {
     this.reason = reason;
   }
 
+  public static UnprocessableMessageException unreadable(String why) {
+    return new UnprocessableMessageException(Reason.UNREADABLE, why);
+  }
+
   public String why() {
     return String.valueOf(getMessage());
   }

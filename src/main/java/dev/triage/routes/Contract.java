@@ -14,7 +14,7 @@ import dev.triage.policy.Reply;
 import dev.triage.policy.Retry;
 import dev.triage.policy.Rule;
 import dev.triage.policy.Thrown;
-import dev.triage.policy.Verdict;
+import dev.triage.routes.FeedOutline.Call;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
@@ -43,18 +44,18 @@ public final class Contract {
   }
 
   /** The terms for these of the feed's calls. */
-  public static String of(FeedOutline feed, List<FeedOutline.Call> calls) {
+  public static String of(FeedOutline feed, List<Call> calls) {
     Contract contract = new Contract(feed);
     contract.block("# Delivery terms of the feed " + code(feed.plan().name()));
     contract.ordering();
-    Map<String, List<FeedOutline.Call>> byPartner = new LinkedHashMap<>();
+    Map<String, List<Call>> byPartner = new LinkedHashMap<>();
     calls.forEach(
         call -> byPartner.computeIfAbsent(call.partner().name(), n -> new ArrayList<>()).add(call));
     byPartner.values().forEach(contract::partner);
     if (calls.isEmpty()) {
       contract.block("The route names no partner that is known before a message arrives.");
     }
-    return feed.plan().secrets().mask(contract.text.toString().stripTrailing());
+    return feed.plan().secrets().mask(contract.text.toString().strip());
   }
 
   private void ordering() {
@@ -80,7 +81,7 @@ public final class Contract {
         });
   }
 
-  private void partner(List<FeedOutline.Call> calls) {
+  private void partner(List<Call> calls) {
     PartnerConfig partner = calls.get(0).partner().config();
     Retry retry = feed.plan().config().retryFor(settings, partner);
     boolean http = !calls.get(0).method().isEmpty();
@@ -90,8 +91,8 @@ public final class Contract {
     if (http) {
       headers(partner);
     }
-    schedule(partner, retry, http && !calls.stream().allMatch(FeedOutline.Call::isSafeToRepeat));
-    List<Boolean> kinds = calls.stream().map(FeedOutline.Call::isSafeToRepeat).distinct().toList();
+    schedule(partner, retry, http && !calls.stream().allMatch(Call::isSafeToRepeat));
+    List<Boolean> kinds = calls.stream().map(Call::isSafeToRepeat).distinct().toList();
     for (boolean safe : kinds) {
       String which = safe ? ", where a call may repeat" : ", where it may not";
       block("### What your answer causes" + (kinds.size() > 1 ? which : ""));
@@ -100,60 +101,53 @@ public final class Contract {
     }
   }
 
-  private void calls(List<FeedOutline.Call> calls, PartnerConfig partner, Retry retry) {
-    List<String> rows = new ArrayList<>();
-    for (FeedOutline.Call call : calls) {
-      rows.add(
-          row(
-              code((call.method() + " " + call.uri()).strip()),
-              call.isSafeToRepeat()
-                  ? "At least once: duplicates are possible."
-                  : "Never repeated once you may have acted on it, unless an operator decides so.",
-              retry.attempts() + (call.repeated() ? " for each part" : "")));
+  private void calls(List<Call> calls, PartnerConfig partner, Retry retry) {
+    table("Call", "Duplicates", "Most calls for one message");
+    for (Call call : calls) {
+      row(
+          code((call.method() + " " + call.uri()).strip()),
+          call.isSafeToRepeat()
+              ? "At least once: duplicates are possible."
+              : "Never repeated once you may have acted on it, unless an operator decides so.",
+          retry.attempts() + (call.repeated() ? " for each part" : ""));
     }
-    table(row("Call", "Duplicates", "Most calls for one message"), rows);
     block(
         "A crash on our side can add the call that was then under way, and a replay by an operator"
             + " starts the count again. A call that is refused for its credential is not counted.");
+    String rate =
+        partner.ratePerSecond() == 0 ? "" : " and " + plain(partner.ratePerSecond()) + " a second";
     block(
         "Each of our instances makes at most %s calls at once%s, and waits %s for a whole answer."
-            .formatted(
-                partner.concurrency(),
-                partner.ratePerSecond() == 0
-                    ? ""
-                    : " and " + plain(partner.ratePerSecond()) + " a second",
-                Durations.text(partner.timeout())));
+            .formatted(partner.concurrency(), rate, Durations.text(partner.timeout())));
   }
 
-  private void duties(List<FeedOutline.Call> calls, PartnerConfig partner, boolean http) {
-    List<String> duties = new ArrayList<>();
-    if (calls.stream().anyMatch(FeedOutline.Call::isSafeToRepeat)) {
-      duties.add(
+  private void duties(List<Call> calls, PartnerConfig partner, boolean http) {
+    block("### What you must do");
+    text.append('\n');
+    if (calls.stream().anyMatch(Call::isSafeToRepeat)) {
+      item(
           http
               ? "Make a repeat harmless: act once for each `Idempotency-Key`, and answer a repeat as"
                   + " you answered the first."
                   + keptFor(partner)
               : "Make a repeat harmless.");
     }
-    if (!calls.stream().allMatch(FeedOutline.Call::isSafeToRepeat)) {
-      duties.add("Be able to tell us whether a call took effect when its answer was lost.");
+    if (!calls.stream().allMatch(Call::isSafeToRepeat)) {
+      item("Be able to tell us whether a call took effect when its answer was lost.");
     }
     if (settings.order() == Order.VERSION) {
-      duties.add(
+      item(
           "Keep the highest `Entity-Version` for each `Entity-Key`. Answer a lower one with 2xx, and"
               + " do not apply it.");
     } else if (settings.order() == Order.NONE) {
-      duties.add("Do not rely on the order of calls.");
+      item("Do not rely on the order of calls.");
     }
     if (http) {
-      duties.add(
-          "Answer within %s, and with 2xx only once the message is safe with you."
-              .formatted(Durations.text(partner.timeout())));
-      duties.add("Answer 429 only if you did not act. We honour `Retry-After`.");
-      duties.add("Say what is wrong in the body of a 4xx. An operator reads it.");
+      String timeout = Durations.text(partner.timeout());
+      item("Answer within " + timeout + ", and with 2xx only once the message is safe with you.");
+      item("Answer 429 only if you did not act. We honour `Retry-After`.");
+      item("Say what is wrong in the body of a 4xx. An operator reads it.");
     }
-    block("### What you must do");
-    block(duties.stream().map(duty -> "- " + duty).collect(joining("\n")));
   }
 
   private static String keptFor(PartnerConfig partner) {
@@ -162,38 +156,32 @@ public final class Contract {
   }
 
   private void headers(PartnerConfig partner) {
-    List<String> rows = new ArrayList<>();
-    rows.add(
-        row(
-            "`Idempotency-Key`",
-            "The same on every repeat of a call. New only when an operator replays one that you"
-                + " rejected."));
-    rows.add(row("`X-Correlation-ID`", "The same on all calls of one message. Quote it to us."));
-    rows.add(row("`traceparent`", "W3C trace context."));
+    block("### Headers");
+    table("Header", "Holds");
+    row(
+        "`Idempotency-Key`",
+        "The same on every repeat of a call. New only when an operator replays one that you"
+            + " rejected.");
+    row("`X-Correlation-ID`", "The same on all calls of one message. Quote it to us.");
+    row("`traceparent`", "W3C trace context.");
     String type =
         partner.contentType() == null
             ? "`application/json`, or an XML type for XML"
             : code(partner.contentType());
-    rows.add(row("`Content-Type`", type + ", unless the message has its own."));
+    row("`Content-Type`", type + ", unless the message has its own.");
     if (settings.order() == Order.VERSION) {
-      rows.add(
-          row("`Entity-Key`, `Entity-Version`", "What the message is about, and how new it is."));
+      row("`Entity-Key`, `Entity-Version`", "What the message is about, and how new it is.");
     }
     Auth auth = partner.auth();
     if (auth != null) {
-      rows.add(
-          row(
-              code(auth instanceof Auth.Header own ? own.name() : "Authorization"),
-              "Our credential."));
+      row(code(auth instanceof Auth.Header own ? own.name() : "Authorization"), "Our credential.");
     }
-    partner.forwardHeaders().forEach(name -> rows.add(row(code(name), "If the sender set it.")));
-    block("### Headers");
-    table(row("Header", "Holds"), rows);
+    partner.forwardHeaders().forEach(name -> row(code(name), "If the sender set it."));
     block("The route may add its own.");
   }
 
   private void schedule(PartnerConfig partner, Retry retry, boolean headFirst) {
-    List<String> rows = new ArrayList<>();
+    Map<Integer, String> waits = new LinkedHashMap<>();
     Duration earliest = Duration.ZERO;
     for (int attempt = 1; attempt < retry.attempts() && attempt <= WAITS_SHOWN; attempt++) {
       Duration least = retry.waitAfter(attempt, 0);
@@ -204,13 +192,14 @@ public final class Contract {
       }
       String wait =
           (least.equals(most) ? "" : Durations.text(least) + " to ") + Durations.text(most);
-      rows.add(row(Integer.toString(attempt + 1), wait));
+      waits.put(attempt + 1, wait);
     }
     block("### Retry schedule");
-    if (rows.isEmpty()) {
+    if (waits.isEmpty()) {
       block("There are no retries.");
     } else {
-      table(row("Attempt", "Wait before it"), rows);
+      table("Attempt", "Wait before it");
+      waits.forEach((attempt, wait) -> row(attempt.toString(), wait));
       block(
           "No wait is over %s unless you ask for it. We stop after attempt %s, or %s after the first."
               .formatted(
@@ -233,16 +222,14 @@ public final class Contract {
   private void rules(PartnerConfig partner, boolean safe) {
     List<Rule> own = partner.ownRules();
     if (!own.isEmpty()) {
-      List<String> rows = new ArrayList<>();
+      table("When", "Counts as", "Why");
       for (Rule rule : own) {
         String when =
             rule.when().stream()
                 .map(it -> it.part().name().toLowerCase(Locale.ROOT) + " " + code(it.text()))
                 .collect(joining(" and "));
-        String then = rule.then() == null ? "delivered" : rule.then().toString();
-        rows.add(row(when, then, rule.why()));
+        row(when, Objects.toString(rule.then(), "delivered"), rule.why());
       }
-      table(row("When", "Counts as", "Why"), rows);
       block(
           "The first match wins. Transient is retried%s, permanent is dead-lettered, and credential pauses all calls."
               .formatted(safe ? "" : " unless you may have acted"));
@@ -273,9 +260,8 @@ public final class Contract {
     failures.forEach(
         (name, failure) ->
             byOutcome.computeIfAbsent(outcome(failure, safe), it -> new ArrayList<>()).add(name));
-    List<String> rows = new ArrayList<>();
-    byOutcome.forEach((outcome, names) -> rows.add(row(String.join(", ", names), outcome)));
-    table(row("Answer", "Causes"), rows);
+    table("Answer", "Causes");
+    byOutcome.forEach((outcome, names) -> row(String.join(", ", names), outcome));
     block("A dead-lettered message is kept on our side until an operator replays or discards it.");
   }
 
@@ -284,8 +270,7 @@ public final class Contract {
   }
 
   private static String outcome(Failure failure, boolean safe) {
-    Verdict verdict = Classifier.classify(List.of(), failure, false, Instant.EPOCH);
-    return Outlook.of(verdict, safe);
+    return Outlook.of(Classifier.classify(List.of(), failure, false, Instant.EPOCH), safe);
   }
 
   private static Failure reply(int status) {
@@ -297,19 +282,25 @@ public final class Contract {
   }
 
   private void block(String paragraph) {
-    text.append(paragraph).append("\n\n");
+    text.append('\n').append(paragraph).append('\n');
   }
 
-  private void table(String head, List<String> rows) {
-    block(head + "\n" + head.replaceAll("[^|]+", " --- ") + "\n" + String.join("\n", rows));
+  private void item(String line) {
+    text.append("- ").append(line).append('\n');
   }
 
-  private static String row(String... cells) {
-    StringBuilder row = new StringBuilder("|");
+  /** Begins a table, whose rows follow. */
+  private void table(String... heads) {
+    text.append('\n');
+    row(heads);
+    text.append("| --- ".repeat(heads.length)).append("|\n");
+  }
+
+  private void row(String... cells) {
     for (String cell : cells) {
-      row.append(' ').append(cell.replace("|", "\\|").replaceAll("\\R", " ")).append(" |");
+      text.append("| ").append(cell.replace("|", "\\|").replaceAll("\\R", " ")).append(' ');
     }
-    return row.toString();
+    text.append("|\n");
   }
 
   private static String code(String text) {

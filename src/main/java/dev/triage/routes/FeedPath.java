@@ -6,7 +6,6 @@ import dev.triage.camel.FeedSupport;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
-import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
@@ -69,25 +68,21 @@ final class FeedPath {
   }
 
   private void visitAll(NamedNode parent, boolean repeated) {
-    Definitions.childrenOf(parent).forEach(child -> visitNode(child, repeated));
+    Definitions.childrenOf(parent).forEach(child -> visit(child, repeated));
   }
 
-  private void visitNode(NamedNode node, boolean repeated) {
-    if (node instanceof ProcessorDefinition<?> step) {
-      visit(step, repeated);
-    } else {
+  private void visit(NamedNode node, boolean repeated) {
+    if (!(node instanceof ProcessorDefinition<?> step)) {
       visitAll(node, repeated);
+      return;
     }
-  }
-
-  private void visit(ProcessorDefinition<?> step, boolean repeated) {
     if ("true".equals(step.getDisabled())) {
       return;
     }
     Place place = sources.placeOf(step);
     String kind = step.getShortName();
     RouteValidator.check(step, sources);
-    RouteValidator.costOf(step).ifPresent(cost -> notes.add(at(place, cost)));
+    RouteValidator.costOf(step).ifPresent(cost -> note(place, cost));
     if (kind.equals("wireTap") || kind.equals("onCompletion")) {
       return;
     }
@@ -95,7 +90,7 @@ final class FeedPath {
     if (uri != null) {
       send(sources.resolve(uri, step), place, repeated);
     } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
-      notes.add(at(place, kind + " picks its endpoints at run time, so they are not listed."));
+      note(place, kind + " picks its endpoints at run time, so they are not listed.");
       followAll("", true);
     } else if (step instanceof ThrottleDefinition throttle && throttle.getAsyncDelayed() == null) {
       throttle.setAsyncDelayed("true"); // Otherwise it waits on the threads that all feeds share.
@@ -108,7 +103,7 @@ final class FeedPath {
     switch (step.getShortName()) {
       case "choice", "multicast", "loadBalance" -> {
         List<Runnable> branches = new ArrayList<>();
-        Definitions.childrenOf(step).forEach(it -> branches.add(() -> visitNode(it, repeated)));
+        Definitions.childrenOf(step).forEach(it -> branches.add(() -> visit(it, repeated)));
         if (step instanceof ChoiceDefinition choice && choice.getOtherwise() == null) {
           branches.add(() -> {});
         }
@@ -123,14 +118,15 @@ final class FeedPath {
   private void send(String uri, Place place, boolean repeated) {
     String fixed = uri.split("\\$\\{", 2)[0];
     if (!fixed.contains(":")) {
-      notes.add(at(place, "this endpoint is picked at run time, so it is not listed."));
+      note(place, "this endpoint is picked at run time, so it is not listed.");
       followAll("", repeated);
     } else if (uri.startsWith("direct:") && !fixed.equals(uri)) {
       followAll(directName(fixed), repeated);
     } else if (uri.startsWith("direct:")) {
       RouteDefinition route = subRoutes.get(directName(uri));
       if (route == null) {
-        throw noRoute(uri, place);
+        String hint = Spelling.didYouMean(directName(uri), subRoutes.keySet());
+        throw place.error("no route starts from " + uri + ". Add one, or correct the name." + hint);
       }
       follow(route, repeated);
     } else if (Schemes.isInMemory(uri)) {
@@ -138,14 +134,6 @@ final class FeedPath {
     } else if (!Schemes.isLocal(uri)) {
       call(uri, place, repeated);
     }
-  }
-
-  private ConfigException noRoute(String uri, Place place) {
-    return place.error(
-        "no route starts from "
-            + uri
-            + ". Add one, or correct the name."
-            + Spelling.didYouMean(directName(uri), subRoutes.keySet()));
   }
 
   private void followAll(String prefix, boolean repeated) {
@@ -204,13 +192,12 @@ final class FeedPath {
     if (!call.method().isEmpty()
         && !call.isSafeToRepeat()
         && call.partner().config().idempotent() == null) {
-      notes.add(
-          at(
-              call.place(),
-              ("%s gets a %s and has not declared `idempotent`, so a call of unknown outcome is"
-                      + " dead-lettered, not retried. In triage.yaml, give it `idempotent: true` if"
-                      + " it honours Idempotency-Key, or else `idempotent: false`.")
-                  .formatted(call.partner().name(), call.method())));
+      note(
+          call.place(),
+          ("%s gets a %s and has not declared `idempotent`, so a call of unknown outcome is"
+                  + " dead-lettered, not retried. In triage.yaml, give it `idempotent: true` if"
+                  + " it honours Idempotency-Key, or else `idempotent: false`.")
+              .formatted(call.partner().name(), call.method()));
     }
   }
 
@@ -228,7 +215,7 @@ final class FeedPath {
     return target;
   }
 
-  static String at(Place place, String text) {
-    return place + ": " + text;
+  private void note(Place place, String text) {
+    notes.add(place + ": " + text);
   }
 }

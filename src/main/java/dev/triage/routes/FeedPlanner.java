@@ -2,6 +2,7 @@ package dev.triage.routes;
 
 import dev.triage.camel.CamelFeed;
 import dev.triage.camel.FeedSupport;
+import dev.triage.camel.definition.Definitions;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
@@ -44,9 +45,9 @@ final class FeedPlanner {
   private final Config config;
   private final Partners partners;
   private final Secrets secrets;
-  private final List<FeedSource> feeds = new ArrayList<>();
+  private final Map<FeedSource, FeedPath> feeds = new LinkedHashMap<>();
   private final Set<String> skipped = new HashSet<>();
-  private final Map<String, FeedPath> paths = new HashMap<>();
+
   private final Map<String, RouteDefinition> subRoutes = new LinkedHashMap<>();
 
   FeedPlanner(RouteSources sources, Config config, Partners partners, Secrets secrets) {
@@ -60,13 +61,9 @@ final class FeedPlanner {
   /** Before Camel builds the routes. */
   void prepare() {
     ((ModelCamelContext) camel).getRouteDefinitions().forEach(this::sort);
-    for (FeedSource feed : feeds) {
-      FeedPath path = new FeedPath(sources, subRoutes, partners, secrets);
-      path.follow(feed.route(), false);
-      paths.put(feed.name(), path);
-    }
-    paths.values().forEach(path -> path.routes.forEach(FeedSupport::watch));
-    List<String> names = feeds.stream().map(FeedSource::name).toList();
+    feeds.forEach((feed, path) -> path.follow(feed.route(), false));
+    feeds.values().forEach(path -> path.routes.forEach(FeedSupport::watch));
+    List<String> names = feeds.keySet().stream().map(FeedSource::name).toList();
     config.feeds().values().forEach(settings -> checkKnown(settings, names));
   }
 
@@ -107,10 +104,8 @@ final class FeedPlanner {
       return true;
     }
     try {
-      Predicate precondition =
-          camel
-              .resolveLanguage("simple")
-              .createPredicate(sources.resolve(route.getPrecondition(), route).strip());
+      String simple = sources.resolve(route.getPrecondition(), route).strip();
+      Predicate precondition = camel.resolveLanguage("simple").createPredicate(simple);
       precondition.init(camel);
       return precondition.matches(new DefaultExchange(camel));
     } catch (RuntimeException e) {
@@ -120,8 +115,7 @@ final class FeedPlanner {
 
   /** Its settings may stay in triage.yaml. */
   private void skip(RouteDefinition route) {
-    notes.add(
-        FeedPath.at(sources.placeOf(route), "this route is skipped: its precondition is false."));
+    notes.add(sources.placeOf(route) + ": this route is skipped: its precondition is false.");
     skipped.add(
         route.hasCustomIdAssigned()
             ? sources.resolve(route.getId(), route)
@@ -129,7 +123,7 @@ final class FeedPlanner {
   }
 
   private void add(FeedSource feed) {
-    for (FeedSource other : feeds) {
+    for (FeedSource other : feeds.keySet()) {
       if (other.queue().equals(feed.queue())) {
         throw feed.place()
             .error(
@@ -139,7 +133,7 @@ final class FeedPlanner {
         throw feed.place().error("another feed is named " + feed.name() + ". Give this an `id`.");
       }
     }
-    feeds.add(feed);
+    feeds.put(feed, new FeedPath(sources, subRoutes, partners, secrets));
   }
 
   private void checkKnown(FeedConfig settings, List<String> names) {
@@ -162,7 +156,7 @@ final class FeedPlanner {
         fallbacks.put(partner.name(), producer(partner.fallback(), partner));
       }
     }
-    return feeds.stream()
+    return feeds.keySet().stream()
         .map(feed -> outline(feed, fallbacks, support.steps(feed.route())))
         .toList();
   }
@@ -199,15 +193,15 @@ final class FeedPlanner {
       throw Objects.requireNonNullElse(settings.placeOf("dead-letter-queue"), feed.place())
           .error("a feed's dead letters cannot go to its own queue. Name another.");
     }
-    FeedPath path = Objects.requireNonNull(paths.get(feed.name()));
+    FeedPath path = Objects.requireNonNull(feeds.get(feed));
     List<String> notes = new ArrayList<>(path.notes);
     if (!settings.orderDeclared() && settings.order() == Order.KEY) {
       notes.add(
-          FeedPath.at(
-              feed.place(),
-              feed.name()
-                  + " has not declared its order: messages with one JMSXGroupID go in sequence, and"
-                  + " the rest in any order. Give it `order` or `key` in triage.yaml."));
+          feed.place()
+              + ": "
+              + feed.name()
+              + " has not declared its order: messages with one JMSXGroupID go in sequence, and"
+              + " the rest in any order. Give it `order` or `key` in triage.yaml.");
     }
     return new FeedOutline(built, path.calls, notes);
   }
@@ -217,9 +211,7 @@ final class FeedPlanner {
       return null;
     }
     try {
-      Expression expression = camel.resolveLanguage("simple").createExpression(simple);
-      expression.init(camel);
-      return expression;
+      return Definitions.compile(camel, "simple", simple);
     } catch (RuntimeException e) {
       throw sources.explain(e, Objects.requireNonNull(place));
     }

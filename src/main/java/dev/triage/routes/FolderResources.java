@@ -5,21 +5,14 @@ import java.nio.file.Path;
 import org.apache.camel.CamelContext;
 import org.apache.camel.impl.engine.DefaultResourceLoader;
 import org.apache.camel.spi.Resource;
-import org.apache.camel.spi.ResourceLoader;
 
 /** Finds a file that a route names in the routes folder, where Camel would not find it at all. */
 final class FolderResources extends DefaultResourceLoader {
   private final Path folder;
 
-  private FolderResources(CamelContext camel, Path folder) {
+  FolderResources(CamelContext camel, Path folder) {
     super(camel);
     this.folder = folder;
-  }
-
-  static void install(CamelContext camel, Path folder) {
-    camel
-        .getCamelContextExtension()
-        .addContextPlugin(ResourceLoader.class, new FolderResources(camel, folder));
   }
 
   @Override

@@ -38,28 +38,26 @@ final class Placeholders {
   }
 
   /** Makes {{env:NAME}} read these variables. */
-  static PropertiesFunction env(Map<String, String> env, Secrets secrets) {
-    return new PropertiesFunction() {
-      @Override
-      public String getName() {
-        return "env";
-      }
+  record Env(Map<String, String> env, Secrets secrets) implements PropertiesFunction {
+    @Override
+    public String getName() {
+      return "env";
+    }
 
-      @Override
-      @SuppressWarnings("NullAway") // Camel takes null as "not set", whatever its annotation says.
-      public @Nullable String apply(String remainder) {
-        String[] nameAndDefault = remainder.split(":", 2);
-        String value = Variables.find(env, nameAndDefault[0]);
-        if (value == null) {
-          return nameAndDefault.length > 1 ? nameAndDefault[1] : null;
-        }
-        // A name such as TOKEN_URL is of an address, which dead letters need to show.
-        if (Secrets.isSensitive(nameAndDefault[0]) && !value.contains("://")) {
-          secrets.add(value);
-        }
-        secrets.learnUri(value);
-        return value;
+    @Override
+    @SuppressWarnings("NullAway") // Camel takes null as "not set", whatever its annotation says.
+    public @Nullable String apply(String remainder) {
+      String[] nameAndDefault = remainder.split(":", 2);
+      String value = Variables.find(env, nameAndDefault[0]);
+      if (value == null) {
+        return nameAndDefault.length > 1 ? nameAndDefault[1] : null;
       }
-    };
+      // A name such as TOKEN_URL is of an address, which dead letters need to show.
+      if (Secrets.isSensitive(nameAndDefault[0]) && !value.contains("://")) {
+        secrets.add(value);
+      }
+      secrets.learnUri(value);
+      return value;
+    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.triage.routes;
 
 import dev.triage.camel.definition.Schemes;
-import dev.triage.config.Place;
 import java.util.Optional;
 import org.apache.camel.model.LoadBalanceDefinition;
 import org.apache.camel.model.MulticastDefinition;
@@ -39,8 +38,7 @@ final class RouteValidator {
   static void check(ProcessorDefinition<?> step, RouteSources sources) {
     String why = whyNot(step, sources);
     if (why != null) {
-      Place place = sources.placeOf(step);
-      throw place.error(why);
+      throw sources.placeOf(step).error(why);
     }
   }
 

@@ -26,6 +26,7 @@ import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ToDefinition;
+import org.apache.camel.spi.ResourceLoader;
 import org.apache.camel.support.PluginHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -100,22 +101,25 @@ public final class Routes implements AutoCloseable {
         .withSourceLocationEnabled(true)
         .withJmxEnabled(false)
         .withShutdownTimeout(10);
-    Place place = new Place(folder, 0);
-    RouteSources sources = null;
+
     try {
       main.addMainListener(
           new MainListenerSupport() {
             @Override
             public void beforeConfigure(BaseMainSupport configured) {
               CamelContext camel = configured.getCamelContext();
-              camel.getPropertiesComponent().addPropertiesFunction(Placeholders.env(env, secrets));
-              FolderResources.install(camel, folder);
+              camel
+                  .getPropertiesComponent()
+                  .addPropertiesFunction(new Placeholders.Env(env, secrets));
+              camel
+                  .getCamelContextExtension()
+                  .addContextPlugin(ResourceLoader.class, new FolderResources(camel, folder));
               Mapping.install(camel, folder);
             }
           });
       main.init();
       CamelContext camel = main.getCamelContext();
-      sources = new RouteSources(folder, sourceFiles, camel);
+      RouteSources sources = new RouteSources(folder, sourceFiles, camel);
       FeedSupport support = new FeedSupport(camel, broker);
       UriParameters parameters = new UriParameters(camel);
       EndpointSteps.install(camel, parameters::exact);
@@ -131,25 +135,21 @@ public final class Routes implements AutoCloseable {
       feeds = planner.outlines(support);
       CamelAlertSender.check(camel, config.alerts());
     } catch (RuntimeException | LinkageError e) {
-      sources =
-          sources == null ? new RouteSources(folder, sourceFiles, main.getCamelContext()) : sources;
-      throw sources.explain(e, building == null ? place : sources.placeOf(building));
+      RouteSources sources = new RouteSources(folder, sourceFiles, main.getCamelContext());
+      throw sources.explain(e, sources.placeOf(building));
     }
   }
 
   private List<RouteFile> routeFiles(Path folder) {
     List<RouteFile> all = new ArrayList<>();
-    files
-        .routes()
-        .forEach(
-            (path, text) -> {
-              RouteFile file = RouteFile.of(folder, path, text);
-              if (file.checkShape()) {
-                all.add(file);
-              } else {
-                notes.add(path + ": it has only comments, and so no routes.");
-              }
-            });
+    for (var entry : files.routes().entrySet()) {
+      RouteFile file = RouteFile.of(folder, entry.getKey(), entry.getValue());
+      if (file.checkShape()) {
+        all.add(file);
+      } else {
+        notes.add(file.path() + ": it has only comments, and so no routes.");
+      }
+    }
     if (files.routes().isEmpty()) {
       throw new Place(folder, 0)
           .error(

@@ -1,5 +1,7 @@
 package dev.triage.routes;
 
+import static org.apache.camel.dsl.yaml.common.YamlDeserializerSupport.nodeAt;
+
 import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.uri.EndpointSteps;
 import java.util.HashMap;
@@ -12,7 +14,6 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.dsl.yaml.common.YamlDeserializerSupport;
 import org.apache.camel.dsl.yaml.common.YamlSupport;
 import org.apache.camel.util.StringHelper;
-import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -56,22 +57,13 @@ final class UriParameters {
   }
 
   private void add(MappingNode step, boolean dynamic) {
-    if (valueOf(step, "uri") instanceof ScalarNode uri
-        && valueOf(step, "parameters") instanceof MappingNode map) {
+    if (nodeAt(step, "/uri") instanceof ScalarNode uri
+        && nodeAt(step, "/parameters") instanceof MappingNode map) {
       byJoinedUri.put(
           YamlSupport.createEndpointUri(
               camel, step, uri.getValue(), YamlDeserializerSupport.asScalarMap(map)),
           new Written(step, uri.getValue(), map, dynamic));
     }
-  }
-
-  private static @Nullable Node valueOf(MappingNode map, String name) {
-    return map.getValue().stream()
-        .filter(
-            entry -> entry.getKeyNode() instanceof ScalarNode key && key.getValue().equals(name))
-        .map(NodeTuple::getValueNode)
-        .findFirst()
-        .orElse(null);
   }
 
   /** An HTTP URI with each of its {@code parameters} encoded. Call while its step is built. */

@@ -149,11 +149,13 @@ final class BodyUses {
     } else {
       return false;
     }
-    String language = expression == null ? "" : String.valueOf(expression.getLanguage());
-    return !WITHOUT_BODY.contains(language)
-        && !(language.equals("simple")
-            && expression != null
-            && !mayRead(expression.getExpression()));
+    if (expression == null) {
+      return true;
+    }
+    String language = String.valueOf(expression.getLanguage());
+    return language.equals("simple")
+        ? mayRead(expression.getExpression())
+        : !WITHOUT_BODY.contains(language);
   }
 
   /** A placeholder or a file may hold any text. */

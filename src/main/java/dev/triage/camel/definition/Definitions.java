@@ -3,6 +3,8 @@ package dev.triage.camel.definition;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Expression;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ProcessorDefinition;
@@ -11,7 +13,7 @@ import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.TryDefinition;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of a step in Camel's model. */
+/** The parts of a step in Camel's model: its children, its endpoint and its expressions. */
 public final class Definitions {
   private Definitions() {}
 
@@ -39,5 +41,11 @@ public final class Definitions {
 
   public static String withoutOptions(String uri) {
     return uri.split("\\?", 2)[0];
+  }
+
+  public static Expression compile(CamelContext camel, String language, String source) {
+    Expression expression = camel.resolveLanguage(language).createExpression(source);
+    expression.init(camel);
+    return expression;
   }
 }

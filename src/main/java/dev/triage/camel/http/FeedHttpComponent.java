@@ -50,18 +50,16 @@ public final class FeedHttpComponent extends HttpComponent {
     String property = Target.propertyFor(endpoint);
     return new FeedEndpoint(
         endpoint,
-        producer ->
-            (exchange, path) -> {
-              Target target =
-                  exchange.removeProperty(property) instanceof Target exact ? exact : plain;
-              Settings used = Objects.requireNonNullElse(target.settings(), own);
-              if (used.refusal() != null) {
-                throw new UnprocessableMessageException(Reason.REJECTED, used.refusal());
-              }
-              HttpAddress address =
-                  HttpAddress.of(target.url(), used.options(), exchange, target.settings() != null);
-              return new HttpTransport(exchange, path, used.options(), used.config(), address);
-            });
+        (exchange, path, producer) -> {
+          Target target = exchange.removeProperty(property) instanceof Target exact ? exact : plain;
+          Settings used = Objects.requireNonNullElse(target.settings(), own);
+          if (used.refusal() != null) {
+            throw new UnprocessableMessageException(Reason.REJECTED, used.refusal());
+          }
+          HttpAddress address =
+              HttpAddress.of(target.url(), used.options(), exchange, target.settings() != null);
+          return new HttpTransport(exchange, path, used, address);
+        });
   }
 
   /** For a URI that has only a host and options. */

@@ -1,6 +1,7 @@
 package dev.triage.camel.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.camel.util.StringHelper.startsWithIgnoreCase;
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -38,11 +39,7 @@ final class Forms {
   private Forms() {}
 
   static boolean isForm(String type) {
-    return is(type, URL_ENCODED) || is(type, MULTIPART);
-  }
-
-  private static boolean is(String type, String wanted) {
-    return type.regionMatches(true, 0, wanted, 0, wanted.length());
+    return startsWithIgnoreCase(type, URL_ENCODED) || startsWithIgnoreCase(type, MULTIPART);
   }
 
   /** A map's entries as the fields of a form of this type. */
@@ -54,7 +51,7 @@ final class Forms {
     }
     List<Field> fields = new ArrayList<>();
     map.forEach((name, value) -> add(String.valueOf(name), value, fields));
-    if (is(type, MULTIPART)) {
+    if (startsWithIgnoreCase(type, MULTIPART)) {
       return multipart(fields.stream().map(field -> partOf(field, exchange)).toList());
     }
     StringJoiner form = new StringJoiner("&");
@@ -84,13 +81,11 @@ final class Forms {
   }
 
   private static Part partOf(Field field, Exchange exchange) {
-    RequestBody content =
-        field.value() instanceof byte[] bytes
-            ? new RequestBody(bytes, BINARY)
-            : new RequestBody(
-                ValueText.of(field.value(), ",", exchange).getBytes(UTF_8),
-                "text/plain; charset=UTF-8");
-    return new Part(field.name(), null, content);
+    if (field.value() instanceof byte[] bytes) {
+      return new Part(field.name(), null, new RequestBody(bytes, BINARY));
+    }
+    byte[] text = ValueText.of(field.value(), ",", exchange).getBytes(UTF_8);
+    return new Part(field.name(), null, new RequestBody(text, "text/plain; charset=UTF-8"));
   }
 
   /** The body as a form's one file. {@code type} is the message's, and becomes the file's. */
@@ -107,14 +102,11 @@ final class Forms {
         MultipartEntityBuilder.create().setMode(HttpMultipartMode.EXTENDED);
     StringBuilder hashes = new StringBuilder();
     for (Part part : parts) {
-      String disposition =
-          "form-data; name="
-              + quoted(part.name())
-              + (part.fileName() == null ? "" : "; filename=" + quoted(part.fileName()));
+      String file = part.fileName() == null ? "" : "; filename=" + quoted(part.fileName());
+      var body = new ByteArrayBody(part.content().bytes(), ContentType.DEFAULT_BINARY);
       form.addPart(
-          MultipartPartBuilder.create(
-                  new ByteArrayBody(part.content().bytes(), ContentType.DEFAULT_BINARY))
-              .setHeader("Content-Disposition", disposition)
+          MultipartPartBuilder.create(body)
+              .setHeader("Content-Disposition", "form-data; name=" + quoted(part.name()) + file)
               .setHeader("Content-Type", part.content().type())
               .build());
       hashes.append(sha256Hex(part.content().bytes()));

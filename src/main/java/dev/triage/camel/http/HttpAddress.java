@@ -1,5 +1,7 @@
 package dev.triage.camel.http;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
+
 import dev.triage.camel.StepPath;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.http.UrlTemplate.Place;
@@ -8,8 +10,6 @@ import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.camel.uri.WrittenUris;
-import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Comparator;
@@ -62,8 +62,7 @@ record HttpAddress(String method, URI uri, boolean anyOrder) {
     }
     String method = header.toString().toUpperCase(Locale.ROOT);
     if (!method.matches("[A-Z]+")) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "CamelHttpMethod is not an HTTP method: " + header);
+      throw unreadable("CamelHttpMethod is not an HTTP method: " + header);
     }
     return method;
   }
@@ -115,13 +114,11 @@ record HttpAddress(String method, URI uri, boolean anyOrder) {
       URI uri = new URI(url);
       String ascii = uri.toASCIIString();
       if (!HttpTarget.isHttp(url) || uri.getRawAuthority() == null) {
-        throw new UnprocessableMessageException(
-            Reason.UNREADABLE, "The route made a URL with no http host: " + url);
+        throw unreadable("The route made a URL with no http host: " + url);
       }
       return ascii.equals(url) ? uri : new URI(ascii);
     } catch (URISyntaxException e) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "The route made a broken URL: " + e.getMessage());
+      throw unreadable("The route made a broken URL: " + e.getMessage());
     }
   }
 }

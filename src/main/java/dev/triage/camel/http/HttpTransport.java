@@ -46,14 +46,10 @@ public final class HttpTransport extends CamelTransport {
   private @Nullable Exception thrown;
 
   HttpTransport(
-      Exchange exchange,
-      StepPath path,
-      HttpEndpoint options,
-      RequestConfig config,
-      HttpAddress address) {
+      Exchange exchange, StepPath path, FeedHttpComponent.Settings settings, HttpAddress address) {
     super(exchange, path, address.uri().toString());
-    this.options = options;
-    this.config = config;
+    this.options = settings.options();
+    this.config = settings.config();
     this.address = address;
   }
 
@@ -74,7 +70,7 @@ public final class HttpTransport extends CamelTransport {
 
   @Override
   public void prepare(String key) throws IOException {
-    request = Request.of(address, options, exchange, context, partner.config(), key);
+    request = new Request(address, options, exchange, context, partner.config(), key);
   }
 
   @Override
@@ -156,12 +152,9 @@ public final class HttpTransport extends CamelTransport {
     if (options.isIgnoreResponseBody() || !path.isReplyRead()) {
       return HttpReply.Wanted.NONE;
     }
-    return mayWantErrors() ? HttpReply.Wanted.ALL : HttpReply.Wanted.OF_SUCCESS;
-  }
-
-  private boolean mayWantErrors() {
-    return !options.isThrowExceptionOnFailure()
-        || !options.getOkStatusCodeRange().equals("200-299");
+    boolean wantsErrors =
+        !options.isThrowExceptionOnFailure() || !options.getOkStatusCodeRange().equals("200-299");
+    return wantsErrors ? HttpReply.Wanted.ALL : HttpReply.Wanted.OF_SUCCESS;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.triage.camel.http;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
 
 import dev.triage.camel.MessageContext;
@@ -8,12 +10,9 @@ import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
-import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
 import dev.triage.util.Text;
 import java.io.IOException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
@@ -49,12 +48,7 @@ final class Request {
   private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private byte @Nullable [] body;
 
-  private Request(HttpAddress address, MessageContext message) {
-    this.address = address;
-    this.message = message;
-  }
-
-  static Request of(
+  Request(
       HttpAddress address,
       HttpEndpoint options,
       Exchange exchange,
@@ -62,16 +56,16 @@ final class Request {
       PartnerConfig partner,
       String key)
       throws IOException {
-    Request request = new Request(address, message);
-    message.standardHeaders().forEach(request::putValue);
-    request.headers.put("Idempotency-Key", key);
-    request.addHeaders(exchange, options, partner);
+    this.address = address;
+    this.message = message;
+    message.standardHeaders().forEach(this::putValue);
+    headers.put("Idempotency-Key", key);
+    addHeaders(exchange, options, partner);
     if (carriesBody(address.method(), options)) {
-      request.addBody(exchange, options, partner);
+      addBody(exchange, options, partner);
     } else {
-      request.headers.remove(CONTENT_TYPE);
+      headers.remove(CONTENT_TYPE);
     }
-    return request;
   }
 
   private void addHeaders(Exchange exchange, HttpEndpoint options, PartnerConfig partner) {
@@ -79,15 +73,12 @@ final class Request {
       put(name, message.headers.ofSender().get(name), exchange);
     }
     if (!options.isSkipRequestHeaders()) {
-      exchange
-          .getMessage()
-          .getHeaders()
-          .forEach(
-              (name, value) -> {
-                if (!name.startsWith("JMS") && !MessageReader.steersCamel(name)) {
-                  put(name, message.headers.ofRoute(name, value), exchange);
-                }
-              });
+      for (var header : exchange.getMessage().getHeaders().entrySet()) {
+        String name = header.getKey();
+        if (!name.startsWith("JMS") && !MessageReader.steersCamel(name)) {
+          put(name, message.headers.ofRoute(name, header.getValue()), exchange);
+        }
+      }
     }
     // The sender's tracestate belongs to the sender's trace.
     String state = message.standardHeaders().get(MessageContext.TRACESTATE);
@@ -110,8 +101,7 @@ final class Request {
       return;
     }
     if (!HEADER_NAME.matcher(name).matches()) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "HTTP allows no header named '" + name + "'.");
+      throw unreadable("HTTP allows no header named '" + name + "'.");
     }
     String text = value instanceof String plain ? plain : textOf(name, value, exchange);
     message.sending(name, text);
@@ -150,11 +140,8 @@ final class Request {
 
   private void addBody(Exchange exchange, HttpEndpoint options, PartnerConfig partner)
       throws IOException {
-    String type = headers.get(CONTENT_TYPE);
-    if (type == null) {
-      Object senders = message.headers.ofSender().get(CONTENT_TYPE);
-      type = senders == null ? null : senders.toString();
-    }
+    Object senders = message.headers.ofSender().get(CONTENT_TYPE);
+    String type = headers.getOrDefault(CONTENT_TYPE, Objects.toString(senders, null));
     RequestBody content =
         options.isMultipartUpload()
             ? Forms.upload(options.getMultipartUploadName(), exchange, type)
@@ -189,8 +176,6 @@ final class Request {
       return text.toString();
     }
     Charset charset = DeclaredCharset.of(headers.get(CONTENT_TYPE), body);
-    return text
-        + "\n"
-        + Text.preview(body, charset == null ? StandardCharsets.UTF_8 : charset, limit);
+    return text + "\n" + Text.preview(body, charset == null ? UTF_8 : charset, limit);
   }
 }

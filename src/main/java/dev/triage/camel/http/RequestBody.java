@@ -1,5 +1,6 @@
 package dev.triage.camel.http;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,7 +8,6 @@ import dev.triage.call.MissingReply;
 import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
 import dev.triage.util.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -68,8 +68,7 @@ record RequestBody(byte[] bytes, String type) {
   }
 
   static UnprocessableMessageException notMarshalled(Object content, @Nullable String type) {
-    return new UnprocessableMessageException(
-        Reason.UNREADABLE,
+    return unreadable(
         "The route left a %s as the body%s. Marshal it first."
             .formatted(content.getClass().getName(), type == null ? "" : ", to go out as " + type));
   }
@@ -105,10 +104,8 @@ record RequestBody(byte[] bytes, String type) {
       return bytes;
     }
     String name = DeclaredCharset.nameIn(type);
-    Charset wanted =
-        name != null
-            ? DeclaredCharset.named(name)
-            : JSON_TYPE.matcher(type).lookingAt() ? UTF_8 : null;
+    Charset implied = JSON_TYPE.matcher(type).lookingAt() ? UTF_8 : null;
+    Charset wanted = name == null ? implied : DeclaredCharset.named(name);
     return wanted == null || wanted.equals(declared)
         ? bytes
         : encode(DeclaredCharset.decode(bytes, declared), type);
@@ -144,8 +141,7 @@ record RequestBody(byte[] bytes, String type) {
 
   static void requireEncodable(String text, Charset charset) {
     if (!canEncode(charset, text)) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "The body has text that its Content-Type's " + charset + " lacks.");
+      throw unreadable("The body has text that its Content-Type's " + charset + " lacks.");
     }
   }
 
@@ -158,8 +154,7 @@ record RequestBody(byte[] bytes, String type) {
     String name = DeclaredCharset.nameIn(type);
     Charset charset = name == null ? UTF_8 : DeclaredCharset.named(name);
     if (charset == null && text.chars().anyMatch(c -> c > 0x7F)) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "The Content-Type names an unknown charset: " + name);
+      throw unreadable("The Content-Type names an unknown charset: " + name);
     }
     return Objects.requireNonNullElse(charset, UTF_8);
   }

@@ -1,5 +1,7 @@
 package dev.triage.camel.http;
 
+import static org.apache.camel.util.StringHelper.startsWithIgnoreCase;
+
 import dev.triage.camel.uri.UriText;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
@@ -89,7 +91,6 @@ public final class UrlTemplate {
   }
 
   public static boolean isUrl(String text) {
-    return text.regionMatches(true, 0, "http://", 0, 7)
-        || text.regionMatches(true, 0, "https://", 0, 8);
+    return startsWithIgnoreCase(text, "http://") || startsWithIgnoreCase(text, "https://");
   }
 }

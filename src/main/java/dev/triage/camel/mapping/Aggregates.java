@@ -6,6 +6,7 @@ import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,13 @@ final class Aggregates {
   /** A comma that stands in no brackets. */
   private static final Pattern COMMA = Pattern.compile(",(?![^\\[]*])");
 
+  private enum Aggregate {
+    SUM,
+    AVG,
+    MIN,
+    MAX
+  }
+
   private Aggregates() {}
 
   /** Reads any path, whether or not it ends in one of these functions. */
@@ -26,7 +34,7 @@ final class Aggregates {
     if (!path.endsWith(")") || !call.matches()) {
       return json.read(path);
     }
-    String function = call.group(2);
+    Aggregate function = Aggregate.valueOf(call.group(2).toUpperCase(Locale.ROOT));
     Object subject = json.read(call.group(1));
     if (call.group(3).isBlank()
         && subject instanceof List<?> lists
@@ -66,14 +74,14 @@ final class Aggregates {
     }
   }
 
-  private static Decimal compute(String function, List<BigDecimal> numbers) {
+  private static Decimal compute(Aggregate function, List<BigDecimal> numbers) {
     BigDecimal sum = numbers.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
     return new Decimal(
         switch (function) {
-          case "sum" -> sum;
-          case "avg" -> sum.divide(BigDecimal.valueOf(numbers.size()), MathContext.DECIMAL128);
-          case "min" -> Collections.min(numbers);
-          default -> Collections.max(numbers);
+          case SUM -> sum;
+          case AVG -> sum.divide(BigDecimal.valueOf(numbers.size()), MathContext.DECIMAL128);
+          case MIN -> Collections.min(numbers);
+          case MAX -> Collections.max(numbers);
         });
   }
 }

@@ -1,5 +1,6 @@
 package dev.triage.camel.mapping;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -27,23 +28,18 @@ public final class ExactJson {
   private ExactJson() {}
 
   public static ObjectMapper newMapper() {
-    ObjectMapper mapper =
-        JsonMapper.builder()
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            // Or the second of two joined documents would be dropped without a word.
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
-            .addModule(ValueText.jsonModule())
-            .nodeFactory(new Nodes())
-            .addModule(new SimpleModule().addDeserializer(Number.class, new Numbers()))
-            .build();
     // A message's own size limit is the one that counts.
-    mapper
-        .getFactory()
-        .setStreamReadConstraints(
-            StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build());
-    return mapper;
+    var limits = StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build();
+    return JsonMapper.builder(JsonFactory.builder().streamReadConstraints(limits).build())
+        .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+        // Or the second of two joined documents would be dropped without a word.
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+        .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+        .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+        .addModule(ValueText.jsonModule())
+        .nodeFactory(new Nodes())
+        .addModule(new SimpleModule().addDeserializer(Number.class, new Numbers()))
+        .build();
   }
 
   private static final class Nodes extends JsonNodeFactory {

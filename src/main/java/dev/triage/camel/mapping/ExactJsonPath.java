@@ -106,13 +106,11 @@ final class ExactJsonPath extends ExpressionAdapter {
     } else if (input instanceof Map || input instanceof List) {
       return parser.parse(input);
     }
+    var converter = exchange.getContext().getTypeConverter();
     InputStream bytes =
         input instanceof JsonNode
             ? null
-            : exchange
-                .getContext()
-                .getTypeConverter()
-                .tryConvertTo(InputStream.class, exchange, input);
+            : converter.tryConvertTo(InputStream.class, exchange, input);
     if (bytes == null) {
       return parser.parse(JSON.convertValue(input, Object.class));
     }

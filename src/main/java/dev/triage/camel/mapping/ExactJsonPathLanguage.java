@@ -1,5 +1,6 @@
 package dev.triage.camel.mapping;
 
+import static dev.triage.camel.definition.Definitions.compile;
 import static dev.triage.camel.mapping.ExactJson.JSON;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -84,9 +85,7 @@ public final class ExactJsonPathLanguage extends JsonPathLanguage {
       if (path.startsWith("${", i)) {
         String before = path.substring(start, i);
         start = endOfExpression(path, i);
-        Expression value =
-            getCamelContext().resolveLanguage("simple").createExpression(path.substring(i, start));
-        value.init(getCamelContext());
+        Expression value = compile(getCamelContext(), "simple", path.substring(i, start));
         boolean quoted = quote != 0;
         pieces.add(
             exchange -> {

@@ -5,7 +5,6 @@ import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +34,8 @@ public final class CamelUri {
   private CamelUri() {}
 
   public static String fill(UriText given, Exchange exchange) {
-    UriText uri = new UriText(given.text(), decodedValues(given.values()));
+    UriText uri =
+        new UriText(given.text(), given.values().stream().map(CamelUri::decoded).toList());
     String[] halves = uri.text().split("\\?", 2);
     UriText path = uri.withText(halves[0]);
     refuse(NOT_IN_PATH, path, exchange);
@@ -80,14 +80,10 @@ public final class CamelUri {
   }
 
   /** Camel would undo the author's urlEncode before it reads the URI. */
-  private static List<Value> decodedValues(List<Value> values) {
-    return values.stream()
-        .map(
-            value ->
-                value.kind() == Kind.ENCODED
-                    ? new Value(value.source(), decoded(String.valueOf(value.content())), Kind.DATA)
-                    : value)
-        .toList();
+  private static Value decoded(Value value) {
+    return value.kind() == Kind.ENCODED
+        ? new Value(value.source(), decoded(String.valueOf(value.content())), Kind.DATA)
+        : value;
   }
 
   private static String decoded(String text) {

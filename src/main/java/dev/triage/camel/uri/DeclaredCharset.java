@@ -1,11 +1,10 @@
 package dev.triage.camel.uri;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
 import dev.triage.util.Text;
 import java.nio.charset.Charset;
 import java.util.regex.Matcher;
@@ -100,8 +99,7 @@ public final class DeclaredCharset implements SafeCopyProperty {
   public static String decode(byte[] bytes, Charset charset) {
     String text = Text.decode(bytes, charset, bytes.length);
     if (text == null) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "The message's bytes are not in " + charset + ", which it declares.");
+      throw unreadable("The message's bytes are not in " + charset + ", which it declares.");
     }
     return Text.withoutByteOrderMark(text);
   }

@@ -131,7 +131,8 @@ public final class EndpointSteps implements StepBuilder {
 
   private @Nullable Processor wireTap(Route route, WireTapDefinition<?> tap) throws Exception {
     boolean fixed =
-        isFalse(tap.getDynamicUri()) || !LanguageSupport.hasSimpleFunction(tap.getUri());
+        Boolean.FALSE.equals(CamelContextHelper.parseBoolean(camel, tap.getDynamicUri()))
+            || !LanguageSupport.hasSimpleFunction(tap.getUri());
     if (fixed && !isHttp(tap.getUri())) {
       return null;
     }
@@ -257,10 +258,6 @@ public final class EndpointSteps implements StepBuilder {
     return expressions.isEmpty() ? null : StepBuilder.withExpressions(route, step, expressions);
   }
 
-  private boolean isFalse(@Nullable String flag) {
-    return Boolean.FALSE.equals(CamelContextHelper.parseBoolean(camel, flag));
-  }
-
   private boolean isHttp(@Nullable String uri) {
     return uri != null && HttpTarget.isHttp(resolved(uri));
   }
@@ -272,11 +269,7 @@ public final class EndpointSteps implements StepBuilder {
         "");
   }
 
-  private record UrlFunction(String name, boolean encodes) implements SimpleFunction {
-    @Override
-    public String getName() {
-      return name;
-    }
+  private record UrlFunction(String getName, boolean encodes) implements SimpleFunction {
 
     @Override
     public Object apply(Exchange exchange, @Nullable Object input) {

@@ -10,6 +10,7 @@ import org.apache.camel.Route;
 import org.apache.camel.model.ExpressionNode;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.language.ExpressionDefinition;
+import org.apache.camel.processor.DefaultProcessorFactory;
 import org.apache.camel.reifier.ProcessorReifier;
 import org.apache.camel.spi.ProcessorFactory;
 import org.apache.camel.support.PluginHelper;
@@ -23,23 +24,12 @@ public interface StepBuilder {
   static void install(CamelContext camel, StepBuilder builder) {
     ProcessorFactory next = PluginHelper.getProcessorFactory(camel);
     ProcessorFactory factory =
-        new ProcessorFactory() {
-          @Override
-          public @Nullable Processor createChildProcessor(
-              Route route, NamedNode node, boolean mandatory) throws Exception {
-            return next.createChildProcessor(route, node, mandatory);
-          }
+        new DefaultProcessorFactory() {
 
           @Override
           public @Nullable Processor createProcessor(Route route, NamedNode node) throws Exception {
             Processor built = builder.build(route, node);
             return built == null ? next.createProcessor(route, node) : built;
-          }
-
-          @Override
-          public @Nullable Processor createProcessor(
-              CamelContext context, String name, Object[] args) throws Exception {
-            return next.createProcessor(context, name, args);
           }
         };
     camel.getCamelContextExtension().addContextPlugin(ProcessorFactory.class, factory);

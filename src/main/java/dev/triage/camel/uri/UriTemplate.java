@@ -1,5 +1,7 @@
 package dev.triage.camel.uri;
 
+import static dev.triage.camel.definition.Definitions.compile;
+
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
 import java.io.InputStream;
@@ -74,12 +76,6 @@ public record UriTemplate(String text, List<Slot> slots) {
   private static UriTemplate ofWhole(String source, Expression whole, boolean code) {
     return new UriTemplate(
         UriText.slot(0), List.of(new Slot(source, whole, code ? Kind.CODE : Kind.DATA)));
-  }
-
-  private static Expression compile(CamelContext camel, String language, String source) {
-    Expression expression = camel.resolveLanguage(language).createExpression(source);
-    expression.init(camel);
-    return expression;
   }
 
   private static Kind kindOf(String source) {

@@ -1,7 +1,8 @@
 package dev.triage.camel.uri;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
+
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
 import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +51,7 @@ public record UriText(String text, List<Value> values) {
     }
 
     public UnprocessableMessageException unfit(String text, String why) {
-      return new UnprocessableMessageException(
-          Reason.UNREADABLE,
+      return unreadable(
           "%s comes out as '%s', which %s".formatted(source, Text.shorten(text, 100), why));
     }
   }

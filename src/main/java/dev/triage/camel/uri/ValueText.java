@@ -1,5 +1,7 @@
 package dev.triage.camel.uri;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.NumberOutput;
@@ -12,8 +14,8 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.triage.call.MissingReply;
 import dev.triage.model.UnprocessableMessageException;
-import dev.triage.policy.Reason;
 import dev.triage.util.Text;
+import jakarta.jms.Destination;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -23,6 +25,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
+import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
 import java.util.Calendar;
 import java.util.Collection;
@@ -43,6 +46,10 @@ public final class ValueText {
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .registerModule(
+              new SimpleModule()
+                  .addSerializer(Destination.class, ToStringSerializer.instance)
+                  .addSerializer(TemporalAccessor.class, ToStringSerializer.instance))
           .registerModule(jsonModule());
 
   private ValueText() {}
@@ -97,8 +104,7 @@ public final class ValueText {
     String text = DeclaredCharset.textOf(bytes, exchange);
     text = text == null ? Text.utf8(bytes) : text;
     if (text == null) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE,
+      throw unreadable(
           "Bytes that are not UTF-8 cannot go out as text. Write ${base64Encode(...)} around them.");
     }
     return text;
@@ -111,8 +117,7 @@ public final class ValueText {
     }
     String type = value.getClass().getName();
     if (text == null || text.equals(type + "@" + Integer.toHexString(value.hashCode()))) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "A " + type + " cannot go out as text. Marshal or convert it first.");
+      throw unreadable("A " + type + " cannot go out as text. Marshal or convert it first.");
     }
     return text;
   }
@@ -154,8 +159,7 @@ public final class ValueText {
     try {
       return JSON.writeValueAsString(value);
     } catch (JsonProcessingException e) {
-      throw new UnprocessableMessageException(
-          Reason.UNREADABLE, "A value has no JSON form: " + e.getOriginalMessage());
+      throw unreadable("A value has no JSON form: " + e.getOriginalMessage());
     }
   }
 

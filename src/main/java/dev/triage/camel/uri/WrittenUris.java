@@ -6,10 +6,10 @@ import dev.triage.camel.uri.UriText.Value;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +23,10 @@ public final class WrittenUris {
   private static final Pattern DELIMITER = Pattern.compile("\\s*[,;|]\\s*");
 
   private final HeaderOrigins headers;
-  private final Map<String, UriText> byText = new HashMap<>(0);
+  private final Map<String, UriText> byText = new ConcurrentHashMap<>();
 
   /** By identity: a sender's text may look just the same. */
-  private @Nullable Set<Object> encoded;
+  private final Set<Object> encoded = Collections.newSetFromMap(new IdentityHashMap<>(0));
 
   public WrittenUris(HeaderOrigins headers) {
     this.headers = headers;
@@ -36,12 +36,12 @@ public final class WrittenUris {
   String add(UriText uri, Exchange exchange) {
     String text = uri.fill(value -> value.simpleText(exchange));
     if (text.length() <= LONGEST) {
-      put(text, uri);
+      byText.put(text, uri);
       // A split may hand each endpoint of a list to a step of its own.
       for (String part : DELIMITER.split(uri.text(), -1)) {
         if (part.length() < uri.text().length() && UriText.SCHEME.matcher(part).lookingAt()) {
           UriText one = uri.withText(part);
-          put(one.fill(value -> value.simpleText(exchange)), one);
+          byText.put(one.fill(value -> value.simpleText(exchange)), one);
         }
       }
     }
@@ -83,22 +83,16 @@ public final class WrittenUris {
         && value.source().matches("(?s).*[,'\"\\s]" + Pattern.quote(text) + "([,'\")}\\s].*)?");
   }
 
-  private synchronized void put(String text, UriText uri) {
-    byText.put(text, uri);
-  }
-
-  public synchronized @Nullable UriText find(String text) {
+  public @Nullable UriText find(String text) {
     return byText.get(text);
   }
 
   synchronized void addEncoded(String text) {
-    if (encoded == null) {
-      encoded = Collections.newSetFromMap(new IdentityHashMap<>(4));
-    }
+
     encoded.add(text);
   }
 
   public synchronized boolean isEncoded(@Nullable Object value) {
-    return encoded != null && encoded.contains(value);
+    return encoded.contains(value);
   }
 }

@@ -2,10 +2,7 @@ package dev.triage.camel;
 
 import dev.triage.delivery.Activity;
 import java.time.Duration;
-import org.apache.camel.AsyncCallback;
 import org.apache.camel.CamelContext;
-import org.apache.camel.Exchange;
-import org.apache.camel.Processor;
 import org.apache.camel.model.DelayDefinition;
 import org.apache.camel.model.MulticastDefinition;
 import org.apache.camel.model.PollDefinition;
@@ -16,16 +13,14 @@ import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.model.ThreadsDefinition;
 import org.apache.camel.model.ThrottleDefinition;
 import org.apache.camel.support.CamelContextHelper;
-import org.apache.camel.support.processor.DelegateAsyncProcessor;
 import org.jspecify.annotations.Nullable;
 
-/** Stands around each step, and notes in the run's {@link Activity} when it begins and ends. */
-final class StepTracker extends DelegateAsyncProcessor {
-  private final Activity.Task task;
+/** What the search for stalls is told of a step. */
+final class StepTasks {
+  private StepTasks() {}
 
-  StepTracker(CamelContext camel, ProcessorDefinition<?> node, String label, Processor target) {
-    super(target);
-    this.task = new Activity.Task("the step " + label, allowed(camel, node), handsOff(camel, node));
+  static Activity.Task of(CamelContext camel, ProcessorDefinition<?> node, String label) {
+    return new Activity.Task("the step " + label, allowed(camel, node), handsOff(camel, node));
   }
 
   /** How long the route's author has asked the step to wait. */
@@ -57,26 +52,5 @@ final class StepTracker extends DelegateAsyncProcessor {
   private static boolean isParallel(
       CamelContext camel, @Nullable String flag, @Nullable String pool) {
     return pool != null || Boolean.TRUE.equals(CamelContextHelper.parseBoolean(camel, flag));
-  }
-
-  @Override
-  public boolean process(Exchange exchange, AsyncCallback callback) {
-    StepPath path = StepPath.peek(exchange);
-    Activity activity = path == null ? null : path.scope.activity();
-    if (activity == null) {
-      return processor.process(exchange, callback);
-    }
-    Activity.Span span = activity.begin(task);
-    try {
-      return processor.process(
-          exchange,
-          doneSync -> {
-            span.end();
-            callback.done(doneSync);
-          });
-    } catch (RuntimeException | Error e) {
-      span.end();
-      throw e;
-    }
   }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param circuitAfter 0 for never
  * @param contentType null for the type that fits each body
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
+ * @param signingSecret one secret for webhook signatures, or two with a space between them
  * @param rules its own rules, then those of its preset
  * @param place null when triage.yaml does not list it
  */
@@ -32,6 +33,7 @@ public record PartnerConfig(
     @Nullable String contentType,
     List<String> forwardHeaders,
     @Nullable Auth auth,
+    @Nullable Secret signingSecret,
     @Nullable Tls tls,
     @Nullable String fallback,
     @Nullable String like,
@@ -57,6 +59,7 @@ public record PartnerConfig(
             "content-type",
             "forward-headers",
             "auth",
+            "sign",
             "tls",
             "fallback",
             "like",
@@ -73,6 +76,9 @@ public record PartnerConfig(
             .part(key)
             .error("applies to HTTP partners only. Use the endpoint's own options in the route.");
       }
+    }
+    if (partner.has("sign") && !url.isHttp()) {
+      throw partner.part("sign").error("applies to HTTP partners only. Remove it.");
     }
     // Without the last slash that was written, a proxy would answer a probe with its own redirect.
     return of(name, url, written.text().endsWith("/") ? "/" : "", partner, setting.place());
@@ -101,6 +107,10 @@ public record PartnerConfig(
         partner.get("content-type").map(PartnerConfig::mediaType).orElse(null),
         partner.part("forward-headers").items().stream().map(Setting::headerName).toList(),
         partner.get("auth").map(AuthReader::read).orElse(null),
+        partner
+            .get("sign")
+            .map(it -> it.section("secret", "secret-file").requireSecret("secret"))
+            .orElse(null),
         partner.get("tls").map(Tls::read).orElse(null),
         partner.get("fallback").map(PartnerConfig::directEndpoint).orElse(null),
         like,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.triage.config.Auth;
 import dev.triage.config.ConfigException;
 import dev.triage.config.PartnerConfig;
+import dev.triage.config.Secret;
 import dev.triage.config.Secrets;
 import dev.triage.config.Tls;
 import dev.triage.util.Clock;
@@ -35,11 +36,13 @@ public final class Credentials {
   private final Clock clock;
 
   private String secret = "";
+  private String signingSecret = "";
   private List<String> tlsContent = List.of();
   private @Nullable String reported;
 
   private volatile Map<String, String> fixedHeaders = Map.of();
   private volatile @Nullable Tokens tokens;
+  private volatile @Nullable WebhookSigner signer;
   private volatile @Nullable SSLContext tls;
 
   /**
@@ -58,6 +61,12 @@ public final class Credentials {
   public Map<String, String> headers() throws IOException {
     Tokens fetched = tokens;
     return fetched == null ? fixedHeaders : fetched.headers();
+  }
+
+  /** The headers that sign an attempt which is sent now. None without {@code sign}. */
+  public Map<String, String> signature(String idempotencyKey, byte[] body) {
+    WebhookSigner current = signer;
+    return current == null ? Map.of() : current.headers(idempotencyKey, clock.now(), body);
   }
 
   /**
@@ -102,7 +111,9 @@ public final class Credentials {
   public synchronized String fingerprint() {
     reread();
     String tls = tlsContent.isEmpty() ? "" : tlsContent.toString();
-    byte[] hash = DigestUtils.sha256(partner.name() + "\n" + identity() + "\n" + secret + tls);
+    byte[] hash =
+        DigestUtils.sha256(
+            partner.name() + "\n" + identity() + "\n" + secret + tls + signingSecret);
     return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);
   }
 
@@ -139,6 +150,12 @@ public final class Credentials {
     if (auth != null && !value.equals(secret)) {
       use(auth, value);
       secret = value;
+    }
+    Secret signing = partner.signingSecret();
+    String keys = signing == null ? "" : signing.read();
+    if (signing != null && !keys.equals(signingSecret)) {
+      signer = new WebhookSigner(keys, signing.place(), secrets);
+      signingSecret = keys;
     }
     Tls config = partner.tls();
     if (config != null) {

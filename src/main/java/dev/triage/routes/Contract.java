@@ -176,6 +176,11 @@ public final class Contract {
     if (auth != null) {
       row(code(auth instanceof Auth.Header own ? own.name() : "Authorization"), "Our credential.");
     }
+    if (partner.signingSecret() != null) {
+      row(
+          "`webhook-id`, `webhook-timestamp`, `webhook-signature`",
+          "Our Standard Webhooks signature. Verify it before you act.");
+    }
     partner.forwardHeaders().forEach(name -> row(code(name), "If the sender set it."));
     block("The route may add its own.");
   }

@@ -27,6 +27,7 @@ class SchemaTest {
   private static final String SAMPLE =
       """
       {"partners": {"x": {"url": "http://x", "retry": {}, "tls": {"trust": "t"},
+                          "sign": {"secret": "s"},
                           "rules": [{"status": 400, "then": "transient", "why": "x"}]}},
        "feeds": {"x": {"retry": {}, "version": "${body}"}},
        "alerts": {}}
@@ -49,7 +50,7 @@ class SchemaTest {
   void findSections() throws IOException {
     root = JSON.readTree(Path.of("docs/triage.schema.json").toFile());
     walk("", root);
-    assertThat(parts).hasSize(12);
+    assertThat(parts).hasSize(13);
   }
 
   private void walk(String pointer, JsonNode node) {

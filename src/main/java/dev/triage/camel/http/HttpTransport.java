@@ -80,7 +80,8 @@ public final class HttpTransport extends CamelTransport {
 
   @Override
   public String describe(int limit) {
-    return request == null ? "" : request.describe(credential.keySet(), limit);
+    boolean signed = partner().signingSecret() != null;
+    return request == null ? "" : request.describe(credential.keySet(), signed, limit);
   }
 
   @Override
@@ -107,7 +108,7 @@ public final class HttpTransport extends CamelTransport {
     PartnerHttpClient.RequestContext context = new PartnerHttpClient.RequestContext();
     HttpUriRequestBase wire;
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
-      wire = Objects.requireNonNull(request).toWire();
+      wire = Objects.requireNonNull(request).toWire(partner.credentials());
       credential.forEach(wire::setHeader);
       wire.setConfig(config);
       reply = partner.http().send(wire, context, repeatable, wanted());

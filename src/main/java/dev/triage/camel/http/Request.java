@@ -10,6 +10,8 @@ import dev.triage.camel.uri.DeclaredCharset;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
+import dev.triage.partner.Credentials;
+import dev.triage.partner.WebhookSigner;
 import dev.triage.util.Text;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** An HTTP request before its credential is added. Nothing goes out that is not put in here. */
 final class Request {
   private static final String CONTENT_TYPE = "Content-Type";
+  private static final String KEY = "Idempotency-Key";
+  private static final byte[] NO_BODY = {};
   private static final Set<String> OF_THE_CONNECTION =
       Set.of("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect");
   private static final Set<String> OF_DATES =
@@ -59,7 +63,7 @@ final class Request {
     this.address = address;
     this.message = message;
     message.standardHeaders().forEach(this::putValue);
-    headers.put("Idempotency-Key", key);
+    headers.put(KEY, key);
     addHeaders(exchange, options, partner);
     if (carriesBody(address.method(), options)) {
       addBody(exchange, options, partner);
@@ -109,7 +113,7 @@ final class Request {
   }
 
   private static String textOf(String name, Object value, Exchange exchange) {
-    if (name.equalsIgnoreCase("Idempotency-Key") && value instanceof Number) {
+    if (name.equalsIgnoreCase(KEY) && value instanceof Number) {
       return value.toString(); // As KeyText has it.
     }
     Instant instant = ValueText.instantOf(value);
@@ -153,23 +157,34 @@ final class Request {
   String fingerprint() {
     return address.fingerprint()
         + message.fingerprintOf(headers)
-        + sha256Hex(body == null ? new byte[0] : body);
+        + sha256Hex(body == null ? NO_BODY : body);
   }
 
-  HttpUriRequestBase toWire() {
+  /** A signature has the time of its attempt, and is no part of the fingerprint. */
+  HttpUriRequestBase toWire(Credentials credentials) {
     HttpUriRequestBase wire = new HttpUriRequestBase(address.method(), address.uri());
     headers.forEach(wire::addHeader);
+    credentials.signature(key(), body == null ? NO_BODY : body).forEach(wire::setHeader);
     if (body != null) {
       wire.setEntity(new ByteArrayEntity(body, null));
     }
     return wire;
   }
 
-  String describe(Set<String> credentialHeaders, int limit) {
+  private String key() {
+    return Objects.requireNonNull(headers.get(KEY));
+  }
+
+  String describe(Set<String> credentialHeaders, boolean signed, int limit) {
     Map<String, String> shown = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     headers.forEach(
         (name, value) -> shown.put(name, Secrets.isSensitive(name) ? Secrets.MASK : value));
     credentialHeaders.forEach(name -> shown.put(name, Secrets.MASK));
+    if (signed) {
+      shown.put(WebhookSigner.ID, WebhookSigner.idFor(key()));
+      shown.put(WebhookSigner.TIMESTAMP, "(the time of each attempt)");
+      shown.put(WebhookSigner.SIGNATURE, Secrets.MASK);
+    }
     StringBuilder text = new StringBuilder(address.method() + " " + address.uri() + "\n");
     shown.forEach((name, value) -> text.append(name).append(": ").append(value).append('\n'));
     if (body == null) {

@@ -58,9 +58,9 @@ final class RunningFeeds implements AutoCloseable {
     DeliveryLedger ledger = stores.ledger();
     RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
     this.replies = replies;
-    this.workers = new WorkerThreads(clock);
+    this.workers = new WorkerThreads(clock, Duration.ofMinutes(1));
     this.consumers = new ActiveMqConsumers(stores.broker(), clock);
-    this.gates = new Gates(pauses, workers, workers::countCalls);
+    this.gates = new Gates(pauses, workers);
     this.credentials = new CredentialWatch(gates, pauses, ledger.audit());
     this.feeds =
         new Feeds(consumers, ledger, deadLetters, pauses, workers, crashMarks, metrics, random);

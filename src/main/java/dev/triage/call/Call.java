@@ -29,6 +29,7 @@ import dev.triage.util.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,12 @@ public final class Call {
   private final Activity.Span span;
   private final Completion completion;
   private @Nullable RecordedResponse response;
+
+  /** Whether a thread is counted as being in this call, and so not in the feed's steps. */
+  private final AtomicBoolean holdsThread = new AtomicBoolean();
+
+  /** If it has waited at the gate, it may be on a thread beyond its feed's share. */
+  private volatile boolean hasWaited;
 
   private Call(RunContext context, Transport transport, Completion completion) {
     this.context = context;
@@ -114,18 +121,24 @@ public final class Call {
     Ticket ticket =
         new Ticket(context.message.arrival, first, last, impatient) {
           @Override
+          protected String feed() {
+            return context.plan.queue();
+          }
+
+          @Override
           protected boolean safeToRepeat() {
             return repeatable;
           }
 
           @Override
           protected @Nullable Probe probe() {
-            return repeatable ? null : transport.probe(workers, workers::executeAside);
+            return repeatable ? null : transport.probe(workers, workers::executeNow);
           }
 
           @Override
           protected void admitted(Gate.Permit permit) {
-            workers.executeAdmitted(() -> run.now(() -> enter(wait, permit)));
+            hasWaited = true;
+            run.workers.executeAdmitted(() -> run.now(() -> enter(wait, permit)));
           }
 
           @Override
@@ -149,10 +162,21 @@ public final class Call {
       return;
     }
     try {
+      if (holdsThread.compareAndSet(false, true)) {
+        run.workers.countCalls(1);
+      }
       attempt(permit);
     } catch (RuntimeException | Error e) {
       permit.release();
       throw e;
+    } finally {
+      releaseThread();
+    }
+  }
+
+  private void releaseThread() {
+    if (holdsThread.compareAndSet(true, false)) {
+      run.workers.countCalls(-1);
     }
   }
 
@@ -387,6 +411,11 @@ public final class Call {
 
   private void end(@Nullable Exception thrown) {
     span.end();
-    completion.done(thrown);
+    releaseThread();
+    if (hasWaited) {
+      run.resume(() -> completion.done(thrown));
+    } else {
+      completion.done(thrown);
+    }
   }
 }

@@ -68,19 +68,24 @@ public final class SideCall extends Ticket implements SideCalls.Entry {
   }
 
   @Override
+  protected String feed() {
+    return context.plan.queue();
+  }
+
+  @Override
   protected boolean outwaitsPause() {
     return false;
   }
 
   @Override
   protected void admitted(Gate.Permit permit) {
-    context.services.workers().executeAside(() -> enter(permit));
+    context.services.workers().executeNow(() -> enter(permit));
   }
 
   @Override
   protected void turnedAway() {
     String why = gate.isPaused() ? PAUSED : "its circuit is open";
-    context.services.workers().executeAside(() -> drop(why));
+    context.services.workers().executeNow(() -> drop(why));
   }
 
   @Override

@@ -26,6 +26,7 @@ import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.spi.AsyncProcessorAwaitManager;
 import org.apache.camel.spi.InterceptSendToEndpoint;
 import org.apache.camel.support.PluginHelper;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class FeedSupport {
     // Without this, `uri: activemq` with a destinationName among its parameters names no queue.
     context.getRegistry().bind("queueUris", new QueueUris());
     var extension = context.getCamelContextExtension();
+    extension.addContextPlugin(AsyncProcessorAwaitManager.class, new FeedAwaitManager());
     extension.registerEndpointCallback(FeedSupport::guard);
     extension.addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
   }

@@ -375,13 +375,12 @@ public final class Dispatcher {
     return stops.isEmpty() && !isFull();
   }
 
-  /** A feed with no message may always take one, so that other feeds cannot starve it. */
   public synchronized boolean isFull() {
     return entries.size() >= MemoryBudget.FEED_MESSAGES
         || bytes >= MemoryBudget.FEED_BYTES
         || services.sideCalls().areTooMany()
         || replyMemory.isFull(runner.plan().queue())
-        || (!entries.isEmpty() && budget.isSpent());
+        || budget.isSpentFor(bytes);
   }
 
   /** Whether no message may start, for a reason: a pause, or runs that must end first. */

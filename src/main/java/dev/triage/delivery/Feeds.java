@@ -4,6 +4,7 @@ import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.delivery.Dispatcher.Stop;
 import dev.triage.delivery.ownership.MarkWriter;
 import dev.triage.delivery.ownership.Ownership;
+import dev.triage.delivery.threads.FeedWorkers;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.messaging.Broker;
@@ -47,8 +48,9 @@ public final class Feeds {
   private final CrashGuard crashGuard;
   private final MarkWriter marks;
   private final OutageQueue ledgerOutage;
-  private final ReplyMemory replyMemory = new ReplyMemory();
+
   private final MemoryBudget budget = new MemoryBudget();
+  private final ReplyMemory replyMemory = new ReplyMemory(budget);
   private volatile Map<String, Feed> byQueue = Map.of();
 
   public Feeds(
@@ -79,8 +81,9 @@ public final class Feeds {
     var deadLetterOutage = new OutageQueue("the dead-letter queue of " + queue, workers);
     var keyJournal = new KeyJournal(ledger.keyUses(queue), ledgerOutage, random);
     var cleanup = new LedgerCleanup(ledger, queue);
-    var sideCalls = new SideCalls(workers, budget);
-    var services = new RouteRun.Services(keyJournal, sideCalls, workers, crashMarks);
+    var feedWorkers = new FeedWorkers(workers::executeNow);
+    var sideCalls = new SideCalls(workers, feedWorkers, budget);
+    var services = new RouteRun.Services(keyJournal, sideCalls, workers, feedWorkers, crashMarks);
     var loader =
         new MessageLoader(
             deadLetters, ledger, keyJournal, ledgerOutage, deadLetterOutage, crashGuard, workers);
@@ -90,7 +93,7 @@ public final class Feeds {
     var dispatcher = new Dispatcher(first, services, loader, settler, replyMemory, budget);
     var ownership = new Ownership(queue, broker, ledger, deadLetters, marks, workers);
     var receiver = new Receiver(dispatcher, ownership, loader, keyJournal, cleanup, workers);
-    return new Feed(receiver, dispatcher, sideCalls, deadLetterOutage);
+    return new Feed(receiver, dispatcher, sideCalls, deadLetterOutage, feedWorkers);
   }
 
   /**
@@ -121,6 +124,7 @@ public final class Feeds {
     dropped.removeAll(after.values());
     dropped.forEach(feed -> feed.receiver().beginClosing());
     byQueue = after;
+    budget.shareAmong(after.size());
     applyPauses();
     after.forEach(
         (queue, feed) -> {

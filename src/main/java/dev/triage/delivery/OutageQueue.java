@@ -96,7 +96,7 @@ public final class OutageQueue {
   }
 
   private void probeLater() {
-    workers.afterNanos(TimeUnit.SECONDS.toNanos(1), () -> workers.execute(this::probe));
+    workers.afterNanos(TimeUnit.SECONDS.toNanos(1), () -> workers.executeNow(this::probe));
   }
 
   private void probe() {
@@ -119,7 +119,7 @@ public final class OutageQueue {
           next.run().later(() -> runOrWait(next.run(), next.task(), next.then(), next.onCancel()));
         }
       }
-      first.run().now(first.then());
+      first.run().later(first.then());
     } else {
       await(first.run(), first.task(), first.then(), first.onCancel());
       probeLater();

@@ -20,20 +20,25 @@ public final class ReplyMemory {
 
   private record Waiter(RouteRun run, RouteRun.Wait turn, long bytes, Runnable then) {}
 
+  private final MemoryBudget budget;
   private final Map<RouteRun, Long> byRun = new ConcurrentHashMap<>();
   private final Map<String, Long> byQueue = new HashMap<>();
   private final Set<Waiter> loads = new LinkedHashSet<>();
   private final Set<Waiter> calls = new LinkedHashSet<>();
   private volatile long total;
 
-  /** A feed whose runs have no reply may always take one, so that other feeds cannot starve it. */
+  ReplyMemory(MemoryBudget budget) {
+    this.budget = budget;
+  }
+
   boolean isFull(String queue) {
     if (total == 0) {
       return false;
     }
     synchronized (this) {
       long used = byQueue.getOrDefault(queue, 0L);
-      return used >= MemoryBudget.FEED_BYTES || (used > 0 && total >= MemoryBudget.INSTANCE_BYTES);
+      return used >= MemoryBudget.FEED_BYTES
+          || (used >= budget.reserve() && total >= MemoryBudget.INSTANCE_BYTES);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.triage.delivery;
 
 import static java.util.Comparator.comparingLong;
 
+import dev.triage.delivery.threads.FeedWorkers;
 import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
@@ -11,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,13 +30,18 @@ import org.slf4j.spi.LoggingEventBuilder;
 public final class RouteRun {
   /** What all the runs of one feed use. */
   record Services(
-      KeyJournal keyJournal, SideCalls sideCalls, Workers workers, CrashMarks crashMarks) {}
+      KeyJournal keyJournal,
+      SideCalls sideCalls,
+      Workers workers,
+      FeedWorkers feedWorkers,
+      CrashMarks crashMarks) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(RouteRun.class);
 
   public final PendingMessage message;
   public final KeyJournal keyJournal;
   public final SideCalls sideCalls;
+  public final FeedWorkers workers;
   public final Activity activity = new Activity();
   final RouteRunner runner;
 
@@ -49,6 +56,7 @@ public final class RouteRun {
   private final ReceiveThrottle throttle;
   private final BiConsumer<RouteRun, Event> events;
   private final AtomicBoolean moved = new AtomicBoolean();
+  private final AtomicInteger awaitingThreads = new AtomicInteger();
   private final Set<Wait> waits = new LinkedHashSet<>(2);
   private volatile boolean cancelled;
   private volatile boolean cut;
@@ -65,6 +73,7 @@ public final class RouteRun {
     this.services = services;
     this.keyJournal = services.keyJournal;
     this.sideCalls = services.sideCalls;
+    this.workers = services.feedWorkers;
     this.throttle = throttle;
     this.events = events;
     throttle.queued();
@@ -152,12 +161,45 @@ public final class RouteRun {
   }
 
   public void later(Runnable work) {
+    execute(queued(work));
+  }
+
+  /** Goes on after {@link FeedWorkers#executeAdmitted}: on this thread, if the feed may keep it. */
+  public void resume(Runnable work) {
+    if (workers.isOverLimit() && awaitingThreads.get() == 0) {
+      workers.executeFirst(queued(work));
+    } else {
+      work.run();
+    }
+  }
+
+  /**
+   * Runs code that blocks until a part of this run has ended, as a bean's own send does. All the
+   * feed's threads may be doing that, so meanwhile the run's work does not queue for one.
+   */
+  public void awaitPart(Runnable blocking) {
+    awaitingThreads.incrementAndGet();
+    try {
+      blocking.run();
+    } finally {
+      awaitingThreads.decrementAndGet();
+    }
+  }
+
+  private void execute(Runnable task) {
+    if (awaitingThreads.get() > 0) {
+      workers.executeAdmitted(task);
+    } else {
+      workers.execute(task);
+    }
+  }
+
+  private Runnable queued(Runnable work) {
     activity.queued(1);
-    services.workers.execute(
-        () -> {
-          activity.queued(-1);
-          now(work);
-        });
+    return () -> {
+      activity.queued(-1);
+      now(work);
+    };
   }
 
   /** Begins a wait. If the run is cancelled before the wait ends, {@code onCancel} runs. */
@@ -188,7 +230,8 @@ public final class RouteRun {
             now(then);
           }
         };
-    wait.undoBy(services.workers.afterMillis(time - services.workers.millis(), wake));
+    long delay = time - services.workers.millis();
+    wait.undoBy(services.workers.schedule(delay, () -> execute(wake)));
   }
 
   void cancel() {

@@ -1,6 +1,8 @@
 package dev.triage.delivery;
 
+import dev.triage.delivery.threads.FeedWorkers;
 import dev.triage.messaging.MemoryBudget;
+import dev.triage.util.Clock;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,17 +30,19 @@ public final class SideCalls {
   /** Far fewer than the unacknowledged messages, since a kill loses them. */
   private static final int MOST = 1_000;
 
-  private final Workers workers;
+  private final Clock clock;
+  private final FeedWorkers workers;
   private final MemoryBudget budget;
   private final Set<Entry> open = new LinkedHashSet<>();
   private long bytes;
   private volatile boolean tooMany;
   private volatile long lastEnded;
 
-  SideCalls(Workers workers, MemoryBudget budget) {
+  SideCalls(Clock clock, FeedWorkers workers, MemoryBudget budget) {
+    this.clock = clock;
     this.workers = workers;
     this.budget = budget;
-    this.lastEnded = workers.nanos();
+    this.lastEnded = clock.nanos();
   }
 
   public synchronized void began(Entry call) {
@@ -51,7 +55,7 @@ public final class SideCalls {
     if (open.remove(call)) {
       count(-call.bytes());
       workers.countCalls(call.holdsWorker() ? -1 : 0);
-      lastEnded = workers.nanos();
+      lastEnded = clock.nanos();
     }
   }
 

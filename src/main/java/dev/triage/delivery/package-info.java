@@ -5,8 +5,8 @@
  * <h2>Threads</h2>
  *
  * Nothing here starts a thread, sleeps or waits for another thread. One thread for each feed calls
- * {@link dev.triage.delivery.Receiver#step}. Routes and settling run on the {@link
- * dev.triage.delivery.Workers}, and a message that waits holds no thread.
+ * {@link dev.triage.delivery.Receiver#step}. Routes and settling run on the feed's {@link
+ * dev.triage.delivery.threads.FeedWorkers}, and a message that waits holds no thread.
  *
  * <h2>Locks</h2>
  *

@@ -7,7 +7,6 @@ import dev.triage.gate.PartnerStatus.State;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.util.Scheduler;
 import java.time.Duration;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +33,7 @@ public final class Gate {
 
   private final String name;
   private final Scheduler clock;
-  private final IntConsumer onCalls;
+
   private final Circuit circuit = new Circuit();
   private final WaitingCalls waiting = new WaitingCalls();
   private Limits limits;
@@ -49,11 +48,9 @@ public final class Gate {
   private String lastError = "";
   private long openedAt;
 
-  /** {@code onCalls} hears 1 before each permit is given, and -1 when it is back. */
-  public Gate(String name, Limits limits, Scheduler clock, IntConsumer onCalls) {
+  public Gate(String name, Limits limits, Scheduler clock) {
     this.name = name;
     this.clock = clock;
-    this.onCalls = onCalls;
     this.limits = limits;
     this.allowed = limits.concurrency();
     this.nextByRate = clock.nanos();
@@ -136,7 +133,6 @@ public final class Gate {
 
   private Permit admit(Ticket ticket) {
     inFlight++;
-    onCalls.accept(1);
     spendRate();
     return new Permit(
         new Circuit.Call(ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen()),
@@ -270,7 +266,6 @@ public final class Gate {
         if (!returned) {
           returned = true;
           inFlight--;
-          onCalls.accept(-1);
           admitWaiting();
         }
       }

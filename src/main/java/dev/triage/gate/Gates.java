@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 
 /** Every partner's gate, by name. Gates outlast an edit of the routes. */
@@ -20,14 +19,13 @@ public final class Gates {
   private final Map<String, Gate> gates = new ConcurrentHashMap<>();
   private final Pauses pauses;
   private final Scheduler clock;
-  private final IntConsumer onCalls;
+
   private Consumer<String> beforeResume = name -> {};
 
-  /** {@code onCalls} hears of each change in the number of calls that the gates let through. */
-  public Gates(Pauses pauses, Scheduler clock, IntConsumer onCalls) {
+  public Gates(Pauses pauses, Scheduler clock) {
     this.pauses = pauses;
     this.clock = clock;
-    this.onCalls = onCalls;
+
     pauses.onChange(this::applyPauses);
   }
 
@@ -44,7 +42,7 @@ public final class Gates {
         new Gate.Limits(partner.concurrency(), partner.ratePerSecond(), partner.circuitAfter());
     Gate gate = gates.get(name);
     if (gate == null) {
-      gate = new Gate(name, limits, clock, onCalls);
+      gate = new Gate(name, limits, clock);
       gate.setPause(pauses.find(Pauses.ofPartner(name)));
       gates.put(name, gate);
     }

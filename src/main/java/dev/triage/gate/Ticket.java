@@ -26,6 +26,11 @@ public abstract class Ticket {
     this.impatient = impatient;
   }
 
+  /** Names its feed. Feeds take turns at a gate. */
+  protected String feed() {
+    return "";
+  }
+
   /** Whether it waits out a pause. If not, it is turned away. */
   protected boolean outwaitsPause() {
     return true;

@@ -1,26 +1,21 @@
 package dev.triage.gate;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that wait at a gate, and whose turn it is. Its gate guards it against races. */
 final class WaitingCalls {
-  private static final Comparator<Ticket> OLDEST_FIRST =
-      Comparator.<Ticket>comparingLong(ticket -> ticket.arrival)
-          .thenComparingLong(ticket -> ticket.number);
 
-  private final NavigableSet<Ticket> untried = new TreeSet<>(OLDEST_FIRST);
-  private final NavigableSet<Ticket> retries = new TreeSet<>(OLDEST_FIRST);
-  private final NavigableSet<Ticket> lastAttempts = new TreeSet<>(OLDEST_FIRST);
+  private final TicketLine untried = new TicketLine();
+  private final TicketLine retries = new TicketLine();
+  private final TicketLine lastAttempts = new TicketLine();
   private final Set<Ticket> notSafeToRepeat = new LinkedHashSet<>();
   private boolean retriesTurn;
+  private String lastRetried = "";
   private long newestAtLastTrial = Long.MAX_VALUE;
   private boolean lastTrialWasNewcomer;
 
@@ -38,6 +33,7 @@ final class WaitingCalls {
 
   private Ticket take(Ticket ticket) {
     remove(ticket);
+    lineOf(ticket).hadTurn(ticket.feed());
     return ticket;
   }
 
@@ -46,7 +42,7 @@ final class WaitingCalls {
     return notSafeToRepeat.isEmpty() ? null : notSafeToRepeat.iterator().next();
   }
 
-  private NavigableSet<Ticket> lineOf(Ticket ticket) {
+  private TicketLine lineOf(Ticket ticket) {
     if (ticket.lastAttempt) {
       return lastAttempts;
     }
@@ -59,15 +55,23 @@ final class WaitingCalls {
 
   /** First attempts and retries take turns, so that neither can starve the other. */
   Ticket next() {
-    NavigableSet<Ticket> tried =
+    TicketLine tried =
         lastAttempts.isEmpty()
-                || (!retries.isEmpty()
-                    && OLDEST_FIRST.compare(retries.first(), lastAttempts.first()) < 0)
+                || (!retries.isEmpty() && goesFirst(retries.first(), lastAttempts.first()))
             ? retries
             : lastAttempts;
     boolean retry = !tried.isEmpty() && (retriesTurn || untried.isEmpty());
     retriesTurn = !retry;
-    return take((retry ? tried : untried).first());
+    Ticket next = take((retry ? tried : untried).first());
+    lastRetried = retry ? next.feed() : lastRetried;
+    return next;
+  }
+
+  /** Within a feed, the older one. Between feeds, not the one whose retry went last. */
+  private boolean goesFirst(Ticket one, Ticket other) {
+    return one.feed().equals(other.feed())
+        ? TicketLine.OLDEST_FIRST.compare(one, other) < 0
+        : !one.feed().equals(lastRetried);
   }
 
   /**
@@ -97,7 +101,7 @@ final class WaitingCalls {
 
   List<Ticket> takeAll(Predicate<Ticket> which) {
     List<Ticket> taken = new ArrayList<>();
-    for (NavigableSet<Ticket> line : List.of(untried, retries, lastAttempts)) {
+    for (TicketLine line : List.of(untried, retries, lastAttempts)) {
       line.stream().filter(which).forEach(taken::add);
     }
     taken.forEach(this::remove);

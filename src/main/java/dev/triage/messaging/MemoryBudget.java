@@ -17,11 +17,24 @@ public final class MemoryBudget {
 
   private final AtomicLong used = new AtomicLong();
 
+  private volatile long reserve = 1;
+
+  /** The feeds' reserves together are a quarter of the instance's limit, and come on top of it. */
+  public void shareAmong(int feeds) {
+    reserve = Math.max(1, INSTANCE_BYTES / 4 / Math.max(1, feeds));
+  }
+
+  /** The bytes that a feed may always take, so that other feeds cannot starve it. */
+  public long reserve() {
+    return reserve;
+  }
+
   public void add(long bytes) {
     used.addAndGet(bytes);
   }
 
-  public boolean isSpent() {
-    return used.get() >= INSTANCE_BYTES;
+  /** Whether the instance has no room for a feed that holds so many bytes already. */
+  public boolean isSpentFor(long held) {
+    return used.get() >= INSTANCE_BYTES && held >= reserve;
   }
 }

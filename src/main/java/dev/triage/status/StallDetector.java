@@ -45,7 +45,7 @@ final class StallDetector {
    * Returns what is stalled, in the order given but for work that only lacks a thread, which is
    * last.
    *
-   * @param threadsMoved whether a worker thread has finished any task since the last look
+   * @param threadsMoved whether one of the feed's threads has finished any task since the last look
    */
   List<Stalled> look(long nanos, List<Work> all, boolean threadsMoved, Duration limit) {
     Duration gap = Duration.ofNanos(Math.min(nanos - lastLook, LONGEST_GAP.toNanos()));

@@ -78,7 +78,7 @@ final class StallWatch {
       all.add(due(Part.QUEUE, overdue));
     }
     long doneBefore = tasksDone;
-    tasksDone = workers.tasksDone();
+    tasksDone = feed.workers().tasksDone();
     Duration limit = feed.plan().settings().stallAfter();
     List<Stalled> stalled =
         detector.look(workers.nanos(), all, tasksDone != doneBefore, limit).stream()
@@ -151,7 +151,7 @@ final class StallWatch {
             + (key == null ? "" : " of the key " + Text.shorten(key, 100));
     Activity.Task task = seen.run() == null ? null : seen.run().activity.now().task();
     if (state == State.QUEUED) {
-      return "%s has waited %s for a thread. Steps that block, perhaps of another feed, have them all."
+      return "%s has waited %s for a thread. Steps that block have all of its feed's threads."
           .formatted(message, time);
     } else if (state == State.IN_STEP && task != null) {
       return ("%s has been in %s for %s. If that hangs, give it a timeout of its own and restart"

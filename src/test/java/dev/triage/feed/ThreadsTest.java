@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.app.WorkerThreads;
 import dev.triage.testing.Answer;
 import dev.triage.util.Clock;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -41,18 +42,19 @@ class ThreadsTest extends OnRig {
   }
 
   @Test
-  void theThreadsOfABurstEndAfterAQuietSpell() {
-    try (WorkerThreads pool = new WorkerThreads(Clock.system())) {
-      pool.countCalls(100);
-      IntStream.range(0, 100).forEach(i -> pool.execute(() -> {}));
-      pool.trim();
-      assertThat(workers()).isEqualTo(100);
+  void theThreadsOfABurstEndDespiteATrickle() {
+    try (WorkerThreads pool = new WorkerThreads(Clock.system(), Duration.ofMillis(500))) {
+      CompletableFuture<Void> release = new CompletableFuture<>();
+      IntStream.range(0, 20).forEach(i -> pool.executeNow(release::join));
+      assertThat(workers()).isEqualTo(20);
 
-      pool.countCalls(-100);
-      pool.trim();
-      pool.trim();
-
-      until("the threads to end", () -> workers() <= 24);
+      release.complete(null);
+      until(
+          "the threads to end",
+          () -> {
+            pool.executeNow(() -> {});
+            return workers() <= 5;
+          });
     }
   }
 

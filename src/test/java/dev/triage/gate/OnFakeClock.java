@@ -49,8 +49,7 @@ abstract class OnFakeClock {
           public void afterNanos(long delay, Runnable task) {
             alarms.add(new Alarm(now + delay, task));
           }
-        },
-        change -> {});
+        });
   }
 
   void enter(long message, int attempt) {

@@ -49,7 +49,7 @@ class CredentialWatchTest {
           }
         };
     Pauses pauses = new Pauses(ledger.pauses(), stopped);
-    gates = new Gates(pauses, stopped, calls -> {});
+    gates = new Gates(pauses, stopped);
     watch = new CredentialWatch(gates, pauses, ledger.audit());
   }
 

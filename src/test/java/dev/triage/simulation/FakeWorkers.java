@@ -6,7 +6,6 @@ import dev.triage.delivery.Workers;
 final class FakeWorkers implements Workers {
   private final EventLoop loop;
   private final Instance instance;
-  private long tasksDone;
 
   FakeWorkers(EventLoop loop, Instance instance) {
     this.loop = loop;
@@ -29,37 +28,12 @@ final class FakeWorkers implements Workers {
   }
 
   @Override
-  public Runnable afterMillis(long delay, Runnable task) {
-    // As in the real pool, a cancellation can come after the timer has handed the task over.
-    return instance.after(delay * EventLoop.MILLI, () -> execute(task))::cancel;
+  public Runnable schedule(long delayMillis, Runnable task) {
+    return instance.after(delayMillis * EventLoop.MILLI, task)::cancel;
   }
 
   @Override
-  public void execute(Runnable task) {
-    instance.after(
-        0,
-        () -> {
-          task.run();
-          tasksDone++;
-        });
-  }
-
-  @Override
-  public void executeAdmitted(Runnable task) {
-    execute(task);
-  }
-
-  @Override
-  public void executeAside(Runnable task) {
-    execute(task);
-  }
-
-  /** The event loop never runs out of threads. */
-  @Override
-  public void countCalls(int more) {}
-
-  @Override
-  public long tasksDone() {
-    return tasksDone;
+  public void executeNow(Runnable task) {
+    instance.after(0, task);
   }
 }

@@ -26,6 +26,7 @@ import dev.triage.gate.Pauses;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.messaging.QueueProbe;
+import dev.triage.messaging.QueueProbe.Unsent;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import dev.triage.status.FeedMonitor;
@@ -104,7 +105,7 @@ final class Instance implements LedgerConnection {
     var deadLetters = new DeadLetterWriter(deadLetterIndex, broker, SECRETS, workers, nobody);
     // The marks end with the process, since no message of a history is to blame for a kill.
     CrashMarks marks = new CrashMarks(ByteBuffer.allocate(0));
-    gates = new Gates(pauses, workers, workers::countCalls);
+    gates = new Gates(pauses, workers);
     feeds = new Feeds(broker, ledger, deadLetters, pauses, workers, marks, nobody, world.random);
     services =
         new CallServices(

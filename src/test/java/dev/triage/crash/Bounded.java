@@ -7,7 +7,8 @@ import java.util.function.Predicate;
 
 /**
  * G3. A call fails at most {@code attempts} times in a row, and once more for each kill meanwhile.
- * A rejection is not retried, and a long Retry-After is not cut short.
+ * A rejection is not retried, and a long Retry-After is not cut short. All of that starts again
+ * with a new ledger.
  */
 final class Bounded implements Checker {
   @Override
@@ -22,6 +23,10 @@ final class Bounded implements Checker {
       int failures = 0;
       int since = 0;
       for (Called call : calls) {
+        if (last != null && history.lostLedger(last.at(), call.at())) {
+          last = null;
+          failures = 0;
+        }
         if (last != null && last.outcome() == Outcome.PUT_OFF) {
           breach.accept("called before Retry-After: " + calls);
         }

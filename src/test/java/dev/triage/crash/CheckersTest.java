@@ -82,6 +82,43 @@ class CheckersTest {
   }
 
   @Test
+  void aLostLedgerExcusesASecondChargeOnlyTogetherWithABrokerRestart() {
+    int id = send(Feed.CHARGES);
+    call(id, UNANSWERED);
+    deadLetter(id, "outcome-unknown");
+    fault(Fault.LEDGER_DELETED);
+    call(id, ACCEPTED);
+    assertBreaks("G2: charged again");
+    calls.remove(calls.size() - 1);
+    fault(Fault.BROKER_KILL);
+    call(id, ACCEPTED);
+    assertHolds();
+  }
+
+  @Test
+  void aLostLedgerCountsAttemptsFromZeroOnce() {
+    int id = send(Feed.ORDERS);
+    deadLetter(id, "exhausted");
+    call(id, DECLINED, DECLINED);
+    fault(Fault.LEDGER_DELETED);
+    call(id, DECLINED, DECLINED, DECLINED);
+    assertHolds();
+    call(id, DECLINED);
+    assertBreaks("G3: too many");
+  }
+
+  @Test
+  void aLostLedgerAloneExcusesNoNewKey() {
+    int id = send(Feed.ORDERS);
+    call(id, REJECTED);
+    fault(Fault.LEDGER_DELETED);
+    call(id, ACCEPTED);
+    fault(Fault.REPLAY);
+    call(id, Step.ORDER, 77, ACCEPTED);
+    assertBreaks("G2: key changed");
+  }
+
+  @Test
   void aRetryKeepsItsKey() {
     int id = send(Feed.ORDERS);
     call(id, DECLINED);

@@ -28,6 +28,7 @@ class CrashIT {
             Fault.QUEUE_WITHHELD,
             Fault.KILL_WHILE_PAUSED,
             Fault.KILL_IN_REPLAY,
+            Fault.KILL_AND_LEDGER_DELETED,
             Fault.EDIT,
             Fault.BROKEN_EDIT));
     play(SEED, DEFAULT, 1, faults);

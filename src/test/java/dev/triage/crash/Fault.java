@@ -18,6 +18,10 @@ public enum Fault {
   QUEUE_WITHHELD,
   LEDGER_AWAY,
   LEDGER_FULL,
+  /** All instances stop, and start again on an empty ledger. */
+  LEDGER_DELETED,
+  /** The same, but they are killed. */
+  KILL_AND_LEDGER_DELETED,
   PARTNER_CUT,
   PARTNER_DOWN,
   PARTNER_HANGS,
@@ -32,6 +36,10 @@ public enum Fault {
   /** Whether an instance may lose what it knew about a call in flight. */
   boolean kills() {
     return this == KILL || freezes();
+  }
+
+  boolean deletesLedger() {
+    return this == LEDGER_DELETED || this == KILL_AND_LEDGER_DELETED;
   }
 
   boolean freezes() {

@@ -10,6 +10,7 @@ import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
@@ -64,6 +65,14 @@ final class Faults {
           case BROKER_FULL -> () -> during(fault, i, null, () -> fillBroker(millis));
           case QUEUE_WITHHELD -> () -> during(fault, i, null, this::withholdOrders);
           case LEDGER_AWAY, LEDGER_FULL -> () -> during(fault, i, null, () -> ailLedger(fault));
+          case LEDGER_DELETED -> () -> during(fault, i, null, () -> deleteLedger(false));
+          case KILL_AND_LEDGER_DELETED ->
+              () ->
+                  during(
+                      Fault.LEDGER_DELETED,
+                      i,
+                      null,
+                      () -> during(Fault.KILL, i, null, () -> deleteLedger(true)));
           case PARTNER_CUT -> () -> during(fault, i, null, this::cutPartners);
           case PARTNER_DOWN -> () -> during(fault, i, step, () -> down(step, millis));
           case PARTNER_HANGS, PARTNER_DRIPS ->
@@ -245,6 +254,22 @@ final class Faults {
       Wait.millis(1000);
     }
     deployment.instances.forEach(TriageProcess::awaitReady);
+  }
+
+  private void deleteLedger(boolean killed) throws IOException {
+    awaitCallInFlight();
+    for (TriageProcess triage : deployment.instances) {
+      assertThat(killed ? triage.kill() : triage.terminate())
+          .isIn(killed ? List.of(KILLED) : List.of(0, 143));
+    }
+    LedgerFaults.delete(deployment);
+    // Such calls are now made again, and could open a circuit for the hour that they ask for.
+    partners.stopPuttingOff();
+    TriageProcess first = instance(0);
+    int logged = first.log().length();
+    first.start().awaitReady();
+    Wait.until("the new ledger in the log", () -> logs(first, logged, "another ledger"));
+    deployment.instances.stream().skip(1).forEach(triage -> triage.start().awaitReady());
   }
 
   private void cutPartners() {

@@ -88,6 +88,20 @@ public record History(
     return count(kind, start, end) > 0;
   }
 
+  boolean lostLedger(int start, int end) {
+    return any(Fault.LEDGER_DELETED::equals, start, end);
+  }
+
+  /**
+   * Whether a message that this call made a dead letter may have run again by then: its
+   * acknowledgement was lost, and so was the ledger that knew of the dead letter.
+   */
+  boolean mayHaveForgottenDeadLetter(Called call, int by) {
+    return call.outcome() == Outcome.REJECTED
+        && lostLedger(call.at(), by)
+        && any(Fault::losesAcknowledgements, call.at(), by);
+  }
+
   /** The calls for each step of each message, in order of arrival. */
   Collection<List<Called>> callsByStep() {
     record Place(int id, Step step) {}

@@ -1,5 +1,8 @@
 package dev.triage.crash;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -52,6 +55,18 @@ final class LedgerFaults {
         execute(db, free);
       }
     };
+  }
+
+  /** While no instance runs. */
+  static void delete(Deployment deployment) throws IOException {
+    if (deployment.postgres != null) {
+      deployment.postgres.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+      return;
+    }
+    Path data = deployment.instances.get(0).data();
+    Files.delete(data.resolve("ledger.db"));
+    Files.deleteIfExists(data.resolve("ledger.db-wal"));
+    Files.deleteIfExists(data.resolve("ledger.db-shm"));
   }
 
   /** Every value in every table. */

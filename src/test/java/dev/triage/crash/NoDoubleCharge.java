@@ -18,10 +18,19 @@ final class NoDoubleCharge implements Checker {
       boolean acted = false;
       Called last = null;
       for (Called call : calls) {
-        if (acted && call.step() == Step.CHARGE) {
+        if (acted && call.step() == Step.CHARGE && !lostEveryTrace(history, last, call)) {
           breach.accept("charged again: " + calls);
         }
-        if (last == null || call.idempotencyKey() != last.idempotencyKey()) {
+        // The message and the replay of its dead letter then run side by side, each with its key.
+        boolean twice =
+            last != null
+                && calls.stream()
+                    .anyMatch(
+                        it ->
+                            history.mayHaveForgottenDeadLetter(it, call.at())
+                                && it.at() < call.at()
+                                && history.any(Fault.REPLAY::equals, it.at(), call.at()));
+        if (!twice && (last == null || call.idempotencyKey() != last.idempotencyKey())) {
           if (last != null && (acted || !replayedRejection(history, last, call))) {
             breach.accept("key changed: " + calls);
           } else if (!keys.add(call.idempotencyKey())) {
@@ -32,6 +41,12 @@ final class NoDoubleCharge implements Checker {
         last = call;
       }
     }
+  }
+
+  /** Without its ledger, Triage needs the redelivered flag, which a broker's restart may lose. */
+  private static boolean lostEveryTrace(History history, Called last, Called call) {
+    return history.lostLedger(last.at(), call.at())
+        && history.any(Fault.BROKER_KILL::equals, last.at(), call.at());
   }
 
   private static boolean replayedRejection(History history, Called last, Called call) {

@@ -90,6 +90,7 @@ final class OperatorIsAlerted implements Checker {
   private static boolean mayRepeatAnAlert(Fault fault) {
     return fault == Fault.REPLAY
         || fault.kills()
+        || fault == Fault.LEDGER_DELETED
         || fault == Fault.LEDGER_AWAY
         || fault == Fault.LEDGER_FULL;
   }

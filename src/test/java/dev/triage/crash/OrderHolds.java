@@ -99,7 +99,10 @@ final class OrderHolds implements Checker {
       for (Called call : calls) {
         String fault =
             last == null || call.id() >= last.id() ? onward(last, call) : back(last, call);
-        if (fault == null && rejected(call.id()) && newestAccepted > call.id()) {
+        if (fault == null
+            && rejected(call.id())
+            && newestAccepted > call.id()
+            && !history.mayHaveForgottenDeadLetter(latest.get(call.id()), call.at())) {
           fault = "a replay overwrote " + newestAccepted;
         }
         if (fault != null) {

@@ -25,6 +25,7 @@ final class Partners implements AutoCloseable {
   private final Map<List<Object>, Integer> tries = new ConcurrentHashMap<>();
   private final Map<Integer, Integer> editions = new ConcurrentHashMap<>();
   private final AtomicInteger mendedBelow = new AtomicInteger();
+  private volatile boolean putsOff = true;
 
   Partners(Workload workload, Recorder recorder) {
     this.workload = workload;
@@ -54,6 +55,11 @@ final class Partners implements AutoCloseable {
 
   void heal(Step step) {
     ailments.remove(step);
+  }
+
+  /** Accepts the calls that it has put off for an hour. */
+  void stopPuttingOff() {
+    putsOff = false;
   }
 
   /** Stops rejecting the messages sent so far. */
@@ -142,7 +148,7 @@ final class Partners implements AutoCloseable {
       case DOOMED -> Outcome.DECLINED;
       case BAD -> id < mendedBelow.get() ? Outcome.ACCEPTED : Outcome.REJECTED;
       case DROPPED -> countTry(id, step) == 1 ? Outcome.UNANSWERED : Outcome.ACCEPTED;
-      case STUCK -> Outcome.PUT_OFF;
+      case STUCK -> putsOff ? Outcome.PUT_OFF : Outcome.ACCEPTED;
     };
   }
 

@@ -2,6 +2,7 @@ package dev.triage.crash;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 
@@ -22,7 +23,10 @@ record Scenario(
     DEBIAN
   }
 
-  /** The faults in a seeded order, as many times over as it takes to reach the count. */
+  /**
+   * The faults in a seeded order, as many times over as it takes to reach the count. Those that
+   * delete the ledger come last, since the messages that wait for an hour do not outlast them.
+   */
   static List<Fault> shuffled(long seed, List<Fault> kinds, int count) {
     Random random = new Random(seed);
     List<Fault> faults = new ArrayList<>();
@@ -31,7 +35,7 @@ record Scenario(
       Collections.shuffle(round, random);
       faults.addAll(round);
     }
-    return faults.subList(0, count);
+    return faults.stream().limit(count).sorted(Comparator.comparing(Fault::deletesLedger)).toList();
   }
 
   /** Every fault that can be done to such a deployment. */

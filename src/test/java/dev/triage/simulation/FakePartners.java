@@ -66,6 +66,11 @@ final class FakePartners {
     fates.put(new Place(number, step), fate);
   }
 
+  /** Accepts the calls that it has put off for an hour. */
+  void stopPuttingOff() {
+    fates.replaceAll((place, fate) -> fate == Fate.PUT_OFF ? Fate.HEALTHY : fate);
+  }
+
   /** Stops rejecting the messages below this number. */
   void fixBelow(int number) {
     fixedBelow = number;

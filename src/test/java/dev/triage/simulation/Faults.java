@@ -15,6 +15,7 @@ import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.LedgerException;
 import dev.triage.policy.Reason;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -75,6 +76,7 @@ final class Faults {
       case BROKER_RESTART -> restartBroker();
       case BROKER_FULL -> fillBroker();
       case LEDGER_DOWN, LEDGER_FULL -> failLedger(hazard);
+      case LEDGER_DELETED_AFTER_KILL, LEDGER_DELETED_AFTER_STOP -> stopAndDeleteLedger(hazard);
       case PARTNER_DOWN -> failPartner(step, Fault.PARTNER_DOWN);
       case PARTNER_HANGS -> failPartner(step, Fault.PARTNER_HANGS);
       case TOKEN_REVOKED -> revoke(step);
@@ -188,6 +190,39 @@ final class Faults {
     }
   }
 
+  private void stopAndDeleteLedger(Hazard how) {
+    if (world.restartsProcesses && Stream.of(world.instances).allMatch(Instance::isReady)) {
+      world.restartsProcesses = false;
+      List<Instance> all = new ArrayList<>(List.of(world.instances));
+      Collections.rotate(all, world.random.nextInt(all.size()));
+      if (how == Hazard.LEDGER_DELETED_AFTER_KILL) {
+        all.forEach(instance -> instance.kill(Hazard.KILL));
+      }
+      // Not at once: the task that injects a fault may be running within one of an instance's.
+      after(MILLI, () -> deleteOnceStopped(how, all, loop.elapsed()));
+    }
+  }
+
+  private void deleteOnceStopped(Hazard how, List<Instance> all, int from) {
+    Instance next = all.stream().filter(Instance::isAlive).findFirst().orElse(null);
+    if (next != null) {
+      ifReady(next, next::restart);
+      after(20 * MILLI, () -> deleteOnceStopped(how, all, from));
+      return;
+    }
+    note("the ledger is deleted");
+    world.count(how);
+    Tables lost = world.tables;
+    world.tables = new Tables(lost.shared);
+    world.tables.generation = lost.generation + 1;
+    world.record(Fault.LEDGER_DELETED, from, 0, null);
+    processEnded(true); // The pauses are gone.
+    // Such calls are now made again, and could open a circuit for the hour that they ask for.
+    world.partners.stopPuttingOff();
+    world.restartsProcesses = true;
+    all.forEach(Instance::startAgain);
+  }
+
   private void failPartner(Step step, Fault how) {
     if (world.partners.outages.putIfAbsent(step, how) == null) {
       note(how + ": " + step.partner());
@@ -299,7 +334,7 @@ final class Faults {
         Tables.DeadLetterRow row = world.tables.deadLetters.get(envelope.id());
         if (envelope.reason().equals(Reason.REJECTED.toString())
             && !envelope.outcomeUnknown()
-            && row.state == State.OPEN
+            && (row == null || row.state == State.OPEN) // A new ledger has no row.
             && world.random.nextInt(5) > 0
             && replayed.add(envelope.revision())) {
           note("an operator replays " + deadLetter.correlationId());

@@ -23,6 +23,10 @@ enum Hazard {
   LEDGER_DOWN,
   /** It refuses writes, and commits some of them all the same. */
   LEDGER_FULL,
+  /** All instances are killed, and start again on an empty ledger. */
+  LEDGER_DELETED_AFTER_KILL,
+  /** The same after they have been told to stop, one after the other. */
+  LEDGER_DELETED_AFTER_STOP,
   PARTNER_DOWN,
   PARTNER_HANGS,
   TOKEN_REVOKED,

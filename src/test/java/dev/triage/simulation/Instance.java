@@ -220,6 +220,12 @@ final class Instance implements LedgerConnection {
         .forEach(it -> it.cut(0));
     // A pause that could not be saved is tried again a second later.
     world.onExit.accept(killed || world.loop.nanos() - ledgerFailedAt < 2 * SECOND);
+    if (world.restartsProcesses) {
+      startAgain();
+    }
+  }
+
+  void startAgain() {
     start(world, number, world.random.nextLong(100 * MILLI, 2 * SECOND));
   }
 

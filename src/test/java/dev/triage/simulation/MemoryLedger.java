@@ -126,7 +126,7 @@ final class MemoryLedger implements DeliveryLedger {
   /** This ledger never goes back in time, so its id stays. */
   @Override
   public LedgerSession openSession() {
-    return new LedgerSession(() -> "ledger", session -> {});
+    return new LedgerSession(() -> "ledger" + tables.generation, session -> {});
   }
 
   @Override

@@ -88,8 +88,8 @@ final class Simulation {
   private static void checkUnknownOutcomes(History history, List<String> breaches) {
     Set<Fault> losses =
         history.terms().instances() == 1
-            ? Set.of(Fault.KILL)
-            : Set.of(Fault.KILL, Fault.BROKER_CUT, Fault.BROKER_KILL);
+            ? Set.of(Fault.KILL, Fault.LEDGER_DELETED)
+            : Set.of(Fault.KILL, Fault.BROKER_CUT, Fault.BROKER_KILL, Fault.LEDGER_DELETED);
     for (History.Letter deadLetter : history.letters()) {
       int id = deadLetter.id();
       int sentAt = history.sent().get(id).at();

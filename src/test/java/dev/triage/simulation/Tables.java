@@ -38,6 +38,10 @@ final class Tables {
   }
 
   final boolean shared;
+
+  /** Tells this ledger from those that were deleted. */
+  int generation;
+
   final Map<AttemptKey, Timed<String>> attempts = new LinkedHashMap<>();
   final Map<String, Timed<CallRecord>> calls = new LinkedHashMap<>();
   final Map<ReferenceKey, Timed<String>> references = new LinkedHashMap<>();

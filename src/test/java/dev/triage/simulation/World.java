@@ -23,7 +23,6 @@ final class World {
   final Trace trace;
   final FakeBroker broker;
   final FakePartners partners;
-  final Tables tables;
 
   /** The latest process of each instance. */
   final Instance[] instances;
@@ -37,6 +36,12 @@ final class World {
   final Set<Hazard> hazards = EnumSet.noneOf(Hazard.class);
 
   Settings settings;
+
+  /** Replaced when the ledger is deleted. */
+  Tables tables;
+
+  /** Whether a process that ends is started again. */
+  boolean restartsProcesses = true;
 
   /** LEDGER_DOWN, LEDGER_FULL or null. */
   Hazard ledgerOutage;

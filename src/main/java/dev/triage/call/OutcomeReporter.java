@@ -2,6 +2,7 @@ package dev.triage.call;
 
 import dev.triage.config.PartnerConfig;
 import dev.triage.gate.Gate;
+import dev.triage.gate.Pauses;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Decision;
@@ -11,9 +12,12 @@ import dev.triage.policy.Verdict;
 import dev.triage.util.Text;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tells the metrics and the gate how a call or a side call ended. Made as the call goes out. */
 final class OutcomeReporter {
+  private static final Logger LOG = LoggerFactory.getLogger(OutcomeReporter.class);
   private static final int BRIEF = 200;
 
   private final RunContext context;
@@ -66,8 +70,23 @@ final class OutcomeReporter {
       permit.failed(new Gate.Miss(brief, verdict.namedWait(), unknown));
     } else if (verdict.reason() == Reason.FORBIDDEN) {
       permit.release();
+    } else if (verdict.reason() == Reason.REJECTED) {
+      pauseIfTooMany(permit.rejected(status, verdict.why()), status, brief);
+      permit.release();
     } else {
       permit.answered();
+    }
+  }
+
+  private void pauseIfTooMany(int inARow, int status, String error) {
+    int limit = partner.pauseAfterRejections();
+    if (limit > 0 && inARow >= limit) {
+      String why =
+          "It rejected %d calls in a row in the same way (%s). Fix the cause, and replay their dead letters."
+              .formatted(inARow, error);
+      if (context.services.pauses().begin(Pauses.ofPartner(permit.gateName()), why, status, null)) {
+        LOG.warn("{} is paused, and its messages wait: {}", permit.gateName(), why);
+      }
     }
   }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyLifetime how long it remembers an idempotency key; null for ever
  * @param ratePerSecond 0 for no limit
  * @param circuitAfter 0 for never
+ * @param pauseAfterRejections 0 for never
  * @param contentType null for the type that fits each body
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
  * @param signingSecret one secret for webhook signatures, or two with a space between them
@@ -28,6 +29,7 @@ public record PartnerConfig(
     int concurrency,
     double ratePerSecond,
     int circuitAfter,
+    int pauseAfterRejections,
     String probeUrl,
     Duration timeout,
     @Nullable String contentType,
@@ -54,6 +56,7 @@ public record PartnerConfig(
             "concurrency",
             "rate",
             "circuit-after",
+            "pause-after-rejections",
             "probe",
             "timeout",
             "content-type",
@@ -99,6 +102,7 @@ public record PartnerConfig(
         partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(16),
         partner.get("rate").map(Setting::rate).orElse(0.0),
         partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(10),
+        partner.get("pause-after-rejections").map(it -> it.whole(0, 1_000_000)).orElse(0),
         partner
             .get("probe")
             .map(it -> probeUrl(url, it))

@@ -35,6 +35,7 @@ public final class Gate {
   private final Scheduler clock;
 
   private final Circuit circuit = new Circuit();
+  private final Rejections rejections = new Rejections();
   private final WaitingCalls waiting = new WaitingCalls();
   private Limits limits;
   private @Nullable Pause pause;
@@ -165,6 +166,7 @@ public final class Gate {
     if (pause != null && changed == null) {
       allowed = 1;
       forbiddenInARow = 0;
+      rejections.reset();
       credentialEpoch++;
       circuit.reset();
     }
@@ -216,9 +218,10 @@ public final class Gate {
       this.epoch = epoch;
     }
 
-    /** The partner is up: it accepted the call, or plainly rejected it. */
+    /** The partner is up, and its answer is one that the route can use. */
     public void answered() {
       synchronized (Gate.this) {
+        rejections.reset();
         forbiddenInARow = 0;
         partnerIsUp();
         release();
@@ -243,6 +246,22 @@ public final class Gate {
         }
         release();
       }
+    }
+
+    /**
+     * Counts a rejection, and returns how many alike have come in a row. One from before a pause
+     * ended is no news, and gives 0. The permit stays out.
+     */
+    public int rejected(int status, String why) {
+      synchronized (Gate.this) {
+        forbiddenInARow = 0;
+        partnerIsUp();
+        return isOutdated() ? 0 : rejections.count(status, why);
+      }
+    }
+
+    public String gateName() {
+      return name;
     }
 
     /** Counts a 403, and returns how many have come in a row. The permit stays out. */

@@ -1,6 +1,7 @@
 package dev.triage.app;
 
 import dev.triage.config.Spelling;
+import dev.triage.deadletter.recovery.Recovery;
 import dev.triage.delivery.Feeds;
 import dev.triage.gate.Gates;
 import dev.triage.gate.PartnerStatus;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
  * Pause, resume and skip. Each returns a sentence for the user, or throws NoSuchElementException
  * with one. A name means the feed and the partner that have it; feed:NAME or partner:NAME, one.
  */
-public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
+public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Recovery recovery) {
 
   public String pause(String name, Actor actor) {
     List<String> said = new ArrayList<>();
@@ -47,7 +48,10 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit) {
 
   public String skip(String id, Actor actor) {
     String feed = feeds.skip(id, "Skipped by " + actor.who() + noteOf(actor));
-    if (feed == null) {
+    if (feed == null && recovery.endHold(id, actor) != null) {
+      return "The dead letter %s stays, and the messages behind it will go on. `triage dlq jobs` shows when."
+          .formatted(id);
+    } else if (feed == null) {
       throw new NoSuchElementException(
           "This instance has no waiting message %s. `triage status` lists those that wait."
               .formatted(id));

@@ -110,7 +110,8 @@ public record Triage(
     Pauses pauses = new Pauses(ledger.pauses(), clock);
     CrashMarks marks = CrashMarks.open(options.data().resolve("crashes"));
     RunningFeeds running = new RunningFeeds(stores, replies, pauses, writer, marks, metrics, clock);
-    Controls controls = new Controls(running.feeds, running.gates, pauses, ledger.audit());
+    Controls controls =
+        new Controls(running.feeds, running.gates, pauses, ledger.audit(), deadLetters.recovery());
     LiveRoutes routes = new LiveRoutes(first, load, options.routes(), secrets, running, alerts);
     opened.add(routes).start();
     Maintenance maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));

@@ -1,5 +1,6 @@
 package dev.triage.camel;
 
+import static dev.triage.model.MessageKeys.WHOLE_QUEUE;
 import static dev.triage.model.UnprocessableMessageException.unreadable;
 import static org.apache.camel.util.StringHelper.startsWithIgnoreCase;
 
@@ -24,7 +25,6 @@ import org.apache.camel.support.DefaultExchange;
  * UnprocessableMessageException}.
  */
 public final class MessageReader {
-  private static final String WHOLE_QUEUE = "(the whole queue)";
   private static final int LONGEST_KEY = 1_000;
 
   private MessageReader() {}

@@ -47,8 +47,10 @@ final class StatusCommand extends ClientCommand {
       needsAttention(status);
       feeds(status);
       partners(status.path("partners"));
+      status.path("feeds").forEach(this::holds);
       status.path("feeds").forEach(this::waiting);
     } else {
+      status.path("feeds").forEach(this::holds);
       explain(status);
     }
     if (search != null && !matches(status)) {
@@ -67,7 +69,10 @@ final class StatusCommand extends ClientCommand {
 
   private static boolean matches(JsonNode status) {
     return !status.path("matchingLetters").isEmpty()
-        || status.path("feeds").valueStream().anyMatch(feed -> !feed.path("waiting").isEmpty());
+        || status
+            .path("feeds")
+            .valueStream()
+            .anyMatch(feed -> !feed.path("waiting").isEmpty() || !feed.path("holds").isEmpty());
   }
 
   private void needsAttention(JsonNode status) {
@@ -117,6 +122,24 @@ final class StatusCommand extends ClientCommand {
         .column("NEXT PROBE", it -> time(it.path("nextProbeAt")))
         .column("STATE", StatusCommand::state)
         .rows(partners)
+        .print(terminal);
+  }
+
+  private void holds(JsonNode feed) {
+    JsonNode shown = feed.path("holds");
+    if (shown.isEmpty()) {
+      return;
+    }
+    int all = feed.path("holdCount").asInt();
+    String part = all > shown.size() ? ", " + shown.size() + " of " + all : "";
+    terminal.line("");
+    terminal.line("Dead letters that hold a key of " + feed.path("name").asText() + part + ":");
+    new Table()
+        .column("ID", "id")
+        .column("KEY", it -> Text.shorten(it.path("key").asText(), 30))
+        .column("BEHIND", "behind")
+        .column("STATE", "state")
+        .rows(shown)
         .print(terminal);
   }
 

@@ -18,6 +18,7 @@ public record FeedConfig(
     String name,
     Order order,
     boolean orderDeclared,
+    AfterDeadLetter afterDeadLetter,
     @Nullable String key,
     @Nullable String version,
     @Nullable String deadLetterQueue,
@@ -30,7 +31,14 @@ public record FeedConfig(
   static FeedConfig read(String name, Setting setting) {
     Section feed =
         setting.section(
-            "retry", "order", "key", "version", "dead-letter-queue", "reply", "stall-after");
+            "retry",
+            "order",
+            "key",
+            "version",
+            "after-dead-letter",
+            "dead-letter-queue",
+            "reply",
+            "stall-after");
     Order order = feed.get("order").map(it -> it.oneOf(Order.values())).orElse(Order.KEY);
     if (order == Order.VERSION) {
       feed.require("version", "`order: version` needs one, such as ${jsonpath($.version)}.");
@@ -39,6 +47,9 @@ public record FeedConfig(
         name,
         order,
         feed.has("order") || feed.has("key"),
+        feed.get("after-dead-letter")
+            .map(it -> afterDeadLetter(it, order))
+            .orElse(order == Order.STRICT ? AfterDeadLetter.HOLD : AfterDeadLetter.CONTINUE),
         feed.get("key").map(FeedConfig::expression).orElse(null),
         feed.get("version").map(FeedConfig::expression).orElse(null),
         feed.get("dead-letter-queue").map(FeedConfig::queue).orElse(null),
@@ -53,6 +64,17 @@ public record FeedConfig(
   /** Where a key such as {@code dead-letter-queue} is set, or failing that, the feed. */
   public @Nullable Place placeOf(String key) {
     return places.getOrDefault(key, place);
+  }
+
+  private static AfterDeadLetter afterDeadLetter(Setting setting, Order order) {
+    AfterDeadLetter choice = setting.oneOf(AfterDeadLetter.values());
+    if (choice == AfterDeadLetter.HOLD && (order == Order.NONE || order == Order.VERSION)) {
+      throw setting.wrong(
+          "Under `order: "
+              + order
+              + "` no message waits for another. Use `order: key` or `order: strict`.");
+    }
+    return choice;
   }
 
   private static Duration stallAfter(Setting setting) {

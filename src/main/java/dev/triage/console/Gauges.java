@@ -47,6 +47,13 @@ final class Gauges {
     add("held.messages", "Messages received and not yet settled", feed.held(), "feed", name);
     add("held.bytes", "The size of the unacknowledged messages", feed.heldBytes(), "feed", name);
     add("waiting.messages", "Unacknowledged messages that wait", feed.waitingCount(), "feed", name);
+    add("holds", "Dead letters that hold a key", feed.holdCount(), "feed", name);
+    add(
+        "behind.holds.messages",
+        "Messages that wait behind them",
+        feed.behindHolds(),
+        "feed",
+        name);
     states("feed", name, FEED_STATES, feed.state());
   }
 

@@ -11,6 +11,7 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.QueueSender;
 import dev.triage.model.DeadLetterDetails;
+import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +31,12 @@ public final class DeadLetterWriter {
 
     /** The open dead letters have changed. */
     void changed(boolean mayHaveDuplicate);
+
+    /** Has the index take in the holds that only the broker knows. False until it has them all. */
+    boolean rebuildHolds(String queue, String deadLetterQueue) throws BrokerException;
+
+    /** Some holds of this source queue have ended. */
+    void holdsEnded(String queue);
   }
 
   private static final int RECENT = 10_000;
@@ -40,6 +47,7 @@ public final class DeadLetterWriter {
   private final Clock clock;
   private final Listener listener;
   private final Map<String, KeyOrder> orderByQueue = new ConcurrentHashMap<>();
+  private final Map<String, Holds> holdsByQueue = new ConcurrentHashMap<>();
 
   /** Sent and not yet noted, so that a ledger that is full does not cause a copy with each try. */
   private final Set<Revision> sent = ConcurrentHashMap.newKeySet();
@@ -59,6 +67,17 @@ public final class DeadLetterWriter {
   public void watch(String queue, String deadLetterQueue, String scheme) {
     listener.watch(deadLetterQueue);
     orderOf(queue).connected(scheme);
+    holdsOf(queue).connected();
+  }
+
+  /** A feed that holds must call this until it is true, and only then {@link #watch}. */
+  public boolean rebuildHolds(String queue, String deadLetterQueue) throws BrokerException {
+    return listener.rebuildHolds(queue, deadLetterQueue);
+  }
+
+  public Holds holdsOf(String queue) {
+    return holdsByQueue.computeIfAbsent(
+        queue, name -> new Holds(index, name, () -> listener.holdsEnded(name)));
   }
 
   /** Whether {@link #keyBy} has nothing to do. It does not touch the ledger. */
@@ -83,9 +102,21 @@ public final class DeadLetterWriter {
 
   /**
    * Puts the message on its dead-letter queue. After an exception, leave it unacknowledged and call
-   * again: a second copy, if one results, is removed within seconds.
+   * again: a second copy, if one results, is removed within seconds. When this returns, {@link
+   * Holds} has the dead letter's hold.
+   *
+   * @param line the message's line; null if it is unordered
    */
-  public void deadLetter(Origin origin, DeadLetterDetails details) throws BrokerException {
+  public void deadLetter(Origin origin, DeadLetterDetails details, @Nullable String line)
+      throws BrokerException {
+    Holds holds = holdsOf(origin.queue());
+    String held = details.reason() == Reason.SKIPPED ? null : holds.lineToHold(origin, line);
+    write(origin, details, held);
+    holds.refresh(origin, held != null);
+  }
+
+  private void write(Origin origin, DeadLetterDetails details, @Nullable String held)
+      throws BrokerException {
     Outcome outcome = index.outcome(origin.id());
     if (outcome != null && hasEnded(origin, outcome)) {
       finish(origin, outcome);
@@ -95,7 +126,12 @@ public final class DeadLetterWriter {
         outcome == null ? origin.replays() : Math.max(origin.replays(), outcome.replays() + 1);
     Envelope envelope =
         Envelope.of(
-            origin, replays, details, OriginalMessage.maskFor(origin.message(), secrets), clock);
+            origin,
+            replays,
+            details,
+            held,
+            OriginalMessage.maskFor(origin.message(), secrets),
+            clock);
     IndexEntry entry = IndexEntry.of(envelope, origin.message(), secrets);
     Standing standing = orderOf(origin.queue()).atDeadLettering(origin, details.key(), outcome);
     if (index.begin(
@@ -103,7 +139,7 @@ public final class DeadLetterWriter {
       send(entry.envelope(), origin.message(), details.deadLetterQueue(), false);
     } else {
       // Another instance wrote the row in between.
-      deadLetter(origin, details);
+      write(origin, details, held);
     }
   }
 
@@ -117,6 +153,7 @@ public final class DeadLetterWriter {
       return false;
     }
     finish(origin, outcome);
+    holdsOf(origin.queue()).refresh(origin, true);
     return true;
   }
 
@@ -163,6 +200,9 @@ public final class DeadLetterWriter {
    */
   public void delivered(Origin origin, @Nullable String key) {
     orderOf(origin.queue()).delivered(origin, key);
+    if (origin.isReplay()) {
+      holdsOf(origin.queue()).refresh(origin, false);
+    }
     if (origin.movedByHand()) {
       listener.changed(false);
     }
@@ -200,6 +240,8 @@ public final class DeadLetterWriter {
     }
     Map<String, Object> properties = Objects.requireNonNull(origin.earlier()).properties();
     properties.put("triageReason", outcome.reason());
+    properties.compute(
+        "triageHolds", (name, was) -> holdsOf(origin.queue()).lineToHold(origin, null));
     properties.put("triageReplays", Math.max(origin.replays(), outcome.replays() + 1));
     Envelope envelope = Envelope.read(new MessageProperties(properties));
     IndexEntry entry = IndexEntry.of(Objects.requireNonNull(envelope), origin.message(), secrets);

@@ -29,6 +29,7 @@ import org.springframework.util.StringUtils;
  * The JSON and the properties are flat: {@code call.step} is {@code step} and {@code triageStep}.
  *
  * @param outcomeUnknown a call may have been acted on, so a replay needs an operator's confirmation
+ * @param holds the line whose later messages wait behind it, if it was written as holding
  */
 public record Envelope(
     String id,
@@ -44,7 +45,8 @@ public record Envelope(
     int replays,
     List<Attempt> history,
     String calls,
-    boolean outcomeUnknown) {
+    boolean outcomeUnknown,
+    @Nullable String holds) {
   /** The step that failed, with its last request and reply. */
   public record LastCall(
       String partner,
@@ -104,6 +106,7 @@ public record Envelope(
       Origin origin,
       int replays,
       DeadLetterDetails details,
+      @Nullable String holds,
       UnaryOperator<String> mask,
       Clock clock) {
     Envelope earlier = origin.earlier();
@@ -134,7 +137,8 @@ public record Envelope(
         replays,
         history,
         details.calls().isEmpty() ? origin.calls() : details.calls(),
-        details.reason() == Reason.OUTCOME_UNKNOWN || stillUnknown);
+        details.reason() == Reason.OUTCOME_UNKNOWN || stillUnknown,
+        holds);
   }
 
   /**
@@ -165,7 +169,8 @@ public record Envelope(
         0,
         List.of(),
         was == null ? "" : was.calls,
-        was != null && was.outcomeUnknown);
+        was != null && was.outcomeUnknown,
+        null);
   }
 
   /** The envelope in these properties, if Triage wrote one there. */
@@ -208,7 +213,8 @@ public record Envelope(
             .map(attempt -> attempt.withError(mask.apply(attempt.error)))
             .toList(),
         properties.text("triageCalls"),
-        properties.flag("triageOutcomeUnknown"));
+        properties.flag("triageOutcomeUnknown"),
+        properties.optional("triageHolds"));
   }
 
   public static boolean isIn(MessageProperties properties) {

@@ -59,6 +59,7 @@ public record IndexEntry(Envelope envelope, OriginalMessage original) {
         Causes.idOf(e),
         e.deadAtMillis(clock),
         StoredJson.write(this),
-        words.toLowerCase(Locale.ROOT));
+        words.toLowerCase(Locale.ROOT),
+        e.holds());
   }
 }

@@ -1,5 +1,6 @@
 package dev.triage.delivery;
 
+import dev.triage.deadletter.Holds;
 import dev.triage.messaging.MemoryBudget;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.MessageLifecycle;
@@ -66,6 +67,7 @@ public final class Dispatcher {
   private final MessageSettler settler;
   private final ReplyMemory replyMemory;
   private final MemoryBudget budget;
+  public final Holds holds;
   private final Set<Entry> entries = new LinkedHashSet<>();
   private final Map<String, Deque<Entry>> lines = new HashMap<>();
   private final Set<Stop> stops = EnumSet.noneOf(Stop.class);
@@ -101,6 +103,9 @@ public final class Dispatcher {
     this.replyMemory = replyMemory;
     this.budget = budget;
     this.lastSettled = services.workers().nanos();
+    this.holds = settler.deadLetters().holdsOf(runner.plan().queue());
+    holds.allow(runner.plan()::mayHold);
+    holds.onRelease(line -> decide(() -> startFirstOf(line)));
   }
 
   /** Every change of state goes through here. */
@@ -184,10 +189,32 @@ public final class Dispatcher {
     boolean due =
         entry.message.verdict != null
             ? stops.stream().allMatch(Stop.PAUSED::equals)
-            : stops.isEmpty() && (line == null || line.peek() == entry);
+            : stops.isEmpty()
+                && (line == null || line.peek() == entry)
+                && holderOf(entry.message) == null;
     if (due && entry.state == State.QUEUED && entry.message.subscription.isAlive()) {
       fire(entry, Event.START);
     }
+  }
+
+  private void startFirstOf(String line) {
+    Deque<Entry> waiting = lines.get(line);
+    if (waiting != null) {
+      startIfDue(waiting.element());
+    }
+  }
+
+  /** The id of the dead letter that this message waits behind, or null. */
+  public @Nullable String holderOf(PendingMessage message) {
+    return holds.holderOf(message.keys.line(), message.origin);
+  }
+
+  /** How many messages wait behind the dead letter that holds this line. */
+  public synchronized long waitingBehind(String line) {
+    Deque<Entry> waiting = lines.get(line);
+    return waiting == null
+        ? 0
+        : waiting.stream().filter(it -> holderOf(it.message) != null).count();
   }
 
   /** False, and nothing is added, if an edit has replaced the version that read its keys. */
@@ -208,8 +235,26 @@ public final class Dispatcher {
   private void joinLine(Entry entry) {
     String line = entry.message.keys.line();
     if (line != null) {
-      lines.computeIfAbsent(line, key -> new ArrayDeque<>(2)).add(entry);
+      Deque<Entry> waiting = lines.computeIfAbsent(line, key -> new ArrayDeque<>(2));
+      if (entry.message.origin.isReplay() && holds.holderOf(line) != null) {
+        takeOriginalPlace(entry, waiting);
+      } else {
+        waiting.add(entry);
+      }
     }
+  }
+
+  /** In a line that is held, a replay goes ahead of the messages that first stood behind it. */
+  private static void takeOriginalPlace(Entry replay, Deque<Entry> line) {
+    String place = replay.message.origin.position();
+    Deque<Entry> ahead = new ArrayDeque<>();
+    while (!line.isEmpty()
+        && (line.element().run != null
+            || line.element().message.origin.position().compareTo(place) <= 0)) {
+      ahead.push(line.remove());
+    }
+    line.push(replay);
+    ahead.forEach(line::push);
   }
 
   private @Nullable Deque<Entry> lineOf(Entry entry) {
@@ -305,6 +350,7 @@ public final class Dispatcher {
     }
     outgoing = runner;
     runner = edited;
+    holds.allow(edited.plan()::mayHold);
   }
 
   synchronized boolean isOutgoingInUse() {

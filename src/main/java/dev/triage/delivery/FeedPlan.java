@@ -1,11 +1,13 @@
 package dev.triage.delivery;
 
+import dev.triage.config.AfterDeadLetter;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.model.MessageKeys;
 import dev.triage.model.Step;
 import dev.triage.policy.Retry;
 import java.util.Map;
@@ -35,6 +37,16 @@ public record FeedPlan(
 
   public boolean isOrdered() {
     return settings().order() == Order.KEY || settings().order() == Order.STRICT;
+  }
+
+  boolean holdsAfterDeadLetter() {
+    return settings().afterDeadLetter() == AfterDeadLetter.HOLD;
+  }
+
+  /** Whether a dead letter may hold this line, which may date from another {@code order}. */
+  boolean mayHold(String line) {
+    return holdsAfterDeadLetter()
+        && line.equals(MessageKeys.WHOLE_QUEUE) == (settings().order() == Order.STRICT);
   }
 
   /** Where the order keys come from. It is stored: a change makes keyed dead letters unsure. */

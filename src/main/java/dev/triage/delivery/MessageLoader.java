@@ -1,5 +1,6 @@
 package dev.triage.delivery;
 
+import dev.triage.config.Order;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.messaging.BrokerException;
@@ -29,6 +30,12 @@ record MessageLoader(
   private static final Logger LOG = LoggerFactory.getLogger(MessageLoader.class);
   private static final long ISOLATION_POLL_MILLIS = 100;
 
+  /** False while the feed may have holds that the ledger does not know, and must not subscribe. */
+  boolean knowsHolds(FeedPlan plan) throws BrokerException {
+    return !plan.holdsAfterDeadLetter()
+        || deadLetters.rebuildHolds(plan.queue(), plan.deadLetterQueue());
+  }
+
   /**
    * Before the feed subscribes. Returns the JMSMessageIDs that have a history, because a broker
    * that restarts forgets which messages it has delivered before.
@@ -42,8 +49,12 @@ record MessageLoader(
   }
 
   MessageKeys keysOf(PendingMessage message, RouteRunner runner) {
-    return crashGuard.keysOf(
-        message, () -> runner.keysOf(message.origin.message(), message.origin));
+    MessageKeys keys =
+        crashGuard.keysOf(message, () -> runner.keysOf(message.origin.message(), message.origin));
+    // A message whose key cannot be read still has its place in a strict feed, and may hold it.
+    return keys.line() == null && runner.plan().settings().order() == Order.STRICT
+        ? new MessageKeys(MessageKeys.WHOLE_QUEUE, null, keys.unreadable())
+        : keys;
   }
 
   void load(RouteRun run) {
@@ -84,6 +95,9 @@ record MessageLoader(
   /** The message has its key's turn from here to its end, so no newer one can slip in between. */
   private void checkOrder(RouteRun run) {
     PendingMessage message = run.message;
+    if (deadLetters.holdsOf(message.origin.queue()).isHeldBy(message.keys.line(), message.origin)) {
+      return;
+    }
     String why = deadLetters.supersededBecause(message.origin, message.keys.orderKey());
     if (why != null) {
       message.verdict = StepFailure.of(StepLocation.NONE, Reason.SUPERSEDED, why);

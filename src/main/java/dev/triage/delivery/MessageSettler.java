@@ -62,7 +62,7 @@ record MessageSettler(
   private void write(PendingMessage message, DeadLetterDetails details) throws BrokerException {
     try {
       keyJournal.save(message);
-      deadLetters.deadLetter(message.origin, details);
+      deadLetters.deadLetter(message.origin, details, message.keys.line());
     } catch (RuntimeException e) {
       throw new BrokerException(BrokerException.describe(e), e);
     }

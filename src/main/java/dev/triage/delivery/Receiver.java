@@ -143,6 +143,11 @@ public final class Receiver {
   }
 
   private long subscribe() throws BrokerException {
+    if (!loader.knowsHolds(plan())) {
+      report("it is reading " + plan().deadLetterQueue() + " to learn which keys are held");
+      hasTried = true;
+      return POLL;
+    }
     Subscription acquired = ownership.confirm();
     if (acquired == null) {
       return POLL;
@@ -330,6 +335,9 @@ public final class Receiver {
     }
     keyJournal.tick(clock.millis());
     cleanup.tick();
+    if (current != null) {
+      dispatcher.holds.refresh();
+    }
   }
 
   private FeedPlan plan() {

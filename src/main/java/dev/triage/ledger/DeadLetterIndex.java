@@ -51,7 +51,12 @@ public interface DeadLetterIndex {
   /** The key scheme of a feed that keeps no order. */
   String UNORDERED = "";
 
-  /** A dead letter as it is indexed. {@code queue} is the dead-letter queue. */
+  /**
+   * A dead letter as it is indexed.
+   *
+   * @param queue the dead-letter queue
+   * @param holds the line that it holds, if any
+   */
   record Row(
       String id,
       int replays,
@@ -70,7 +75,14 @@ public interface DeadLetterIndex {
       String cause,
       long deadAt,
       String details,
-      String words) {}
+      String words,
+      @Nullable String holds) {}
+
+  /** A dead letter that the messages of a line wait behind, if they first stood after its place. */
+  record Hold(String id, String line, String place, State state) {}
+
+  /** Changes whenever a source queue's holds do. */
+  record HoldsVersion(long count, long latestChange) {}
 
   /** A dead letter as it was after so many replays. */
   record Revision(String id, int replays) {}
@@ -131,6 +143,18 @@ public interface DeadLetterIndex {
    * keys or not at all, so an ordered feed can no longer trust its dead letters' standings.
    */
   void adoptKeyScheme(String source, String scheme);
+
+  /**
+   * A hold ends when its dead letter is delivered, discarded or overtaken, or by {@link #endHolds}.
+   */
+  List<Hold> holds(String source);
+
+  @Nullable Hold hold(String id);
+
+  HoldsVersion holdsVersion(String source);
+
+  /** These dead letters stay as they are, and hold nothing any more. */
+  void endHolds(List<String> ids);
 
   /** The JMSMessageIDs, on a source queue, of the pending dead letters and the latest others. */
   Set<String> recent(String source, int latest);

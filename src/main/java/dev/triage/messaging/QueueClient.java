@@ -18,6 +18,9 @@ public interface QueueClient extends QueueSender {
   /** False also if the broker will not say. */
   boolean isKnownEmpty(String queue);
 
+  /** Whether this failure says that the broker's user may not use the queue. */
+  boolean isForbidden(BrokerException failure);
+
   /** Null while another scan of the queue is open, in this instance or any other. */
   @Nullable QueueScan scan(String queue) throws BrokerException;
 }

@@ -13,6 +13,9 @@ public record MessageKeys(
     @Nullable String line, @Nullable String entity, @Nullable String unreadable) {
   public static final MessageKeys NONE = new MessageKeys(null, null, null);
 
+  /** The one line of a strict feed. It is stored. */
+  public static final String WHOLE_QUEUE = "(the whole queue)";
+
   /** The key by which its dead letters are ordered; null if it is unordered. */
   public @Nullable String orderKey() {
     return line == null ? null : entity;

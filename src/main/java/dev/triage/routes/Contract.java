@@ -2,6 +2,7 @@ package dev.triage.routes;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.triage.config.AfterDeadLetter;
 import dev.triage.config.Auth;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
@@ -60,10 +61,14 @@ public final class Contract {
 
   private void ordering() {
     String key = code(settings.key() == null ? "JMSXGroupID" : settings.key());
+    String afterDeadLetter =
+        settings.afterDeadLetter() == AfterDeadLetter.HOLD
+            ? " A message that we dead-letter holds back the later ones until it is delivered, or an"
+                + " operator gives it up."
+            : " A message that we dead-letter lets later ones go ahead, and is not sent after"
+                + " them unless an operator forces it.";
     String exceptions =
-        " A message that we dead-letter lets later ones go ahead, and is not sent after"
-            + " them unless an operator forces it. After a crash on our side the last few may come"
-            + " again, in their order.";
+        afterDeadLetter + " After a crash on our side the last few may come again, in their order.";
     block("## Ordering");
     block(
         switch (settings.order()) {

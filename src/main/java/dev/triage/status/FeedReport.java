@@ -46,8 +46,8 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
           "It is at its limit of unacknowledged messages, and receives no more until some are settled.";
     }
     Dispatcher.Counts counts = feed.dispatcher().counts();
-    WaitingMessages waits =
-        WaitingMessages.among(feed.dispatcher().snapshot(), partners, search, limit);
+    WaitingMessages waits = WaitingMessages.among(feed.dispatcher(), partners, search, limit);
+    HeldKeys held = HeldKeys.of(feed);
     return new FeedStatus(
         plan.name(),
         plan.queue(),
@@ -59,7 +59,10 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
         counts.delivered(),
         counts.deadLettered(),
         waits.count(),
-        waits.shown());
+        waits.shown(),
+        held.all().size(),
+        held.behind(),
+        held.matching(search, limit));
   }
 
   Stream<AlertCondition> conditions(boolean explained, long nanos) {
@@ -79,6 +82,10 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
       String text =
           "It is at its limit of unacknowledged messages, and receives no more. `triage status` says what they wait for.";
       conditions.add(condition(Problem.FEED_FULL, counts.messages(), text));
+    }
+    HeldKeys held = HeldKeys.of(feed);
+    if (held.behind() > 0) {
+      conditions.add(condition(Problem.HELD, held.behind(), held.advice()));
     }
     if (!explained && stall != null) {
       conditions.add(condition(Problem.STALLED, stall.messages(), stall.why()));

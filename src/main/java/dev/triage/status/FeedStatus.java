@@ -1,5 +1,6 @@
 package dev.triage.status;
 
+import dev.triage.ledger.DeadLetterIndex;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param why what explains any state but {@code running}
  * @param waitingCount messages that wait, for a retry, a gate or an earlier one of their key
  * @param waiting the oldest of those that match the search, up to the limit asked for
+ * @param holdCount dead letters that hold a key
+ * @param behindHolds messages that wait behind them
+ * @param holds of those that match the search, the ones with most behind them, up to the limit
  */
 public record FeedStatus(
     String name,
@@ -23,7 +27,12 @@ public record FeedStatus(
     long delivered,
     long deadLettered,
     int waitingCount,
-    List<Waiting> waiting) {
+    List<Waiting> waiting,
+    int holdCount,
+    long behindHolds,
+    List<Hold> holds) {
+  /** A dead letter that holds a key, and how many messages wait behind it. */
+  public record Hold(String id, String key, DeadLetterIndex.State state, long behind) {}
 
   /**
    * An unacknowledged message that is not moving.

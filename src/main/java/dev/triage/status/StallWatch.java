@@ -102,7 +102,8 @@ final class StallWatch {
   private Work workOf(Dispatcher.Snapshot seen, boolean suspended, boolean cannotSettle) {
     RouteRun run = seen.run();
     if (run == null) {
-      State state = suspended || seen.ahead() != null ? State.WAITING : State.DUE;
+      boolean held = feed.dispatcher().holderOf(seen.message()) != null;
+      State state = suspended || held || seen.ahead() != null ? State.WAITING : State.DUE;
       return new Work(seen.message(), state, 0, Duration.ZERO);
     }
     RouteRun.Wait wait = run.firstWait();

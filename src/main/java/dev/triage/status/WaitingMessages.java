@@ -13,18 +13,15 @@ import org.jspecify.annotations.Nullable;
 record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
   /** Counts all that wait, and describes the oldest that match the search, up to the limit. */
   static WaitingMessages among(
-      List<Dispatcher.Snapshot> messages,
-      List<PartnerStatus> partners,
-      @Nullable String search,
-      int limit) {
+      Dispatcher dispatcher, List<PartnerStatus> partners, @Nullable String search, int limit) {
     List<FeedStatus.Waiting> shown = new ArrayList<>();
     int count = 0;
-    for (Dispatcher.Snapshot seen : messages) {
+    for (Dispatcher.Snapshot seen : dispatcher.snapshot()) {
       RouteRun.Wait wait = seen.run() == null ? null : seen.run().firstWait();
       if (wait != null || seen.run() == null) {
         count++;
         if (shown.size() < limit && matches(seen.message(), search)) {
-          shown.add(describe(seen, wait, partners));
+          shown.add(describe(seen, dispatcher.holderOf(seen.message()), wait, partners));
         }
       }
     }
@@ -40,12 +37,17 @@ record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
   }
 
   private static FeedStatus.Waiting describe(
-      Dispatcher.Snapshot seen, RouteRun.@Nullable Wait wait, List<PartnerStatus> partners) {
+      Dispatcher.Snapshot seen,
+      @Nullable String holder,
+      RouteRun.@Nullable Wait wait,
+      List<PartnerStatus> partners) {
     PendingMessage message = seen.message();
     RetryState retries = message.calls.latest();
     String partner = retries.partner().isEmpty() ? null : retries.partner();
     String what;
-    if (wait == null) {
+    if (wait == null && holder != null) {
+      what = "the dead letter " + holder + ", which holds its key";
+    } else if (wait == null) {
       what =
           seen.ahead() == null
               ? "its feed to continue"

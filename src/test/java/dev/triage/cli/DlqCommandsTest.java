@@ -87,7 +87,7 @@ class DlqCommandsTest {
     try (Partner webhook = Partner.start()) {
       rig.settings(
           PARTNERS
-              + "feeds: { orders: { order: strict } }\nalerts: { to: [\""
+              + "feeds: { orders: { order: strict, after-dead-letter: continue } }\nalerts: { to: [\""
               + webhook.url()
               + "\"] }");
       rig.partner.answer(

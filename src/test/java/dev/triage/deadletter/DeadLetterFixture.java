@@ -133,7 +133,7 @@ final class DeadLetterFixture implements AutoCloseable {
 
   String deadLetter(ActiveMQMessage message, Reason reason, String key) throws BrokerException {
     Origin origin = origin(message);
-    writer.deadLetter(origin, details(reason, "No such product", key));
+    writer.deadLetter(origin, details(reason, "No such product", key), null);
     return origin.id();
   }
 

@@ -68,7 +68,7 @@ class DeadLetteringTest extends OnEmbeddedBroker {
     String firstId = original.getJMSMessageID();
 
     fixture.writer.deadLetter(
-        fixture.origin(original), fixture.details(Reason.REJECTED, "é".repeat(9000), "g"));
+        fixture.origin(original), fixture.details(Reason.REJECTED, "é".repeat(9000), "g"), null);
 
     Message letter = fixture.queues.peek(fixture.dlq).get(0);
     assertThat(letter.getBody(String.class)).isEqualTo("{\"id\":\"ü😀\"}");
@@ -285,7 +285,8 @@ class DeadLetteringTest extends OnEmbeddedBroker {
         fixture.source, "has configured-secret", Map.of("Authorization", "Bearer senders-secret"));
     ActiveMQMessage message = fixture.take();
     Origin origin = fixture.origin(message);
-    fixture.writer.deadLetter(origin, fixture.details(Reason.REJECTED, "bad senders-secret", null));
+    fixture.writer.deadLetter(
+        origin, fixture.details(Reason.REJECTED, "bad senders-secret", null), null);
 
     String stored =
         fixture.ledger.read(

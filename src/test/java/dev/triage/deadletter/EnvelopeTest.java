@@ -32,7 +32,9 @@ class EnvelopeTest {
     assertThat(Envelope.read(new MessageProperties(envelope.properties()))).isEqualTo(envelope);
     assertThat(envelope.properties()).containsEntry("triageStatus", 502);
     assertThat(envelope.properties().keySet()).hasSize(25).allMatch(Origin::isOwnProperty);
-    assertThat(MessageProperties.OWN).hasSize(27).contains("triageForced", "triageConfirmed");
+    assertThat(MessageProperties.OWN)
+        .hasSize(28)
+        .contains("triageHolds", "triageForced", "triageConfirmed");
   }
 
   @Test

@@ -111,7 +111,9 @@ class IndexTest extends OnEmbeddedBroker {
     fixture.queues.send(other, "theirs");
     ActiveMQMessage theirs = fixture.take(other, 1).get(0);
     fixture.writer.deadLetter(
-        Origin.of(new ActiveMqMessage(theirs), other), fixture.details(Reason.REJECTED, "", "k"));
+        Origin.of(new ActiveMqMessage(theirs), other),
+        fixture.details(Reason.REJECTED, "", "k"),
+        null);
     fixture.reject(fixture.arrive("ours"), "k");
     fixture.writer.delivered(fixture.origin(fixture.arrive("newer")), "k");
 
@@ -134,7 +136,7 @@ class IndexTest extends OnEmbeddedBroker {
               : "{\"error\":\"SKU-%d costs %d.50 for u%s@x.test at 2026-03-0%dT03:00:00Z\",\"trace\":\"%s\"}"
                   .formatted(n * n, n - 5, "a".repeat(n), n % 9, UUID.randomUUID());
       fixture.writer.deadLetter(
-          fixture.origin(message), fixture.details(Reason.REJECTED, reply, null));
+          fixture.origin(message), fixture.details(Reason.REJECTED, reply, null), null);
     }
 
     List<Group> groups = fixture.admin.catalogue().groups(Selection.ALL).groups();

@@ -225,7 +225,7 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(fixture.writer.supersededBecause(fixture.origin(replay), "sku"))
         .contains("newer message");
     fixture.writer.deadLetter(
-        fixture.origin(replay), fixture.details(Reason.SUPERSEDED, "", "sku"));
+        fixture.origin(replay), fixture.details(Reason.SUPERSEDED, "", "sku"), null);
     Envelope back = fixture.admin.reader().show(id, false).envelope();
     assertThat(back.reason()).isEqualTo("superseded");
     assertThat(back.call().reply()).isEqualTo("No such product");

@@ -32,7 +32,7 @@ class BadMessageTest extends OnRig {
 
   @Test
   void anObjectIsNeverOpenedAMapGoesAsJsonAndAnEmptyTextKeepsItsMethod() throws Exception {
-    start(TO_PARTNER, IDEMPOTENT, "order: strict");
+    start(TO_PARTNER, IDEMPOTENT, "order: strict\nafter-dead-letter: continue");
     rig.queues().send("in", session -> session.createObjectMessage(new Trap()));
     rig.queues()
         .send(
@@ -54,7 +54,7 @@ class BadMessageTest extends OnRig {
 
   @Test
   void aMessageOver32MegabytesIsDeadLetteredIntact() throws Exception {
-    start(TO_PARTNER, IDEMPOTENT, "order: strict");
+    start(TO_PARTNER, IDEMPOTENT, "order: strict\nafter-dead-letter: continue");
     byte[] huge = new byte[33 * 1024 * 1024];
     new Random(1).nextBytes(huge);
     rig.queues()
@@ -73,7 +73,7 @@ class BadMessageTest extends OnRig {
 
   @Test
   void aCompressedMessageIsMeasuredAsItWouldBeOnceOpened() throws Exception {
-    start(TO_PARTNER, IDEMPOTENT, "order: strict");
+    start(TO_PARTNER, IDEMPOTENT, "order: strict\nafter-dead-letter: continue");
     ((ActiveMQConnection) rig.queues().connection()).setUseCompression(true);
     sendAndSettle("x".repeat(33 * 1024 * 1024), "small");
     assertThat(bodies()).containsExactly("small");

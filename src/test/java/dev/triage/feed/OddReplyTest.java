@@ -28,7 +28,8 @@ class OddReplyTest extends OnRig {
               case "refused" -> encoded(401, "UTF-8").body("who?");
               default -> Answer.status(200);
             });
-    start(TO_PARTNER + "\n- to: PARTNER/next", UNSAFE, "order: strict");
+    start(
+        TO_PARTNER + "\n- to: PARTNER/next", UNSAFE, "order: strict\nafter-dead-letter: continue");
 
     sendAndSettle("ok", "zipped", "bad", "bad gzip");
     rig.queues().send("in", "refused");

@@ -60,7 +60,7 @@ class OrderTest extends OnRig {
   @Test
   void strictOrderHoldsTheWholeQueueUntilTheFailingMessageIsSettled() {
     rig.partner.answer(call -> Answer.status(call.body().equals("1") ? 500 : 200));
-    start(TO_PARTNER, IDEMPOTENT, QUICKLY + "\norder: strict");
+    start(TO_PARTNER, IDEMPOTENT, QUICKLY + "\norder: strict\nafter-dead-letter: continue");
     sendAndSettle("1", "2", "3");
     assertThat(bodies()).containsExactly("1", "1", "1", "2", "3");
   }

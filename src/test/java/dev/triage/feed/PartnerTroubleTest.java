@@ -94,7 +94,7 @@ class PartnerTroubleTest extends OnRig {
   @Test
   void aForbiddenRecordIsDeadLetteredAndTheThirdInARowPauses() {
     answer(403, 200, 403);
-    start(TO_PARTNER, IDEMPOTENT, "order: strict");
+    start(TO_PARTNER, IDEMPOTENT, "order: strict\nafter-dead-letter: continue");
     sendAndSettle("1", "2", "3", "4");
     rig.queues().send("in", "5");
     awaitPausedWith("shop", 1);

@@ -299,7 +299,7 @@ public class PatternsTest extends OnRig {
         """
             .formatted(folder.resolve("out")),
         IDEMPOTENT,
-        "order: strict");
+        "order: strict\nafter-dead-letter: continue");
     sendAndSettle("a", "a");
     assertThat(folder.resolve("out/a.txt")).hasContent("a");
     assertThat(onlyDeadLetter("rejected").getStringProperty("triageError")).contains("UNIQUE");

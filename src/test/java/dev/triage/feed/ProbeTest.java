@@ -21,7 +21,7 @@ class ProbeTest extends OnRig {
     start(
         TO_PARTNER,
         "circuit-after: 1\nprobe: /health\nauth: { bearer: s3cr3t-token }",
-        "order: strict");
+        "order: strict\nafter-dead-letter: continue");
     sendAndSettle("a", "b", "c");
     assertThat(calls())
         .extracting(call -> call.toString().strip())
@@ -34,7 +34,9 @@ class ProbeTest extends OnRig {
   @Test
   void anUnlistedPartnerIsProbedAtItsRootAfterManyUnknownOutcomesAmongSuccesses() {
     rig.partner.answer(call -> Answer.status(call.body().equals("lost") ? 302 : 200));
-    rig.feed("in", TO_PARTNER).settings("feeds: { in: { order: strict } }").start();
+    rig.feed("in", TO_PARTNER)
+        .settings("feeds: { in: { order: strict, after-dead-letter: continue } }")
+        .start();
     for (int i = 0; i < 10; i++) {
       rig.queues().send("in", "fine");
       rig.queues().send("in", "lost");

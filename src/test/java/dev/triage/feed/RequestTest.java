@@ -140,7 +140,7 @@ class RequestTest extends OnRig {
     start(
         "- toD: PARTNER/items/${body}/price?note=${urlEncode(${body})}&httpMethod=PUT",
         IDEMPOTENT,
-        "order: strict");
+        "order: strict\nafter-dead-letter: continue");
     sendAndSettle("A/1", "A?x=1&httpMethod=DELETE", "50% é+#", "{{env:HOME}}", "..");
     assertThat(calls()).extracting(Call::method).containsOnly("PUT");
     assertThat(calls())
@@ -198,7 +198,7 @@ class RequestTest extends OnRig {
               - setBody: { simple: "got ${body}" }
         """,
         IDEMPOTENT,
-        "order: strict");
+        "order: strict\nafter-dead-letter: continue");
     sendAndSettle("ignored", "needed", "refused");
     List<Message> letters = rig.deadLetters("in");
     assertThat(letters)

@@ -24,7 +24,7 @@ class ResumeTest extends OnRig {
     start(
         TO_PARTNER,
         "auth: { oauth2: { token-url: PARTNER/token, client-id: me, client-secret: my-secret } }",
-        "order: strict");
+        "order: strict\nafter-dead-letter: continue");
   }
 
   private List<String> tokensSent() {

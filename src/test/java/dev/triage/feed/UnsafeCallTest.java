@@ -172,7 +172,10 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void aMessageThatReusesAKeyWithAnotherHeaderIsDeadLettered() throws Exception {
-    start(TO_PARTNER, UNSAFE + "\nforward-headers: [Account]", "order: strict");
+    start(
+        TO_PARTNER,
+        UNSAFE + "\nforward-headers: [Account]",
+        "order: strict\nafter-dead-letter: continue");
     rig.queues().send("in", "10 EUR", Map.of("Idempotency-Key", "k", "Account", "1"));
     rig.queues().send("in", "10 EUR", Map.of("Idempotency-Key", "k", "Account", "2"));
     rig.awaitSettled("in", 2);
@@ -222,7 +225,7 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void theSendersKeyCountsHoweverItsClientSpellsIt() {
-    start(TO_PARTNER, UNSAFE, "order: strict");
+    start(TO_PARTNER, UNSAFE, "order: strict\nafter-dead-letter: continue");
     for (String name : List.of("Idempotency-Key", "idempotency-key", "Idempotency_HYPHEN_Key")) {
       rig.queues().send("in", "10 EUR", Map.of(name, "payment-1"));
     }
@@ -233,7 +236,7 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void aDifferentMessageThatReusesAKeyIsDeadLettered() throws Exception {
-    start(TO_PARTNER, UNSAFE, "order: strict");
+    start(TO_PARTNER, UNSAFE, "order: strict\nafter-dead-letter: continue");
     rig.queues().send("in", "10 EUR", KEYED);
     rig.queues().send("in", "99 EUR", KEYED);
     rig.awaitSettled("in", 2);
@@ -244,7 +247,7 @@ class UnsafeCallTest extends OnRig {
   @Test
   void theKeyTravelsOnWithASendToAnotherQueue() {
     rig.feed("next", TO_PARTNER);
-    start("- to: jms:queue:next", UNSAFE, "order: strict");
+    start("- to: jms:queue:next", UNSAFE, "order: strict\nafter-dead-letter: continue");
     rig.queues().send("in", "10 EUR", KEYED);
     rig.queues().send("in", "10 EUR", KEYED);
     rig.awaitSettled("next", 2);

@@ -426,6 +426,14 @@ final class Instance implements LedgerConnection {
     public void changed(boolean mayHaveDuplicate) {}
 
     @Override
+    public boolean rebuildHolds(String queue, String deadLetterQueue) {
+      return true;
+    }
+
+    @Override
+    public void holdsEnded(String queue) {}
+
+    @Override
     public Unsent find(String queue, String selector, long cameBefore, Long cameAfter) {
       return null;
     }

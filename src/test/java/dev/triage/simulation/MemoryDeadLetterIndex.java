@@ -4,6 +4,7 @@ import static dev.triage.ledger.DeadLetterIndex.Standing.LATEST;
 import static dev.triage.ledger.DeadLetterIndex.Standing.OVERTAKEN;
 import static dev.triage.ledger.DeadLetterIndex.Standing.UNSURE;
 import static dev.triage.ledger.DeadLetterIndex.State.DELIVERED;
+import static dev.triage.ledger.DeadLetterIndex.State.DISCARDED;
 import static dev.triage.ledger.DeadLetterIndex.State.MISSING;
 import static dev.triage.ledger.DeadLetterIndex.State.OPEN;
 import static dev.triage.ledger.DeadLetterIndex.State.PENDING;
@@ -14,6 +15,7 @@ import dev.triage.simulation.Tables.DeadLetterRow;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -84,6 +86,7 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
           one.row = row;
           one.replays = row.replays();
           one.blockedBy = blockedBy;
+          one.holds = row.holds();
           one.messageId = row.messageId().isEmpty() ? one.messageId : row.messageId();
           one.standing = one.standing.equals(LATEST) ? row.standing() : one.standing;
           set(one, PENDING);
@@ -102,6 +105,55 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
         "mark " + revision.id() + " as replayed", true, () -> move(revision, OPEN, REPLAYED));
   }
 
+  /** What a discard writes after the broker has removed the dead letter. */
+  void discarded(Revision revision) {
+    ledger.write("discard " + revision.id(), true, () -> move(revision, OPEN, DISCARDED));
+  }
+
+  @Override
+  public List<Hold> holds(String source) {
+    return ledger.connection.read(
+        "the holds",
+        true,
+        () -> from(source).map(MemoryDeadLetterIndex::holdOf).filter(Objects::nonNull).toList());
+  }
+
+  @Override
+  public Hold hold(String id) {
+    return find(id, MemoryDeadLetterIndex::holdOf);
+  }
+
+  private static Hold holdOf(DeadLetterRow one) {
+    return one.holds == null ? null : new Hold(one.row.id(), one.holds, one.place, one.state);
+  }
+
+  @Override
+  public HoldsVersion holdsVersion(String source) {
+    return ledger.connection.read(
+        "the version of the holds",
+        false,
+        () -> {
+          var times =
+              from(source)
+                  .filter(one -> one.holds != null)
+                  .mapToLong(one -> one.updatedAt)
+                  .summaryStatistics();
+          return new HoldsVersion(times.getCount(), Math.max(0, times.getMax()));
+        });
+  }
+
+  @Override
+  public void endHolds(List<String> ids) {
+    ledger.write(
+        "end the holds of " + ids,
+        true,
+        () ->
+            ids.stream()
+                .map(tables.deadLetters::get)
+                .filter(Objects::nonNull)
+                .forEach(one -> one.holds = null));
+  }
+
   private void move(Revision revision, State from, State to) {
     DeadLetterRow one = tables.deadLetters.get(revision.id());
     if (one != null && one.replays == revision.replays() && one.state.equals(from)) {
@@ -111,6 +163,9 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
 
   private void set(DeadLetterRow one, State state) {
     one.state = state;
+    if (state == DELIVERED || state == DISCARDED) {
+      one.holds = null;
+    }
     one.updatedAt = ledger.clock.millis();
   }
 
@@ -131,7 +186,11 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
           }
           notOvertaken(keyHash)
               .filter(one -> one.place.compareTo(place) < 0)
-              .forEach(one -> one.standing = OVERTAKEN);
+              .forEach(
+                  one -> {
+                    one.standing = OVERTAKEN;
+                    one.holds = null;
+                  });
           return notOvertaken(keyHash).findAny().isPresent();
         });
   }

@@ -138,7 +138,7 @@ class MemoryLedgerTest {
         new Revision(id, (before == null ? 0 : before.replays()) + random.nextInt(2));
     String keyHash = random.nextInt(5) == 0 ? null : key;
     String messageId = "ID:" + random.nextInt(100);
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(13)) {
       case 0, 1, 2 -> {
         Standing standing = random.nextInt(8) == 0 ? UNSURE : LATEST;
         DeadLetterIndex.Row row =
@@ -160,7 +160,8 @@ class MemoryLedgerTest {
                 "cause",
                 0,
                 messageId,
-                "");
+                "",
+                random.nextBoolean() ? null : "line\0" + key);
         seen.add(index.begin(row, random.nextBoolean() ? null : key));
       }
       case 3, 4, 5 -> index.finish(revision, "DLQ." + queue, false);
@@ -168,10 +169,14 @@ class MemoryLedgerTest {
       case 8, 9 ->
           seen.add(index.delivered(random.nextBoolean() ? null : revision, messageId, keyHash, id));
       case 10 -> index.adoptKeyScheme(queue, pick(random, List.of(UNORDERED, "group", "group")));
+      case 11 -> index.endHolds(List.of(id));
       default -> index.distrust(queue);
     }
     seen.add(index.outcome(id));
     seen.add(index.stored(id));
+    seen.add(index.hold(id));
+    seen.add(new HashSet<>(index.holds(queue)));
+    seen.add(index.holdsVersion(queue));
     seen.add(new HashSet<>(index.keysAtRisk(queue)));
     seen.add(index.firstAtRiskBefore(key, pick(random, List.of("b", "c", "d"))));
     seen.add(index.recent(queue, 100));

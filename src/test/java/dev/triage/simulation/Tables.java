@@ -32,6 +32,7 @@ final class Tables {
     String messageId;
     DeadLetterIndex.Standing standing;
     String blockedBy;
+    String holds;
     String source;
     String place;
     long updatedAt;

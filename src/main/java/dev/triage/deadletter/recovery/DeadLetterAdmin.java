@@ -3,6 +3,7 @@ package dev.triage.deadletter.recovery;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.ledger.sql.Ledger;
+import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueClient;
 import dev.triage.util.Clock;
 
@@ -19,12 +20,14 @@ public record DeadLetterAdmin(
       QueueClient client, Ledger ledger, Secrets secrets, Clock clock) {
     var counts = new DeadLetterCounts(ledger.deadLetterSearch(), clock);
     var scans = new DeadLetterScans(client, ledger, secrets, counts::changed);
+    var markers = new HoldMarkers(client, ledger.deadLetters(), secrets, clock);
     var maintenance =
-        new IndexMaintenance(ledger.deadLetters(), ledger.deadLetterQueues(), scans, clock);
+        new IndexMaintenance(
+            ledger.deadLetters(), ledger.deadLetterQueues(), scans, markers, clock);
     var catalogue = new Catalogue(ledger, maintenance);
     var reader = new DeadLetterReader(catalogue, ledger, scans, secrets, clock);
     var jobs = new Jobs(secrets, clock);
-    var recovery = new Recovery(catalogue, scans, jobs, ledger, secrets);
+    var recovery = new Recovery(catalogue, scans, markers, jobs, ledger, secrets);
     return new DeadLetterAdmin(catalogue, reader, recovery, jobs, counts, maintenance);
   }
 
@@ -39,6 +42,16 @@ public record DeadLetterAdmin(
       maintenance.wake();
     }
     counts.changed();
+  }
+
+  @Override
+  public boolean rebuildHolds(String queue, String deadLetterQueue) throws BrokerException {
+    return maintenance.rebuildHolds(queue, deadLetterQueue);
+  }
+
+  @Override
+  public void holdsEnded(String queue) {
+    maintenance.holdsEnded(queue);
   }
 
   @Override

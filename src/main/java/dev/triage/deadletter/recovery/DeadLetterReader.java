@@ -73,14 +73,19 @@ public final class DeadLetterReader {
     Envelope envelope = entry.envelope();
     OriginalMessage original = entry.original();
     List<String> warnings = new ArrayList<>();
+    boolean holds = ledger.deadLetters().hold(stored.id()) != null;
+    if (holds) {
+      warnings.add(
+          "It holds its key: later messages wait until it is delivered, discarded or skipped.");
+    }
     if (stored.state() == State.OPEN) {
       String superseded = KeyOrder.warningFor(stored.standing());
-      if (superseded != null && !superseded.equals(envelope.why())) {
+      if (!holds && superseded != null && !superseded.equals(envelope.why())) {
         warnings.add(superseded);
       }
       String key = IndexEntry.keyHash(envelope.source(), envelope.key());
       String earlier =
-          key == null
+          key == null || holds
               ? null
               : ledger.deadLetters().firstAtRiskBefore(key, envelope.first().position());
       if (earlier != null) {

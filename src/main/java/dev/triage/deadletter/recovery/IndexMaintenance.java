@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * In the background, syncs any queue that is in doubt and deletes the rows of old, closed dead
- * letters.
+ * In the background, syncs any queue that is in doubt, deletes the rows of old, closed dead
+ * letters, and removes the markers of holds that have ended.
  */
 final class IndexMaintenance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(IndexMaintenance.class);
@@ -33,6 +33,7 @@ final class IndexMaintenance implements AutoCloseable {
   private final SqlDeadLetterIndex index;
   private final DeadLetterQueues queues;
   private final DeadLetterScans scans;
+  private final HoldMarkers markers;
   private final Clock clock;
   private final Thread thread = Threads.daemon("dead-letter-maintenance").newThread(this::run);
   private final Semaphore wakeUps = new Semaphore(0);
@@ -44,10 +45,15 @@ final class IndexMaintenance implements AutoCloseable {
   private long prunedAt;
 
   IndexMaintenance(
-      SqlDeadLetterIndex index, DeadLetterQueues queues, DeadLetterScans scans, Clock clock) {
+      SqlDeadLetterIndex index,
+      DeadLetterQueues queues,
+      DeadLetterScans scans,
+      HoldMarkers markers,
+      Clock clock) {
     this.index = index;
     this.queues = queues;
     this.scans = scans;
+    this.markers = markers;
     this.clock = clock;
     this.current = new Job("sync", "", clock);
   }
@@ -57,6 +63,16 @@ final class IndexMaintenance implements AutoCloseable {
       queues.add(queue, scans.isKnownEmpty(queue));
     }
     start(queue);
+  }
+
+  /** The markers come last: one whose dead letter is still on its queue is of no replay. */
+  boolean rebuildHolds(String source, String queue) throws BrokerException {
+    watch(queue);
+    return !queues.isUnread(queue) && markers.reconcile(source, queue);
+  }
+
+  void holdsEnded(String source) {
+    markers.outdated(source);
   }
 
   private synchronized void start(String queue) {
@@ -128,6 +144,7 @@ final class IndexMaintenance implements AutoCloseable {
         && !index.prune(clock.millis() - KEPT.toMillis())) {
       prunedAt = clock.millis();
     }
+    markers.sweep();
   }
 
   private void sync(String queue, long lastDelay) {

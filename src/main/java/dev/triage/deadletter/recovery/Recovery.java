@@ -4,19 +4,24 @@ import static dev.triage.deadletter.recovery.Job.State.DONE;
 import static dev.triage.deadletter.recovery.Job.State.INCOMPLETE;
 
 import dev.triage.config.Secrets;
+import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.Audit.Actor;
+import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.ledger.DeadLetterIndex.Hold;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -67,14 +72,22 @@ public final class Recovery {
   private final Catalogue catalogue;
   private final ReplayFilter filter;
   private final DeadLetterScans scans;
+  private final HoldMarkers markers;
   private final Jobs jobs;
   private final Ledger ledger;
   private final Secrets secrets;
 
-  Recovery(Catalogue catalogue, DeadLetterScans scans, Jobs jobs, Ledger ledger, Secrets secrets) {
+  Recovery(
+      Catalogue catalogue,
+      DeadLetterScans scans,
+      HoldMarkers markers,
+      Jobs jobs,
+      Ledger ledger,
+      Secrets secrets) {
     this.catalogue = catalogue;
     this.filter = new ReplayFilter(catalogue, ledger);
     this.scans = scans;
+    this.markers = markers;
     this.jobs = jobs;
     this.ledger = ledger;
     this.secrets = secrets;
@@ -121,7 +134,8 @@ public final class Recovery {
             job,
             options,
             new ReplayTracker(ledger.deadLetters(), job, settle),
-            new BodyEdit(ledger, secrets, actor));
+            new BodyEdit(ledger, secrets, actor),
+            markers);
     return jobs.start(job, () -> replay.run(scans, sendable));
   }
 
@@ -146,6 +160,39 @@ public final class Recovery {
     }
     JobCounts t = job.progress().counts();
     return new Result(t.discarded == t.selected ? DONE : INCOMPLETE, JobReport.of(t));
+  }
+
+  /** Lets the messages behind a dead letter go, and keeps it. Null if it holds nothing. */
+  public @Nullable Job endHold(String id, Actor actor) {
+    Hold hold = ledger.deadLetters().hold(Selection.typed(id));
+    if (hold == null) {
+      return null;
+    }
+    String queue = catalogue.find(id).queue();
+    ledger.audit().add(actor, "skip", hold.id());
+    Job job = jobs.create("skip", actor.who());
+    return jobs.start(
+        job,
+        () -> {
+          if (hold.state() == DeadLetterIndex.State.OPEN) {
+            takeHoldOff(hold.id(), queue, job);
+          }
+          ledger.deadLetters().endHolds(List.of(hold.id()));
+          return new Result(DONE, "The dead letter " + hold.id() + " no longer holds its key.");
+        });
+  }
+
+  /** On the queue first, or a new ledger would take the hold for unbroken. */
+  private void takeHoldOff(String id, String queue, Job job) throws BrokerException {
+    try (DeadLetterScan scan = scans.open(queue, job, TIMEOUT)) {
+      DeadLetter letter;
+      while ((letter = scan.find(revision -> revision.id().equals(id))) != null) {
+        Map<String, Object> properties = letter.envelope().properties();
+        properties.remove("triageHolds");
+        InboundMessage message = MessageProperties.relabel(letter.message(), properties);
+        scan.putBack(new DeadLetter(letter.revision(), message, letter.item()));
+      }
+    }
   }
 
   /** Makes the index match every dead-letter queue that the ledger knows. */

@@ -1,5 +1,6 @@
 package dev.triage.deadletter.recovery;
 
+import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.recovery.Job.State;
 import dev.triage.deadletter.recovery.Recovery.Options;
@@ -25,16 +26,18 @@ final class Replay {
   private final Options options;
   private final ReplayTracker tracker;
   private final BodyEdit edited;
+  private final HoldMarkers markers;
   private final Map<String, List<Revision>> onTrial = new HashMap<>();
   private final Map<String, Boolean> mayContinue = new HashMap<>();
   private final List<String> stops = new ArrayList<>();
   private long nextAt;
 
-  Replay(Job job, Options options, ReplayTracker tracker, BodyEdit edited) {
+  Replay(Job job, Options options, ReplayTracker tracker, BodyEdit edited, HoldMarkers markers) {
     this.job = job;
     this.options = options;
     this.tracker = tracker;
     this.edited = edited;
+    this.markers = markers;
     this.nextAt = job.clock().nanos();
   }
 
@@ -64,10 +67,11 @@ final class Replay {
       return false;
     }
     keepPace(scan);
-    Map<String, Object> envelope =
-        letter.envelope().replayProperties(options.force(), options.confirmUnknown());
+    Envelope was = letter.envelope();
+    Map<String, Object> envelope = was.replayProperties(options.force(), options.confirmUnknown());
     byte[] body = options.body();
     InboundMessage message = body == null ? letter.message() : edited.of(letter, body);
+    markers.beforeReplay(letter, was);
     Revision revision = letter.revision();
     scan.replay(
         letter,

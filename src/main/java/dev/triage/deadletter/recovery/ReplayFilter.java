@@ -28,7 +28,7 @@ record ReplayFilter(Catalogue catalogue, Ledger ledger) {
         counts.sourceless++;
       } else if (match.outcomeUnknown() && !options.confirmUnknown()) {
         counts.unconfirmed++;
-      } else if (match.standing() == Standing.UNSURE && !options.force()) {
+      } else if (match.standing() == Standing.UNSURE && !match.holds() && !options.force()) {
         counts.unsure++;
       } else {
         sendable.add(match);
@@ -37,16 +37,21 @@ record ReplayFilter(Catalogue catalogue, Ledger ledger) {
     return options.force() ? sendable : unblocked(sendable, counts);
   }
 
-  /** Leaves out each one whose delivery would supersede an earlier dead letter that stays. */
+  /**
+   * Leaves out each one whose delivery would supersede an earlier dead letter that stays. One that
+   * holds its key goes all the same, as the messages behind it will.
+   */
   private List<Match> unblocked(List<Match> candidates, JobCounts counts) {
     Set<String> going = candidates.stream().map(Match::id).collect(Collectors.toSet());
+    Set<String> holding =
+        candidates.stream().filter(Match::holds).map(Match::id).collect(Collectors.toSet());
     for (String source : candidates.stream().map(Match::source).distinct().toList()) {
       Map<String, List<String>> stayingByKey = new HashMap<>();
       for (AtRisk letter : ledger.deadLetterSearch().atRisk(source)) {
         List<String> earlier = stayingByKey.get(letter.keyHash());
         if (!going.contains(letter.id())) {
           stayingByKey.computeIfAbsent(letter.keyHash(), key -> new ArrayList<>()).add(letter.id());
-        } else if (earlier != null) {
+        } else if (earlier != null && !holding.contains(letter.id())) {
           going.remove(letter.id());
           counts.blocked++;
           earlier.forEach(counts::nameBlocker);

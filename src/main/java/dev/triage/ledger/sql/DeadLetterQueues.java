@@ -9,6 +9,9 @@ import org.jdbi.v3.core.Handle;
  * stays until a scan of the whole queue clears it.
  */
 public record DeadLetterQueues(Transactions ledger) {
+  /** Begins the token of a doubt that the index knows all the queue's dead letters. */
+  private static final String UNREAD = "unread:";
+
   /** Unless it is known to be empty, a queue that is new to this ledger starts in doubt. */
   public void add(String queue, boolean empty) {
     ledger.write(
@@ -16,7 +19,7 @@ public record DeadLetterQueues(Transactions ledger) {
           int added =
               db.execute("INSERT INTO letter_queues VALUES (?) ON CONFLICT DO NOTHING", queue);
           if (added > 0 && !empty) {
-            doubt(db, queue);
+            doubt(db, queue, UNREAD);
           }
         });
   }
@@ -38,8 +41,22 @@ public record DeadLetterQueues(Transactions ledger) {
     return ledger.compute(db -> doubt(db, queue));
   }
 
+  /** Another ledger may have written to the queue. */
+  void markUnread(String queue) {
+    ledger.write(db -> doubt(db, queue, UNREAD));
+  }
+
+  /** Whether the queue may have dead letters that this ledger has never heard of. */
+  public boolean isUnread(String queue) {
+    return doubts(queue).stream().anyMatch(token -> token.startsWith(UNREAD));
+  }
+
   static String doubt(Handle db, String queue) {
-    String token = UUID.randomUUID().toString();
+    return doubt(db, queue, "");
+  }
+
+  private static String doubt(Handle db, String queue, String kind) {
+    String token = kind + UUID.randomUUID();
     db.execute("INSERT INTO letter_doubts (token, queue) VALUES (?, ?)", token, queue);
     return token;
   }

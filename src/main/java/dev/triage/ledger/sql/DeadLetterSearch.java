@@ -23,6 +23,7 @@ public record DeadLetterSearch(Transactions ledger) {
       String source,
       Standing standing,
       boolean outcomeUnknown,
+      boolean holds,
       long deadAt) {
     public Match {
       queue = queue.intern();
@@ -57,7 +58,9 @@ public record DeadLetterSearch(Transactions ledger) {
 
   /** Matches in their original order. */
   public List<Match> matches(Selection selection, long offset, long limit) {
-    String columns = "id, replays, queue, source, standing, outcome_unknown, dead_at";
+    String columns =
+        "id, replays, queue, source, standing, outcome_unknown, dead_at,"
+            + " holds IS NOT NULL AS holds";
     String rest = " ORDER BY place, id LIMIT " + limit + " OFFSET " + offset;
     return select(Match.class, columns, selection, rest);
   }

@@ -100,7 +100,7 @@ public final class Ledger extends Transactions implements DeliveryLedger {
   @Override
   public void doubtIndexOf(String deadLetterQueue) {
     if (deadLetterQueues().all().contains(deadLetterQueue)) {
-      deadLetterQueues().doubt(deadLetterQueue);
+      deadLetterQueues().markUnread(deadLetterQueue);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.triage.ledger.sql;
 
 import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.util.Json;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -69,6 +70,11 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
     }
   }
 
+  /** This dead letter was replayed, and this ledger has not heard of it. */
+  public void foundReplayed(Row row) {
+    ledger.write(db -> put(db, row, State.REPLAYED, null, "letters.replays < excluded.replays"));
+  }
+
   /** These open dead letters are no longer on their queue. */
   public void left(List<Revision> revisions, State state) {
     Transactions.chunks(revisions)
@@ -79,6 +85,7 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
     try (PreparedBatch batch =
         db.prepareBatch(
             "UPDATE letters SET state = ?, updated_at = ?"
+                + (to == State.DISCARDED ? ", holds = NULL" : "")
                 + " WHERE id = ? AND replays = ? AND state = ?")) {
       long now = ledger.now();
       revisions.forEach(
@@ -93,10 +100,10 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
         """
             INSERT INTO letters (id, state, replays, queue, source, message_id, place, key_hash,
               standing, outcome_unknown, feed, partner, bucket, reason, status, cause, dead_at,
-              updated_at, blocked_by)
+              updated_at, blocked_by, holds)
             VALUES (:id, :state, :replays, :queue, :source, :messageId, :place, :keyHash,
               :standing, :outcomeUnknown, :feed, :partner, :bucket, :reason, :status, :cause, :deadAt,
-              :now, :blockedBy)
+              :now, :blockedBy, :holds)
             ON CONFLICT (id) DO UPDATE SET state = excluded.state, replays = excluded.replays,
               queue = excluded.queue, key_hash = excluded.key_hash,
               message_id = COALESCE(NULLIF(excluded.message_id, ''), letters.message_id),
@@ -105,7 +112,9 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
               outcome_unknown = excluded.outcome_unknown, feed = excluded.feed,
               partner = excluded.partner, bucket = excluded.bucket, reason = excluded.reason,
               status = excluded.status, cause = excluded.cause, dead_at = excluded.dead_at,
-              updated_at = excluded.updated_at, blocked_by = excluded.blocked_by
+              updated_at = excluded.updated_at, blocked_by = excluded.blocked_by,
+              holds = CASE WHEN letters.replays < excluded.replays
+                THEN excluded.holds ELSE letters.holds END
             WHERE\s""";
     int changed =
         db.createUpdate(upsert + replaces)
@@ -115,6 +124,7 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
             .bind("outcomeUnknown", row.outcomeUnknown() ? 1 : 0)
             .bind("now", ledger.now())
             .bind("blockedBy", blockedBy)
+            .bind("holds", row.holds() == null ? null : Json.write(row.holds()))
             .execute();
     if (changed == 0) {
       return false;
@@ -140,7 +150,7 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
           if (replay != null) {
             db.execute(
                 "UPDATE letters SET state = 'delivered', replays = ?, message_id = ?,"
-                    + " updated_at = ? WHERE id = ? AND replays < ?",
+                    + " holds = NULL, updated_at = ? WHERE id = ? AND replays < ?",
                 replay.replays(),
                 messageId,
                 ledger.now(),
@@ -153,7 +163,9 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
           // "|| ''" keeps SQLite off the indexes that start with state, which would read them all.
           String live = "key_hash = ? AND standing <> 'overtaken' AND state || '' IN " + MAY_RETURN;
           db.execute(
-              "UPDATE letters SET standing = 'overtaken' WHERE " + live + " AND place < ?",
+              "UPDATE letters SET standing = 'overtaken', holds = NULL WHERE "
+                  + live
+                  + " AND place < ?",
               keyHash,
               place);
           return db.select("SELECT 1 FROM letters WHERE " + live + " LIMIT 1", keyHash)
@@ -209,6 +221,39 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
   }
 
   @Override
+  public List<Hold> holds(String source) {
+    return holdsWhere("source = ?", source);
+  }
+
+  @Override
+  public @Nullable Hold hold(String id) {
+    return holdsWhere("id = ?", id).stream().findAny().orElse(null);
+  }
+
+  private List<Hold> holdsWhere(String condition, String value) {
+    String sql = "SELECT id, holds AS line, place, state FROM letters WHERE holds IS NOT NULL AND ";
+    return ledger.list(Hold.class, sql + condition, value).stream()
+        .map(it -> new Hold(it.id(), Json.read(it.line(), String.class), it.place(), it.state()))
+        .toList();
+  }
+
+  @Override
+  public HoldsVersion holdsVersion(String source) {
+    String sql =
+        "SELECT COUNT(*) AS count, COALESCE(MAX(updated_at), 0) AS latest_change FROM letters"
+            + " WHERE source = ? AND holds IS NOT NULL";
+    return ledger.find(HoldsVersion.class, sql, source).orElseThrow();
+  }
+
+  @Override
+  public void endHolds(List<String> ids) {
+    for (List<String> some : Transactions.chunks(ids)) {
+      String sql = "UPDATE letters SET holds = NULL WHERE " + Transactions.in("id", some.size());
+      ledger.update(sql, some.toArray());
+    }
+  }
+
+  @Override
   public Set<String> recent(String source, int latest) {
     String select = "SELECT message_id FROM letters WHERE source = ?";
     String newest = select + " AND message_id <> '' ORDER BY updated_at DESC LIMIT ?";
@@ -237,7 +282,8 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
   public boolean prune(long before) {
     String closed =
         "SELECT id FROM letters WHERE state IN ('delivered', 'discarded', 'missing')"
-            + " AND updated_at < ? AND id NOT IN (SELECT id FROM letter_edits) LIMIT 500";
+            + " AND updated_at < ? AND holds IS NULL"
+            + " AND id NOT IN (SELECT id FROM letter_edits) LIMIT 500";
     List<String> ids = ledger.list(String.class, closed, before);
     if (ids.isEmpty()) {
       return false;

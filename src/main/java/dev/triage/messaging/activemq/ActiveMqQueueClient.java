@@ -7,6 +7,7 @@ import dev.triage.messaging.QueueScan;
 import dev.triage.util.Clock;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
@@ -20,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Connects when there is something to do. Each scan and each {@link #sendAll} connects anew. */
@@ -157,6 +159,11 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
     } catch (BrokerException e) {
       return false;
     }
+  }
+
+  @Override
+  public boolean isForbidden(BrokerException failure) {
+    return ExceptionUtils.indexOfType(failure, JMSSecurityException.class) >= 0;
   }
 
   @Override

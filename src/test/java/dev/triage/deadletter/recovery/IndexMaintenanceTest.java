@@ -15,7 +15,7 @@ class IndexMaintenanceTest {
       DeadLetterQueues queues = new DeadLetterQueues(ledger);
       // With no index to prune, each round ends in a NullPointerException.
       try (IndexMaintenance maintenance =
-          new IndexMaintenance(null, queues, null, Clock.system())) {
+          new IndexMaintenance(null, queues, null, null, Clock.system())) {
         for (String queue : new String[] {"DLQ.a", "DLQ.b"}) {
           queues.add(queue, false);
           maintenance.watch(queue);

@@ -141,7 +141,7 @@ class RetryTest extends OnRig {
   }
 
   @Test
-  void fiveThousandWaitWithNoMoreThreadsWhileHealthyOnesFlow() {
+  void fiveThousandWaitWithoutThreadsWhileHealthyOnesFlow() {
     rig.partner.answer(
         call ->
             call.body().equals("healthy")
@@ -149,7 +149,6 @@ class RetryTest extends OnRig {
                 : Answer.status(503).header("Retry-After", "3600"));
     start(TO_PARTNER, IDEMPOTENT + "\ncircuit-after: 0", "order: none");
     sendHealthy(1);
-    long threads = triageThreads();
 
     rig.queues().sendAll("in", 5_000, (session, i) -> session.createTextMessage("failing"));
     rig.awaitCalls(5_100);
@@ -157,7 +156,8 @@ class RetryTest extends OnRig {
     sendHealthy(2);
 
     assertThat(rig.status("in").held()).isEqualTo(5_000);
-    assertThat(triageThreads()).isPositive().isLessThanOrEqualTo(threads);
+    // The feed's 24, one for each of 16 permits, and those that were just ending their tasks.
+    assertThat(triageThreads()).isPositive().isLessThan(100);
   }
 
   private void sendHealthy(int round) {

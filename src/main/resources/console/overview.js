@@ -9,9 +9,10 @@ import {
 const GROUPS_SHOWN = 4;
 
 export function overviewPage() {
-  const [attention, totals, plot, tables, waiting] = ['div', 'div', 'div.plot', 'div.pair', 'div'].map(tag => h(tag));
+  const [attention, totals, plot, tables, tenants, waiting] =
+    ['div', 'div', 'div.plot', 'div.pair', 'div.stack', 'div'].map(tag => h(tag));
   const page = {search: '', refresh};
-  const search = searchBox('Key, id or correlation id', '', text => {
+  const search = searchBox('Key, id, correlation id or tenant', '', text => {
     page.search = text;
     dispatchEvent(new Event('refresh'));
   });
@@ -19,6 +20,7 @@ export function overviewPage() {
     attention,
     h('section.card', h('div.card-head', h('h2', 'The last five minutes'), totals), plot),
     tables,
+    tenants,
     h('section.card', h('div.card-head', h('h2', 'Waiting messages'), search), waiting));
 
   let groups = [];
@@ -33,6 +35,8 @@ export function overviewPage() {
     update(totals, legend(steps));
     update(plot, chart(steps, Math.max(200, plot.clientWidth)));
     update(tables, feeds(status), partners(status.partners));
+    tenants.hidden = status.tenants.every(({shown}) => shown.length === 0);
+    update(tenants, status.tenants.filter(({shown}) => shown.length > 0).map(tenantsOf));
     update(waiting, waitingMessages(status, page.search));
   }
 
@@ -89,15 +93,21 @@ function feeds({feeds, deadLetters}) {
   ], feeds));
 }
 
-function partners(all) {
-  const detail = partner => partner.why ?? `${partner.inFlight} of ${partner.allowed} calls in flight`;
-  return card('Partners', all.length === 0 ? empty('No partners yet', 'Each shows here from its first call.') : table([
-    ['Partner', partner => named(partner.name, detail(partner)), 'grow'],
-    ['State', partner => [pill(partner.state), partner.nextProbeAt && h('small', 'probe ', due(partner.nextProbeAt))]],
-    ['Waiting', partner => number(partner.waiting), 'number.minor'],
+function gates(kind, all) {
+  const detail = gate => gate.why ?? `${gate.inFlight} of ${gate.allowed} calls in flight`;
+  return table([
+    [kind, gate => named(gate.name, detail(gate)), 'grow'],
+    ['State', gate => [pill(gate.state), gate.nextProbeAt && h('small', 'probe ', due(gate.nextProbeAt))]],
+    ['Waiting', gate => number(gate.waiting), 'number.minor'],
     ['', toggle('partner'), 'number'],
-  ], all));
+  ], all);
 }
+
+const partners = all =>
+  card('Partners', all.length === 0 ? empty('No partners yet', 'Each shows here from its first call.') : gates('Partner', all));
+
+const tenantsOf = ({partner, matching, shown}) => card(`Tenants of ${partner}`, [gates('Tenant', shown),
+  matching > shown.length && h('p.foot', `${shown.length} of ${number(matching)}. Search below for any other.`)]);
 
 function waitingMessages(status, search) {
   const shown = status.feeds.flatMap(feed => feed.waiting.map(message => ({...message, feed: feed.name})));

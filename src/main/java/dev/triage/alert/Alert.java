@@ -75,6 +75,9 @@ public record Alert(
       String letters = counted ? count(condition, "dead letter") : "dead letters";
       return "%s on %s (%s%s)".formatted(letters, where, condition.reason(), status);
     }
+    if (partner.endsWith("/*")) {
+      where = "At least one tenant of " + partner.substring(0, partner.length() - 2);
+    }
     String what = condition.problem().orElseThrow().title.formatted(where, status);
     return counted && condition.count() > 0
         ? what + " (" + count(condition, "message") + ")"

@@ -3,9 +3,11 @@ package dev.triage.app;
 import dev.triage.config.Spelling;
 import dev.triage.deadletter.recovery.Recovery;
 import dev.triage.delivery.Feeds;
+import dev.triage.gate.GateId;
 import dev.triage.gate.Gates;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
+import dev.triage.gate.TenantsStatus;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.stream.Stream;
 /**
  * Pause, resume and skip. Each returns a sentence for the user, or throws NoSuchElementException
  * with one. A name means the feed and the partner that have it; feed:NAME or partner:NAME, one.
+ * PARTNER/TENANT means one tenant.
  */
 public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Recovery recovery) {
 
@@ -36,6 +39,15 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
   }
 
   public String resume(String name, Actor actor) {
+    String partner = name.replaceFirst("^partner:", "").split("/", 2)[0];
+    if (name.endsWith(GateId.allTenantsOf(partner)) && gates.exists(partner)) {
+      List<String> ended = pauses.end(pausesOfTenants(partner));
+      if (!ended.isEmpty()) {
+        audit.add(actor, "resume", Pauses.ofPartner(GateId.allTenantsOf(partner)));
+      }
+      return "Resumed %s of %s.%s"
+          .formatted(TenantsStatus.number(ended.size()), partner, stillPaused(partner));
+    }
     List<String> said = new ArrayList<>();
     for (String target : targets(name)) {
       if (pauses.end(target)) {
@@ -43,7 +55,31 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
         said.add(words(target) + " is resumed.");
       }
     }
-    return said.isEmpty() ? name + " is not paused." : String.join(" ", said);
+    boolean tenant = name.contains("/");
+    return (said.isEmpty() ? name + " is not paused." : String.join(" ", said))
+        + (tenant ? stillPaused(partner) : tenantsStillPaused(partner));
+  }
+
+  private List<String> pausesOfTenants(String partner) {
+    return gates.tenants().stream()
+        .filter(gate -> gate.partner().equals(partner))
+        .map(gate -> Pauses.ofPartner(gate.name()))
+        .filter(pause -> pauses.find(pause) != null)
+        .toList();
+  }
+
+  private String stillPaused(String partner) {
+    return pauses.find(Pauses.ofPartner(partner)) == null
+        ? ""
+        : " The whole of %1$s is still paused: run `triage resume %1$s`.".formatted(partner);
+  }
+
+  private String tenantsStillPaused(String partner) {
+    int count = pausesOfTenants(partner).size();
+    return count == 0
+        ? ""
+        : " Still paused: %s. To resume all, run `triage resume '%s'`."
+            .formatted(TenantsStatus.number(count), GateId.allTenantsOf(partner));
   }
 
   public String skip(String id, Actor actor) {
@@ -65,7 +101,8 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
     List<String> partners = gates.status().stream().map(PartnerStatus::name).toList();
     Set<String> known = new HashSet<>();
     feeds.names().forEach(feed -> known.add(Pauses.ofFeed(feed)));
-    partners.forEach(partner -> known.add(Pauses.ofPartner(partner)));
+    String gate = name.replaceFirst("^partner:", "");
+    Stream.of(name, gate).filter(gates::knows).map(Pauses::ofPartner).forEach(known::add);
     List<String> named = List.of(name, Pauses.ofFeed(name), Pauses.ofPartner(name));
     List<String> targets =
         named.stream().filter(it -> known.contains(it) || pauses.find(it) != null).toList();
@@ -84,6 +121,8 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
   }
 
   private static String words(String target) {
-    return target.replaceFirst("^feed:", "Feed ").replaceFirst("^partner:", "Partner ");
+    return target
+        .replaceFirst("^feed:", "Feed ")
+        .replaceFirst("^partner:", target.contains("/") ? "Tenant " : "Partner ");
   }
 }

@@ -3,7 +3,6 @@ package dev.triage.app;
 import dev.triage.alert.AlertCondition;
 import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.Secrets;
-import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.LedgerException;
 import dev.triage.util.Clock;
@@ -68,12 +67,13 @@ final class Maintenance implements AutoCloseable {
   }
 
   Status status(@Nullable String search, int limit, Secrets secrets) {
-    List<PartnerStatus> partners = running.gates.status();
+
     String broker = stores.brokerProblem();
     String ledger = ledgerProblem();
     return new Status(
-        running.monitor.status(partners, search, limit),
-        partners,
+        running.monitor.status(running.gates.all(), search, limit),
+        running.gates.status(),
+        running.gates.tenantsStatus(search, limit),
         broker == null ? null : secrets.mask(broker),
         ledger == null ? null : secrets.mask(ledger),
         routes.problem());

@@ -79,14 +79,15 @@ final class RunningFeeds implements AutoCloseable {
     this.monitor = new FeedMonitor(feeds, pauses, ledger, probe, workers);
     // A thread for each task, since two of them may wait for the broker.
     this.timer =
-        new ScheduledThreadPoolExecutor(3, Threads.daemon("triage-monitor")) {
+        new ScheduledThreadPoolExecutor(4, Threads.daemon("triage-monitor")) {
           @Override
           protected void terminated() {
             probe.close();
           }
         };
     for (Runnable task :
-        List.<Runnable>of(monitor::look, monitor::checkBacklogs, feeds::writeMarks)) {
+        List.<Runnable>of(
+            monitor::look, monitor::checkBacklogs, feeds::writeMarks, credentials::releaseIdle)) {
       Threads.every(timer, Duration.ofSeconds(1), task);
     }
   }

@@ -1,6 +1,7 @@
 package dev.triage.app;
 
 import dev.triage.gate.PartnerStatus;
+import dev.triage.gate.TenantsStatus;
 import dev.triage.status.FeedStatus;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Status(
     List<FeedStatus> feeds,
     List<PartnerStatus> partners,
+    List<TenantsStatus> tenants,
     @Nullable String brokerProblem,
     @Nullable String ledgerProblem,
     @Nullable String routesProblem) {

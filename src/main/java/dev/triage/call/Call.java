@@ -48,7 +48,6 @@ public final class Call {
   final Transport transport;
   final CallId id;
   final PartnerConfig partner;
-  final Gate gate;
 
   /** Whether it is made again when its outcome is unknown. */
   final boolean repeatable;
@@ -81,7 +80,7 @@ public final class Call {
     this.ledger = services.ledgerOutage();
     this.id = transport.id();
     this.partner = transport.partner();
-    this.gate = services.gates().of(partner);
+
     this.effect = transport.effect();
     this.repeatable = effect.repeat() != Repeat.NEVER;
     this.impatient =
@@ -92,6 +91,11 @@ public final class Call {
   /** Makes one attempt. Its exception must reach a {@link StepRetry}, which acts on it. */
   public static void start(RunContext context, Transport transport, Completion completion) {
     new Call(context, transport, completion).begin();
+  }
+
+  /** Not kept in a field, since a tenant's gate may be released while the call sleeps. */
+  Gate gate() {
+    return services.gates().of(transport.gate(), partner);
   }
 
   private void begin() {
@@ -117,7 +121,7 @@ public final class Call {
     // A circuit is in memory. After a restart, only these calls may be left to open it again.
     boolean first = context.history.isUntriedSinceReceipt(id);
     Workers workers = services.workers();
-    RouteRun.Wait wait = run.waitAtGate(partner.name(), this::stopped);
+    RouteRun.Wait wait = run.waitAtGate(transport.gate().name(), this::stopped);
     Ticket ticket =
         new Ticket(context.message.arrival, first, last, impatient) {
           @Override
@@ -148,6 +152,7 @@ public final class Call {
             }
           }
         };
+    Gate gate = gate();
     Gate.Permit permit = gate.enter(ticket);
     if (permit == null) {
       wait.undoBy(() -> gate.leave(ticket));
@@ -188,7 +193,7 @@ public final class Call {
     if (run.mustStop() || context.message.verdict != null) {
       permit.release();
       stopped();
-    } else if (gate.isPaused()) {
+    } else if (gate().isPaused()) {
       permit.release();
       begin();
     } else if (isHttp() && !services.replyMemory().hasRoom(run)) {

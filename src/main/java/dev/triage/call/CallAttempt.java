@@ -47,7 +47,7 @@ final class CallAttempt {
     this.permit = permit;
     this.record = record;
     this.ifNotActedOn = ifNotActedOn;
-    this.reporter = new OutcomeReporter(context, call.partner, permit);
+    this.reporter = new OutcomeReporter(context, transport, permit);
     this.began = context.now();
   }
 
@@ -148,7 +148,7 @@ final class CallAttempt {
     var evidence = new StepFailure.Evidence(call.partner.name(), "", error, status, "", "");
     int forbidden = reporter.countForbidden(verdict);
     Fault.Decided decided =
-        new FailureEvaluator(context, transport.location(), call.partner)
+        new FailureEvaluator(context, transport.location(), transport)
             .decide(verdict, evidence, began, call.repeatable, forbidden, call.part());
     Decision decision = decided.decision();
     StepFailure brief = decided.brief();
@@ -158,7 +158,7 @@ final class CallAttempt {
     reporter.failed(verdict, decision, error, status, unknown);
 
     // With the circuit open, someone who waits gets the fallback now.
-    if (call.impatient && decision instanceof Decision.Again && call.gate.isCircuitOpen()) {
+    if (call.impatient && decision instanceof Decision.Again && call.gate().isCircuitOpen()) {
       decision = new Decision.DeadLetter(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN);
       brief = brief.because(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN);
     }

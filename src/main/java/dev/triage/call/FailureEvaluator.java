@@ -1,6 +1,5 @@
 package dev.triage.call;
 
-import dev.triage.config.PartnerConfig;
 import dev.triage.gate.Pauses;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.FailureSummary;
@@ -27,8 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the policy about a failed attempt, with the time, the chance and the history it needs. */
-record FailureEvaluator(
-    RunContext context, StepLocation location, @Nullable PartnerConfig partner) {
+record FailureEvaluator(RunContext context, StepLocation location, @Nullable Transport call) {
   private static final int LINE = 300;
 
   /** A step that is not a call has thrown, at {@code otherwise} if no step has noted where. */
@@ -66,7 +64,7 @@ record FailureEvaluator(
       @Nullable String part) {
     long now = context.now();
     RetryState before = context.history.retryState(location.path());
-    Retry retry = context.plan.retry(partner);
+    Retry retry = context.plan.retry(call == null ? null : call.partner());
     Duration elapsed = unpausedTime(before.attempts() == 0 ? began : before.firstAt(), now);
     Decision decision =
         Policy.decide(
@@ -97,7 +95,12 @@ record FailureEvaluator(
   private Duration unpausedTime(long from, long to) {
     String feed = Pauses.ofFeed(context.plan.name());
     List<String> names =
-        partner == null ? List.of(feed) : List.of(feed, Pauses.ofPartner(partner.name()));
+        call == null
+            ? List.of(feed)
+            : List.of(
+                feed,
+                Pauses.ofPartner(call.gate().partner()),
+                Pauses.ofPartner(call.gate().name()));
     long paused = context.services.pauses().pausedBetween(names, from, to);
     return Duration.ofMillis(Math.max(0, to - from - paused));
   }

@@ -1,6 +1,5 @@
 package dev.triage.call;
 
-import dev.triage.config.PartnerConfig;
 import dev.triage.gate.Gate;
 import dev.triage.gate.Pauses;
 import dev.triage.policy.Bucket;
@@ -21,13 +20,13 @@ final class OutcomeReporter {
   private static final int BRIEF = 200;
 
   private final RunContext context;
-  private final PartnerConfig partner;
+  private final Transport call;
   private final Gate.Permit permit;
   private final long began;
 
-  OutcomeReporter(RunContext context, PartnerConfig partner, Gate.Permit permit) {
+  OutcomeReporter(RunContext context, Transport call, Gate.Permit permit) {
     this.context = context;
-    this.partner = partner;
+    this.call = call;
     this.permit = permit;
     this.began = context.services.workers().nanos();
   }
@@ -38,13 +37,13 @@ final class OutcomeReporter {
     Verdict verdict = null;
     if (failure != null) {
       Instant now = Instant.ofEpochMilli(context.now());
-      Verdict it = Classifier.classify(partner.rules(), failure, unknownBefore, now);
+      Verdict it = Classifier.classify(call.partner().rules(), failure, unknownBefore, now);
       boolean mayHaveActed = it.mayHaveActed() && outcome.arrived();
       verdict = new Verdict(it.bucket(), it.why(), mayHaveActed, it.reason(), it.namedWait());
     }
     Bucket bucket = verdict == null ? null : verdict.bucket();
     long nanos = context.services.workers().nanos() - began;
-    context.services.metrics().called(context.plan.name(), partner.name(), bucket, nanos);
+    context.services.metrics().called(context.plan.name(), call.gate().partner(), bucket, nanos);
     return verdict;
   }
 
@@ -64,7 +63,7 @@ final class OutcomeReporter {
     if (decision instanceof Decision.Pause pause) {
       // The gate closes before the permit is given back, or the next call would slip through.
       String why = context.mask(pause.why()) + " (" + brief + ")";
-      context.adapter.credentialRefused(partner, permit, why, status);
+      context.adapter.credentialRefused(call, permit, why, status);
       permit.release();
     } else if (verdict.bucket() == Bucket.TRANSIENT || unknown) {
       permit.failed(new Gate.Miss(brief, verdict.namedWait(), unknown));
@@ -79,7 +78,7 @@ final class OutcomeReporter {
   }
 
   private void pauseIfTooMany(int inARow, int status, String error) {
-    int limit = partner.pauseAfterRejections();
+    int limit = call.partner().pauseAfterRejections();
     if (limit > 0 && inARow >= limit) {
       String why =
           "It rejected %d calls in a row in the same way (%s). Fix the cause, and replay their dead letters."

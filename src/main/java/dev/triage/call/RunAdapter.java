@@ -1,6 +1,5 @@
 package dev.triage.call;
 
-import dev.triage.config.PartnerConfig;
 import dev.triage.gate.Gate;
 import dev.triage.policy.Thrown;
 
@@ -12,6 +11,9 @@ public interface RunAdapter {
   /** An exception of a step that calls no partner, as the policy takes it. */
   Thrown describe(Throwable thrown);
 
-  /** Pauses the partner, unless its credential has changed since the permit was given. */
-  void credentialRefused(PartnerConfig partner, Gate.Permit permit, String why, int status);
+  /**
+   * Pauses the call's partner or tenant, unless its credential has changed since the permit was
+   * given.
+   */
+  void credentialRefused(Transport call, Gate.Permit permit, String why, int status);
 }

@@ -46,7 +46,7 @@ public final class SideCall extends Ticket implements SideCalls.Entry {
     this.transport = transport;
     this.ended = ended;
     this.partner = transport.partner();
-    this.gate = context.services.gates().of(partner);
+    this.gate = context.services.gates().of(transport.gate(), partner);
     this.span = context.run.activity.begin(AT_GATE);
     this.holdsWorker = holdsWorker;
   }
@@ -138,7 +138,7 @@ public final class SideCall extends Ticket implements SideCalls.Entry {
       return;
     }
     Transport.Outcome noCredential = transport.authorise();
-    OutcomeReporter reporter = new OutcomeReporter(context, partner, permit);
+    OutcomeReporter reporter = new OutcomeReporter(context, transport, permit);
     if (noCredential == null) {
       transport.send(true, outcome -> evaluate(permit, reporter, outcome));
     } else {
@@ -175,7 +175,10 @@ public final class SideCall extends Ticket implements SideCalls.Entry {
     context
         .run
         .log(LOG.atWarn())
-        .log("A side call to {} is given up, and its message goes on: {}", partner.name(), why);
+        .log(
+            "A side call to {} is given up, and its message goes on: {}",
+            transport.gate().name(),
+            why);
     end(false);
   }
 

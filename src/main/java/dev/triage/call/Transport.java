@@ -1,6 +1,7 @@
 package dev.triage.call;
 
 import dev.triage.config.PartnerConfig;
+import dev.triage.gate.GateId;
 import dev.triage.gate.Probe;
 import dev.triage.model.CallId;
 import dev.triage.model.StepFailure;
@@ -31,6 +32,10 @@ public interface Transport {
   StepLocation location();
 
   PartnerConfig partner();
+
+  default GateId gate() {
+    return GateId.of(partner());
+  }
 
   /** The URL or endpoint URI. */
   String destination();

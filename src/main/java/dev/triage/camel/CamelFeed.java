@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from the route's camel-jms endpoint
  * @param fallbacks by partner name
+ * @param tenants the expression that gives a call its tenant, by partner name
  */
 public record CamelFeed(
     FeedPlan plan,
@@ -21,4 +22,5 @@ public record CamelFeed(
     @Nullable Expression key,
     @Nullable Expression version,
     Partners partners,
-    Map<String, AsyncProcessor> fallbacks) {}
+    Map<String, AsyncProcessor> fallbacks,
+    Map<String, Expression> tenants) {}

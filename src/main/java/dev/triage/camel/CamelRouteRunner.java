@@ -5,7 +5,6 @@ import dev.triage.call.RunAdapter;
 import dev.triage.call.RunContext;
 import dev.triage.call.SideCall;
 import dev.triage.call.Transport;
-import dev.triage.config.PartnerConfig;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
 import dev.triage.delivery.PendingMessage;
@@ -18,12 +17,10 @@ import dev.triage.model.MessageKeys;
 import dev.triage.model.StepFailure;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.partner.CredentialWatch;
-import dev.triage.partner.Partner;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Thrown;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
@@ -143,10 +140,8 @@ public record CamelRouteRunner(
     }
 
     @Override
-    public void credentialRefused(
-        PartnerConfig config, Gate.Permit permit, String why, int status) {
-      Partner partner = Objects.requireNonNull(feed.partners().named(config.name()));
-      credentials.refused(partner, permit, why, status);
+    public void credentialRefused(Transport call, Gate.Permit permit, String why, int status) {
+      credentials.refused(((CamelTransport) call).partner, permit, why, status);
     }
   }
 }

@@ -1,15 +1,21 @@
 package dev.triage.camel;
 
+import static dev.triage.model.UnprocessableMessageException.unreadable;
+
 import dev.triage.call.RecordedResponse;
 import dev.triage.call.Transport;
 import dev.triage.config.PartnerConfig;
+import dev.triage.config.Tenant;
+import dev.triage.gate.GateId;
 import dev.triage.model.CallId;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.partner.Partner;
+import dev.triage.util.Text;
 import java.util.Map;
 import org.apache.camel.CamelExchangeException;
 import org.apache.camel.Exchange;
+import org.apache.camel.Expression;
 import org.apache.camel.Message;
 import org.apache.camel.http.base.HttpOperationFailedException;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +36,32 @@ public abstract class CamelTransport implements Transport {
     this.path = path;
     this.context = path.message();
     this.destination = destination;
-    this.partner = context.feed.partners().at(destination);
+    Partner listed = context.feed.partners().at(destination);
+    this.partner = listed.config().hasTenants() ? tenantOf(listed) : listed;
     this.id = path.nextCall(exchange);
+  }
+
+  private Partner tenantOf(Partner listed) {
+    Expression expression = context.feed.tenants().get(listed.name());
+    String value =
+        expression == null
+            ? null
+            : MessageReader.valueOf("The `tenant` of " + listed.name(), expression, exchange);
+    Tenant tenant = listed.config().tenantAt(destination, value);
+    if (!tenant.isValid()) {
+      throw unreadable(
+          "`%s` cannot be a tenant of %s. A host must be an ASCII name or an address, and a `tenant` has %s."
+              .formatted(
+                  Text.shorten(context.mask(tenant.toString()), 140),
+                  listed.name(),
+                  Tenant.VALUE_RULE));
+    }
+    return context.feed.partners().tenantOf(listed, tenant, destination);
+  }
+
+  @Override
+  public GateId gate() {
+    return partner.gate();
   }
 
   @Override

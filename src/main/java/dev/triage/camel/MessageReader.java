@@ -52,16 +52,21 @@ public final class MessageReader {
   }
 
   static String value(String name, Expression expression, Exchange exchange) {
+    return valueOf("The feed's `" + name + "`", expression, exchange);
+  }
+
+  /** {@code setting} starts the sentence that says why there is no value. */
+  static String valueOf(String setting, Expression expression, Exchange exchange) {
     String value;
     try {
       value = expression.evaluate(exchange, String.class);
     } catch (OutOfMemoryError e) {
       throw e; // Other messages may be to blame.
     } catch (RuntimeException | Error e) {
-      throw unreadable("The feed's `" + name + "` fails: " + Exceptions.describe(e).message());
+      throw unreadable(setting + " fails: " + Exceptions.describe(e).message());
     }
     if (value == null || value.isBlank()) {
-      throw unreadable("The feed's `" + name + "` comes out empty for this message.");
+      throw unreadable(setting + " comes out empty for this message.");
     }
     return value;
   }

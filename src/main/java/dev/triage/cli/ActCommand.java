@@ -8,7 +8,7 @@ import picocli.CommandLine.Parameters;
 /** The commands that do one thing to one feed, partner or message, and go on the audit trail. */
 abstract class ActCommand extends AuditedCommand {
   private static final String NAME =
-      "A feed or a partner. If both have the name, feed:NAME or partner:NAME picks one.";
+      "A feed, a partner or PARTNER/TENANT. If a feed and a partner share the name, feed:NAME or partner:NAME picks one.";
 
   @Command(
       name = "pause",

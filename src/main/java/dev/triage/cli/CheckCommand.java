@@ -46,7 +46,12 @@ final class CheckCommand extends RoutesCommand {
       for (FeedOutline.Call call : feed.calls()) {
         PartnerConfig partner = call.partner().config();
         terminal.line("  calls         " + (call.method() + " " + call.uri()).strip());
-        String limit = "partner " + partner.name() + ", " + partner.concurrency() + " at once; ";
+        String limit =
+            "partner "
+                + partner.name()
+                + ", "
+                + partner.concurrency()
+                + (partner.hasTenants() ? " at once for each tenant; " : " at once; ");
         terminal.line("                " + limit + repeats(call));
         terminal.line("                " + retries(plan, partner));
       }

@@ -26,13 +26,14 @@ final class StatusCommand extends ClientCommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "SEARCH",
-      description = "A message's key, id or correlation id.")
+      description = "A message's key, id or correlation id, or part of a tenant's name.")
   @Nullable String search;
 
   @Option(
       names = "--limit",
       paramLabel = "N",
-      description = "Waiting messages to show for each feed. Default: 10.")
+      description =
+          "Waiting messages to show for each feed, and tenants for each partner. Default: 10.")
   int limit = 10;
 
   @Override
@@ -46,12 +47,14 @@ final class StatusCommand extends ClientCommand {
     } else if (search == null) {
       needsAttention(status);
       feeds(status);
-      partners(status.path("partners"));
+      gates("PARTNER", status.path("partners"));
+      status.path("tenants").forEach(this::tenants);
       status.path("feeds").forEach(this::holds);
       status.path("feeds").forEach(this::waiting);
     } else {
       status.path("feeds").forEach(this::holds);
       explain(status);
+      status.path("tenants").forEach(this::tenants);
     }
     if (search != null && !matches(status)) {
       StringBuilder words = new StringBuilder("No waiting message or dead letter matches '");
@@ -69,6 +72,7 @@ final class StatusCommand extends ClientCommand {
 
   private static boolean matches(JsonNode status) {
     return !status.path("matchingLetters").isEmpty()
+        || status.path("tenants").valueStream().anyMatch(it -> it.path("matching").asInt() > 0)
         || status
             .path("feeds")
             .valueStream()
@@ -110,13 +114,24 @@ final class StatusCommand extends ClientCommand {
         .print(terminal);
   }
 
-  private void partners(JsonNode partners) {
+  private void tenants(JsonNode ofPartner) {
+    JsonNode shown = ofPartner.path("shown");
+    gates("TENANT", shown);
+    int more = ofPartner.path("matching").asInt() - shown.size();
+    if (more > 0) {
+      terminal.line(
+          "And %d more of %s. Raise --limit to see them."
+              .formatted(more, ofPartner.path("partner").asText()));
+    }
+  }
+
+  private void gates(String kind, JsonNode partners) {
     if (partners.isEmpty()) {
       return;
     }
     terminal.line("");
     new Table()
-        .column("PARTNER", "name")
+        .column(kind, "name")
         .column("IN FLIGHT", it -> it.path("inFlight").asText() + "/" + it.path("allowed").asText())
         .column("WAITING", "waiting")
         .column("NEXT PROBE", it -> time(it.path("nextProbeAt")))

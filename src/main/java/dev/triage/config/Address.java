@@ -17,7 +17,13 @@ import org.apache.commons.lang3.Strings;
  */
 record Address(String scheme, String host, String path) {
 
+  /** The url {@code "*"}, which covers every HTTP endpoint. */
+  private static final Address ANY = new Address("*", "*", "");
+
   static Address of(String uri) {
+    if (uri.equals("*")) {
+      return ANY;
+    }
     String scheme = substringBefore(uri, ':').toLowerCase(Locale.ROOT);
     String rest = substringBefore(substringAfter(uri, ':'), '?');
     boolean slashes = rest.startsWith("//");
@@ -30,12 +36,38 @@ record Address(String scheme, String host, String path) {
   }
 
   boolean isHttp() {
-    return scheme.equals("http") || scheme.equals("https");
+    return scheme.equals("http") || scheme.equals("https") || equals(ANY);
+  }
+
+  boolean isPattern() {
+    return host.startsWith("*");
+  }
+
+  /** Of two that cover an endpoint, the closer host wins, and then the longer path. */
+  boolean isCloserThan(Address other) {
+    return closenessOfHost() == other.closenessOfHost()
+        ? path.length() > other.path.length()
+        : closenessOfHost() > other.closenessOfHost();
+  }
+
+  private int closenessOfHost() {
+    return equals(ANY) ? 0 : isPattern() ? host.length() : Integer.MAX_VALUE;
+  }
+
+  private boolean coversHost(Address other) {
+    if (!isPattern()) {
+      return scheme.equals(other.scheme) && host.equals(other.host);
+    } else if (host.equals("*")) {
+      return equals(ANY) ? other.isHttp() : scheme.equals(other.scheme);
+    }
+    return scheme.equals(other.scheme)
+        && other.host.endsWith(host.substring(1))
+        && Tenant.isHost(other.host);
   }
 
   /** Whether this is a prefix of the other that ends where one of its parts does. */
   boolean covers(Address other) {
-    if (!scheme.equals(other.scheme) || !host.equals(other.host) || !other.path.startsWith(path)) {
+    if (!coversHost(other) || !other.path.startsWith(path)) {
       return false;
     }
     if (path.isEmpty() || path.length() == other.path.length()) {
@@ -87,6 +119,9 @@ record Address(String scheme, String host, String path) {
 
   @Override
   public String toString() {
+    if (equals(ANY)) {
+      return "*";
+    }
     return isHttp() ? scheme + "://" + host + path : scheme + ":" + path;
   }
 }

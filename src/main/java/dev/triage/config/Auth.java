@@ -7,14 +7,32 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Auth {
   Secret secret();
 
+  /** With the tenant in the place of each {@link Tenant#PLACEHOLDER}. */
+  Auth of(Tenant tenant);
+
   /** {@code Authorization: Bearer}. */
-  record Bearer(Secret secret) implements Auth {}
+  record Bearer(Secret secret) implements Auth {
+    @Override
+    public Auth of(Tenant tenant) {
+      return new Bearer(secret.of(tenant));
+    }
+  }
 
   /** {@code Authorization: Basic}. */
-  record Basic(String user, Secret secret) implements Auth {}
+  record Basic(String user, Secret secret) implements Auth {
+    @Override
+    public Auth of(Tenant tenant) {
+      return new Basic(tenant.fill(user), secret.of(tenant));
+    }
+  }
 
   /** Any header, such as an API key. */
-  record Header(String name, Secret secret) implements Auth {}
+  record Header(String name, Secret secret) implements Auth {
+    @Override
+    public Auth of(Tenant tenant) {
+      return new Header(name, secret.of(tenant));
+    }
+  }
 
   /**
    * OAuth 2.0 client credentials.
@@ -29,6 +47,12 @@ public sealed interface Auth {
       @Nullable String audience,
       boolean inBody)
       implements Auth {
+    @Override
+    public Auth of(Tenant tenant) {
+      return new OAuth2(
+          tokenUrl, tenant.fill(clientId), secret.of(tenant), scope, audience, inBody);
+    }
+
     @Override
     public String toString() {
       return "OAuth2[" + clientId + " at " + tokenUrl.getHost() + "]";

@@ -30,7 +30,8 @@ final class AuthReader {
     if (user.text().contains(":")) {
       throw user.error("holds a colon, which Basic cannot carry. Put the password in `password`.");
     }
-    return new Auth.Basic(user.text(), basic.requireSecret("password"));
+    Secret password = basic.requireSecret("password");
+    return new Auth.Basic(nameBeside(password, user), password);
   }
 
   private static Auth header(Setting setting) {
@@ -51,14 +52,25 @@ final class AuthReader {
             "audience",
             "client-auth");
     String scope = oauth.part("scope").items().stream().map(Setting::text).collect(joining(" "));
+    URI url = tokenUrl(oauth.require("token-url", "Add the address of the token endpoint."));
+    Setting id = oauth.require("client-id", "Add the id that the partner issued.");
+    Secret secret = oauth.requireSecret("client-secret");
     return new Auth.OAuth2(
-        tokenUrl(oauth.require("token-url", "Add the address of the token endpoint.")),
-        oauth.require("client-id", "Add the id that the partner issued.").text(),
-        oauth.requireSecret("client-secret"),
+        url,
+        nameBeside(secret, id),
+        secret,
         scope.isEmpty() ? null : scope,
         oauth.get("audience").map(Setting::text).orElse(null),
         oauth.has("client-auth")
             && oauth.part("client-auth").oneOf(List.of("basic", "body")).equals("body"));
+  }
+
+  private static String nameBeside(Secret secret, Setting name) {
+    if (name.text().contains(Tenant.PLACEHOLDER) && !secret.isPerTenant()) {
+      throw name.error(
+          "has {tenant}, but its secret is shared. Name a file with {tenant} in its path.");
+    }
+    return name.text();
   }
 
   private static URI tokenUrl(Setting setting) {

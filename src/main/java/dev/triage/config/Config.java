@@ -82,16 +82,18 @@ public final class Config {
     return List.copyOf(partners.values());
   }
 
-  /** The partner with the longest prefix of this endpoint, or else one with default settings. */
+  /**
+   * The partner whose url matches this endpoint most closely, or else one with default settings.
+   */
   public PartnerConfig partnerFor(String endpointUri) {
     Address endpoint = Address.of(endpointUri);
     PartnerConfig best = null;
-    int longest = -1;
+    Address closest = null;
     for (Map.Entry<Address, PartnerConfig> listed : partners.entrySet()) {
       Address prefix = listed.getKey();
-      if (prefix.path().length() > longest && prefix.covers(endpoint)) {
+      if (prefix.covers(endpoint) && (closest == null || prefix.isCloserThan(closest))) {
         best = listed.getValue();
-        longest = prefix.path().length();
+        closest = prefix;
       }
     }
     if (best != null) {

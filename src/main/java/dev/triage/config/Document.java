@@ -1,5 +1,6 @@
 package dev.triage.config;
 
+import dev.triage.util.Variables;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.MatchResult;

@@ -84,7 +84,7 @@ public record FeedConfig(
     return setting.duration();
   }
 
-  private static String expression(Setting setting) {
+  static String expression(Setting setting) {
     return setting.matching(
         "(?s).*\\$(simple)?\\{.*",
         "That is the same for every message. Write an expression such as ${header.orderId} or"

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * One partner's settings.
  *
  * @param url the prefix of its endpoints, without login or options
+ * @param pattern whether the url stands for many hosts, each of which is a tenant
+ * @param tenant a Simple expression, each of whose values is a tenant
  * @param idempotent null when not declared
  * @param keyLifetime how long it remembers an idempotency key; null for ever
  * @param ratePerSecond 0 for no limit
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public record PartnerConfig(
     String name,
     String url,
+    boolean pattern,
+    @Nullable String tenant,
     @Nullable Boolean idempotent,
     @Nullable Duration keyLifetime,
     int concurrency,
@@ -51,6 +55,7 @@ public record PartnerConfig(
     Section partner =
         setting.section(
             "url",
+            "tenant",
             "idempotent",
             "key-lifetime",
             "concurrency",
@@ -84,7 +89,22 @@ public record PartnerConfig(
       throw partner.part("sign").error("applies to HTTP partners only. Remove it.");
     }
     // Without the last slash that was written, a proxy would answer a probe with its own redirect.
-    return of(name, url, written.text().endsWith("/") ? "/" : "", partner, setting.place());
+    PartnerConfig read =
+        of(name, url, written.text().endsWith("/") ? "/" : "", partner, setting.place());
+    if (read.auth != null) {
+      read.checkSharing(read.auth.secret(), url, partner.part("auth"));
+    }
+    return read;
+  }
+
+  private void checkSharing(Secret secret, Address url, Setting setting) {
+    if (secret.isPerTenant() && !hasTenants()) {
+      throw setting.error(
+          "names a file with {tenant}, but the partner has no tenants. Add `tenant`, or make its `url` a pattern.");
+    } else if (!secret.isPerTenant() && url.host().equals("*")) {
+      throw setting.error(
+          "would give one secret to any host that a sender names. Narrow the `url`, or name a file for each tenant, such as /run/secrets/{tenant}.");
+    }
   }
 
   private static PartnerConfig of(
@@ -97,6 +117,8 @@ public record PartnerConfig(
     return new PartnerConfig(
         name,
         url.toString(),
+        url.isPattern(),
+        partner.get("tenant").map(FeedConfig::expression).orElse(null),
         partner.get("idempotent").map(Setting::flag).orElse(null),
         keyLifetime(partner.get("key-lifetime").orElse(null)),
         partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(16),
@@ -121,6 +143,36 @@ public record PartnerConfig(
         List.copyOf(rules),
         RetryKeys.read(partner.part("retry")),
         place);
+  }
+
+  /** Whether its calls go through a gate for each tenant. */
+  public boolean hasTenants() {
+    return pattern || tenant != null;
+  }
+
+  /** The tenant of a call, given what the {@code tenant} expression came to. */
+  public Tenant tenantAt(String endpointUri, @Nullable String value) {
+    return new Tenant(pattern ? Address.of(endpointUri).host() : null, value);
+  }
+
+  /** The tenant that has this text; null if this partner can have no such tenant. */
+  public @Nullable Tenant tenantNamed(String text) {
+    String[] parts = text.split("/", -1);
+    Tenant named =
+        new Tenant(pattern ? parts[0] : null, tenant == null ? null : parts[parts.length - 1]);
+    boolean fits = hasTenants() && named.isValid() && named.toString().equals(text);
+    return fits && (!pattern || parts[0].endsWith(Address.of(url).host().substring(1)))
+        ? named
+        : null;
+  }
+
+  /** What to HEAD for a call to this endpoint. A pattern's probe goes to the call's own host. */
+  public String probeUrlFor(String endpointUri) {
+    if (!pattern) {
+      return probeUrl;
+    }
+    Address called = Address.of(endpointUri);
+    return called.scheme() + "://" + called.host() + probeUrl.replaceFirst("^([^/]*//)?[^/]*", "");
   }
 
   /** The rules without those of the preset. */
@@ -152,16 +204,20 @@ public record PartnerConfig(
     Address url = Address.of(setting.text());
     boolean sound =
         url.isHttp()
-            ? url.host().matches("([\\p{L}\\p{N}_.-]+|\\[[0-9a-f:.]+])(:\\d{1,5})?")
+            ? url.host().matches("\\*|(\\*\\.)?([\\p{L}\\p{N}_.-]+|\\[[0-9a-f:.]+])(:\\d{1,5})?")
             // "localhost:8080" and "htps://…" would pass for Camel endpoints, and match nothing.
             : setting.text().matches("(?is)(?!ht)[a-z][a-z0-9+-]*:(?!\\d+(/|$)).*");
-    if (!sound) {
+    if (!sound && url.host().contains("*")) {
+      throw setting.wrong(
+          "A * stands only for the start of a host, as in https://*.shop.example/, or for all of it.");
+    } else if (!sound) {
       throw setting.wrong(
           "Write a URL such as https://api.example/v1, or the start of a Camel endpoint such as"
               + " \"sql:\".");
     }
     if (url.isHttp() && url.path().matches(".*[*{].*")) {
-      throw setting.wrong("It is a prefix, not a pattern: end it before the part that varies.");
+      throw setting.wrong(
+          "Its path is a prefix, not a pattern: end it before the part that varies.");
     }
     return url;
   }

@@ -13,6 +13,15 @@ public sealed interface Secret {
 
   Place place();
 
+  /** Whether each tenant has its own, so that only {@link #of} a tenant can be read. */
+  default boolean isPerTenant() {
+    return false;
+  }
+
+  default Secret of(Tenant tenant) {
+    return this;
+  }
+
   /** Written in triage.yaml, as a rule through an environment variable. */
   record Inline(String value, Place place) implements Secret {
     public Inline {
@@ -34,6 +43,16 @@ public sealed interface Secret {
 
   /** Kept in a file, which may change while Triage runs. */
   record InFile(Path file, Place place) implements Secret {
+    @Override
+    public boolean isPerTenant() {
+      return file.toString().contains(Tenant.PLACEHOLDER);
+    }
+
+    @Override
+    public Secret of(Tenant tenant) {
+      return new InFile(Path.of(tenant.fill(file.toString())), place);
+    }
+
     @Override
     public String read() {
       String value = SmallFile.text(file, place).strip();

@@ -3,19 +3,23 @@ package dev.triage.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.regex.Matcher.quoteReplacement;
 
+import dev.triage.util.Substrings;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayDeque;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Takes credentials out of text that is about to be stored or shown. Thread-safe.
@@ -25,11 +29,8 @@ import java.util.regex.Pattern;
 public final class Secrets {
   public static final String MASK = "***";
 
-  /** Fetched tokens expire, and a long run fetches any number of them. */
+  /** Of those that have been replaced. A long run fetches any number of them. */
   private static final int TOKENS_KEPT = 256;
-
-  /** A shorter secret is masked only as a whole word, or it would shred ordinary text. */
-  private static final int SHORT = 6;
 
   private static final String WORDS =
       "passw(?:or)?d|passphrase|pwd|secret|token|credentials?|signature|authorization"
@@ -54,8 +55,12 @@ public final class Secrets {
           Pattern.compile("hooks\\.slack\\.com/\\w++/([\\w/]++)"));
 
   private final Set<String> configured = new HashSet<>();
-  private final Deque<String> tokens = new ArrayDeque<>();
-  private volatile List<String> forms = List.of();
+  private final Map<String, String> latestTokens = new HashMap<>();
+  private final Deque<String> replacedTokens = new ArrayDeque<>();
+  private final Substrings longForms = new Substrings();
+
+  /** These are masked only as whole words, or they would shred ordinary text. */
+  private final List<String> shortForms = new CopyOnWriteArrayList<>();
 
   /** Whether a header or property of this name is likely to hold a credential. */
   public static boolean isSensitive(String headerOrPropertyName) {
@@ -73,18 +78,35 @@ public final class Secrets {
   /** Masks this value from now on, also after it has been replaced. */
   public synchronized void add(String secret) {
     if (!secret.isBlank() && configured.add(secret)) {
-      publish();
+      formsOf(secret).forEach(this::addForm);
     }
   }
 
-  /** Masks a short-lived token, until many newer ones have been added. */
-  public synchronized void addToken(String token) {
-    if (!token.isBlank() && !tokens.contains(token)) {
-      tokens.add(token);
-      if (tokens.size() > TOKENS_KEPT) {
-        tokens.remove();
-      }
-      publish();
+  /**
+   * Masks a short-lived token, until its client has a newer one and many more have been replaced.
+   */
+  public synchronized void addToken(String client, String token) {
+    formsOf(token).forEach(this::addForm);
+    String replaced = latestTokens.put(client, token);
+    if (replaced != null) {
+      replacedTokens.add(replaced);
+    }
+    if (replacedTokens.size() > TOKENS_KEPT) {
+      formsOf(replacedTokens.remove()).forEach(this::removeForm);
+    }
+  }
+
+  private void addForm(String form) {
+    if (form.length() < Substrings.SHORTEST) {
+      shortForms.add(form);
+    } else {
+      longForms.add(form);
+    }
+  }
+
+  private void removeForm(String form) {
+    if (!shortForms.remove(form)) {
+      longForms.remove(form);
     }
   }
 
@@ -114,11 +136,11 @@ public final class Secrets {
 
   private String mask(String text, List<Pattern> lookalikes) {
     // Marking first and replacing once keeps overlapping secrets from exposing each other's ends.
-    BitSet hidden = new BitSet();
-    for (String form : forms) {
+    BitSet hidden = longForms.in(text);
+    for (String form : shortForms) {
       for (int at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) {
         int end = at + form.length();
-        if (form.length() >= SHORT || !(isWordAt(text, at - 1) || isWordAt(text, end))) {
+        if (!isWordAt(text, at - 1) && !isWordAt(text, end)) {
           hidden.set(at, end);
         }
       }
@@ -144,34 +166,28 @@ public final class Secrets {
     return at >= 0 && at < text.length() && Character.isLetterOrDigit(text.charAt(at));
   }
 
-  private void publish() {
-    Set<String> all = new HashSet<>();
-    configured.forEach(secret -> all.addAll(formsOf(secret)));
-    tokens.forEach(token -> all.addAll(formsOf(token)));
-    forms = List.copyOf(all);
-  }
-
   /** The ways in which a partner may echo a value: in a URL, JSON, HTML or a Basic header. */
-  private static List<String> formsOf(String secret) {
+  private static Stream<String> formsOf(String secret) {
     String form = URLEncoder.encode(secret, UTF_8);
     String value = form.replace("+", "%20").replace("*", "%2A").replace("%7E", "~");
     String json = secret.replace("\\", "\\\\").replace("\"", "\\\"");
-    return List.of(
-        secret,
-        form,
-        form.replace("+", "%20"),
-        value,
-        RESERVED
-            .matcher(value)
-            .replaceAll(it -> quoteReplacement(URLDecoder.decode(it.group(), UTF_8))),
-        json,
-        json.replace("/", "\\/"),
-        json.replace("=", "\\u003d"),
-        secret
-            .replace("&", "&amp;")
-            .replace("<", "&lt;")
-            .replace(">", "&gt;")
-            .replace("\"", "&quot;"),
-        Base64.getEncoder().withoutPadding().encodeToString(secret.getBytes(UTF_8)));
+    return Stream.of(
+            secret,
+            form,
+            form.replace("+", "%20"),
+            value,
+            RESERVED
+                .matcher(value)
+                .replaceAll(it -> quoteReplacement(URLDecoder.decode(it.group(), UTF_8))),
+            json,
+            json.replace("/", "\\/"),
+            json.replace("=", "\\u003d"),
+            secret
+                .replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;")
+                .replace("\"", "&quot;"),
+            Base64.getEncoder().withoutPadding().encodeToString(secret.getBytes(UTF_8)))
+        .distinct();
   }
 }

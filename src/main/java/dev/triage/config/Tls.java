@@ -35,6 +35,11 @@ public record Tls(
     if (tls.secret("trust-password").isPresent() || !tls.has("certificate")) {
       tls.require("trust", "Name a file of trusted certificates, or a client `certificate`.");
     }
+    for (Setting given : tls.given().values()) {
+      if (given.text().contains(Tenant.PLACEHOLDER)) {
+        throw given.error("cannot have {tenant}: a partner's tenants share its certificates.");
+      }
+    }
     return new Tls(
         tls.get("trust").map(Tls::file).orElse(null),
         tls.secret("trust-password").orElse(null),

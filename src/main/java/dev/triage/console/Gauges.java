@@ -4,6 +4,7 @@ import dev.triage.alert.Alerts;
 import dev.triage.app.Status;
 import dev.triage.deadletter.recovery.DeadLetterCounts.Backlog;
 import dev.triage.gate.PartnerStatus;
+import dev.triage.gate.TenantsStatus;
 import dev.triage.status.FeedStatus;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -28,6 +29,7 @@ final class Gauges {
     Gauges gauges = new Gauges();
     status.feeds().forEach(gauges::feed);
     status.partners().forEach(gauges::partner);
+    status.tenants().forEach(gauges::tenants);
     if (backlogs != null) {
       Map<String, Backlog> byFeed = new HashMap<>();
       status.feeds().forEach(feed -> byFeed.put(feed.name(), new Backlog(feed.name(), 0, 0)));
@@ -62,6 +64,22 @@ final class Gauges {
     add("partner.in.flight", "Calls in flight", partner.inFlight(), "partner", name);
     add("partner.waiting", "Calls that wait at the gate", partner.waiting(), "partner", name);
     states("partner", name, List.of(PartnerStatus.State.values()), partner.state());
+  }
+
+  private void tenants(TenantsStatus tenants) {
+    String help = "Tenants that have a gate, by its state";
+    tenants
+        .states()
+        .forEach(
+            (state, count) ->
+                add(
+                    "partner.tenants",
+                    help,
+                    count,
+                    "partner",
+                    tenants.partner(),
+                    "state",
+                    state.toString()));
   }
 
   private void states(String kind, String name, List<?> states, Object current) {

@@ -45,6 +45,10 @@ final class Circuit {
     return open;
   }
 
+  boolean hasFailedLately() {
+    return open || failuresInARow > 0 || isOnProbation();
+  }
+
   /** Whether unknown outcomes have been so frequent that the next would open it again. */
   boolean isOnProbation() {
     return unknownOutcomes.isHigh();

@@ -182,6 +182,20 @@ public final class Gate {
     credentialEpoch++;
   }
 
+  /** Whether it has no call, and holds none back for a rate or for a wait that was named. */
+  synchronized boolean isIdle() {
+    return !hasCalls() && !probing && clock.nanos() >= notBefore();
+  }
+
+  synchronized boolean hasCalls() {
+    return inFlight > 0 || waiting.size() > 0;
+  }
+
+  /** Whether a new gate would forget failures that count towards an open circuit or a pause. */
+  synchronized boolean hasFailedLately() {
+    return circuit.hasFailedLately() || forbiddenInARow > 0 || rejections.hasRow();
+  }
+
   public synchronized boolean isPaused() {
     return pause != null;
   }

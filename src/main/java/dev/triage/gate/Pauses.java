@@ -20,6 +20,8 @@ import org.slf4j.LoggerFactory;
 public final class Pauses {
   private static final Logger LOG = LoggerFactory.getLogger(Pauses.class);
 
+  private static final String PARTNER = "partner:";
+
   private final PauseStore store;
   private final Clock clock;
   private final Object talkingToLedger = new Object();
@@ -35,8 +37,9 @@ public final class Pauses {
     publish();
   }
 
+  /** For a partner, or by the name of its gate, a tenant. */
   public static String ofPartner(String name) {
-    return "partner:" + name;
+    return PARTNER + name;
   }
 
   public static String ofFeed(String name) {
@@ -50,6 +53,14 @@ public final class Pauses {
 
   public @Nullable Pause find(String name) {
     return open.get(name);
+  }
+
+  /** The names of the partners and tenants that have a pause of their own. */
+  List<String> pausedGates() {
+    return open.keySet().stream()
+        .filter(name -> name.startsWith(PARTNER))
+        .map(name -> name.substring(PARTNER.length()))
+        .toList();
   }
 
   /** False if the name was paused already. The credential is null if an operator pauses. */
@@ -83,14 +94,19 @@ public final class Pauses {
 
   /** False if the name was not paused. */
   public boolean end(String name) {
+    return !end(List.of(name)).isEmpty();
+  }
+
+  /** Returns those of the names that were paused. */
+  public List<String> end(List<String> names) {
     synchronized (talkingToLedger) {
       refresh();
-      if (find(name) == null) {
-        return false;
+      List<String> paused = names.stream().filter(open::containsKey).toList();
+      if (!paused.isEmpty()) {
+        paused.forEach(name -> store.end(name, clock.millis()));
+        refresh();
       }
-      store.end(name, clock.millis());
-      refresh();
-      return true;
+      return paused;
     }
   }
 

@@ -24,6 +24,10 @@ final class Rejections {
     return inARow;
   }
 
+  boolean hasRow() {
+    return latest != null;
+  }
+
   void reset() {
     latest = null;
   }

@@ -1,6 +1,7 @@
 package dev.triage.partner;
 
 import dev.triage.gate.Gate;
+import dev.triage.gate.GateId;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
@@ -19,6 +20,9 @@ import org.slf4j.LoggerFactory;
 public final class CredentialWatch {
   private static final Logger LOG = LoggerFactory.getLogger(CredentialWatch.class);
 
+  /** The file of a tenant that is not paused is read at one look in so many. */
+  private static final int TENANT_TURNS = 10;
+
   private record Seen(Credentials credentials, String fingerprint) {}
 
   private final Pauses pauses;
@@ -26,8 +30,8 @@ public final class CredentialWatch {
   private final Gates gates;
 
   /**
-   * By partner. Its lock puts a refusal wholly before a change, which then ends the pause, or
-   * wholly after. It is never held while the ledger is waited for.
+   * By gate. Its lock puts a refusal wholly before a change, which then ends the pause, or wholly
+   * after. It is never held while the ledger is waited for.
    */
   private final Map<String, Seen> seen = new HashMap<>();
 
@@ -35,6 +39,7 @@ public final class CredentialWatch {
   private final Map<String, String> changed = new HashMap<>();
 
   private volatile @Nullable Partners inUse;
+  private int turn;
 
   public CredentialWatch(Gates gates, Pauses pauses, Audit audit) {
     this.gates = gates;
@@ -66,6 +71,18 @@ public final class CredentialWatch {
     partners.known().forEach(partner -> gates.configure(partner.config()));
   }
 
+  /** Once a second. Lets go of the gates, credentials and connections that are not in use. */
+  public void releaseIdle() {
+    gates.releaseIdle();
+    synchronized (seen) {
+      seen.keySet().removeIf(name -> !gates.exists(name));
+    }
+    Partners partners = inUse;
+    if (partners != null) {
+      partners.releaseIdle(gates::exists);
+    }
+  }
+
   /**
    * Ends the pause of each partner whose credential has changed since it was refused. Only a change
    * seen here counts, or one across a restart: an instance whose files merely differ from another's
@@ -74,30 +91,50 @@ public final class CredentialWatch {
   public synchronized void look() {
     if (inUse != null) {
       inUse.known().forEach(this::read);
+      readTenants(inUse);
     }
-    for (String partner : List.copyOf(changed.keySet())) {
-      String name = Pauses.ofPartner(partner);
-      Pause pause = pauses.find(name);
-      String refused = pause == null ? null : pause.credential();
-      if (refused != null
-          && !refused.isEmpty()
-          && !refused.equals(changed.get(partner))
-          && pauses.end(name)) {
-        LOG.info("The credential of {} has changed, so its pause ends.", partner);
-        audit.add(new Audit.Actor("triage", "Its credential changed."), "resume", name);
+    List<String> outdated =
+        changed.keySet().stream().filter(this::wasRefusedAnother).map(Pauses::ofPartner).toList();
+    for (String name : outdated.isEmpty() ? outdated : pauses.end(outdated)) {
+      LOG.info(
+          "The credential of {} has changed, so its pause ends.",
+          name.substring(name.indexOf(':') + 1));
+      audit.add(new Audit.Actor("triage", "Its credential changed."), "resume", name);
+    }
+    changed.clear();
+  }
+
+  private boolean wasRefusedAnother(String gate) {
+    Pause pause = pauses.find(Pauses.ofPartner(gate));
+    String refused = pause == null ? null : pause.credential();
+    return refused != null && !refused.isEmpty() && !refused.equals(changed.get(gate));
+  }
+
+  private void readTenants(Partners partners) {
+    turn = (turn + 1) % TENANT_TURNS;
+    for (GateId gate : gates.tenants()) {
+      boolean due =
+          Math.floorMod(gate.name().hashCode(), TENANT_TURNS) == turn
+              || pauses.find(Pauses.ofPartner(gate.name())) != null;
+      Partner tenant = due ? partners.named(gate.name()) : null;
+      if (tenant != null) {
+        read(tenant);
       }
-      changed.remove(partner);
     }
   }
 
   private void read(Partner partner) {
-    String now = partner.credentials().fingerprint();
+    String gate = partner.gate().name();
+    Credentials credentials = partner.credentials();
+    // What tenants share has just been read for their partner.
+    boolean shared = partner.gate().isTenant() && !credentials.arePerTenant();
+    String now = shared ? credentials.lastFingerprint() : credentials.fingerprint();
     synchronized (seen) {
-      Seen before = seen.put(partner.name(), new Seen(partner.credentials(), now));
+      Seen before = seen.put(gate, new Seen(credentials, now));
       if (before == null || !before.fingerprint().equals(now)) {
-        changed.put(partner.name(), now);
+        changed.put(gate, now);
         if (before != null) {
-          gates.of(partner.config()).credentialChanged();
+          gates.of(partner.gate(), partner.config()).credentialChanged();
         }
       }
     }
@@ -105,10 +142,17 @@ public final class CredentialWatch {
 
   /** Pauses a partner that refused a call's credential, unless that has changed since. */
   public void refused(Partner partner, Gate.Permit permit, String why, int status) {
-    String name = Pauses.ofPartner(partner.name());
+    String gate = partner.gate().name();
+    String name = Pauses.ofPartner(gate);
     String used = partner.credentials().fingerprint();
     synchronized (seen) {
-      Seen current = seen.get(partner.name());
+      Seen current = seen.get(gate);
+      if (partner.gate().isTenant()
+          && (current == null || !current.credentials().equals(partner.credentials()))) {
+        // No look has seen these. If the call's were not the latest, the next look ends the pause.
+        current = new Seen(partner.credentials(), partner.firstFingerprint());
+        seen.put(gate, current);
+      }
       // A side call may get its permit after an edit has replaced its version of the settings.
       boolean replaced =
           current != null
@@ -120,7 +164,10 @@ public final class CredentialWatch {
         return;
       }
     }
-    LOG.warn("{} is paused, and its messages wait: {}", partner.name(), why);
-    pauses.save(name);
+    LOG.warn("{} is paused, and its messages wait: {}", gate, why);
+    // Tenants can be refused by the thousand. The next refresh saves all their pauses at once.
+    if (!partner.gate().isTenant()) {
+      pauses.save(name);
+    }
   }
 }

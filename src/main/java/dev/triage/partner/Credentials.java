@@ -7,7 +7,9 @@ import dev.triage.config.ConfigException;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secret;
 import dev.triage.config.Secrets;
+import dev.triage.config.Tenant;
 import dev.triage.config.Tls;
+import dev.triage.partner.errors.MissingSecretException;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.util.Base64;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One partner's credentials, kept in step with their files. Thread-safe. */
+/** One partner's or one tenant's credentials, kept in step with their files. Thread-safe. */
 public final class Credentials {
   private static final Logger LOG = LoggerFactory.getLogger(Credentials.class);
 
@@ -35,7 +37,14 @@ public final class Credentials {
   private final Secrets secrets;
   private final Clock clock;
 
-  private String secret = "";
+  /** Null also where each tenant has its own. */
+  private final @Nullable Auth auth;
+
+  /** For a tenant, its partner's, whose certificates it shares. */
+  private final @Nullable Credentials shared;
+
+  private volatile String secret = "";
+  private volatile String lastFingerprint = "";
   private String signingSecret = "";
   private List<String> tlsContent = List.of();
   private @Nullable String reported;
@@ -54,11 +63,35 @@ public final class Credentials {
     this.partner = partner;
     this.secrets = secrets;
     this.clock = clock;
+    this.auth = arePerTenant() ? null : partner.auth();
+    this.shared = null;
     read();
+    lastFingerprint = hash();
+  }
+
+  private Credentials(Credentials shared, Tenant tenant) {
+    this.partner = shared.partner;
+    this.secrets = shared.secrets;
+    this.clock = shared.clock;
+    this.auth = Objects.requireNonNull(partner.auth()).of(tenant);
+    this.shared = shared;
+    reread();
+  }
+
+  boolean arePerTenant() {
+    return partner.auth() != null && partner.auth().secret().isPerTenant();
+  }
+
+  /** Reads the tenant's secret file. While there is none, {@link #headers} throws. */
+  Credentials of(Tenant tenant) {
+    return new Credentials(this, tenant);
   }
 
   /** The headers for a call. May block, for the partner's timeout at most, to fetch a token. */
   public Map<String, String> headers() throws IOException {
+    if (shared != null && secret.isEmpty()) {
+      requireSecret();
+    }
     Tokens fetched = tokens;
     return fetched == null ? fixedHeaders : fetched.headers();
   }
@@ -67,6 +100,13 @@ public final class Credentials {
   public Map<String, String> signature(String idempotencyKey, byte[] body) {
     WebhookSigner current = signer;
     return current == null ? Map.of() : current.headers(idempotencyKey, clock.now(), body);
+  }
+
+  private synchronized void requireSecret() throws MissingSecretException {
+    reread();
+    if (secret.isEmpty()) {
+      throw new MissingSecretException(String.valueOf(reported));
+    }
   }
 
   /**
@@ -101,7 +141,7 @@ public final class Credentials {
 
   /** Null for the JVM's default. A new object only when the files have changed. */
   public @Nullable SSLContext tls() {
-    return tls;
+    return shared == null ? tls : shared.tls;
   }
 
   /**
@@ -110,7 +150,17 @@ public final class Credentials {
    */
   public synchronized String fingerprint() {
     reread();
-    String tls = tlsContent.isEmpty() ? "" : tlsContent.toString();
+    return lastFingerprint;
+  }
+
+  /** The fingerprint as of the latest reading. */
+  String lastFingerprint() {
+    return lastFingerprint;
+  }
+
+  private String hash() {
+    String own = tlsContent.isEmpty() ? "" : tlsContent.toString();
+    String tls = shared == null ? own : shared.lastFingerprint;
     byte[] hash =
         DigestUtils.sha256(
             partner.name() + "\n" + identity() + "\n" + secret + tls + signingSecret);
@@ -119,7 +169,6 @@ public final class Credentials {
 
   /** The rest of what an operator may correct to end a pause. */
   private String identity() {
-    Auth auth = partner.auth();
     if (auth instanceof Auth.OAuth2 oauth) {
       return String.join(
           "\n",
@@ -137,15 +186,16 @@ public final class Credentials {
       read();
       reported = null;
     } catch (ConfigException e) {
-      if (!Objects.equals(reported, e.getMessage())) {
-        reported = e.getMessage();
-        LOG.warn("{} keeps its last credential: {}", partner.name(), reported);
+      boolean hasOne = shared == null || !secret.isEmpty();
+      if (hasOne && !Objects.equals(reported, e.getMessage())) {
+        LOG.warn("{} keeps its last credential: {}", partner.name(), e.getMessage());
       }
+      reported = e.getMessage();
     }
+    lastFingerprint = hash();
   }
 
   private synchronized void read() {
-    Auth auth = partner.auth();
     String value = auth == null ? "" : auth.secret().read();
     if (auth != null && !value.equals(secret)) {
       use(auth, value);
@@ -158,7 +208,7 @@ public final class Credentials {
       signingSecret = keys;
     }
     Tls config = partner.tls();
-    if (config != null) {
+    if (config != null && shared == null) {
       TlsFiles files = new TlsFiles(config, secrets);
       if (!files.content().equals(tlsContent)) {
         tls = files.context();
@@ -171,7 +221,7 @@ public final class Credentials {
     secrets.add(value);
     if (auth instanceof Auth.OAuth2 oauth) {
       TokenEndpoint endpoint = new TokenEndpoint(oauth, value, partner, secrets, clock);
-      tokens = new Tokens(() -> endpoint.fetch(tls), clock::nanos);
+      tokens = new Tokens(() -> endpoint.fetch(tls()), clock::nanos);
     } else if (auth instanceof Auth.Basic basic) {
       fixedHeaders = Map.of("Authorization", basic(basic.user(), value, secrets));
     } else if (!value.matches("[ -~]+")) {

@@ -7,6 +7,7 @@ import java.net.SocketTimeoutException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.ConnectTimeoutException;
@@ -17,6 +18,7 @@ import org.apache.hc.client5.http.impl.DefaultClientConnectionReuseStrategy;
 import org.apache.hc.client5.http.impl.DefaultRedirectStrategy;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
@@ -45,15 +47,25 @@ public final class PartnerHttpClient implements AutoCloseable {
     }
   }
 
+  /** Firewalls and load balancers drop idle connections without a word. */
+  private static final Timeout IDLE = Timeout.ofSeconds(30);
+
   private final PartnerConfig partner;
+  private final int mostConnections;
   private final Supplier<@Nullable SSLContext> currentTls;
   private final CallTimeouts deadlines;
   private final Map<Boolean, CloseableHttpClient> byIdempotence = new HashMap<>();
+  private final List<PoolingHttpClientConnectionManager> pools = new CopyOnWriteArrayList<>();
   private @Nullable SSLContext tls;
 
+  /** A pool that serves {@code manyGates} has no limit, or slow tenants could take it all. */
   PartnerHttpClient(
-      PartnerConfig partner, Supplier<@Nullable SSLContext> currentTls, CallTimeouts deadlines) {
+      PartnerConfig partner,
+      boolean manyGates,
+      Supplier<@Nullable SSLContext> currentTls,
+      CallTimeouts deadlines) {
     this.partner = partner;
+    this.mostConnections = manyGates ? Integer.MAX_VALUE : partner.concurrency();
     this.currentTls = currentTls;
     this.deadlines = deadlines;
   }
@@ -90,7 +102,7 @@ public final class PartnerHttpClient implements AutoCloseable {
   private synchronized CloseableHttpClient client(boolean safe) {
     SSLContext current = currentTls.get();
     if (current != tls) {
-      // Calls may be under way on the old connections, which are left to the garbage collector.
+      // Calls may be under way on the old connections, which are closed once they are idle.
       byIdempotence.clear();
       tls = current;
     }
@@ -109,18 +121,19 @@ public final class PartnerHttpClient implements AutoCloseable {
             .setConnectTimeout(timeout)
             .setSocketTimeout(timeout)
             .setValidateAfterInactivity(testAfterIdle)
-            // Firewalls and load balancers drop idle connections without a word.
-            .setIdleTimeout(Timeout.ofSeconds(30))
+            .setIdleTimeout(IDLE)
             .setTimeToLive(TimeValue.ofMinutes(5))
             .build();
+    PoolingHttpClientConnectionManager pool =
+        HalfClosedSocket.connections()
+            .setTlsSocketStrategy(tlsStrategy())
+            .setDefaultConnectionConfig(connections)
+            .setMaxConnPerRoute(mostConnections)
+            .setMaxConnTotal(mostConnections)
+            .build();
+    pools.add(pool);
     return HttpClients.custom()
-        .setConnectionManager(
-            HalfClosedSocket.connections()
-                .setTlsSocketStrategy(tlsStrategy())
-                .setDefaultConnectionConfig(connections)
-                .setMaxConnPerRoute(partner.concurrency())
-                .setMaxConnTotal(partner.concurrency())
-                .build())
+        .setConnectionManager(pool)
         .disableAutomaticRetries()
         .disableCookieManagement()
         .disableAuthCaching()
@@ -156,9 +169,14 @@ public final class PartnerHttpClient implements AutoCloseable {
     };
   }
 
+  /** A pool by itself looks at a connection's age only when the next call asks for it. */
+  void closeIdle() {
+    pools.forEach(pool -> pool.closeIdle(IDLE));
+  }
+
   @Override
-  public synchronized void close() {
-    byIdempotence.values().forEach(client -> client.close(CloseMode.IMMEDIATE));
+  public void close() {
+    pools.forEach(pool -> pool.close(CloseMode.IMMEDIATE));
   }
 
   private static final class DefaultTls {

@@ -18,6 +18,7 @@ import dev.triage.policy.NamedWait;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
 import dev.triage.util.Clock;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.URLEncoder;
@@ -86,7 +87,7 @@ final class TokenEndpoint {
       // The body is not quoted: it may hold a token under another name.
       throw failure(true, "answered " + reply.status() + " without a usable access_token", null);
     }
-    secrets.addToken(token);
+    secrets.addToken(Text.name(16, partner.name(), config.clientId(), clientSecret), token);
     long seconds = grant.path("expires_in").asLong();
     boolean named = seconds > 0 && seconds < LONGEST_LIFETIME.toSeconds();
     return new Tokens.Grant(token, named ? Duration.ofSeconds(seconds) : LONGEST_LIFETIME);
@@ -96,7 +97,7 @@ final class TokenEndpoint {
     var context = new PartnerHttpClient.RequestContext();
     context.setCredentialsProvider(new SystemDefaultCredentialsProvider()); // For a proxy's login.
     try (CallTimeouts deadlines = new CallTimeouts(clock);
-        PartnerHttpClient http = new PartnerHttpClient(partner, () -> tls, deadlines)) {
+        PartnerHttpClient http = new PartnerHttpClient(partner, false, () -> tls, deadlines)) {
       return http.send(request(), context, true, HttpReply.Wanted.NONE).forPolicy();
     } catch (SocketTimeoutException e) {
       throw failure(false, "gave no answer within " + Durations.text(partner.timeout()), null);

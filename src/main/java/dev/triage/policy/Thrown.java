@@ -44,6 +44,7 @@ public record Thrown(
     BUSY(TRANSIENT, false, "The partner is busy or locked for now."),
     TOKEN_UNAVAILABLE(TRANSIENT, false, "The token endpoint is unavailable."),
     TOKEN_REFUSED(CREDENTIAL, false, "The token endpoint gave no token for our credential."),
+    NO_SECRET(CREDENTIAL, false, "The tenant has no usable secret file."),
     CERTIFICATE(CREDENTIAL, false, "A certificate is expired, untrusted or refused."),
     ACCESS_DENIED(CREDENTIAL, false, "Our login or permission was refused."),
     MALFORMED(PERMANENT, false, "The body cannot be parsed."),

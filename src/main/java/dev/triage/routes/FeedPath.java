@@ -33,6 +33,8 @@ import org.apache.camel.util.URISupport;
  * guarantee, and lists the calls.
  */
 final class FeedPath {
+  private static final String EXPRESSION = "(?<!:#)\\$\\{([^{}]|\\{[^{}]*})*+}";
+
   final Set<RouteDefinition> routes = new LinkedHashSet<>();
   final List<FeedOutline.Call> calls = new ArrayList<>();
   final Set<String> notes = new LinkedHashSet<>();
@@ -155,7 +157,8 @@ final class FeedPath {
       methods = option == null ? methodHeader.possible() : Set.of(option.toUpperCase(Locale.ROOT));
       address = target.url();
     }
-    Partner partner = partners.at(address.split("\\$\\{", 2)[0]);
+    Partner partner =
+        partners.at(address.split("\\$\\{", 2)[0], address.replaceAll(EXPRESSION, "value"));
     boolean first =
         calls.stream().noneMatch(other -> other.partner().name().equals(partner.name()));
     for (String method : methods) {
@@ -177,7 +180,7 @@ final class FeedPath {
     try {
       Component component =
           Objects.requireNonNull(sources.camel().getComponent(Schemes.schemeOf(uri), true, false));
-      String sample = uri.replaceAll("(?<!:#)\\$\\{([^{}]|\\{[^{}]*})*+}", "value");
+      String sample = uri.replaceAll(EXPRESSION, "value");
       return Effects.of(
           Objects.requireNonNull(component.createEndpoint(URISupport.normalizeUri(sample))));
     } catch (Exception e) {

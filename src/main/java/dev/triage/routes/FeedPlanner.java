@@ -46,6 +46,7 @@ final class FeedPlanner {
   private final Partners partners;
   private final Secrets secrets;
   private final Map<FeedSource, FeedPath> feeds = new LinkedHashMap<>();
+  private final Map<String, Expression> tenants = new HashMap<>();
   private final Set<String> skipped = new HashSet<>();
 
   private final Map<String, RouteDefinition> subRoutes = new LinkedHashMap<>();
@@ -152,6 +153,8 @@ final class FeedPlanner {
   List<FeedOutline> outlines(FeedSupport support) {
     Map<String, AsyncProcessor> fallbacks = new HashMap<>();
     for (PartnerConfig partner : config.partners()) {
+      tenants.compute(
+          partner.name(), (name, none) -> expression(partner.tenant(), partner.place()));
       if (partner.fallback() != null) {
         fallbacks.put(partner.name(), producer(partner.fallback(), partner));
       }
@@ -188,7 +191,8 @@ final class FeedPlanner {
             expression(settings.key(), settings.placeOf("key")),
             expression(settings.version(), settings.placeOf("version")),
             partners,
-            fallbacks);
+            fallbacks,
+            tenants);
     if (plan.deadLetterQueue().equals(plan.queue())) {
       throw Objects.requireNonNullElse(settings.placeOf("dead-letter-queue"), feed.place())
           .error("a feed's dead letters cannot go to its own queue. Name another.");

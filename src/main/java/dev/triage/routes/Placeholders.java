@@ -2,7 +2,7 @@ package dev.triage.routes;
 
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
-import dev.triage.config.Variables;
+import dev.triage.util.Variables;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;

@@ -30,6 +30,7 @@ public final class Bench implements Callable<Integer> {
     START,
     OUTAGE,
     UNKNOWN,
+    TENANTS,
     BACKLOG,
     LARGE,
     GROWTH
@@ -90,6 +91,9 @@ public final class Bench implements Callable<Integer> {
     }
     if (workloads.contains(Workload.UNKNOWN)) {
       UnknownOutcomes.run(this, folder.resolve("unknown"));
+    }
+    if (workloads.contains(Workload.TENANTS)) {
+      Tenants.run(this, folder.resolve("tenants"));
     }
     Backlogs.run(this, folder.resolve("backlogs"));
     FileSystemUtils.deleteRecursively(folder);

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What a process has used. */
 final class Usage {
@@ -27,6 +28,25 @@ final class Usage {
             .findAny()
             .orElseThrow();
     return Long.parseLong(line.replaceAll("\\D", "")) / 1024.0;
+  }
+
+  /** Only Linux says; elsewhere it is not a number. */
+  static double sockets(ProcessHandle process) throws IOException {
+    Path descriptors = Path.of("/proc", String.valueOf(process.pid()), "fd");
+    if (!Files.exists(descriptors)) {
+      return Double.NaN;
+    }
+    try (Stream<Path> open = Files.list(descriptors)) {
+      return (double) open.filter(Usage::isSocket).count();
+    }
+  }
+
+  private static boolean isSocket(Path descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString().startsWith("socket:");
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
   }
 
   /** The heap that is left after a full collection. */

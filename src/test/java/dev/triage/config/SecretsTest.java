@@ -50,9 +50,21 @@ class SecretsTest {
   void manyFetchedTokensDoNotPushOutAConfiguredSecret() {
     secrets.add("configured");
     for (int i = 0; i < 300; i++) {
-      secrets.addToken("token-" + i + "-x");
+      secrets.addToken("client", "token-" + i + "-x");
     }
     assertThat(secrets.mask("configured token-299-x")).isEqualTo("*** ***");
+  }
+
+  @Test
+  void theSecretsAndLatestTokensOfThousandsOfTenantsAreAllMasked() {
+    for (int i = 0; i < 5_000; i++) {
+      secrets.add("secret/" + i + "/s");
+      secrets.addToken("tenant " + i, "old-" + i + "-t");
+      secrets.addToken("tenant " + i, "new-" + i + "-t");
+    }
+    assertThat(
+            secrets.mask("secret/0/s secret%2F4999%2Fs new-0-t old-4999-t old-0-t secret/5000/s"))
+        .isEqualTo("*** *** *** *** old-0-t secret/5000/s");
   }
 
   @ParameterizedTest

@@ -9,6 +9,7 @@ import dev.triage.call.RetryableStep;
 import dev.triage.call.RunAdapter;
 import dev.triage.call.RunContext;
 import dev.triage.call.StepRetry;
+import dev.triage.call.Transport;
 import dev.triage.config.PartnerConfig;
 import dev.triage.crash.Feed;
 import dev.triage.crash.Step;
@@ -166,7 +167,7 @@ final class FakeRoute implements RouteRunner, RunAdapter {
   }
 
   @Override
-  public void credentialRefused(PartnerConfig partner, Gate.Permit permit, String why, int status) {
-    instance.credentialRefused(partner, permit, why, status);
+  public void credentialRefused(Transport call, Gate.Permit permit, String why, int status) {
+    instance.credentialRefused(call.partner(), permit, why, status);
   }
 }

@@ -58,7 +58,7 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
       // A message meets the same failure before it is sent, and may then pause the partner.
       return new Result(true, null);
     }
-    HttpHead request = new HttpHead(URI.create(HttpTarget.tidy(partner.config().probeUrl())));
+    HttpHead request = new HttpHead(URI.create(HttpTarget.tidy(partner.probeUrl())));
     credential.forEach(request::setHeader);
     // Some servers wrongly give a HEAD a body, which the connection's next call would read.
     request.setHeader("Connection", "close");

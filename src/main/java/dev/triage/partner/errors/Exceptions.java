@@ -54,6 +54,7 @@ public final class Exceptions {
               "javax.net.ssl.SSLPeerUnverifiedException"),
           Exceptions::certificateAlert,
           link -> link instanceof TokenException token ? token.kind : null,
+          link -> link instanceof MissingSecretException ? Kind.NO_SECRET : null,
           named(
               ACCESS_DENIED,
               "java.nio.file.AccessDeniedException",

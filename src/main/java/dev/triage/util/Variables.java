@@ -1,4 +1,4 @@
-package dev.triage.config;
+package dev.triage.util;
 
 import java.util.Locale;
 import java.util.Map;

@@ -58,6 +58,9 @@ export const resume = (kind, name) =>
 export const skip = ({id, key}) => act('Skip', key ?? id,
   'It becomes a dead letter, which you can replay, and later messages of its key go ahead.', {id});
 
+export const skipHold = ({id, key}) => act('Skip', key,
+  'The dead letter stays, and later messages of its key go ahead. Replaying it will then need force.', {id});
+
 /** The plan's `until` goes with the order, so that dead letters made since are not swept in unseen. */
 const start = (path, order) => async actor => watch(await post(path, order, actor));
 

@@ -1,9 +1,10 @@
-import {pause, resume, skip} from './actions.js';
+import {pause, resume, skip, skipHold} from './actions.js';
 import {get} from './api.js';
 import {chart, legend} from './chart.js';
 import {h, update} from './dom.js';
 import {
-  button, card, count, due, empty, lettersLink, none, number, pill, prose, route, searchBox, table, tone,
+  button, card, count, due, empty, letterLink, lettersLink, none, number, pill, prose, route, searchBox,
+  table, tone,
 } from './parts.js';
 
 const GROUPS_SHOWN = 4;
@@ -37,7 +38,7 @@ export function overviewPage() {
     update(tables, feeds(status), partners(status.partners));
     tenants.hidden = status.tenants.every(({shown}) => shown.length === 0);
     update(tenants, status.tenants.filter(({shown}) => shown.length > 0).map(tenantsOf));
-    update(waiting, waitingMessages(status, page.search));
+    update(waiting, holds(status), waitingMessages(status, page.search));
   }
 
   // While the ledger is unavailable the rest of the page matters most, and says so itself.
@@ -108,6 +109,17 @@ const partners = all =>
 
 const tenantsOf = ({partner, matching, shown}) => card(`Tenants of ${partner}`, [gates('Tenant', shown),
   matching > shown.length && h('p.foot', `${shown.length} of ${number(matching)}. Search below for any other.`)]);
+
+function holds(status) {
+  const shown = status.feeds.flatMap(feed => feed.holds.map(hold => ({...hold, feed: feed.name})));
+  const all = status.feeds.reduce((sum, feed) => sum + feed.holdCount, 0);
+  return shown.length > 0 && [table([
+    ['Key on hold', hold => [h('span.mono.clamp', hold.key), h('small', hold.feed)], 'name'],
+    ['Dead letter', hold => [letterLink(hold.id), ' ', pill(hold.state)], 'grow'],
+    ['Behind it', hold => number(hold.behind), 'number'],
+    ['', hold => button('End hold', () => skipHold(hold), 'small'), 'number'],
+  ], shown), all > shown.length && h('p.foot', `${shown.length} of ${count(all, 'hold')}`)];
+}
 
 function waitingMessages(status, search) {
   const shown = status.feeds.flatMap(feed => feed.waiting.map(message => ({...message, feed: feed.name})));

@@ -41,7 +41,8 @@ abstract class ActCommand extends AuditedCommand {
 
   @Command(
       name = "skip",
-      description = "Dead-letter a waiting message, so that later ones of its key go ahead.")
+      description =
+          "Dead-letter a waiting message, or end a dead letter's hold, so that its key goes on.")
   static final class Skip extends ActCommand {
     @Parameters(paramLabel = "ID", description = "The message's id, as `status` lists it.")
     String id;

@@ -81,6 +81,23 @@ class BrowserTest {
   }
 
   @Test
+  void aHoldShowsHowManyWaitAndCanBeEnded() throws Exception {
+    rig.partner.answer(call -> Answer.status(call.body().equals("bad") ? 400 : 200));
+    rig.settings("feeds: { orders: { after-dead-letter: hold } }");
+    until("the edit", () -> rig.triage().alerts().destinations().isEmpty());
+    for (String body : List.of("bad", "second", "third")) {
+      rig.queues().send("orders", body, Map.of("JMSXGroupID", "<b>acct</b>"));
+    }
+    browser.sees("behind a dead letter (2 messages)", "<b>acct</b>", "which holds its key");
+    browser.picture("holds");
+    browser.click("End hold");
+    browser.sees("The dead letter stays");
+    browser.driver.findElement(By.cssSelector("dialog button.primary")).click();
+    browser.sees("Nothing is waiting");
+    rig.awaitCalls(3);
+  }
+
+  @Test
   void atThreeInTheMorningOneAlertLeadsToTheCauseAndEveryOrderIsDeliveredOnce() throws Exception {
     rig.partner.answer(
         call ->

@@ -382,6 +382,31 @@ class CheckersTest {
     assertBreaks("G9: no cause");
   }
 
+  @Test
+  void underHoldAKeyPassesItsDeadLetterOnlyOnceThatIsDeliveredOrGivenUp() {
+    int first = price(1);
+    call(first, REJECTED, ACCEPTED);
+    int second = price(1);
+    call(second, REJECTED);
+    call(price(2), ACCEPTED);
+    assertThat(brokenHolds(Map.of())).isEmpty();
+
+    call(price(1), ACCEPTED);
+    assertThat(brokenHolds(Map.of(second, now - 1))).isEmpty();
+    assertThat(brokenHolds(Map.of(second, now + 1)))
+        .singleElement()
+        .asString()
+        .startsWith("passed " + second);
+    deadLetter(second, "superseded");
+    assertThat(brokenHolds(Map.of(second, 0))).singleElement().asString().contains("was refused");
+  }
+
+  private List<String> brokenHolds(Map<Integer, Integer> givenUpAt) {
+    List<String> breaches = new ArrayList<>();
+    new HoldsAreKept(givenUpAt).check(history(), breaches::add);
+    return breaches;
+  }
+
   private int send(Feed feed) {
     sent.add(new Sent(sent.size(), feed, -1, true, now));
     return sent.size() - 1;
@@ -415,9 +440,12 @@ class CheckersTest {
   }
 
   private List<String> breaches() {
+    return Checker.breaches(history());
+  }
+
+  private History history() {
     Terms terms = new Terms(instances, 3, 2, 2, 1000, 30_000, List.of("s3cret"));
-    return Checker.breaches(
-        new History(terms, sent, calls, probes, incidents, letters, queued, alerts, shown, now));
+    return new History(terms, sent, calls, probes, incidents, letters, queued, alerts, shown, now);
   }
 
   private void assertHolds() {

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.deadletter.recovery.Job;
+import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
+import dev.triage.policy.Reason;
+import dev.triage.testing.Rig;
 import jakarta.jms.ResourceAllocationException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,8 +17,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.region.Subscription;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.Message;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,7 +48,15 @@ class RefusingBrokerTest {
                 if (sendsUntilRefusal.decrementAndGet() == 0) {
                   throw new ResourceAllocationException("No room");
                 }
+                refuseMarkers(message.getDestination());
                 super.send(exchange, message);
+              }
+
+              @Override
+              public Subscription addConsumer(ConnectionContext context, ConsumerInfo info)
+                  throws Exception {
+                refuseMarkers(info.getDestination());
+                return super.addConsumer(context, info);
               }
             };
     broker.setPlugins(new BrokerPlugin[] {refuses});
@@ -51,10 +66,31 @@ class RefusingBrokerTest {
     fixture.sync();
   }
 
+  private static void refuseMarkers(ActiveMQDestination queue) {
+    if (queue.getPhysicalName().startsWith("triage.holds.")) {
+      throw new SecurityException("Not authorized");
+    }
+  }
+
   @AfterEach
   void stop() throws Exception {
     fixture.close();
     broker.stop();
+  }
+
+  @Test
+  void aUserWhoMayNotUseTheMarkersCanStillConnectHoldAndReplay() throws Exception {
+    Rig.until("the holds", () -> fixture.writer.rebuildHolds("orders", "DLQ.orders"));
+    Holds holds = fixture.writer.holdsOf("orders");
+    holds.allow(line -> true);
+    Origin origin = fixture.origin(fixture.arrive("one"));
+    fixture.writer.deadLetter(origin, fixture.details(Reason.REJECTED, "", "k"), "k");
+    assertThat(holds.holderOf("k")).isEqualTo(origin.id());
+
+    Origin replay = fixture.origin(fixture.replayOne(origin.id(), Options.PLAIN));
+    assertThat(holds.isHeldBy("k", replay)).isTrue();
+    fixture.writer.delivered(replay, "k");
+    assertThat(holds.holderOf("k")).isNull();
   }
 
   @Test

@@ -8,9 +8,11 @@ import dev.triage.crash.Feed;
 import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.Envelope;
+import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.MessageProperties;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.LedgerException;
 import dev.triage.policy.Reason;
@@ -20,6 +22,7 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,6 +40,7 @@ final class Faults {
    */
   private static final int MOST_DISCONNECTIONS = 2;
 
+  final Discards discards;
   private final World world;
   private final EventLoop loop;
 
@@ -50,6 +54,7 @@ final class Faults {
 
   Faults(World world) {
     this.world = world;
+    this.discards = new Discards(world);
     this.loop = world.loop;
     world.onExit = this::processEnded;
   }
@@ -83,6 +88,8 @@ final class Faults {
       case PAUSE -> ifReady(instance, () -> pause(instance, step));
       case EDIT -> ifReady(instance, () -> edit(instance));
       case REPLAY -> ifReady(instance, () -> replay(instance));
+      case DISCARD ->
+          ifReady(instance, () -> discards.discardSome(instance, deadLetters(Feed.PRICES)));
       case LOST_ACKNOWLEDGEMENT, FAILED_WRITE_COMMITTED, TAKEOVER ->
           throw new IllegalArgumentException(hazard + " follows from other faults");
     }
@@ -215,12 +222,39 @@ final class Faults {
     Tables lost = world.tables;
     world.tables = new Tables(lost.shared);
     world.tables.generation = lost.generation + 1;
+    if (world.settings.holds()) {
+      rebuildHolds();
+    }
     world.record(Fault.LEDGER_DELETED, from, 0, null);
     processEnded(true); // The pauses are gone.
     // Such calls are now made again, and could open a circuit for the hour that they ask for.
     world.partners.stopPuttingOff();
     world.restartsProcesses = true;
     all.forEach(Instance::startAgain);
+  }
+
+  /**
+   * Stands in for the scans of the dead-letter queue and the markers that a holding feed awaits.
+   */
+  private void rebuildHolds() {
+    String queue = Feed.PRICES.queue();
+    Set<Revision> onTheirWay =
+        world.broker.browse(queue).stream()
+            .map(message -> Envelope.read(MessageProperties.of(message)))
+            .filter(Objects::nonNull)
+            .map(replay -> new Revision(replay.id(), replay.replays() - 1))
+            .collect(Collectors.toSet());
+    for (FakeMessage message : world.broker.browse("DLQ." + queue)) {
+      Envelope envelope = Envelope.read(MessageProperties.of(message));
+      boolean open = !replayed.contains(envelope.revision());
+      if (!discards.times.containsKey(message.number())
+          && (open || onTheirWay.contains(envelope.revision()))) {
+        IndexEntry entry = IndexEntry.of(envelope, message, Instance.SECRETS);
+        world.tables.found(
+            entry.row("DLQ." + queue, "", Standing.UNSURE, loop),
+            open ? State.OPEN : State.REPLAYED);
+      }
+    }
   }
 
   private void failPartner(Step step, Fault how) {
@@ -335,6 +369,7 @@ final class Faults {
         if (envelope.reason().equals(Reason.REJECTED.toString())
             && !envelope.outcomeUnknown()
             && (row == null || row.state == State.OPEN) // A new ledger has no row.
+            && !discards.times.containsKey(deadLetter.number())
             && world.random.nextInt(5) > 0
             && replayed.add(envelope.revision())) {
           note("an operator replays " + deadLetter.correlationId());

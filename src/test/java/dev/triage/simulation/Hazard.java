@@ -33,6 +33,8 @@ enum Hazard {
   PAUSE,
   EDIT,
   REPLAY,
+  /** Of a dead letter that holds its key. */
+  DISCARD,
 
   // These follow from the others.
   LOST_ACKNOWLEDGEMENT,

@@ -13,7 +13,7 @@ class RestartInOutageTest {
   @Test
   void messagesThatWereTriedBeforeARestartOpenTheCircuitAgain() {
     World world = new World(1, 1);
-    world.settings = new Settings(4, 8, 3, false);
+    world.settings = new Settings(4, 8, 3, false, false);
     world.partners.outages.put(Step.PRICE, Fault.PARTNER_DOWN);
     Instance.start(world, 0, 0);
     for (int key = 0; key < 4; key++) {

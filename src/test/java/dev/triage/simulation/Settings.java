@@ -14,23 +14,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
 
 /** A history's triage.yaml. An edit changes only what the checkers do not depend on. */
-record Settings(int attempts, int concurrency, int circuitAfter, boolean edited) {
+record Settings(int attempts, int concurrency, int circuitAfter, boolean holds, boolean edited) {
   static final int TIMEOUT_MILLIS = 2_000;
   static final int STALL_AFTER_MILLIS = 10_000;
 
   /** Parsing takes longer than a history does. */
   private static final Map<Settings, Config> PARSED = new ConcurrentHashMap<>();
 
-  static Settings draw(RandomGenerator random) {
+  static Settings draw(RandomGenerator random, boolean holds) {
     return new Settings(
         2 + random.nextInt(3),
         List.of(1, 2, 8).get(random.nextInt(3)),
         random.nextBoolean() ? 3 : 10,
+        holds,
         false);
   }
 
   Settings afterEdit() {
-    return new Settings(attempts, concurrency, circuitAfter, !edited);
+    return new Settings(attempts, concurrency, circuitAfter, holds, !edited);
   }
 
   static String url(Step step) {
@@ -95,6 +96,7 @@ record Settings(int attempts, int concurrency, int circuitAfter, boolean edited)
                   STALL_AFTER_MILLIS,
                   attempts,
                   edited ? 400 : 1000));
+      yaml.append(holds && feed == Feed.PRICES ? "    after-dead-letter: hold\n" : "");
     }
     return yaml.toString();
   }

@@ -7,6 +7,7 @@ import dev.triage.crash.Checker;
 import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
 import dev.triage.crash.History;
+import dev.triage.crash.HoldsAreKept;
 import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.MessageProperties;
@@ -70,6 +71,10 @@ final class Simulation {
             }
           });
       checkUnknownOutcomes(history, breaches);
+      if (world.settings.holds()) {
+        new HoldsAreKept(simulation.faults.discards.times)
+            .check(history, text -> breaches.add("G5: " + text));
+      }
     } catch (AssertionError | RuntimeException e) {
       StringWriter stack = new StringWriter();
       e.printStackTrace(new PrintWriter(stack));
@@ -144,6 +149,9 @@ final class Simulation {
     for (int waited = 0;
         waited < SECONDS_TO_DRAIN && queued().stream().anyMatch(id -> id >= stayQueued);
         waited++) {
+      if (world.settings.holds()) {
+        faults.inject(world.pick(List.of(Hazard.REPLAY, Hazard.DISCARD)));
+      }
       world.loop.run(SECOND);
     }
   }

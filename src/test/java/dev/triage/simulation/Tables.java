@@ -61,6 +61,20 @@ final class Tables {
     this.shared = shared;
   }
 
+  /** As a scan indexes a dead letter that is new to the ledger. */
+  void found(DeadLetterIndex.Row row, DeadLetterIndex.State state) {
+    DeadLetterRow one = new DeadLetterRow();
+    one.row = row;
+    one.state = state;
+    one.replays = row.replays();
+    one.messageId = row.messageId();
+    one.standing = row.standing();
+    one.holds = row.holds();
+    one.source = row.source();
+    one.place = row.place();
+    deadLetters.put(row.id(), one);
+  }
+
   boolean isPaused(String name) {
     return pauses.stream().anyMatch(pause -> pause.name().equals(name) && pause.endedAt() == null);
   }

@@ -55,7 +55,7 @@ final class World {
     trace = new Trace(loop);
     broker = new FakeBroker(loop);
     partners = new FakePartners(this);
-    settings = Settings.draw(random);
+    settings = Settings.draw(random, seed % 3 == 0);
     instances = new Instance[instanceCount];
     tables = new Tables(instances.length > 1);
     for (Step step : Step.values()) {

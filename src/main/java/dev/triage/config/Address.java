@@ -54,9 +54,14 @@ record Address(String scheme, String host, String path) {
     return equals(ANY) ? 0 : isPattern() ? host.length() : Integer.MAX_VALUE;
   }
 
+  /** Whether it spells out the other's scheme, host and port, whatever their paths. */
+  boolean namesHostOf(Address other) {
+    return !isPattern() && scheme.equals(other.scheme) && host.equals(other.host);
+  }
+
   private boolean coversHost(Address other) {
     if (!isPattern()) {
-      return scheme.equals(other.scheme) && host.equals(other.host);
+      return namesHostOf(other);
     } else if (host.equals("*")) {
       return equals(ANY) ? other.isHttp() : scheme.equals(other.scheme);
     }

@@ -106,6 +106,13 @@ public final class Config {
         new Address(endpoint.scheme(), endpoint.host(), ""));
   }
 
+  /** Whether untrusted data may choose this HTTP URL even if its host is not public. */
+  public boolean allowsPrivate(String url) {
+    Address chosen = Address.of(url);
+    return partnerFor(url).allowPrivate()
+        || partners.keySet().stream().anyMatch(it -> it.namesHostOf(chosen));
+  }
+
   /** The feed's settings, which are the defaults if it is not listed. */
   public FeedConfig feed(String name) {
     return feeds.containsKey(name) ? feeds.get(name) : FeedConfig.read(name, Setting.ABSENT);

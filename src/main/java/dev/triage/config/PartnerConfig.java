@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url the prefix of its endpoints, without login or options
  * @param pattern whether the url stands for many hosts, each of which is a tenant
+ * @param allowPrivate whether a message may choose a host of the pattern that is not public
  * @param tenant a Simple expression, each of whose values is a tenant
  * @param idempotent null when not declared
  * @param keyLifetime how long it remembers an idempotency key; null for ever
@@ -27,6 +28,7 @@ public record PartnerConfig(
     String name,
     String url,
     boolean pattern,
+    boolean allowPrivate,
     @Nullable String tenant,
     @Nullable Boolean idempotent,
     @Nullable Duration keyLifetime,
@@ -55,6 +57,7 @@ public record PartnerConfig(
     Section partner =
         setting.section(
             "url",
+            "allow-private",
             "tenant",
             "idempotent",
             "key-lifetime",
@@ -94,14 +97,28 @@ public record PartnerConfig(
     if (read.auth != null) {
       read.checkSharing(read.auth.secret(), url, partner.part("auth"));
     }
+    if (read.signingSecret != null) {
+      read.requireTenants(read.signingSecret, partner.part("sign"));
+    }
+    if (read.allowPrivate && !read.pattern) {
+      throw partner
+          .part("allow-private")
+          .error(
+              "is for a `url` that is a pattern. A host that is named is always allowed, so remove it.");
+    }
     return read;
   }
 
-  private void checkSharing(Secret secret, Address url, Setting setting) {
+  private void requireTenants(Secret secret, Setting setting) {
     if (secret.isPerTenant() && !hasTenants()) {
       throw setting.error(
           "names a file with {tenant}, but the partner has no tenants. Add `tenant`, or make its `url` a pattern.");
-    } else if (!secret.isPerTenant() && url.host().equals("*")) {
+    }
+  }
+
+  private void checkSharing(Secret secret, Address url, Setting setting) {
+    requireTenants(secret, setting);
+    if (!secret.isPerTenant() && url.host().equals("*")) {
       throw setting.error(
           "would give one secret to any host that a sender names. Narrow the `url`, or name a file for each tenant, such as /run/secrets/{tenant}.");
     }
@@ -118,6 +135,7 @@ public record PartnerConfig(
         name,
         url.toString(),
         url.isPattern(),
+        partner.get("allow-private").map(Setting::flag).orElse(false),
         partner.get("tenant").map(FeedConfig::expression).orElse(null),
         partner.get("idempotent").map(Setting::flag).orElse(null),
         keyLifetime(partner.get("key-lifetime").orElse(null)),

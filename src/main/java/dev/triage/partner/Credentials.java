@@ -37,10 +37,12 @@ public final class Credentials {
   private final Secrets secrets;
   private final Clock clock;
 
-  /** Null also where each tenant has its own. */
+  /** These two are null also where another has them: a tenant, or a tenant's partner. */
   private final @Nullable Auth auth;
 
-  /** For a tenant, its partner's, whose certificates it shares. */
+  private final @Nullable Secret signing;
+
+  /** For a tenant, its partner's, whose certificates and other secrets it shares. */
   private final @Nullable Credentials shared;
 
   private volatile String secret = "";
@@ -63,7 +65,8 @@ public final class Credentials {
     this.partner = partner;
     this.secrets = secrets;
     this.clock = clock;
-    this.auth = arePerTenant() ? null : partner.auth();
+    this.auth = isPerTenant(partner.auth()) ? null : partner.auth();
+    this.signing = isPerTenant(partner.signingSecret()) ? null : partner.signingSecret();
     this.shared = null;
     read();
     lastFingerprint = hash();
@@ -73,38 +76,59 @@ public final class Credentials {
     this.partner = shared.partner;
     this.secrets = shared.secrets;
     this.clock = shared.clock;
-    this.auth = Objects.requireNonNull(partner.auth()).of(tenant);
+    Auth login = partner.auth();
+    Secret keys = partner.signingSecret();
+    this.auth = login != null && isPerTenant(login) ? login.of(tenant) : null;
+    this.signing = keys != null && isPerTenant(keys) ? keys.of(tenant) : null;
     this.shared = shared;
     reread();
   }
 
   boolean arePerTenant() {
-    return partner.auth() != null && partner.auth().secret().isPerTenant();
+    return isPerTenant(partner.auth()) || isPerTenant(partner.signingSecret());
   }
 
-  /** Reads the tenant's secret file. While there is none, {@link #headers} throws. */
+  private static boolean isPerTenant(@Nullable Auth auth) {
+    return auth != null && auth.secret().isPerTenant();
+  }
+
+  private static boolean isPerTenant(@Nullable Secret secret) {
+    return secret != null && secret.isPerTenant();
+  }
+
+  /** Whose login it uses. Tenants with only a signing secret of their own share one token. */
+  private Credentials login() {
+    return auth == null && shared != null ? shared : this;
+  }
+
+  /** Only a tenant can, since a partner without its secrets is refused when it is loaded. */
+  private boolean lacksSecret() {
+    return (auth != null && secret.isEmpty()) || (signing != null && signer == null);
+  }
+
+  /** Reads the tenant's secret files. While one is missing, {@link #headers} throws. */
   Credentials of(Tenant tenant) {
     return new Credentials(this, tenant);
   }
 
   /** The headers for a call. May block, for the partner's timeout at most, to fetch a token. */
   public Map<String, String> headers() throws IOException {
-    if (shared != null && secret.isEmpty()) {
+    if (lacksSecret()) {
       requireSecret();
     }
-    Tokens fetched = tokens;
-    return fetched == null ? fixedHeaders : fetched.headers();
+    Tokens fetched = login().tokens;
+    return fetched == null ? login().fixedHeaders : fetched.headers();
   }
 
   /** The headers that sign an attempt which is sent now. None without {@code sign}. */
   public Map<String, String> signature(String idempotencyKey, byte[] body) {
-    WebhookSigner current = signer;
+    WebhookSigner current = signing == null && shared != null ? shared.signer : signer;
     return current == null ? Map.of() : current.headers(idempotencyKey, clock.now(), body);
   }
 
   private synchronized void requireSecret() throws MissingSecretException {
     reread();
-    if (secret.isEmpty()) {
+    if (lacksSecret()) {
       throw new MissingSecretException(String.valueOf(reported));
     }
   }
@@ -115,17 +139,17 @@ public final class Credentials {
    * A token is renewed once only until a call is {@link #accepted}.
    */
   public boolean renewAfterRefusal(Map<String, String> refusedHeaders) {
-    reread();
-    Tokens fetched = tokens;
+    login().reread();
+    Tokens fetched = login().tokens;
     return fetched != null
         ? fetched.renewAfterRefusal(refusedHeaders)
         : !refusedHeaders.isEmpty()
-            && !refusedHeaders.entrySet().containsAll(fixedHeaders.entrySet());
+            && !refusedHeaders.entrySet().containsAll(login().fixedHeaders.entrySet());
   }
 
   /** Reports a call whose credential was not refused. */
   public void accepted() {
-    Tokens fetched = tokens;
+    Tokens fetched = login().tokens;
     if (fetched != null) {
       fetched.accepted();
     }
@@ -133,7 +157,7 @@ public final class Credentials {
 
   /** The next call gets a new token, if tokens are fetched. Does not block. */
   public void forgetToken() {
-    Tokens fetched = tokens;
+    Tokens fetched = login().tokens;
     if (fetched != null) {
       fetched.forget();
     }
@@ -186,8 +210,7 @@ public final class Credentials {
       read();
       reported = null;
     } catch (ConfigException e) {
-      boolean hasOne = shared == null || !secret.isEmpty();
-      if (hasOne && !Objects.equals(reported, e.getMessage())) {
+      if (!lacksSecret() && !Objects.equals(reported, e.getMessage())) {
         LOG.warn("{} keeps its last credential: {}", partner.name(), e.getMessage());
       }
       reported = e.getMessage();
@@ -201,7 +224,6 @@ public final class Credentials {
       use(auth, value);
       secret = value;
     }
-    Secret signing = partner.signingSecret();
     String keys = signing == null ? "" : signing.read();
     if (signing != null && !keys.equals(signingSecret)) {
       signer = new WebhookSigner(keys, signing.place(), secrets);

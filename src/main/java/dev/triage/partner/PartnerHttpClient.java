@@ -19,7 +19,9 @@ import org.apache.hc.client5.http.impl.DefaultRedirectStrategy;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
+import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -40,7 +42,17 @@ import org.jspecify.annotations.Nullable;
 public final class PartnerHttpClient implements AutoCloseable {
   /** One request on its way. After a failure, it tells whether the partner can have seen it. */
   public static final class RequestContext extends HttpClientContext {
+    private final @Nullable PublicOnlyResolver publicOnly;
     private boolean connected;
+
+    public RequestContext() {
+      this(null);
+    }
+
+    /** With a resolver, the request and its redirects go only to addresses that pass it. */
+    public RequestContext(@Nullable PublicOnlyResolver publicOnly) {
+      this.publicOnly = publicOnly;
+    }
 
     public boolean wasConnected() {
       return connected;
@@ -50,11 +62,16 @@ public final class PartnerHttpClient implements AutoCloseable {
   /** Firewalls and load balancers drop idle connections without a word. */
   private static final Timeout IDLE = Timeout.ofSeconds(30);
 
+  /**
+   * A call that is limited to public addresses must not reuse the connection of one that is not.
+   */
+  private record Use(boolean safe, @Nullable PublicOnlyResolver publicOnly) {}
+
   private final PartnerConfig partner;
   private final int mostConnections;
   private final Supplier<@Nullable SSLContext> currentTls;
   private final CallTimeouts deadlines;
-  private final Map<Boolean, CloseableHttpClient> byIdempotence = new HashMap<>();
+  private final Map<Use, CloseableHttpClient> clients = new HashMap<>();
   private final List<PoolingHttpClientConnectionManager> pools = new CopyOnWriteArrayList<>();
   private @Nullable SSLContext tls;
 
@@ -77,7 +94,7 @@ public final class PartnerHttpClient implements AutoCloseable {
     deadlines.watch(request, partner.timeout());
     ClassicHttpResponse response = null;
     try {
-      response = client(safe).executeOpen(null, request, context);
+      response = client(new Use(safe, context.publicOnly)).executeOpen(null, request, context);
       HttpReply reply = HttpReply.read(response, wanted);
       if (reply.body().extent() == ReplyBody.Extent.TOO_LONG) {
         request.cancel(); // Closing alone would read the rest, to keep the connection.
@@ -99,22 +116,23 @@ public final class PartnerHttpClient implements AutoCloseable {
     }
   }
 
-  private synchronized CloseableHttpClient client(boolean safe) {
+  private synchronized CloseableHttpClient client(Use use) {
     SSLContext current = currentTls.get();
     if (current != tls) {
       // Calls may be under way on the old connections, which are closed once they are idle.
-      byIdempotence.clear();
+      clients.clear();
       tls = current;
     }
 
+    return clients.computeIfAbsent(use, this::build);
+  }
+
+  private CloseableHttpClient build(Use use) {
     // Writing to a connection that the partner has closed looks just like a lost reply, and would
     // make an unknown outcome out of nothing. So a non-idempotent call tests its connection every
     // time.
-    return byIdempotence.computeIfAbsent(
-        safe, unused -> build(TimeValue.ofMilliseconds(safe ? 200 : 0)));
-  }
-
-  private CloseableHttpClient build(TimeValue testAfterIdle) {
+    TimeValue testAfterIdle = TimeValue.ofMilliseconds(use.safe ? 200 : 0);
+    HttpRoutePlanner routes = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
     Timeout timeout = Timeout.of(partner.timeout());
     ConnectionConfig connections =
         ConnectionConfig.custom()
@@ -126,6 +144,7 @@ public final class PartnerHttpClient implements AutoCloseable {
             .build();
     PoolingHttpClientConnectionManager pool =
         HalfClosedSocket.connections()
+            .setDnsResolver(use.publicOnly)
             .setTlsSocketStrategy(tlsStrategy())
             .setDefaultConnectionConfig(connections)
             .setMaxConnPerRoute(mostConnections)
@@ -139,7 +158,7 @@ public final class PartnerHttpClient implements AutoCloseable {
         .disableAuthCaching()
         .disableContentCompression()
         .setDefaultHeaders(List.of(new BasicHeader("Accept-Encoding", HttpReply.ACCEPT_ENCODING)))
-        .setProxySelector(ProxySelector.getDefault())
+        .setRoutePlanner(use.publicOnly == null ? routes : use.publicOnly.around(routes))
         .disableConnectionState()
         .setUserAgent("Triage")
         .setRedirectStrategy(new SameHostOnly())

@@ -50,6 +50,11 @@ public record Thrown(
     MALFORMED(PERMANENT, false, "The body cannot be parsed."),
     INVALID(PERMANENT, false, "The body does not pass validation."),
     REFUSED(PERMANENT, false, "The partner refused the data, and would again."),
+    PRIVATE_ADDRESS(
+        PERMANENT,
+        false,
+        "The message chose a host that is not public, so no call was made. To allow it, list a partner with that host in its `url`,"
+            + " or set `allow-private: true` for a partner with a pattern."),
     UNCLASSIFIED(
         PERMANENT,
         true,

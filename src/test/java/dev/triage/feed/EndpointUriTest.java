@@ -119,6 +119,8 @@ public class EndpointUriTest {
             folder,
             steps,
             Map.of(
+                "triage.yaml",
+                "partners: { shop: { url: PARTNER } }",
                 "sub.camel.yaml",
                 Rig.route("direct:sub", "- to: PARTNER/sub"),
                 "more.camel.yaml",

@@ -8,6 +8,8 @@ import com.standardwebhooks.Webhook;
 import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
+import dev.triage.config.Tenant;
+import dev.triage.partner.errors.MissingSecretException;
 import dev.triage.testing.SuppliedClock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -116,5 +118,37 @@ class WebhookSignerTest {
   void onlyAnHttpPartnerCanSign() {
     assertThatThrownBy(() -> load("url: 'sql:', sign: {secret: " + NEW + "}"))
         .hasMessageContaining("sign applies to HTTP partners only");
+  }
+
+  @Test
+  void aTenantWithItsOwnSigningSecretSharesThePartnersLogin() throws Exception {
+    Credentials partner =
+        load("url: 'http://*.p', auth: {bearer: shared}, sign: {secret-file: 'of-{tenant}'}");
+    Credentials tenant = partner.of(new Tenant("a.p", null));
+    assertThatThrownBy(tenant::headers)
+        .isInstanceOf(MissingSecretException.class)
+        .hasMessageContaining("of-a.p");
+
+    Files.writeString(routes.resolve("of-a.p"), NEW);
+
+    assertThat(tenant.headers()).isSameAs(partner.headers()).containsValue("Bearer shared");
+    assertThat(signatureOf(tenant)).isEqualTo(expected(NEW));
+  }
+
+  @Test
+  void aTenantWithItsOwnLoginSharesThePartnersSigningSecret() throws Exception {
+    Files.writeString(routes.resolve("of-a.p"), "own");
+    Credentials tenant =
+        load("url: 'http://*.p', auth: {bearer-file: 'of-{tenant}'}, sign: {secret: " + NEW + "}")
+            .of(new Tenant("a.p", null));
+
+    assertThat(tenant.headers()).containsValue("Bearer own");
+    assertThat(signatureOf(tenant)).isEqualTo(expected(NEW));
+  }
+
+  @Test
+  void aFileForEachTenantNeedsTenants() {
+    assertThatThrownBy(() -> load("url: http://p, sign: {secret-file: 'of-{tenant}'}"))
+        .hasMessageContaining("the partner has no tenants");
   }
 }

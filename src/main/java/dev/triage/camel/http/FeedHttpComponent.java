@@ -20,8 +20,13 @@ public final class FeedHttpComponent extends HttpComponent {
   /** What an endpoint's options come to. {@code refusal} says why a feed cannot use them. */
   record Settings(HttpEndpoint options, RequestConfig config, @Nullable String refusal) {}
 
-  /** Where one call goes. With no {@code settings}, its endpoint's own apply. */
-  record Target(String url, @Nullable Settings settings) {
+  /**
+   * Where one call goes.
+   *
+   * @param hostFromData whether a message, a reply or the like has chosen the host
+   * @param settings null if its endpoint's own apply
+   */
+  record Target(String url, boolean hostFromData, @Nullable Settings settings) {
     void putOn(Exchange exchange, Endpoint endpoint) {
       exchange.setProperty(propertyFor(endpoint), this);
     }
@@ -46,7 +51,7 @@ public final class FeedHttpComponent extends HttpComponent {
     HttpEndpoint endpoint = (HttpEndpoint) super.createEndpoint(uri, remaining, parameters);
     HttpTarget parsed = HttpTarget.parse(uri);
     Settings own = new Settings(endpoint, configOf(endpoint), parsed.refusal());
-    Target plain = new Target(HttpTarget.tidy(parsed.url()), null);
+    Target plain = new Target(HttpTarget.tidy(parsed.url()), false, null);
     String property = Target.propertyFor(endpoint);
     return new FeedEndpoint(
         endpoint,
@@ -56,9 +61,8 @@ public final class FeedHttpComponent extends HttpComponent {
           if (used.refusal() != null) {
             throw new UnprocessableMessageException(Reason.REJECTED, used.refusal());
           }
-          HttpAddress address =
-              HttpAddress.of(target.url(), used.options(), exchange, target.settings() != null);
-          return new HttpTransport(exchange, path, used, address);
+          return new HttpTransport(
+              exchange, path, used, HttpAddress.of(target, used.options(), exchange));
         });
   }
 

@@ -4,6 +4,7 @@ import static dev.triage.model.UnprocessableMessageException.unreadable;
 
 import dev.triage.camel.StepPath;
 import dev.triage.camel.definition.Definitions;
+import dev.triage.camel.http.FeedHttpComponent.Target;
 import dev.triage.camel.http.UrlTemplate.Place;
 import dev.triage.camel.uri.UriText;
 import dev.triage.camel.uri.UriText.Kind;
@@ -28,16 +29,44 @@ import org.jspecify.annotations.Nullable;
  * Where a request goes: its endpoint's URL, as the route's own CamelHttp headers change it.
  *
  * @param anyOrder whether the order of the query's parameters is left out of the fingerprint
+ * @param hostFromData whether a message, a reply or the like has chosen the host
  */
-record HttpAddress(String method, URI uri, boolean anyOrder) {
-  static HttpAddress of(String url, HttpEndpoint options, Exchange exchange, boolean anyOrder) {
+record HttpAddress(String method, URI uri, boolean anyOrder, boolean hostFromData) {
+  static HttpAddress of(Target target, HttpEndpoint options, Exchange exchange) {
     Message message = exchange.getMessage();
+    String url = target.url();
     boolean steerable = !options.isSkipControlHeaders();
     URI uri = parse(steerable ? steered(url, options, exchange) : url);
+    Object other =
+        steerable && !options.isBridgeEndpoint() ? message.getHeader(Exchange.HTTP_URI) : null;
     return new HttpAddress(
         method(options, steerable ? message.getHeader(Exchange.HTTP_METHOD) : null, message),
         uri,
-        anyOrder && uri.getRawQuery() != null && url.endsWith("?" + uri.getRawQuery()));
+        target.settings() != null
+            && uri.getRawQuery() != null
+            && url.endsWith("?" + uri.getRawQuery()),
+        other == null
+            ? target.hostFromData()
+            : isHostFromData(ValueText.of(other, ",", exchange), exchange));
+  }
+
+  /** Of a URL in CamelHttpUri. One that the route did not write is data as a whole. */
+  private static boolean isHostFromData(String url, Exchange exchange) {
+    WrittenUris written = Objects.requireNonNull(StepPath.urisOf(exchange));
+    UriText uri = written.find(url);
+    if (uri == null) {
+      return true;
+    }
+    Matcher first = UriText.SLOT.matcher(uri.text());
+    if (first.lookingAt()) {
+      Value base = uri.valueAt(first);
+      UriText authors = written.authorsText(base, base.text(exchange));
+      if (authors == null || UriText.SLOT.matcher(authors.text()).lookingAt()) {
+        return true;
+      }
+      uri = authors.followedBy(uri.withText(uri.text().substring(first.end())));
+    }
+    return UrlTemplate.fill(uri, Place.HOST, exchange).hostFromData() != null;
   }
 
   /** A stored format, in which an endpoint's own query is sorted by name as Camel sorts it. */
@@ -106,7 +135,7 @@ record HttpAddress(String method, URI uri, boolean anyOrder) {
       UriText rest = uri.withText(uri.text().substring(first.end()));
       uri = UrlTemplate.startingWith(base, base.text(exchange), rest);
     }
-    return UrlTemplate.fill(uri, place, exchange);
+    return UrlTemplate.fill(uri, place, exchange).toString();
   }
 
   private static URI parse(String url) {

@@ -4,6 +4,8 @@ import dev.triage.gate.Probe;
 import dev.triage.partner.HttpReply;
 import dev.triage.partner.Partner;
 import dev.triage.partner.PartnerHttpClient;
+import dev.triage.partner.PublicOnlyResolver;
+import dev.triage.partner.errors.PrivateAddressException;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Failure;
 import dev.triage.util.Scheduler;
@@ -16,6 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.hc.client5.http.classic.methods.HttpHead;
 import org.apache.hc.client5.http.config.RequestConfig;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,8 +27,14 @@ import org.slf4j.LoggerFactory;
  * see its reply, and a refusal passes.
  *
  * @param config that of the call which waits, for its proxy
+ * @param publicOnly that of the call which waits
  */
-public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, Executor threads)
+public record HttpProbe(
+    Partner partner,
+    RequestConfig config,
+    @Nullable PublicOnlyResolver publicOnly,
+    Scheduler clock,
+    Executor threads)
     implements Probe {
   private static final Logger LOG = LoggerFactory.getLogger(HttpProbe.class);
 
@@ -41,6 +50,10 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
           Result result = FAILED;
           try {
             result = head();
+          } catch (PrivateAddressException e) {
+            // The message is refused in the same way, and need not wait for a probe that never
+            // passes.
+            result = new Result(true, null);
           } catch (IOException | RuntimeException e) {
             LOG.debug("A probe of {} failed with {}.", partner.name(), e.getClass().getName());
           } finally {
@@ -67,7 +80,11 @@ public record HttpProbe(Partner partner, RequestConfig config, Scheduler clock, 
     HttpReply reply =
         partner
             .http()
-            .send(request, new PartnerHttpClient.RequestContext(), true, HttpReply.Wanted.NONE);
+            .send(
+                request,
+                new PartnerHttpClient.RequestContext(publicOnly),
+                true,
+                HttpReply.Wanted.NONE);
     Failure answer = new Failure("HEAD", "", reply.forPolicy(), null);
     return new Result(
         reply.status() < 500 || reply.status() == 501,

@@ -11,6 +11,7 @@ import dev.triage.delivery.CrashMarks;
 import dev.triage.gate.Probe;
 import dev.triage.partner.HttpReply;
 import dev.triage.partner.PartnerHttpClient;
+import dev.triage.partner.PublicOnlyResolver;
 import dev.triage.partner.ReplyBody;
 import dev.triage.partner.errors.Exceptions;
 import dev.triage.policy.Failure;
@@ -40,6 +41,7 @@ public final class HttpTransport extends CamelTransport {
   private final HttpEndpoint options;
   private final RequestConfig config;
   private final HttpAddress address;
+  private final @Nullable PublicOnlyResolver publicOnly;
   private @Nullable Request request;
   private Map<String, String> credential = Map.of();
   private @Nullable HttpReply reply;
@@ -51,6 +53,8 @@ public final class HttpTransport extends CamelTransport {
     this.options = settings.options();
     this.config = settings.config();
     this.address = address;
+    boolean limited = address.hostFromData() && !context.plan.config().allowsPrivate(destination());
+    this.publicOnly = limited ? PublicOnlyResolver.SYSTEM : null;
   }
 
   @Override
@@ -96,7 +100,7 @@ public final class HttpTransport extends CamelTransport {
 
   @Override
   public Probe probe(Scheduler clock, Executor threads) {
-    return new HttpProbe(partner, config, clock, threads);
+    return new HttpProbe(partner, config, publicOnly, clock, threads);
   }
 
   @Override
@@ -105,7 +109,7 @@ public final class HttpTransport extends CamelTransport {
   }
 
   private Outcome send(boolean repeatable) {
-    PartnerHttpClient.RequestContext context = new PartnerHttpClient.RequestContext();
+    PartnerHttpClient.RequestContext context = new PartnerHttpClient.RequestContext(publicOnly);
     HttpUriRequestBase wire;
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
       wire = Objects.requireNonNull(request).toWire(partner.credentials());

@@ -56,7 +56,7 @@ public final class HttpUri {
     } catch (ResolveEndpointFailedException e) {
       // Once Camel has decoded it, it is no URL. A mistake in the host or an option recurs below.
     }
-    return exact(endpoint, exact, options);
+    return exact(endpoint, new Target(exact, false, null), options);
   }
 
   /** One endpoint for all messages. The URL goes to the call on this exchange. */
@@ -66,7 +66,7 @@ public final class HttpUri {
       endpoint = camel.getEndpoint(withOptions(host, options(uri, exchange)));
       shared = UriText.SLOT.matcher(options).find() ? null : endpoint;
     }
-    new Target(url(uri, exchange), null).putOn(exchange, endpoint);
+    target(uri, exchange).putOn(exchange, endpoint);
     return endpoint;
   }
 
@@ -75,7 +75,7 @@ public final class HttpUri {
    * are hashes of that URI, and so it is a stored format.
    */
   public Endpoint named(UriText uri, Exchange exchange) {
-    String exact = url(uri, exchange);
+    Target exact = target(uri, exchange);
     String set = options(uri, exchange);
     String plain =
         uri.withText(text)
@@ -100,8 +100,9 @@ public final class HttpUri {
     }
   }
 
-  private String url(UriText uri, Exchange exchange) {
-    return HttpTarget.tidy(UrlTemplate.fill(uri.withText(url), UrlTemplate.Place.HOST, exchange));
+  private Target target(UriText uri, Exchange exchange) {
+    UrlBuilder filled = UrlTemplate.fill(uri.withText(url), UrlTemplate.Place.HOST, exchange);
+    return new Target(HttpTarget.tidy(filled.toString()), filled.hostFromData() != null, null);
   }
 
   private String options(UriText uri, Exchange exchange) {
@@ -110,13 +111,14 @@ public final class HttpUri {
         : CamelUri.fill(uri.withText("?" + options), exchange).substring(1);
   }
 
-  private Endpoint exact(@Nullable Endpoint camels, String exact, String set) {
+  private Endpoint exact(@Nullable Endpoint camels, Target exact, String set) {
     FeedHttpComponent component =
         camel.getComponent(Schemes.schemeOf(url), FeedHttpComponent.class);
-    Target target = new Target(exact, component.settingsOf(withOptions(host, set)));
+    Target target =
+        new Target(exact.url(), exact.hostFromData(), component.settingsOf(withOptions(host, set)));
     return camels == null
         ? new ExactUrlEndpoint(
-            camel.getEndpoint(withOptions(host + "/" + sha256Hex(exact), set)), target, true)
+            camel.getEndpoint(withOptions(host + "/" + sha256Hex(exact.url()), set)), target, true)
         : new ExactUrlEndpoint(camels, target, false);
   }
 

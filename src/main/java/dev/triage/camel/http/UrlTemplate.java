@@ -25,15 +25,15 @@ public final class UrlTemplate {
   private UrlTemplate() {}
 
   /** {@code start} is HOST for a whole URL, and else says which part of one the text is. */
-  static String fill(UriText template, Place start, Exchange exchange) {
+  static UrlBuilder fill(UriText template, Place start, Exchange exchange) {
     String text = template.text();
-    StringBuilder url = new StringBuilder();
+    UrlBuilder url = new UrlBuilder();
     int end = 0;
     for (Matcher slot = UriText.SLOT.matcher(text); slot.find(); end = slot.end()) {
       append(url, text, end, slot.start());
       Value value = template.valueAt(slot);
       String given = value.text(exchange);
-      Place place = placeAfter(url, start);
+      Place place = placeAfter(url.text, start);
       // Where the author has written none of the path or the query, a value may be all of it.
       boolean first =
           start == Place.HOST
@@ -41,31 +41,32 @@ public final class UrlTemplate {
               : slot.start() == 0;
       boolean whole = place == Place.QUERY ? start == Place.QUERY : given.startsWith("/");
       if (value.kind() == Kind.RAW || (first && whole)) {
-        url.append(given);
+        url.append(value, given);
       } else if (place == Place.HOST) {
         if (!IN_HOST.matcher(given).matches()) {
           throw value.unfit(given, "cannot be a part of a host name.");
         }
-        url.append(given);
+        url.append(value, given);
       } else {
         // Each of these would address the collection or its parent, in place of one record.
         boolean segment =
-            place == Place.PATH && (url.isEmpty() || url.charAt(url.length() - 1) == '/');
+            place == Place.PATH
+                && (url.text.isEmpty() || url.text.charAt(url.text.length() - 1) == '/');
         if (segment && (given.isEmpty() || given.equals(".") || given.equals(".."))) {
           throw value.unfit(given, "cannot be a path segment.");
         }
-        url.append(value.kind() == Kind.ENCODED ? given : HttpTarget.encode(given));
+        url.append(value, value.kind() == Kind.ENCODED ? given : HttpTarget.encode(given));
       }
     }
     append(url, text, end, text.length());
-    return url.toString();
+    return url;
   }
 
   /** The author's query goes on from one that a value has begun. */
-  private static void append(StringBuilder url, String text, int from, int to) {
+  private static void append(UrlBuilder url, String text, int from, int to) {
     String written = text.substring(from, to);
-    boolean second = text.indexOf('?') >= from && url.indexOf("?") >= 0;
-    url.append(second ? written.replaceFirst("\\?", "&") : written);
+    boolean second = text.indexOf('?') >= from && url.text.indexOf("?") >= 0;
+    url.appendWritten(second ? written.replaceFirst("\\?", "&") : written);
   }
 
   private static Place placeAfter(StringBuilder url, Place start) {

@@ -2,6 +2,7 @@ package dev.triage.camel.uri;
 
 import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
+import dev.triage.camel.http.UrlBuilder;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.apache.hc.core5.net.PercentCodec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts values into a URI that Camel will parse. Encoding is no help there, since Camel decodes a
@@ -34,8 +36,7 @@ public final class CamelUri {
   private CamelUri() {}
 
   public static String fill(UriText given, Exchange exchange) {
-    UriText uri =
-        new UriText(given.text(), given.values().stream().map(CamelUri::decoded).toList());
+    UriText uri = decoded(given);
     String[] halves = uri.text().split("\\?", 2);
     UriText path = uri.withText(halves[0]);
     refuse(NOT_IN_PATH, path, exchange);
@@ -53,6 +54,20 @@ public final class CamelUri {
       query.add(option(uri.withText(pair), exchange));
     }
     return query.toString();
+  }
+
+  /** The host of an HTTP URI as {@link #fill} makes it, if untrusted data chooses that. */
+  static @Nullable String hostFromData(UriText given, Exchange exchange) {
+    UriText uri = decoded(given);
+    UrlBuilder url = new UrlBuilder();
+    String text = uri.text().replaceFirst("(?i)^(https?:(//)?)+", "//");
+    int end = 0;
+    for (Matcher slot = UriText.SLOT.matcher(text); slot.find(); end = slot.end()) {
+      url.appendWritten(text.substring(end, slot.start()));
+      url.append(uri.valueAt(slot), uri.valueAt(slot).text(exchange));
+    }
+    url.appendWritten(text.substring(end));
+    return url.hostFromData();
   }
 
   private static String option(UriText pair, Exchange exchange) {
@@ -80,6 +95,10 @@ public final class CamelUri {
   }
 
   /** Camel would undo the author's urlEncode before it reads the URI. */
+  private static UriText decoded(UriText uri) {
+    return new UriText(uri.text(), uri.values().stream().map(CamelUri::decoded).toList());
+  }
+
   private static Value decoded(Value value) {
     return value.kind() == Kind.ENCODED
         ? new Value(value.source(), decoded(String.valueOf(value.content())), Kind.DATA)

@@ -8,7 +8,9 @@ import dev.triage.camel.http.HttpUri;
 import dev.triage.camel.http.UrlTemplate;
 import dev.triage.camel.uri.UriText.Kind;
 import dev.triage.camel.uri.UriText.Value;
+import dev.triage.config.Config;
 import dev.triage.model.UnprocessableMessageException;
+import dev.triage.partner.PublicOnlyResolver;
 import dev.triage.policy.Reason;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -177,8 +179,10 @@ final class DynamicEndpoint extends ExpressionAdapter {
     Matcher inScheme = UriText.SLOT.matcher(Schemes.schemeOf(uri.text()));
     if (inScheme.find()) {
       throw unfitAsScheme(uri.valueAt(inScheme), uri.valueAt(inScheme).text(exchange));
-    } else if (options.use() == Use.POLL || !HttpTarget.isHttp(uri.text())) {
+    } else if (!HttpTarget.isHttp(uri.text())) {
       return CamelUri.fill(uri, exchange);
+    } else if (options.use() == Use.POLL) {
+      return polledUrl(uri, exchange);
     }
     if (options.use() == Use.SEND) {
       return new HttpUri(camel, uri.text()).shared(uri, exchange);
@@ -186,6 +190,17 @@ final class DynamicEndpoint extends ExpressionAdapter {
     // Camel resolves placeholders in a list's endpoints, where a bean may have left them.
     String text = EndpointHelper.resolveEndpointUriPropertyPlaceholders(camel, uri.text());
     return new HttpUri(camel, Objects.requireNonNull(text)).named(uri, exchange);
+  }
+
+  /** Camel makes a poll's connection itself, so the host can only be checked beforehand. */
+  private static String polledUrl(UriText uri, Exchange exchange) {
+    String url = CamelUri.fill(uri, exchange);
+    String host = CamelUri.hostFromData(uri, exchange);
+    Config config = Objects.requireNonNull(StepPath.of(exchange)).message().plan.config();
+    if (host != null && !config.allowsPrivate(url)) {
+      PublicOnlyResolver.SYSTEM.check(host);
+    }
+    return url;
   }
 
   private void unlessInvalid(Runnable adding) {

@@ -60,7 +60,7 @@ public final class WrittenUris {
   }
 
   /** What the author wrote for a text that a value has, or is a list of. Null if it is data. */
-  @Nullable UriText authorsText(Value value, String text) {
+  public @Nullable UriText authorsText(Value value, String text) {
     UriText known = find(text);
     if (known != null) {
       return known;

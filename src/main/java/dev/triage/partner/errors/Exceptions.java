@@ -53,6 +53,7 @@ public final class Exceptions {
               "java.security.cert.CertPathBuilderException",
               "javax.net.ssl.SSLPeerUnverifiedException"),
           Exceptions::certificateAlert,
+          link -> link instanceof PrivateAddressException ? Kind.PRIVATE_ADDRESS : null,
           link -> link instanceof TokenException token ? token.kind : null,
           link -> link instanceof MissingSecretException ? Kind.NO_SECRET : null,
           named(

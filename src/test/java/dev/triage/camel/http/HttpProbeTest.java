@@ -7,6 +7,7 @@ import dev.triage.config.Config;
 import dev.triage.config.Secrets;
 import dev.triage.gate.Probe;
 import dev.triage.partner.Partners;
+import dev.triage.partner.PublicOnlyResolver;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.util.Clock;
@@ -49,6 +50,10 @@ class HttpProbeTest implements Scheduler {
   }
 
   private Probe.Result probe(String keys) throws Exception {
+    return probe(keys, null);
+  }
+
+  private Probe.Result probe(String keys, PublicOnlyResolver publicOnly) throws Exception {
     Files.writeString(
         folder.resolve("triage.yaml"),
         "partners: {shop: {url: 'URL/my api/', timeout: 1h, %s}}"
@@ -58,7 +63,11 @@ class HttpProbeTest implements Scheduler {
         new Partners(Config.load(folder, Map.of()), new Secrets(), Clock.system())) {
       CompletableFuture<Probe.Result> result = new CompletableFuture<>();
       new HttpProbe(
-              partners.named("shop"), RequestConfig.DEFAULT, this, task -> new Thread(task).start())
+              partners.named("shop"),
+              RequestConfig.DEFAULT,
+              publicOnly,
+              this,
+              task -> new Thread(task).start())
           .send(result::complete);
       return result.get(60, SECONDS);
     }
@@ -106,5 +115,11 @@ class HttpProbeTest implements Scheduler {
     String auth = "auth: {oauth2: {token-url: 'URL/token', client-id: i, client-secret: s3cr3t}}";
     assertThat(probe(auth).passed()).isTrue();
     assertThat(server.calls()).extracting(Call::path).containsOnly("/token");
+  }
+
+  @Test
+  void aPrivateHostThatAMessageChoseIsNotProbedAndItsMessagesDoNotWait() throws Exception {
+    assertThat(probe("", PublicOnlyResolver.SYSTEM).passed()).isTrue();
+    assertThat(server.calls()).isEmpty();
   }
 }

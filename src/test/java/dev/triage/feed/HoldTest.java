@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.FileSystemUtils;
 
@@ -134,6 +135,7 @@ class HoldTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aSkippedHoldStaysEndedUnderANewLedgerAndItsLetterOverwritesNothing() throws Exception {
     start(TO_PARTNER, IDEMPOTENT, HOLD);
     send("A", "bad", "A2");
@@ -152,6 +154,7 @@ class HoldTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aSkippedMessageHoldsNothingAndALetterThatAnotherToolTookHoldsUntilItIsSkipped()
       throws Exception {
     start(TO_PARTNER, IDEMPOTENT, HOLD);
@@ -169,6 +172,7 @@ class HoldTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void onlyALetterWrittenAsHoldingHoldsAndAnEditToContinueEndsItsHoldForGood() {
     start(TO_PARTNER, IDEMPOTENT, "order: key");
     send("A", "bad old");
@@ -188,6 +192,7 @@ class HoldTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aHolderThatIsReplayedUnderAnEditedKeyExpressionStillGoesFirst() throws Exception {
     start(TO_PARTNER, IDEMPOTENT, HOLD);
     send("A", "bad", "A2");

@@ -163,7 +163,10 @@ public final class ActiveMqQueueClient implements QueueClient, AutoCloseable {
 
   @Override
   public boolean isForbidden(BrokerException failure) {
-    return ExceptionUtils.indexOfType(failure, JMSSecurityException.class) >= 0;
+    // The refusal of a plain OpenWire command is not wrapped in a JMSException.
+    return ExceptionUtils.getThrowableList(failure).stream()
+        .anyMatch(
+            cause -> cause instanceof JMSSecurityException || cause instanceof SecurityException);
   }
 
   @Override

@@ -308,6 +308,9 @@ public final class Call {
       if (!ledger.isStalling()) {
         decision = recorder.claim(context, id, partner.name(), mine, effect.repeat());
       }
+      if (decision instanceof CallRules.Send && isRecorded() && run.mustStop()) {
+        decision = null; // A clean stop may have listed the ledger's calls before this claim.
+      }
     } catch (LedgerException e) {
       ledger.failed(String.valueOf(e.getMessage()), true);
     } finally {

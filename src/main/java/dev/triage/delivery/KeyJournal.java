@@ -4,6 +4,7 @@ import dev.triage.config.PartnerConfig;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.ledger.KeyUseStore.Uses;
 import dev.triage.ledger.LedgerException;
+import dev.triage.messaging.OwnerMark;
 import dev.triage.model.KeyUses;
 import dev.triage.model.KeyUses.Window;
 import dev.triage.model.RouteShape;
@@ -13,7 +14,6 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
@@ -71,19 +71,29 @@ public final class KeyJournal {
     this.ledgerOutage = ledgerOutage;
   }
 
-  Set<String> messagesWithUses() {
-    return store.unsettledMessages();
-  }
-
   /** For a message that may have been tried before this receipt. */
   void load(PendingMessage message) {
     long arrived = message.origin.message().receivedAt();
-    List<Window> cutShort = new ArrayList<>();
-    if (message.origin.message().redelivered()) {
-      cutShort.addAll(store.windowsAfter(arrived - SLACK_MILLIS));
-      openWindows().forEach(open -> cutShort.removeIf(window -> window.id().equals(open.id)));
-    }
+    List<Window> cutShort =
+        message.origin.message().redelivered() ? cutShortAfter(arrived - SLACK_MILLIS) : List.of();
     message.calls.keyUses().recall(store.of(message.origin.id()), cutShort, arrived);
+  }
+
+  private List<Window> cutShortAfter(long time) {
+    List<Window> found = new ArrayList<>(store.windowsAfter(time));
+    openWindows().forEach(open -> found.removeIf(window -> window.id().equals(open.id)));
+    return found;
+  }
+
+  /** After {@link #saveAll}: a message that came by this time may have a use without a row. */
+  long unsavedUsesUntil() {
+    if (!unsaved.isEmpty()) {
+      return Long.MAX_VALUE;
+    }
+    return cutShortAfter(0).stream()
+        .mapToLong(window -> window.until() + SLACK_MILLIS)
+        .max()
+        .orElse(OwnerMark.NEVER);
   }
 
   /** Before a call. What it returns is to be run if the partner did not act. */

@@ -10,10 +10,9 @@ import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
-import java.util.HashSet;
+import dev.triage.util.IdFilter;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,12 +39,14 @@ record MessageLoader(
    * Before the feed subscribes. Returns the JMSMessageIDs that have a history, because a broker
    * that restarts forgets which messages it has delivered before.
    */
-  Set<String> prepare(FeedPlan plan) {
+  IdFilter prepare(FeedPlan plan) {
     deadLetters.watch(plan.queue(), plan.deadLetterQueue(), plan.keyScheme());
-    Set<String> tried = new HashSet<>(ledger.attempts().messagesOn(plan.queue()));
-    tried.addAll(deadLetters.recent(plan.queue()));
-    tried.addAll(keyJournal.messagesWithUses());
-    return tried;
+    return IdFilter.of(
+        tried -> {
+          ledger.attempts().forEachMessageOn(plan.queue(), tried);
+          deadLetters.recent(plan.queue()).forEach(tried);
+          ledger.keyUses(plan.queue()).forEachUnsettledMessage(tried);
+        });
   }
 
   MessageKeys keysOf(PendingMessage message, RouteRunner runner) {

@@ -8,11 +8,11 @@ import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.Subscription;
 import dev.triage.model.MessageKeys;
 import dev.triage.util.Clock;
+import dev.triage.util.IdFilter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,7 +58,7 @@ public final class Receiver {
 
   // For the thread that takes the steps.
   private FeedPlan subscribedFor;
-  private Set<String> triedBefore = Set.of();
+  private IdFilter triedBefore = IdFilter.EMPTY;
   private @Nullable Throwable failure;
 
   /** When to connect again, or to stop draining. */
@@ -189,11 +189,11 @@ public final class Receiver {
   private void add(Subscription from, InboundMessage received) throws BrokerException {
     Origin origin = Origin.of(received, subscribedFor.queue());
     PendingMessage.Past past = PendingMessage.Past.NONE;
-    if (ownership.mayHaveUnknownPast(received)) {
+    if (ownership.mayHaveUnknownPast(origin.id(), received.redelivered(), received.receivedAt())) {
       past = PendingMessage.Past.UNKNOWN;
     } else if (received.redelivered()
         || origin.isReplay()
-        || (!triedBefore.isEmpty() && triedBefore.remove(origin.messageId()))) {
+        || triedBefore.mayContain(origin.messageId())) {
       past = PendingMessage.Past.IN_LEDGER;
     }
     PendingMessage message = new PendingMessage(from, origin, past);
@@ -260,7 +260,11 @@ public final class Receiver {
     }
     writeDeferred();
     keyJournal.saveAll();
-    ownership.endServing();
+    if (closing && left == 0) {
+      ownership.stopCleanly(keyJournal::unsavedUsesUntil);
+    } else {
+      ownership.endServing();
+    }
     return disconnect();
   }
 

@@ -2,7 +2,7 @@ package dev.triage.ledger;
 
 import java.util.Collection;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
 
 /** The failed attempts of messages that are still on their queues. */
 public interface AttemptStore {
@@ -11,7 +11,8 @@ public interface AttemptStore {
   /** A message's progress, by step. */
   Map<String, String> of(String queue, String messageId);
 
-  Set<String> messagesOn(String queue);
+  /** Streams the JMSMessageIDs that have attempts. */
+  void forEachMessageOn(String queue, Consumer<String> action);
 
   void forget(String queue, Collection<String> messageIds);
 

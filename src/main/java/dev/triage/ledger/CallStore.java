@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The record of calls that must not be made twice. Whoever holds a key's row may make its call. */
 public interface CallStore {
@@ -49,4 +50,16 @@ public interface CallStore {
 
   /** Drops the rows whose time is up, except those that a dead letter or a copy needs. */
   void prune(long now);
+
+  /**
+   * The ids of a queue's messages that are not known to be settled and have begun a call: they have
+   * a record, rely on one, have used a key, or are {@link #inherit inherited}. A record does not
+   * name its queue, so messages of other queues are among them.
+   */
+  List<String> messagesWithCalls(String queue, int limit);
+
+  /** Notes messages that began calls under an earlier ledger, for {@link #KEPT_UNSETTLED}. */
+  void inherit(String queue, List<String> letterIds);
+
+  void forEachInherited(String queue, Consumer<String> action);
 }

@@ -15,6 +15,9 @@ public interface DeliveryLedger {
 
   OwnerBeats ownerBeats();
 
+  /** Each call gives a store with a row of its own. */
+  ConsumerStore consumers(String queue);
+
   Audit audit();
 
   /** Has a dead-letter queue compared with its index again, if this ledger knows the queue. */

@@ -4,7 +4,7 @@ import dev.triage.model.KeyUses.Use;
 import dev.triage.model.KeyUses.Window;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * When, and at which step, one queue's idempotency keys went to idempotent partners. {@link
@@ -18,8 +18,8 @@ public interface KeyUseStore {
 
   List<Use> of(String letterId);
 
-  /** The JMSMessageIDs of the messages that have uses and are not known to be settled. */
-  Set<String> unsettledMessages();
+  /** Streams the JMSMessageIDs of the messages that have uses and are not known to be settled. */
+  void forEachUnsettledMessage(Consumer<String> action);
 
   void save(Window window);
 

@@ -15,8 +15,9 @@ public interface Broker {
   Subscription join(String queue) throws BrokerException;
 
   /**
-   * Changes only the progress of a mark that was read before. Returns false, and changes nothing,
-   * if a new mark has been written since, or {@code stillServing} says no at the last moment.
+   * Changes only the progress and the record of a clean stop, in a mark that was read before.
+   * Returns false, and changes nothing, if a new mark has been written since, or {@code
+   * stillServing} says no at the last moment.
    */
   boolean advanceMark(String queue, OwnerMark mark, String progress, BooleanSupplier stillServing)
       throws BrokerException;

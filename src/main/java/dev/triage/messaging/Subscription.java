@@ -23,7 +23,12 @@ public interface Subscription extends AutoCloseable {
   @Nullable OwnerMark readMark() throws BrokerException;
 
   /** Replaces the mark with one that dates from now. Only with the lease, before subscribing. */
-  void writeMark(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+  void writeMark(
+      String ledger,
+      boolean sharedLedger,
+      boolean tookOver,
+      String progress,
+      @Nullable Long inheritedUntil)
       throws BrokerException;
 
   /** With {@code ordered}, redelivered messages must come in the order in which they were sent. */

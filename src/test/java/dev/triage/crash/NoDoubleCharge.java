@@ -15,10 +15,10 @@ final class NoDoubleCharge implements Checker {
   public void check(History history, Consumer<String> breach) {
     Set<Long> keys = new HashSet<>();
     for (List<Called> calls : history.callsByStep()) {
-      boolean acted = false;
+      Called acted = null;
       Called last = null;
       for (Called call : calls) {
-        if (acted && call.step() == Step.CHARGE && !lostEveryTrace(history, last, call)) {
+        if (acted != null && call.step() == Step.CHARGE && !lostEveryTrace(history, acted, call)) {
           breach.accept("charged again: " + calls);
         }
         // The message and the replay of its dead letter then run side by side, each with its key.
@@ -31,13 +31,13 @@ final class NoDoubleCharge implements Checker {
                                 && it.at() < call.at()
                                 && history.any(Fault.REPLAY::equals, it.at(), call.at()));
         if (!twice && (last == null || call.idempotencyKey() != last.idempotencyKey())) {
-          if (last != null && (acted || !replayedRejection(history, last, call))) {
+          if (last != null && (acted != null || !replayedRejection(history, last, call))) {
             breach.accept("key changed: " + calls);
           } else if (!keys.add(call.idempotencyKey())) {
             breach.accept("key of another call: " + call);
           }
         }
-        acted |= call.outcome().actedOn();
+        acted = call.outcome().actedOn() ? call : acted;
         last = call;
       }
     }

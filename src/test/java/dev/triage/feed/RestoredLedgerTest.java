@@ -146,12 +146,12 @@ class RestoredLedgerTest extends OnRig {
 
     // A start writes once, to name a commit of the new process.
     rig.stop();
-    String stopped = mark().getJMSMessageID();
+    String stopped = mark().getStringProperty("progress");
     rig.start();
-    until("the first write", () -> !mark().getJMSMessageID().equals(stopped));
-    String idle = mark().getJMSMessageID();
+    until("the first write", () -> !mark().getStringProperty("progress").equals(stopped));
+    String idle = mark().getStringProperty("progress");
     rig.stop();
-    assertThat(mark().getJMSMessageID()).isEqualTo(idle);
+    assertThat(mark().getStringProperty("progress")).isEqualTo(idle);
   }
 
   private Message mark() throws JMSException {

@@ -45,7 +45,14 @@ final class BrokerClient implements Broker, QueueSender {
       return false;
     }
     queue.mark =
-        new OwnerMark(mark.ledger(), mark.sharedLedger(), mark.tookOver(), mark.since(), progress);
+        new OwnerMark(
+            mark.ledger(),
+            mark.sharedLedger(),
+            mark.tookOver(),
+            mark.since(),
+            progress,
+            mark.inheritedUntil(),
+            mark.stop());
     return true;
   }
 

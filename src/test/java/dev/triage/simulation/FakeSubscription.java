@@ -84,10 +84,13 @@ final class FakeSubscription implements Subscription {
   }
 
   @Override
-  public void writeMark(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+  public void writeMark(
+      String ledger, boolean sharedLedger, boolean tookOver, String progress, Long inheritedUntil)
       throws BrokerException {
     requireConnection();
-    queue.mark = new OwnerMark(ledger, sharedLedger, tookOver, world.loop.millis(), progress);
+    queue.mark =
+        new OwnerMark(
+            ledger, sharedLedger, tookOver, world.loop.millis(), progress, inheritedUntil, null);
   }
 
   @Override

@@ -7,9 +7,13 @@ import dev.triage.simulation.Tables.DeadLetterRow;
 import dev.triage.simulation.Tables.ReferenceKey;
 import dev.triage.simulation.Tables.Timed;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The calls of a {@link MemoryLedger}. It commits as often as the SQL store does. */
@@ -153,10 +157,57 @@ final class MemoryCallStore implements CallStore {
   }
 
   @Override
+  public List<String> messagesWithCalls(String queue, int limit) {
+    return ledger.connection.read(
+        "the messages with calls",
+        false,
+        () -> {
+          Set<String> ids = new TreeSet<>(inheritedBy(queue).keySet());
+          tables.calls.values().stream()
+              .filter(this::isUnsettled)
+              .forEach(it -> ids.add(it.row().letterId()));
+          tables.references.entrySet().stream()
+              .filter(it -> isUnsettled(it.getValue()))
+              .forEach(it -> ids.add(it.getKey().letterId()));
+          tables.keyUses.entrySet().stream()
+              .filter(
+                  it -> isUnsettled(it.getValue()) && it.getValue().row().use().usedAt() != null)
+              .filter(it -> it.getValue().row().queue().equals(queue))
+              .forEach(it -> ids.add(it.getKey().letterId()));
+          return ids.stream().limit(limit).toList();
+        });
+  }
+
+  private Map<String, Long> inheritedBy(String queue) {
+    return tables.inherited.computeIfAbsent(queue, name -> new LinkedHashMap<>());
+  }
+
+  private boolean isUnsettled(Timed<?> row) {
+    return row.time() > settledUntil();
+  }
+
+  @Override
+  public void inherit(String queue, List<String> letterIds) {
+    ledger.write(
+        "inherit " + letterIds,
+        true,
+        () -> letterIds.forEach(id -> inheritedBy(queue).put(id, unsettledUntil())));
+  }
+
+  @Override
+  public void forEachInherited(String queue, Consumer<String> action) {
+    ledger
+        .connection
+        .read("inherited calls", true, () -> List.copyOf(inheritedBy(queue).keySet()))
+        .forEach(action);
+  }
+
+  @Override
   public void prune(long now) {
     ledger.housekeep(
         "prune calls",
         () -> {
+          tables.inherited.values().forEach(ids -> ids.values().removeIf(until -> until < now));
           tables
               .keyUses
               .entrySet()

@@ -3,6 +3,7 @@ package dev.triage.simulation;
 import dev.triage.ledger.AttemptStore;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
+import dev.triage.ledger.ConsumerStore;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.ledger.LedgerSession;
@@ -21,7 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -98,6 +99,11 @@ final class MemoryLedger implements DeliveryLedger {
   }
 
   @Override
+  public ConsumerStore consumers(String queue) {
+    return new ConsumerRows(queue);
+  }
+
+  @Override
   public Audit audit() {
     return new Audit() {
       @Override
@@ -171,15 +177,17 @@ final class MemoryLedger implements DeliveryLedger {
     }
 
     @Override
-    public Set<String> messagesOn(String queue) {
-      return connection.read(
-          "the messages with attempts",
-          false,
-          () ->
-              tables.attempts.keySet().stream()
-                  .filter(key -> key.queue().equals(queue))
-                  .map(AttemptKey::messageId)
-                  .collect(Collectors.toSet()));
+    public void forEachMessageOn(String queue, Consumer<String> action) {
+      connection
+          .read(
+              "the messages with attempts",
+              false,
+              () ->
+                  tables.attempts.keySet().stream()
+                      .filter(key -> key.queue().equals(queue))
+                      .map(AttemptKey::messageId)
+                      .collect(Collectors.toSet()))
+          .forEach(action);
     }
 
     @Override
@@ -242,16 +250,18 @@ final class MemoryLedger implements DeliveryLedger {
     }
 
     @Override
-    public Set<String> unsettledMessages() {
+    public void forEachUnsettledMessage(Consumer<String> action) {
       long soon = clock.millis() + CallStore.KEPT_ONCE_SETTLED.toMillis();
-      return connection.read(
-          "the messages with key uses",
-          false,
-          () ->
-              tables.keyUses.values().stream()
-                  .filter(use -> use.time() > soon && use.row().queue().equals(queue))
-                  .map(use -> use.row().messageId())
-                  .collect(Collectors.toSet()));
+      connection
+          .read(
+              "the messages with key uses",
+              false,
+              () ->
+                  tables.keyUses.values().stream()
+                      .filter(use -> use.time() > soon && use.row().queue().equals(queue))
+                      .map(use -> use.row().messageId())
+                      .collect(Collectors.toSet()))
+          .forEach(action);
     }
 
     @Override
@@ -330,6 +340,46 @@ final class MemoryLedger implements DeliveryLedger {
       housekeep(
           "prune pauses",
           () -> tables.pauses.removeIf(p -> p.endedAt() != null && p.endedAt() < endedBefore));
+    }
+  }
+
+  private final class ConsumerRows implements ConsumerStore {
+    private final String queue;
+
+    ConsumerRows(String queue) {
+      this.queue = queue;
+    }
+
+    @Override
+    public void enter(Role role) {
+      var row = new Timed<>(new Tables.ConsumerRow(queue, role), clock.millis());
+      housekeep("enter " + queue + " as " + role, () -> tables.consumers.put(this, row));
+    }
+
+    @Override
+    public void renew() {
+      housekeep(
+          "stay at " + queue,
+          () ->
+              tables.consumers.computeIfPresent(
+                  this, (key, was) -> new Timed<>(was.row(), clock.millis())));
+    }
+
+    @Override
+    public void leave() {
+      housekeep("leave " + queue, () -> tables.consumers.remove(this));
+    }
+
+    @Override
+    public boolean hasOther(Role role) {
+      var wanted = new Tables.ConsumerRow(queue, role);
+      return connection.read(
+          "the consumers of " + queue,
+          false,
+          () ->
+              tables.consumers.entrySet().stream()
+                  .filter(it -> !it.getKey().equals(this) && it.getValue().row().equals(wanted))
+                  .anyMatch(it -> it.getValue().time() >= clock.millis() - LASTS.toMillis()));
     }
   }
 }

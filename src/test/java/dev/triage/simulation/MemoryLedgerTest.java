@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -122,7 +123,8 @@ class MemoryLedgerTest {
             .map(found -> calls.replyOf(found).length()));
     seen.add(new HashSet<>(calls.of(id)));
     seen.add(calls.countFinished(id));
-    seen.add(ledger.keyUses(queue).unsettledMessages());
+    seen.add(all(ledger.keyUses(queue)::forEachUnsettledMessage));
+    seen.add(Set.copyOf(ledger.calls().messagesWithCalls(queue, 1000)));
   }
 
   private void deadLetters(
@@ -201,7 +203,7 @@ class MemoryLedgerTest {
       default -> uses.removeWindow(key);
     }
     seen.add(new HashSet<>(uses.of(id)));
-    seen.add(uses.unsettledMessages());
+    seen.add(all(uses::forEachUnsettledMessage));
     seen.add(
         new HashSet<>(uses.windowsAfter(now - Duration.ofDays(random.nextInt(200)).toMillis())));
   }
@@ -229,7 +231,7 @@ class MemoryLedgerTest {
       default -> ledger.audit().add(new Audit.Actor(id, key), "pause", queue);
     }
     seen.add(ledger.attempts().of(queue, id));
-    seen.add(ledger.attempts().messagesOn(queue));
+    seen.add(all(action -> ledger.attempts().forEachMessageOn(queue, action)));
     seen.add(ledger.pauses().all());
     seen.add(ledger.ownerBeats().of(queue));
     seen.add(ledger.audit().latest(3));
@@ -237,5 +239,11 @@ class MemoryLedgerTest {
 
   private static String pick(RandomGenerator random, List<String> values) {
     return values.get(random.nextInt(values.size()));
+  }
+
+  private static Set<String> all(Consumer<Consumer<String>> source) {
+    Set<String> ids = new HashSet<>();
+    source.accept(ids::add);
+    return ids;
   }
 }

@@ -93,8 +93,8 @@ final class Simulation {
   private static void checkUnknownOutcomes(History history, List<String> breaches) {
     Set<Fault> losses =
         history.terms().instances() == 1
-            ? Set.of(Fault.KILL, Fault.LEDGER_DELETED)
-            : Set.of(Fault.KILL, Fault.BROKER_CUT, Fault.BROKER_KILL, Fault.LEDGER_DELETED);
+            ? Set.of(Fault.KILL)
+            : Set.of(Fault.KILL, Fault.BROKER_CUT, Fault.BROKER_KILL);
     for (History.Letter deadLetter : history.letters()) {
       int id = deadLetter.id();
       int sentAt = history.sent().get(id).at();
@@ -102,10 +102,35 @@ final class Simulation {
           && history.calls().stream()
               .noneMatch(call -> call.id() == id && call.outcome() == Outcome.UNANSWERED)
           && history.incidents().stream()
-              .noneMatch(it -> losses.contains(it.fault()) && it.until() >= sentAt)) {
+              .noneMatch(it -> losses.contains(it.fault()) && it.until() >= sentAt)
+          && history.incidents().stream()
+              .noneMatch(
+                  it -> it.fault() == Fault.LEDGER_DELETED && leavesInDoubt(history, it, id))) {
         breaches.add("The outcome was known: " + deadLetter);
       }
     }
+  }
+
+  /**
+   * After a clean stop, a deleted ledger costs only the messages that had been charged. A stop may
+   * go unrecorded, or say less, if the feed lost its queue or its ledger before, or was subscribing
+   * again after an edit.
+   */
+  private static boolean leavesInDoubt(History history, History.Incident deletion, int id) {
+    Set<Fault> troubles =
+        Set.of(
+            Fault.KILL,
+            Fault.BROKER_CUT,
+            Fault.BROKER_KILL,
+            Fault.LEDGER_AWAY,
+            Fault.LEDGER_FULL,
+            Fault.EDIT);
+    return history.calls().stream()
+            .anyMatch(
+                call ->
+                    call.id() == id && call.outcome().actedOn() && call.at() <= deletion.until())
+        || history.incidents().stream()
+            .anyMatch(it -> troubles.contains(it.fault()) && it.from() <= deletion.until());
   }
 
   private void play() {

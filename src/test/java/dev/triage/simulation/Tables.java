@@ -1,6 +1,7 @@
 package dev.triage.simulation;
 
 import dev.triage.ledger.Audit;
+import dev.triage.ledger.ConsumerStore;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.PauseStore;
 import dev.triage.model.CallRecord;
@@ -22,6 +23,8 @@ final class Tables {
   record UseKey(String letterId, String step, String signature) {}
 
   record UseRow(String queue, String messageId, KeyUses.Use use) {}
+
+  record ConsumerRow(String queue, ConsumerStore.Role role) {}
 
   record WindowRow(String queue, KeyUses.Window window) {}
 
@@ -50,6 +53,8 @@ final class Tables {
   final Map<String, WindowRow> windows = new LinkedHashMap<>();
   final List<PauseStore.Pause> pauses = new ArrayList<>();
   final Map<String, Long> beats = new LinkedHashMap<>();
+  final Map<String, Map<String, Long>> inherited = new LinkedHashMap<>();
+  final Map<ConsumerStore, Timed<ConsumerRow>> consumers = new LinkedHashMap<>();
   final List<Audit.Entry> audit = new ArrayList<>();
   final Map<String, DeadLetterRow> deadLetters = new LinkedHashMap<>();
   final Map<String, String> keySchemes = new LinkedHashMap<>();

@@ -55,6 +55,7 @@ public final class MarkWriter {
     private final Subscription subscription;
     private @Nullable String written;
     private boolean failing;
+    private boolean finished;
     private volatile boolean replaced;
 
     private Entry(String queue, OwnerMark mark, Subscription subscription) {
@@ -75,12 +76,15 @@ public final class MarkWriter {
       if (!ledgerFailing) {
         catchUp();
       }
-      write();
+      synchronized (this) {
+        write();
+        finished = true; // A late write from another thread would remove a clean stop's record.
+      }
     }
 
     private synchronized void write() {
       String progress = ledger.progress();
-      if (progress.equals(written) || replaced || !subscription.isAlive()) {
+      if (finished || progress.equals(written) || replaced || !subscription.isAlive()) {
         return;
       }
       try {

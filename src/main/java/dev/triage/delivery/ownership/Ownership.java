@@ -5,13 +5,15 @@ import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerSession;
 import dev.triage.messaging.Broker;
 import dev.triage.messaging.BrokerException;
-import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.OwnerMark.CleanStop;
 import dev.triage.messaging.Subscription;
 import dev.triage.messaging.Subscription.MarkForbiddenException;
 import dev.triage.util.Clock;
+import dev.triage.util.IdFilter;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +38,7 @@ public final class Ownership {
   private final DeadLetterWriter deadLetters;
   private final MarkWriter marks;
   private final Clock clock;
+  private final CleanStops stops;
   private long lastBeat = -1;
   private volatile @Nullable Long beatSeenAt;
 
@@ -45,6 +48,7 @@ public final class Ownership {
   private @Nullable OwnerMark mark;
   private @Nullable Long replaceMarkAt;
   private MarkWriter.@Nullable Entry marking;
+  private IdFilter inherited = IdFilter.EMPTY;
 
   public Ownership(
       String queue,
@@ -59,6 +63,7 @@ public final class Ownership {
     this.deadLetters = deadLetters;
     this.marks = marks;
     this.clock = clock;
+    this.stops = new CleanStops(queue, broker, ledger);
   }
 
   /** False if this instance is to stand by. However it ends, {@link #release} must follow. */
@@ -71,6 +76,9 @@ public final class Ownership {
       return false;
     }
     session = ledger.openSession();
+    if (!subscription.isLeased() && !stops.join()) {
+      return false;
+    }
     try {
       mark = subscription.readMark();
     } catch (MarkForbiddenException e) {
@@ -79,13 +87,13 @@ public final class Ownership {
     }
     boolean sameLedger = mark != null && mark.ledger().equals(session.ledgerId());
     if (mark != null && sameLedger && !isBehind(mark)) {
-      return true;
+      return mark.stop() == null || subscription.isLeased(); // Only it may remove the record.
     }
     if (!subscription.isLeased()) {
       return false; // Only the holder of the lease may replace the mark.
     }
     if (mark != null) {
-      takeOver(sameLedger, deadLetterQueue);
+      takeOver(sameLedger, mark.stop(), deadLetterQueue);
     }
     replaceMarkAt = clock.nanos() + (mark != null && mark.sharedLedger() ? JOINERS_GONE : 0);
     return true;
@@ -95,35 +103,61 @@ public final class Ownership {
     return found.progress() != null && !ledger.hasReached(found.progress());
   }
 
-  private void takeOver(boolean sameLedger, String deadLetterQueue) {
+  private void takeOver(boolean sameLedger, @Nullable CleanStop stop, String deadLetterQueue) {
     LOG.warn(
-        "The queue {} was last served with {}. Attempts may start again, and a redelivered message"
-            + " becomes outcome-unknown at a non-idempotent call that this ledger does not have.",
+        "The queue {} was last served with {}. Attempts may start again, and {} becomes"
+            + " outcome-unknown at a non-idempotent call that this ledger does not have.",
         queue,
         sameLedger
             ? "a later state of this ledger, which has since been restored or has lost writes"
-            : "another ledger");
+            : "another ledger",
+        stop == null
+            ? "a redelivered message"
+            : "a message that had begun a call before its clean stop");
+    if (stop != null) {
+      ledger.calls().inherit(queue, stop.begun());
+    }
     deadLetters.ownedElsewhere(queue);
     ledger.doubtIndexOf(deadLetterQueue);
   }
 
-  /** What was acquired, ready to be subscribed. Null while others may still be consuming. */
+  /**
+   * What was acquired, ready to be subscribed. Null while others may still be consuming. By then
+   * the record of a clean stop is gone from the broker, since the first call would make it false.
+   */
   public @Nullable Subscription confirm() throws BrokerException {
     Subscription acquired = Objects.requireNonNull(subscription);
-    if (replaceMarkAt == null) {
-      return acquired;
-    }
-    if (replaceMarkAt - clock.nanos() > 0) {
+    if (replaceMarkAt != null && replaceMarkAt - clock.nanos() > 0) {
       return null;
     }
-    String ledgerId = Objects.requireNonNull(session).ledgerId();
-    try {
-      acquired.writeMark(ledgerId, ledger.isShared(), mark != null, ledger.progress());
-      mark = acquired.readMark();
-    } catch (MarkForbiddenException e) {
-      goWithoutMark(e);
+    CleanStop stop = mark == null ? null : mark.stop();
+    if (replaceMarkAt != null) {
+      replaceMark(acquired, stop);
+    } else if (mark != null && stop != null) {
+      mark = mark.withStop(null);
+      if (!broker.advanceMark(queue, mark, ledger.progress(), acquired::isAlive)) {
+        throw new BrokerException("the lease was lost");
+      }
+    }
+    if (mark != null && mark.inheritedUntil() != null) {
+      inherited = IdFilter.of(ids -> ledger.calls().forEachInherited(queue, ids));
     }
     return acquired;
+  }
+
+  private void replaceMark(Subscription acquired, @Nullable CleanStop stop) throws BrokerException {
+    String ledgerId = Objects.requireNonNull(session).ledgerId();
+    Long inheritedUntil = stop == null ? null : stop.unknownUntil();
+    try {
+      acquired.writeMark(
+          ledgerId, ledger.isShared(), mark != null, ledger.progress(), inheritedUntil);
+      mark = acquired.readMark();
+    } catch (MarkForbiddenException e) {
+      if (stop != null) {
+        throw e; // The record would stay, and be believed after calls that it does not list.
+      }
+      goWithoutMark(e);
+    }
   }
 
   private void goWithoutMark(MarkForbiddenException e) {
@@ -158,6 +192,20 @@ public final class Ownership {
     }
   }
 
+  /**
+   * In place of {@link #endServing}, when the feed closes and none of its runs is left.
+   *
+   * @param unsavedUsesUntil a message that came by this time may have used an idempotency key
+   *     without a row in the ledger
+   */
+  public void stopCleanly(LongSupplier unsavedUsesUntil) {
+    endServing();
+    Subscription own = Objects.requireNonNull(subscription);
+    if (mark != null && own.isAlive() && Objects.requireNonNull(session).isCurrent()) {
+      stops.record(own, mark, unsavedUsesUntil);
+    }
+  }
+
   /** Closes the subscription. The feed has none of its messages any more. */
   public void release() {
     if (subscription != null) {
@@ -167,20 +215,30 @@ public final class Ownership {
     endServing();
     mark = null;
     replaceMarkAt = null;
+    inherited = IdFilter.EMPTY;
     LedgerSession ending = session;
     session = null;
     if (ending != null) {
       ending.close();
     }
+    stops.leave();
   }
 
   /**
-   * Whether a consumer may have had the message without this ledger knowing of it now. If no mark
-   * came before ours, what is redelivered comes from a consumer that is not Triage.
+   * Whether the message may have begun a call that this ledger does not have. If no mark came
+   * before ours, what is redelivered comes from a consumer that is not Triage.
+   *
+   * @param triageId its {@code Origin.id()}, by which the ledger knows calls. A JMSMessageID will
+   *     not do, since a replay has a new one.
+   * @param redelivered whether a consumer may have had it before
+   * @param receivedAt when it came to this queue, by the broker's clock
    */
-  public boolean mayHaveUnknownPast(InboundMessage message) {
-    return message.redelivered()
-        && (mark == null || (mark.tookOver() && message.receivedAt() <= mark.since()));
+  public boolean mayHaveUnknownPast(String triageId, boolean redelivered, long receivedAt) {
+    if (mark == null) {
+      return redelivered;
+    }
+    return (redelivered && receivedAt <= mark.unknownUntil())
+        || (receivedAt <= mark.since() && inherited.mayContain(triageId));
   }
 
   private boolean seesOwner() {
@@ -199,6 +257,7 @@ public final class Ownership {
       beatSeenAt = null;
       return;
     }
+    stops.renew();
     long beat = ledger.ownerBeats().of(queue);
     if (lastBeat >= 0 && beat != lastBeat) {
       beatSeenAt = clock.nanos();

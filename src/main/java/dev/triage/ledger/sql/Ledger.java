@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.triage.ledger.AttemptStore;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
+import dev.triage.ledger.ConsumerStore;
 import dev.triage.ledger.Database;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.KeyUseStore;
@@ -16,6 +17,7 @@ import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.flywaydb.core.Flyway;
 
 /** The SQL ledger, migrated and ready. */
@@ -78,6 +80,11 @@ public final class Ledger extends Transactions implements DeliveryLedger {
   @Override
   public OwnerBeats ownerBeats() {
     return new SqlOwnerBeats(this);
+  }
+
+  @Override
+  public ConsumerStore consumers(String queue) {
+    return new SqlConsumerStore(this, queue, UUID.randomUUID().toString());
   }
 
   @Override

@@ -2,9 +2,8 @@ package dev.triage.ledger.sql;
 
 import dev.triage.ledger.AttemptStore;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
@@ -32,9 +31,9 @@ record SqlAttemptStore(Transactions ledger) implements AttemptStore {
   }
 
   @Override
-  public Set<String> messagesOn(String queue) {
+  public void forEachMessageOn(String queue, Consumer<String> action) {
     String sql = "SELECT DISTINCT message_id FROM attempts WHERE queue = ?";
-    return new HashSet<>(ledger.list(String.class, sql, queue));
+    ledger.forEach(action, sql, queue);
   }
 
   @Override

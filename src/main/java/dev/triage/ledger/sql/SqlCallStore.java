@@ -5,6 +5,7 @@ import dev.triage.model.CallRecord;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 record SqlCallStore(Transactions ledger) implements CallStore {
@@ -121,7 +122,45 @@ record SqlCallStore(Transactions ledger) implements CallStore {
   }
 
   @Override
+  public List<String> messagesWithCalls(String queue, int limit) {
+    long soon = ledger.now() + KEPT_ONCE_SETTLED.toMillis();
+    String sql =
+        """
+        SELECT letter_id FROM calls WHERE keep_until > ?
+        UNION SELECT letter_id FROM call_references WHERE keep_until > ?
+        UNION SELECT letter_id FROM key_uses WHERE keep_until > ? AND used_at IS NOT NULL AND queue = ?
+        UNION SELECT letter_id FROM inherited_calls WHERE queue = ?
+        LIMIT ?""";
+    return ledger.list(String.class, sql, soon, soon, soon, queue, queue, limit);
+  }
+
+  @Override
+  public void inherit(String queue, List<String> letterIds) {
+    long until = ledger.now() + KEPT_UNSETTLED.toMillis();
+    String sql =
+        "INSERT INTO inherited_calls (queue, letter_id, keep_until) VALUES (?, ?, ?)"
+            + " ON CONFLICT (queue, letter_id) DO UPDATE SET keep_until = excluded.keep_until";
+    for (List<String> chunk : Transactions.chunks(letterIds)) {
+      ledger.write(
+          db -> {
+            PreparedBatch batch = db.prepareBatch(sql);
+            chunk.forEach(id -> batch.add(queue, id, until));
+            batch.execute();
+          });
+    }
+  }
+
+  @Override
+  public void forEachInherited(String queue, Consumer<String> action) {
+    ledger.forEach(action, "SELECT letter_id FROM inherited_calls WHERE queue = ?", queue);
+  }
+
+  @Override
   public void prune(long now) {
+    deleteInBatches(
+        "DELETE FROM inherited_calls WHERE (queue, letter_id) IN ("
+            + "SELECT queue, letter_id FROM inherited_calls WHERE keep_until < :now LIMIT :limit)",
+        now);
     deleteInBatches(
         "DELETE FROM key_uses WHERE (letter_id, step, signature) IN ("
             + "SELECT letter_id, step, signature FROM key_uses c WHERE "

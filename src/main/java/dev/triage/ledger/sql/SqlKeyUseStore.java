@@ -5,9 +5,8 @@ import dev.triage.ledger.KeyUseStore;
 import dev.triage.model.KeyUses.Use;
 import dev.triage.model.KeyUses.Window;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 record SqlKeyUseStore(Transactions ledger, String queue) implements KeyUseStore {
@@ -47,10 +46,10 @@ record SqlKeyUseStore(Transactions ledger, String queue) implements KeyUseStore 
   }
 
   @Override
-  public Set<String> unsettledMessages() {
+  public void forEachUnsettledMessage(Consumer<String> action) {
     long soon = ledger.now() + CallStore.KEPT_ONCE_SETTLED.toMillis();
     String sql = "SELECT DISTINCT message_id FROM key_uses WHERE keep_until > ? AND queue = ?";
-    return new HashSet<>(ledger.list(String.class, sql, soon, queue));
+    ledger.forEach(action, sql, soon, queue);
   }
 
   @Override

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Transactions implements AutoCloseable {
   private static final int CHUNK = 500;
+  private static final int FETCHED = 10_000;
 
   private final Database database;
   private final Clock clock;
@@ -95,6 +96,18 @@ public abstract class Transactions implements AutoCloseable {
   /** As {@link #list}, for a query that has at most one row. */
   <T> Optional<T> find(Class<T> type, String sql, Object... values) {
     return read(db -> rows(db.select(sql, values), type).findOne());
+  }
+
+  /** As {@link #list}, for more rows of one text than should be in memory at once. */
+  void forEach(Consumer<String> action, String sql, Object... values) {
+    Function<Handle, Integer> stream =
+        db ->
+            db.select(sql, values)
+                .setFetchSize(FETCHED)
+                .mapTo(String.class)
+                .forEachWithCount(action);
+    // PostgreSQL's driver streams only in a transaction. In SQLite, one would take the write lock.
+    read(db -> isShared() ? db.inTransaction(stream::apply) : stream.apply(db));
   }
 
   private static <T> ResultIterable<T> rows(Query query, Class<T> type) {

@@ -71,10 +71,16 @@ public final class ActiveMqSubscription implements Subscription {
   }
 
   @Override
-  public void writeMark(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+  public void writeMark(
+      String ledger,
+      boolean sharedLedger,
+      boolean tookOver,
+      String progress,
+      @Nullable Long inheritedUntil)
       throws BrokerException {
     try {
-      new MarkQueue(connection, queue).write(ledger, sharedLedger, tookOver, progress);
+      new MarkQueue(connection, queue)
+          .write(ledger, sharedLedger, tookOver, progress, inheritedUntil);
     } catch (JMSException e) {
       throw markFailure(e);
     }

@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.OwnerMark.CleanStop;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -39,10 +40,18 @@ public final class MarkQueue {
     return newest(browse());
   }
 
-  void write(String ledger, boolean sharedLedger, boolean tookOver, String progress)
+  void write(
+      String ledger,
+      boolean sharedLedger,
+      boolean tookOver,
+      String progress,
+      @Nullable Long inheritedUntil)
       throws JMSException {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
-      replace(session, browse(), message(session, ledger, sharedLedger, tookOver, progress));
+      replace(
+          session,
+          browse(),
+          message(session, ledger, sharedLedger, tookOver, progress, inheritedUntil));
     }
   }
 
@@ -57,8 +66,18 @@ public final class MarkQueue {
         return false;
       }
       Message next =
-          message(session, mark.ledger(), mark.sharedLedger(), mark.tookOver(), progress);
+          message(
+              session,
+              mark.ledger(),
+              mark.sharedLedger(),
+              mark.tookOver(),
+              progress,
+              mark.inheritedUntil());
       next.setLongProperty("since", mark.since());
+      if (mark.stop() != null) {
+        next.setStringProperty("stopBegun", String.join(",", mark.stop().begun()));
+        next.setLongProperty("stopUnknownUntil", mark.stop().unknownUntil());
+      }
       replace(session, old, next);
       return true;
     }
@@ -83,17 +102,34 @@ public final class MarkQueue {
         last.getBooleanProperty("sharedLedger"),
         last.getBooleanProperty("tookOver"),
         last.getObjectProperty("since") instanceof Long since ? since : last.getBrokerInTime(),
-        last.getStringProperty("progress"));
+        last.getStringProperty("progress"),
+        last.getObjectProperty("inheritedUntil") instanceof Long until ? until : null,
+        stopIn(last));
+  }
+
+  private static @Nullable CleanStop stopIn(Message mark) throws JMSException {
+    return mark.getObjectProperty("stopBegun") instanceof String ids
+            && mark.getObjectProperty("stopUnknownUntil") instanceof Long until
+        ? new CleanStop(ids.isEmpty() ? List.of() : List.of(ids.split(",")), until)
+        : null;
   }
 
   private static Message message(
-      Session session, String ledger, boolean sharedLedger, boolean tookOver, String progress)
+      Session session,
+      String ledger,
+      boolean sharedLedger,
+      boolean tookOver,
+      String progress,
+      @Nullable Long inheritedUntil)
       throws JMSException {
     Message mark = session.createTextMessage("Triage keeps this message. Please leave it here.");
     mark.setStringProperty("ledger", ledger);
     mark.setBooleanProperty("sharedLedger", sharedLedger);
     mark.setBooleanProperty("tookOver", tookOver);
     mark.setStringProperty("progress", progress);
+    if (inheritedUntil != null) {
+      mark.setLongProperty("inheritedUntil", inheritedUntil);
+    }
     return mark;
   }
 

@@ -3,12 +3,15 @@ package dev.triage.ledger.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.ledger.CallStore;
+import dev.triage.ledger.ConsumerStore;
+import dev.triage.ledger.ConsumerStore.Role;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.model.CallRecord;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -55,6 +58,39 @@ class CallStoreTest {
   }
 
   @Test
+  void aMessageHasCallsUntilItIsSettledOrItsInheritedRowIsPruned() {
+    calls.claim(COPY);
+    calls.inherit("in", List.of("inherited"));
+    calls.inherit("in", List.of("inherited"));
+    calls.inherit("other", List.of("elsewhere"));
+    assertThat(calls.messagesWithCalls("in", 9))
+        .containsExactlyInAnyOrder("original", "copy", "inherited");
+    assertThat(calls.messagesWithCalls("in", 2)).hasSize(2);
+
+    calls.settled(List.of("original", "copy"));
+    pruneAfterDays(89);
+    assertThat(calls.messagesWithCalls("in", 9)).containsExactly("inherited");
+    pruneAfterDays(91);
+    assertThat(calls.messagesWithCalls("in", 9)).isEmpty();
+  }
+
+  @Test
+  void anInstanceSeesOnlyOthersOfItsQueueUntilTheyLeave() {
+    ConsumerStore own = ledger.consumers("in");
+    ConsumerStore other = ledger.consumers("in");
+    own.enter(Role.JOINED);
+    ledger.consumers("elsewhere").enter(Role.JOINED);
+    other.enter(Role.STOPPING);
+    assertThat(own.hasOther(Role.JOINED)).isFalse();
+
+    other.enter(Role.JOINED);
+    assertThat(own.hasOther(Role.JOINED)).isTrue();
+    other.leave();
+    other.renew();
+    assertThat(own.hasOther(Role.JOINED)).isFalse();
+  }
+
+  @Test
   void aRowStaysWhileAMessageThatMetItIsADeadLetter() {
     SqlDeadLetterIndex letters = new SqlDeadLetterIndex(ledger);
     Revision life = new Revision("copy", 0);
@@ -79,10 +115,10 @@ class CallStoreTest {
   void aNulCharacterIsStoredAndLookedUpAsTheReplacementCharacter() {
     ledger.attempts().save("in", "a\0b", "step", "{}");
     assertThat(ledger.attempts().of("in", "a\0b")).containsOnlyKeys("step");
-    assertThat(ledger.attempts().messagesOn("in")).containsExactly("a\uFFFDb");
+    assertThat(withAttempts(ledger)).containsExactly("a\uFFFDb");
 
     ledger.attempts().forget("in", List.of("a\0b"));
-    assertThat(ledger.attempts().messagesOn("in")).isEmpty();
+    assertThat(withAttempts(ledger)).isEmpty();
   }
 
   @Test
@@ -100,5 +136,11 @@ class CallStoreTest {
   private static CallRecord row(String message, String fingerprint) {
     return new CallRecord(
         "key", message, "charge", "", "", fingerprint, 0, "claim of " + message, null);
+  }
+
+  private static List<String> withAttempts(Ledger ledger) {
+    List<String> ids = new ArrayList<>();
+    ledger.attempts().forEachMessageOn("in", ids::add);
+    return ids;
   }
 }

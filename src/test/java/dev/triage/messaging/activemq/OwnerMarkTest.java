@@ -3,13 +3,16 @@ package dev.triage.messaging.activemq;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.OwnerMark.CleanStop;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Queues;
 import dev.triage.util.Clock;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.apache.activemq.ActiveMQConnection;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -65,19 +68,37 @@ class OwnerMarkTest {
     assertThat(marks.advance(first, "w:1", () -> true)).isTrue();
     assertThat(marks.advance(first, "w:2", () -> true)).isTrue();
 
-    assertThat(marks.read()).isEqualTo(new OwnerMark("a", false, true, first.since(), "w:2"));
+    assertThat(marks.read())
+        .isEqualTo(new OwnerMark("a", false, true, first.since(), "w:2", null, null));
     assertThat(queues.peek("triage.owner.old")).hasSize(1);
+  }
+
+  @Test
+  void aMarkCarriesACleanStopOfAnySizeUntilItIsRemoved() throws Exception {
+    MarkQueue marks = new MarkQueue(connection, "stopped");
+    marks.write("a", false, true, "w:1", 7L);
+    OwnerMark serving = marks.read();
+    assertThat(serving.unknownUntil()).isEqualTo(7);
+    for (int size : List.of(0, 1, 100_000)) {
+      CleanStop stop =
+          new CleanStop(
+              IntStream.range(0, size).mapToObj(i -> "id" + (1_000_000_000 + i)).toList(), 9);
+      marks.advance(serving.withStop(stop), "w:1", () -> true);
+      assertThat(marks.read()).isEqualTo(serving.withStop(stop));
+    }
+    marks.advance(serving, "w:1", () -> true);
+    assertThat(marks.read()).isEqualTo(serving);
   }
 
   @Test
   void aFormerOwnerLeavesTheMarkAlone() throws Exception {
     MarkQueue marks = new MarkQueue(connection, "taken");
-    marks.write("a", false, false, "w:1");
+    marks.write("a", false, false, "w:1", null);
     OwnerMark former = marks.read();
     assertThat(marks.advance(former, "w:2", () -> false)).isFalse();
     assertThat(marks.read()).isEqualTo(former);
 
-    marks.write("b", false, true, "v:1");
+    marks.write("b", false, true, "v:1", null);
     assertThat(marks.advance(former, "w:2", () -> true)).isFalse();
     assertThat(marks.read().progress()).isEqualTo("v:1");
   }
@@ -85,7 +106,7 @@ class OwnerMarkTest {
   @Test
   void aReaderAlwaysFindsAMarkWhileItIsBeingReplaced() throws Exception {
     MarkQueue marks = new MarkQueue(connection, "busy");
-    marks.write("a", false, false, "w:0");
+    marks.write("a", false, false, "w:0", null);
     OwnerMark first = marks.read();
     FutureTask<Boolean> writer =
         new FutureTask<>(

@@ -40,6 +40,7 @@ public final class Gate {
   private Limits limits;
   private @Nullable Pause pause;
   private int allowed;
+  private boolean growsOnDemand;
   private int inFlight;
   private boolean probing;
   private int forbiddenInARow;
@@ -55,6 +56,15 @@ public final class Gate {
     this.limits = limits;
     this.allowed = limits.concurrency();
     this.nextByRate = clock.nanos();
+  }
+
+  /**
+   * Allows one call at a time, and one more with each answer that finds others waiting. So a
+   * thousand quiet tenants that begin to hang hold a thread each, and not their whole concurrency.
+   */
+  synchronized void growOnDemand() {
+    growsOnDemand = true;
+    allowed = 1;
   }
 
   /** A permit if the call may go now. Otherwise null, and the ticket hears later. */
@@ -313,7 +323,9 @@ public final class Gate {
             "The circuit of {} is closed: it answers again, and concurrency rises step by step.",
             name);
       }
-      allowed = Math.min(allowed + 1, limits.concurrency());
+      if (!growsOnDemand || waiting.size() > 0) {
+        allowed = Math.min(allowed + 1, limits.concurrency());
+      }
     }
   }
 }

@@ -67,10 +67,11 @@ public final class Gates {
   private synchronized Entry open(GateId id, PartnerConfig partner) {
     Entry entry = gates.get(id.name());
     if (entry == null) {
+      entry = new Entry(id, new Gate(id.name(), limitsOf(partner), clock));
       if (id.isTenant()) {
         open(GateId.named(id.partner()), partner);
+        entry.gate.growOnDemand();
       }
-      entry = new Entry(id, new Gate(id.name(), limitsOf(partner), clock));
       entry.gate.setPause(pauseOf(id));
       gates.put(id.name(), entry);
     }

@@ -27,7 +27,7 @@ import org.awaitility.core.ConditionFactory;
 
 /**
  * Many tenants, each a host with a token of its own, get messages in turn at a steady rate. Then a
- * fifth of them answer 503, and then all go idle.
+ * fifth of them hang, then those answer 503, and then all go idle.
  */
 final class Tenants {
   private static final int SECONDS_A_ROUND = 10;
@@ -40,7 +40,9 @@ final class Tenants {
   private final Path folder;
   private final TriageProcess triage;
   private final Queues queues;
-  private volatile boolean outage;
+
+  /** What a fifth of the tenants answer; null while they are up. */
+  private volatile Answer outage;
 
   private Tenants(int tenants, Path folder, TriageProcess triage, Queues queues) {
     this.tenants = tenants;
@@ -103,8 +105,9 @@ final class Tenants {
 
   private Answer answer(Call call) {
     int message = Integer.parseInt(call.body());
-    if (outage && !isHealthy(message)) {
-      return Answer.status(503);
+    Answer instead = outage;
+    if (instead != null && !isHealthy(message)) {
+      return instead;
     }
     acceptedAt.putIfAbsent(message, call.nanos());
     return Answer.status(200);
@@ -129,12 +132,17 @@ final class Tenants {
     report("None called yet", "– | –");
     send(3); // Warms the JVM up.
     report("All up", send(ROUNDS));
-    outage = true;
-    report("A fifth down", send(ROUNDS));
-    outage = false;
-    await().until(() -> acceptedAt.size() == sentAt.size());
+    during("A fifth hang", Answer.drip(Duration.ofMinutes(1)));
+    during("A fifth answer 503", Answer.status(503));
     await().until(() -> triage.partner("shops").path("why").asText().equals("0 tenants"));
     report("Idle", "– | –");
+  }
+
+  private void during(String phase, Answer trouble) throws Exception {
+    outage = trouble;
+    report(phase, send(ROUNDS));
+    outage = null;
+    await().until(() -> acceptedAt.size() == sentAt.size());
   }
 
   /** Returns the percentiles of the time from send to partner, at the tenants that stay up. */

@@ -155,9 +155,23 @@ class TenantGatesTest {
   }
 
   @Test
+  void aTenantsConcurrencyRisesOnlyWhileCallsWait() {
+    for (int i = 0; i < 20; i++) {
+      enter("a").answered();
+    }
+    Gate.Permit only = enter("a");
+    for (int i = 0; i < 20; i++) {
+      assertThat(enter("a")).isNull();
+    }
+    only.answered();
+    assertThat(gates.status().get(0).allowed()).isEqualTo(16);
+  }
+
+  @Test
   void anEditChangesTheLimitsOfEveryTenant() throws IOException {
-    enter("a");
-    configure("concurrency: 1");
+    enter("a").answered();
+    configure("rate: 1/h");
+    enter("a").answered();
     assertThat(enter("a")).isNull();
     assertThat(enter("b")).isNotNull();
   }

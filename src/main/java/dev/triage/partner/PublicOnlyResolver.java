@@ -22,12 +22,16 @@ public record PublicOnlyResolver(DnsResolver dns) implements DnsResolver {
   @Override
   public InetAddress[] resolve(String host) throws UnknownHostException {
     if (!PublicAddresses.mayBePublic(host)) {
-      throw new PrivateAddressException(host + " is no public name or plain address");
+      throw new PrivateAddressException(
+          host + " is not a public name or a plain address, so a message may not choose it");
     }
     InetAddress[] addresses = dns.resolve(host);
     for (InetAddress address : addresses) {
       if (!PublicAddresses.isPublic(address.getAddress())) {
-        throw new PrivateAddressException(host + " has the address " + address.getHostAddress());
+        throw new PrivateAddressException(
+            address.getHostAddress()
+                + " is not a public address, so a message may not choose the host "
+                + host);
       }
     }
     return addresses;

@@ -71,7 +71,7 @@ class PublicOnlyResolverTest {
     dns.add("shop.invalid", outside, LOOPBACK);
     assertThatThrownBy(() -> publicOnly.resolve("shop.invalid", 443))
         .isInstanceOf(PrivateAddressException.class)
-        .hasMessage("shop.invalid has the address " + LOOPBACK.getHostAddress());
+        .hasMessageContainingAll(LOOPBACK.getHostAddress() + " is not a public", "shop.invalid");
   }
 
   @Test

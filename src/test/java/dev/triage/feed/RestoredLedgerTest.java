@@ -68,6 +68,25 @@ class RestoredLedgerTest extends OnRig {
   }
 
   @Test
+  void afterACleanStopABackupDoubtsNoMessageThatWasOnlyReadAhead() throws Exception {
+    write(STEPS, UNSAFE, PATIENTLY + "\nkey: ${header.key}");
+    rig.partner.answer(
+        call -> Answer.status(call.path().equals("/charge") ? 200 : 503).body(call.body()));
+    rig.start();
+    sqlite("backup to " + backup());
+    rig.queues().send("in", "charged", Map.of("key", "a"));
+    rig.queues().send("in", "read ahead", Map.of("key", "a"));
+    until("both", () -> rig.status("in").held() == 2 && !calls("/receipt").isEmpty());
+    rig.stop();
+    sqlite("restore from " + backup());
+
+    answer(200);
+    rig.start().awaitSettled("in", 2);
+    assertThat(onlyDeadLetter("outcome-unknown").getBody(String.class)).isEqualTo("charged");
+    assertThat(calls("/charge")).extracting(Call::body).containsExactly("charged", "read ahead");
+  }
+
+  @Test
   void aLedgerWithoutItsWriteAheadLogChargesNobodyAgain() throws Exception {
     rig.start().restart();
     chargeAndHoldReceipts();

@@ -99,6 +99,43 @@ class CleanStopRecordTest {
     assertThat(record()).isNotNull();
   }
 
+  @Test
+  void aCallThatIsClaimedAsTheFeedStopsIsNotMade() {
+    start(1);
+    duringTheClaim(() -> world.instances[0].restart());
+    assertThat(world.partners.calls).isEmpty();
+    assertThat(record().begun()).isEmpty();
+  }
+
+  @Test
+  void aStopThatGivesUpOnARunRecordsNothing() {
+    start(1);
+    duringTheClaim(
+        () -> {
+          world.instances[0].restart();
+          world.loop.block(20 * SECOND);
+        });
+    assertThat(world.trace.log()).contains("still running");
+    assertThat(record()).isNull();
+  }
+
+  private void duringTheClaim(Runnable action) {
+    world.send(Feed.CHARGES, -1);
+    world.instances[0].afterCommit =
+        what -> {
+          if (what.startsWith("claim")) {
+            action.run();
+          }
+        };
+    try (LogCapture unused = new LogCapture()) {
+      LogCapture.TRACE.set(world.trace);
+      world.loop.run(30 * SECOND);
+    } finally {
+      LogCapture.TRACE.remove();
+    }
+    assertThat(world.instances[0].isAlive()).isFalse();
+  }
+
   private void start(int instances) {
     world = new World(1, instances);
     world.restartsProcesses = false;

@@ -36,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -57,6 +58,10 @@ final class Instance implements LedgerConnection {
   final int number;
   final String name;
   final MemoryDeadLetterIndex deadLetterIndex;
+
+  /** Lets a scripted history act before a write returns. */
+  Consumer<String> afterCommit = what -> {};
+
   private final World world;
   private final MemoryLedger ledger;
   private final FakeWorkers workers;
@@ -308,6 +313,7 @@ final class Instance implements LedgerConnection {
     T result = change.get();
     world.trace.note(name, "ledger: " + what);
     reach(Hazard.KILL_AFTER_COMMIT);
+    afterCommit.accept(what);
     if (mayBlock) {
       block();
     }

@@ -47,7 +47,7 @@ class ChangedCourseTest extends OnRig {
             "randomKey", ownKey("${uuid}"),
             "changedKey", ownKey("{{env:RUN}}"),
             "noLongerIdempotent", "- to: PARTNER/changing/a\n");
-    runUntilEachWaits(routes);
+    runUntilEachWaits(routes, unordered(routes.keySet()));
 
     List<Call> again = runAgain(routes);
 
@@ -73,7 +73,7 @@ class ChangedCourseTest extends OnRig {
             filter(RERUN, "to: PARTNER/bank/new") + "- " + CHARGE + "\n",
             "steadyKey",
             ownKey("${body}"));
-    runUntilEachWaits(routes);
+    runUntilEachWaits(routes, unordered(routes.keySet()));
 
     List<Call> again = runAgain(routes);
 
@@ -87,7 +87,7 @@ class ChangedCourseTest extends OnRig {
   @Test
   void aQueueSendThatALostLedgerMayHaveKnownIsNotRepeated() throws Exception {
     Map<String, String> routes = Map.of("in", "- to: jms:queue:out\n");
-    runUntilEachWaits(routes);
+    runUntilEachWaits(routes, "");
     deleteLedger();
 
     runAgain(routes);
@@ -102,7 +102,7 @@ class ChangedCourseTest extends OnRig {
     }
   }
 
-  private void runUntilEachWaits(Map<String, String> routes) {
+  private void runUntilEachWaits(Map<String, String> routes, String feedSettings) {
     rig.env.put("RUN", "first");
     rig.env.put("IDEMPOTENT", "true");
     rig.settings(
@@ -112,7 +112,8 @@ class ChangedCourseTest extends OnRig {
           bank: { url: PARTNER/bank/, idempotent: false }
           keyed: { url: PARTNER/keyed/, idempotent: true }
           changing: { url: PARTNER/changing/, idempotent: "{{env:IDEMPOTENT}}" }
-        """);
+        """
+            + feedSettings);
     rig.partner.answer(
         call -> Answer.status(call.path().matches("/wait|.*busy") ? 429 : 200).body(call.body()));
     routes.forEach((feed, steps) -> rig.feed(feed, steps + WAIT));

@@ -172,7 +172,8 @@ class KeyReuseTest extends OnRig {
           shop: { url: PARTNER/, %1$s }
           forever: { url: PARTNER/api/forever, key-lifetime: forever, %1$s }
         """
-            .formatted(partner));
+                .formatted(partner)
+            + unordered(feeds));
     rig.start();
     feeds.forEach(feed -> rig.queues().send(feed, feed));
     for (String feed : feeds) {

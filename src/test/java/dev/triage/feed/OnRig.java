@@ -11,8 +11,10 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +24,12 @@ abstract class OnRig {
   static final String IDEMPOTENT = "idempotent: true";
   static final String UNSAFE = "idempotent: false";
   static final String QUICKLY = "retry: { attempts: 3, first-wait: 10ms }";
+
+  /**
+   * For reruns in which order plays no part. An ordered feed first waits 1.5 s for redeliveries.
+   */
+  static final String UNORDERED = "order: none";
+
   static final String TO_PARTNER = "- to: PARTNER/orders";
 
   @TempDir Path folder;
@@ -49,6 +57,13 @@ abstract class OnRig {
 
   void start(String steps, String partnerKeys, String feedKeys) {
     write(steps, partnerKeys, feedKeys).start();
+  }
+
+  /** The part of triage.yaml that makes these feeds {@link #UNORDERED}. */
+  static String unordered(Collection<String> feeds) {
+    return feeds.stream()
+        .map(feed -> feed + ": { " + UNORDERED + " }")
+        .collect(Collectors.joining(", ", "feeds: { ", " }\n"));
   }
 
   /** The partner gives these answers in turn, and the last one from then on. */

@@ -71,6 +71,19 @@ class RejectionsTest extends OnRig {
   }
 
   @Test
+  void eachTenantHasItsOwnRowAndItsOwnPause() {
+    rig.partner.answer(call -> Answer.status(call.body().equals("broken") ? 404 : 200));
+    start(TO_PARTNER, IDEMPOTENT + "\ntenant: ${body}\npause-after-rejections: 2", UNORDERED);
+    for (String tenant : List.of("broken", "fine", "broken", "fine")) {
+      sendAndSettle(tenant);
+    }
+
+    until("the alert", () -> !pauseAlerts().isEmpty());
+    assertThat(pauseAlerts().get(0).detail()).contains("shop/broken");
+    assertThat(rig.status("in").delivered()).isEqualTo(2);
+  }
+
+  @Test
   void itIsOffByDefault() {
     answer(404);
     start(TO_PARTNER, IDEMPOTENT, "order: none");

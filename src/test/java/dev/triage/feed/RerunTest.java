@@ -263,7 +263,8 @@ class RerunTest extends OnRig {
             partners:
               shop: { url: PARTNER/, idempotent: true }
               bank: { url: PARTNER/bank, idempotent: false }
-            """)
+            """
+                + unordered(List.of("in")))
         .start();
     rig.queues().send("in", "m");
     rig.awaitCalls(4);

@@ -17,6 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class UnsafeCallTest extends OnRig {
   private static final String CHARGE_AND_RECEIPT =
       "- to: PARTNER/charge\n- to: PARTNER/receipt?httpMethod=PUT";
+  private static final String OFTEN =
+      "retry: { attempts: 500, first-wait: 100ms, multiplier: 1 }\n";
   private static final Map<String, Object> KEYED = Map.of("Idempotency-Key", "payment-1");
 
   @Test
@@ -70,7 +72,7 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void aRestartAndAnEditElsewhereRepeatOnlyTheReceipt() {
-    awaitReceiptInTrouble(CHARGE_AND_RECEIPT);
+    awaitReceiptInTrouble(CHARGE_AND_RECEIPT, "order: key");
     rig.stop();
     rig.feed("in", "- to: PARTNER/audit?httpMethod=PUT\n" + CHARGE_AND_RECEIPT);
     answer(200);
@@ -85,7 +87,7 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void editingTheChargeItselfDoesNotMakeItAgain() throws Exception {
-    awaitReceiptInTrouble(CHARGE_AND_RECEIPT);
+    awaitReceiptInTrouble(CHARGE_AND_RECEIPT, UNORDERED);
     rig.stop();
     rig.feed("in", CHARGE_AND_RECEIPT.replace("/charge", "/v2/charge"));
     rig.start().awaitSettled("in", 1);
@@ -106,7 +108,7 @@ class UnsafeCallTest extends OnRig {
         - to: PARTNER/receipt?httpMethod=PUT
         """;
     rig.env.put("WAY", "a");
-    awaitReceiptInTrouble(steps);
+    awaitReceiptInTrouble(steps, UNORDERED);
     rig.stop();
     rig.env.put("WAY", "b");
     rig.start().awaitSettled("in", 1);
@@ -126,7 +128,7 @@ class UnsafeCallTest extends OnRig {
         - split: { tokenize: ",", steps: [ { to: PARTNER/charge } ] }
         """,
         UNSAFE,
-        "retry: { attempts: 500, first-wait: 100ms, multiplier: 1 }");
+        OFTEN + UNORDERED);
     rig.queues().send("in", "pay them");
     rig.awaitCalls(3);
     rig.stop();
@@ -145,7 +147,7 @@ class UnsafeCallTest extends OnRig {
     start(
         CHARGE_AND_RECEIPT.replace("/charge", "/charge?okStatusCodeRange=200-399"),
         UNSAFE,
-        "retry: { attempts: 500, first-wait: 100ms, multiplier: 1 }");
+        OFTEN + UNORDERED);
     rig.queues().send("in", "10 EUR");
     rig.awaitCalls(2);
     rig.stop();
@@ -184,7 +186,7 @@ class UnsafeCallTest extends OnRig {
 
   @Test
   void aLostLedgerDoesNotChargeAgain() throws Exception {
-    awaitReceiptInTrouble(CHARGE_AND_RECEIPT);
+    awaitReceiptInTrouble(CHARGE_AND_RECEIPT, "order: key");
     rig.stop();
     rig.ledger("jdbc:sqlite:" + folder.resolve("new.db")).start().awaitSettled("in", 1);
     assertThat(calls()).filteredOn(call -> call.path().equals("/charge")).hasSize(1);
@@ -195,13 +197,13 @@ class UnsafeCallTest extends OnRig {
     assertThat(rig.status("in").delivered()).isEqualTo(1);
   }
 
-  private void awaitReceiptInTrouble(String steps) {
+  private void awaitReceiptInTrouble(String steps, String order) {
     rig.partner.answer(
         call ->
             call.path().equals("/charge")
                 ? Answer.status(201).body("charge 77")
                 : Answer.status(503));
-    start(steps, UNSAFE, "retry: { attempts: 500, first-wait: 100ms, multiplier: 1 }");
+    start(steps, UNSAFE, OFTEN + order);
     rig.queues().send("in", "10 EUR");
     rig.awaitCalls(2);
   }

@@ -54,7 +54,8 @@ class WritesTest extends OnRig {
         "db.camel.yaml",
         "- beans: [ { name: db, type: org.sqlite.SQLiteDataSource, properties: { url: '%s' } } ]"
             .formatted(url));
-    rig.settings("feeds: { in: { retry: { attempts: 500, first-wait: 50ms, multiplier: 1 } } }");
+    rig.settings(
+        "feeds: { in: { order: none, retry: { attempts: 500, first-wait: 50ms, multiplier: 1 } } }");
     answer(503);
   }
 
@@ -90,7 +91,7 @@ class WritesTest extends OnRig {
     rig.settings(
         """
         partners: { out: { url: "jms:queue:out", idempotent: true } }
-        feeds: { in: { retry: { first-wait: 50ms } } }
+        feeds: { in: { order: none, retry: { first-wait: 50ms } } }
         """);
     feed(
         "in",
@@ -213,7 +214,7 @@ class WritesTest extends OnRig {
     rig.settings(
         """
         partners: { again: { url: "jms:queue:again", idempotent: true } }
-        feeds: { in: { retry: { first-wait: 50ms } } }
+        feeds: { in: { order: none, retry: { first-wait: 50ms } } }
         """);
     String steps =
         """

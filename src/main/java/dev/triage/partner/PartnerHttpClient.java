@@ -188,9 +188,17 @@ public final class PartnerHttpClient implements AutoCloseable {
     };
   }
 
-  /** A pool by itself looks at a connection's age only when the next call asks for it. */
-  void closeIdle() {
-    pools.forEach(pool -> pool.closeIdle(IDLE));
+  /**
+   * Closes the connections that have been idle for too long, and the longest idle of any beyond so
+   * many. A pool by itself looks at a connection's age only when the next call asks for it.
+   */
+  void closeIdle(long mostKept) {
+    for (PoolingHttpClientConnectionManager pool : pools) {
+      long seconds = IDLE.toSeconds();
+      do {
+        pool.closeIdle(TimeValue.ofSeconds(seconds--));
+      } while (seconds >= 0 && pool.getTotalStats().getAvailable() > mostKept);
+    }
   }
 
   @Override

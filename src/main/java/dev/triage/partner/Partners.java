@@ -19,6 +19,10 @@ public final class Partners implements AutoCloseable {
   /** Further unlisted hosts are counted together, share their connections, and are released. */
   private static final int UNLISTED_KEPT = 50;
 
+  /** A quarter of the heap, allowing 64 KB for the buffers of each. */
+  private static final long MOST_IDLE_CONNECTIONS =
+      Runtime.getRuntime().maxMemory() / 4 / (64 * 1024);
+
   private final Config config;
   private final Secrets secrets;
   private final Clock clock;
@@ -112,7 +116,7 @@ public final class Partners implements AutoCloseable {
   /** Closes idle connections, and forgets the credentials of the tenants that have no gate. */
   void releaseIdle(Predicate<String> hasGate) {
     ofTenants.keySet().removeIf(hasGate.negate());
-    clients().forEach(PartnerHttpClient::closeIdle);
+    clients().forEach(client -> client.closeIdle(MOST_IDLE_CONNECTIONS));
   }
 
   private synchronized List<PartnerHttpClient> clients() {

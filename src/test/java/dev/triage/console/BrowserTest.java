@@ -98,6 +98,27 @@ class BrowserTest {
   }
 
   @Test
+  void manyPausedTenantsAreOneAlertAndCanBeFoundAndResumed() throws Exception {
+    rig.settings("partners: { crm: { url: PARTNER, tenant: '${header.customer}' } }");
+    browser.sees("0 tenants");
+    for (int i = 100; i < 160; i++) {
+      rig.triage().controls().pause("crm/c" + i, Rig.TESTER);
+    }
+    browser.sees("1 thing needs attention", "60 tenants, 60 paused", "Tenants of crm", "crm/c100");
+    browser.picture("tenants");
+    assertThat(shell.run("status", "--limit", "2").out())
+        .contains("crm/c101", "And 58 more of crm");
+    assertThat(shell.run("status", "c159").out())
+        .contains("crm/c159", "paused")
+        .doesNotContain("c100");
+
+    browser.click("Resume");
+    browser.sees("Its messages are delivered again");
+    browser.driver.findElement(By.cssSelector("dialog button.primary")).click();
+    browser.sees("Nothing needs attention");
+  }
+
+  @Test
   void atThreeInTheMorningOneAlertLeadsToTheCauseAndEveryOrderIsDeliveredOnce() throws Exception {
     rig.partner.answer(
         call ->

@@ -2,6 +2,7 @@ package dev.triage.partner;
 
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A credential changes at an awkward moment. */
 class CredentialWatchTest {
@@ -73,7 +76,7 @@ class CredentialWatchTest {
 
   private Gate.Permit permit(Partner partner) {
     return gates
-        .of(partner.config())
+        .of(partner.gate(), partner.config())
         .enter(
             new Ticket(0, true, false, false) {
               @Override
@@ -90,7 +93,53 @@ class CredentialWatchTest {
 
   private boolean isPausedAfterALook(Partner partner) {
     watch.look();
-    return gates.of(partner.config()).isPaused();
+    return gates.of(partner.gate(), partner.config()).isPaused();
+  }
+
+  private Partners adoptShops(String file) throws IOException {
+    Files.writeString(
+        folder.resolve("triage.yaml"),
+        "partners: {shops: {url: 'http://*.shop', auth: {bearer-file: '" + file + "'}}}");
+    Partners partners = new Partners(Config.load(folder, Map.of()), new Secrets(), Clock.system());
+    watch.adopt(partners);
+    return partners;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"token, token", "{tenant}, a.shop"})
+  void aTenantStaysPausedOnlyWhileTheRefusedSecretIsInUse(String setting, String name)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve(name), "first-token");
+    Partners partners = adoptShops(setting);
+    Partner tenant = partners.named("shops/a.shop");
+    Gate.Permit early = permit(tenant);
+    Files.writeString(file, "second-token");
+    watch.refused(tenant, early, "401", 401);
+    early.release();
+    assertThat(isPausedAfterALook(tenant)).isFalse();
+
+    watch.refused(tenant, permit(tenant), "401", 401);
+    assertThat(isPausedAfterALook(tenant)).isTrue();
+    assertThat(isPausedAfterALook(partners.named("shops/b.shop"))).isFalse();
+    Files.writeString(file, "third-token");
+    assertThat(isPausedAfterALook(tenant)).isFalse();
+    assertThat(tenant.credentials().headers()).containsValue("Bearer third-token");
+  }
+
+  @Test
+  void anIdleTenantsCredentialsGoWithItsGate() throws IOException {
+    Path file = Files.writeString(folder.resolve("a.shop"), "a-token");
+    Partners partners = adoptShops("{tenant}");
+    permit(partners.named("shops/a.shop")).answered();
+    Files.delete(file);
+    for (int second = 0; second <= 30; second++) {
+      assertThat(partners.named("shops/a.shop").credentials().headers())
+          .containsValue("Bearer a-token");
+      watch.look();
+      watch.releaseIdle();
+    }
+    assertThatThrownBy(partners.named("shops/a.shop").credentials()::headers)
+        .hasMessageContaining("a.shop does not exist");
   }
 
   @Test

@@ -54,6 +54,10 @@ final class CheckCommand extends RoutesCommand {
                 + (partner.hasTenants() ? " at once for each tenant; " : " at once; ");
         terminal.line("                " + limit + repeats(call));
         terminal.line("                " + retries(plan, partner));
+        if (feed.keySource(call) != FeedOutline.KeySource.TRIAGE) {
+          terminal.line(
+              "                the route sets its Idempotency-Key, so a replay after a rejection gets no new one");
+        }
       }
       feed.notes().forEach(note -> terminal.line("  warning       " + note));
       terminal.line("");

@@ -16,6 +16,7 @@ import dev.triage.policy.Retry;
 import dev.triage.policy.Rule;
 import dev.triage.policy.Thrown;
 import dev.triage.routes.FeedOutline.Call;
+import dev.triage.routes.FeedOutline.KeySource;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -94,7 +95,7 @@ public final class Contract {
     calls(calls, partner, retry);
     duties(calls, partner, http);
     if (http) {
-      headers(partner);
+      headers(calls, partner);
     }
     schedule(partner, retry, http && !calls.stream().allMatch(Call::isSafeToRepeat));
     List<Boolean> kinds = calls.stream().map(Call::isSafeToRepeat).distinct().toList();
@@ -110,15 +111,20 @@ public final class Contract {
     table("Call", "Duplicates", "Most calls for one message");
     for (Call call : calls) {
       row(
-          code((call.method() + " " + call.uri()).strip()),
+          nameOf(call),
           call.isSafeToRepeat()
               ? "At least once: duplicates are possible."
               : "Never repeated once you may have acted on it, unless an operator decides so.",
           retry.attempts() + (call.repeated() ? " for each part" : ""));
     }
     block(
-        "A crash on our side can add the call that was then under way, and a replay by an operator"
-            + " starts the count again. A call that is refused for its credential is not counted.");
+        (calls.stream().anyMatch(Call::isSafeToRepeat)
+                ? "If we crash during a call that may be duplicated, we send it again, beyond this count. "
+                : "")
+            + (calls.stream().allMatch(Call::isSafeToRepeat)
+                ? ""
+                : "If we crash during a call that is never repeated, we do not send it again, and an operator asks you whether it took effect. ")
+            + "A replay by an operator starts the count again. A call that is refused for its credential is not counted.");
     String rate =
         partner.ratePerSecond() == 0 ? "" : " and " + plain(partner.ratePerSecond()) + " a second";
     block(
@@ -160,13 +166,34 @@ public final class Contract {
     return lifetime == null ? "" : " Remember each key for " + Durations.text(lifetime) + ".";
   }
 
-  private void headers(PartnerConfig partner) {
+  private String keyTerms(List<Call> calls) {
+    String ofTriage =
+        "The same on every repeat of a call. New only when an operator replays one that you rejected.";
+    List<Call> own =
+        calls.stream().filter(call -> feed.keySource(call) != KeySource.TRIAGE).toList();
+    if (own.isEmpty()) {
+      return ofTriage;
+    }
+    String ofRoute =
+        "It is not renewed when an operator replays a call that you rejected, even with a corrected body."
+            + (own.stream().anyMatch(call -> feed.keySource(call) == KeySource.SHARED)
+                ? " Different calls of one message may carry the same key."
+                : "");
+    return own.size() == calls.size()
+        ? "Our route sets it. " + ofRoute
+        : "Our route sets it on %s. %s On other calls: %s"
+            .formatted(
+                own.stream().map(Contract::nameOf).collect(joining(" and ")), ofRoute, ofTriage);
+  }
+
+  private static String nameOf(Call call) {
+    return code((call.method() + " " + call.uri()).strip());
+  }
+
+  private void headers(List<Call> calls, PartnerConfig partner) {
     block("### Headers");
     table("Header", "Holds");
-    row(
-        "`Idempotency-Key`",
-        "The same on every repeat of a call. New only when an operator replays one that you"
-            + " rejected.");
+    row("`Idempotency-Key`", keyTerms(calls));
     row("`X-Correlation-ID`", "The same on all calls of one message. Quote it to us.");
     row("`traceparent`", "W3C trace context.");
     String type =

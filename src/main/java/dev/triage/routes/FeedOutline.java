@@ -6,13 +6,24 @@ import dev.triage.delivery.FeedPlan;
 import dev.triage.model.Repeat;
 import dev.triage.partner.Partner;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a feed will do, as far as its route shows without a message.
  *
  * @param notes what the author's choices give up, each with its place
+ * @param keySources of the calls that may carry a key which the route sets
  */
-public record FeedOutline(CamelFeed route, List<Call> calls, List<String> notes) {
+public record FeedOutline(
+    CamelFeed route, List<Call> calls, List<String> notes, Map<Call, KeySource> keySources) {
+  /** Who chooses a call's idempotency key. */
+  public enum KeySource {
+    TRIAGE,
+    ROUTE,
+    /** The route, which gives the same key to different calls. */
+    SHARED
+  }
+
   /**
    * A step that calls a partner.
    *
@@ -30,5 +41,9 @@ public record FeedOutline(CamelFeed route, List<Call> calls, List<String> notes)
 
   public FeedPlan plan() {
     return route.plan();
+  }
+
+  public KeySource keySource(Call call) {
+    return keySources.getOrDefault(call, KeySource.TRIAGE);
   }
 }

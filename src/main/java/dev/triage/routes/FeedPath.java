@@ -13,6 +13,7 @@ import dev.triage.model.Repeat;
 import dev.triage.partner.Partner;
 import dev.triage.partner.Partners;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,6 +39,9 @@ final class FeedPath {
   final Set<RouteDefinition> routes = new LinkedHashSet<>();
   final List<FeedOutline.Call> calls = new ArrayList<>();
   final Set<String> notes = new LinkedHashSet<>();
+
+  /** A step has several calls if it may use several methods. */
+  final Map<NamedNode, Set<FeedOutline.Call>> callsByStep = new HashMap<>();
 
   private final RouteSources sources;
   private final Map<String, RouteDefinition> subRoutes;
@@ -90,7 +94,11 @@ final class FeedPath {
     }
     String uri = Definitions.uriOf(step);
     if (uri != null) {
+      int before = calls.size();
       send(sources.resolve(uri, step), place, repeated);
+      calls.subList(before, calls.size()).stream()
+          .filter(call -> call.place().equals(place))
+          .forEach(callsByStep.computeIfAbsent(step, it -> new LinkedHashSet<>())::add);
     } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
       note(place, kind + " picks its endpoints at run time, so they are not listed.");
       followAll("", true);

@@ -60,7 +60,14 @@ final class FeedPlanner {
   }
 
   /** Before Camel builds the routes. */
-  void prepare() {
+  void prepare(RouteIds ids) {
+    for (RouteDefinition replaced : ids.replaced(sources)) {
+      if (meetsPrecondition(replaced)) {
+        throw Objects.requireNonNullElseGet(
+            ids.clash(replaced.getId(), sources),
+            () -> sources.placeOf(replaced).error("another route has the same id. Rename one."));
+      }
+    }
     ((ModelCamelContext) camel).getRouteDefinitions().forEach(this::sort);
     feeds.forEach((feed, path) -> path.follow(feed.route(), false));
     feeds.values().forEach(path -> path.routes.forEach(FeedSupport::watch));
@@ -131,7 +138,10 @@ final class FeedPlanner {
                 "the feed %s reads the queue %s too. Join the two with a `choice`."
                     .formatted(other.name(), feed.queue()));
       } else if (other.name().equals(feed.name())) {
-        throw feed.place().error("another feed is named " + feed.name() + ". Give this an `id`.");
+        throw feed.place()
+            .error(
+                "the feed at %s is named %s too. Give this another `id`."
+                    .formatted(other.place(), feed.name()));
       }
     }
     feeds.put(feed, new FeedPath(sources, subRoutes, partners, secrets));
@@ -199,6 +209,9 @@ final class FeedPlanner {
     }
     FeedPath path = Objects.requireNonNull(feeds.get(feed));
     List<String> notes = new ArrayList<>(path.notes);
+    RouteKeys keys = new RouteKeys(sources, subRoutes, path.callsByStep);
+    keys.follow(feed.route());
+    notes.addAll(keys.notes);
     if (!settings.orderDeclared() && settings.order() == Order.KEY) {
       notes.add(
           feed.place()
@@ -207,7 +220,7 @@ final class FeedPlanner {
               + " has not declared its order: messages with one JMSXGroupID go in sequence, and"
               + " the rest in any order. Give it `order` or `key` in triage.yaml.");
     }
-    return new FeedOutline(built, path.calls, notes);
+    return new FeedOutline(built, path.calls, notes, keys.keySources);
   }
 
   private @Nullable Expression expression(@Nullable String simple, @Nullable Place place) {

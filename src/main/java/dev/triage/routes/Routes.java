@@ -6,6 +6,7 @@ import dev.triage.camel.mapping.Mapping;
 import dev.triage.camel.uri.EndpointSteps;
 import dev.triage.camel.uri.StepBuilder;
 import dev.triage.config.Config;
+import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
@@ -18,16 +19,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import org.apache.camel.CamelContext;
+import org.apache.camel.FailedToCreateRouteException;
+import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ToDefinition;
 import org.apache.camel.spi.ResourceLoader;
 import org.apache.camel.support.PluginHelper;
+import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,12 +49,15 @@ public final class Routes implements AutoCloseable {
   private final Config config;
   private final Partners partners;
   private final Main main = new Main();
+  private final RouteIds ids = new RouteIds();
   private final List<String> notes = new ArrayList<>();
   private final List<RouteDefinition> plain = new ArrayList<>();
   private List<FeedOutline> feeds = List.of();
 
   /** The step that Camel is building. Its exceptions name no line. */
   private @Nullable NamedNode building;
+
+  private @Nullable NamedNode buildingRoute;
 
   private Routes(RouteFolder files, Config config, Partners partners) {
     this.files = files;
@@ -124,10 +132,11 @@ public final class Routes implements AutoCloseable {
       UriParameters parameters = new UriParameters(camel);
       EndpointSteps.install(camel, parameters::exact);
       StepBuilder.install(camel, this::track);
+      ((ModelCamelContext) camel).addModelLifecycleStrategy(ids);
       loadFiles(sources);
       parameters.read(sourceFiles);
       FeedPlanner planner = new FeedPlanner(sources, config, partners, secrets);
-      planner.prepare();
+      planner.prepare(ids);
       plain.addAll(planner.plain);
       notes.addAll(planner.notes);
       main.start();
@@ -136,8 +145,22 @@ public final class Routes implements AutoCloseable {
       CamelAlertSender.check(camel, config.alerts());
     } catch (RuntimeException | LinkageError e) {
       RouteSources sources = new RouteSources(folder, sourceFiles, main.getCamelContext());
-      throw sources.explain(e, sources.placeOf(building));
+      ConfigException clash = ids.explain(e, sources);
+      throw clash != null ? clash : sources.explain(e, sources.placeOf(blamedFor(e)));
     }
+  }
+
+  /** The last step that Camel built is not to blame if Camel has gone on to another route. */
+  private @Nullable NamedNode blamedFor(Throwable thrown) {
+    var notBuilt = ObjectHelper.getException(FailedToCreateRouteException.class, thrown);
+    var notStarted = ObjectHelper.getException(FailedToStartRouteException.class, thrown);
+    String id =
+        notBuilt != null
+            ? notBuilt.getRouteId()
+            : notStarted == null ? null : notStarted.getRouteId();
+    RouteDefinition failed =
+        id == null ? null : ((ModelCamelContext) camel()).getRouteDefinition(id);
+    return failed == null || failed.equals(buildingRoute) ? building : failed;
   }
 
   private List<RouteFile> routeFiles(Path folder) {
@@ -170,6 +193,7 @@ public final class Routes implements AutoCloseable {
 
   private @Nullable Processor track(Route route, NamedNode step) throws Exception {
     building = step;
+    buildingRoute = route.getRoute();
     // Camel would read a schema only when it starts the route, and then name no step.
     if (step instanceof ToDefinition to
         && String.valueOf(camel().resolvePropertyPlaceholders(to.getUri()))

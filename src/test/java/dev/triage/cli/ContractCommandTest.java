@@ -77,7 +77,11 @@ class ContractCommandTest {
   @Test
   void aPartnerThatIsNotIdempotentReadsWhatIsNeverRepeated() {
     assertThat(contract(0, "prices", "--partner", "bank"))
-        .contains("Never repeated once you may have acted", "There are no retries.")
+        .contains(
+            "Never repeated once you may have acted",
+            "There are no retries.",
+            "we do not send it again")
+        .doesNotContain("we send it again")
         .containsPattern("other 5xx, a timeout.* outcome-unknown");
   }
 

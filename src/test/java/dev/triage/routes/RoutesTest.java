@@ -49,6 +49,19 @@ class RoutesTest {
     return arguments(text, line, words);
   }
 
+  /** Six lines, with the `from` URI on the fourth and the step on the last. */
+  private static String named(String id, String from, String stepId) {
+    return """
+        - route:
+            id: %s
+            from:
+              uri: %s
+              steps:
+                - to: { id: %s, uri: "http://shop.example/orders" }
+        """
+        .formatted(id, from, stepId);
+  }
+
   static Stream<Arguments> mistakes() {
     return Stream.of(
         from("jms:queue?destinationName=in", "jms:queue:NAME"),
@@ -87,6 +100,34 @@ class RoutesTest {
         from("jms:queue:in?concurrentConsumers=8", "`concurrency`"),
         from("jms:queue:orders.*", "one lasting queue"),
         from("activemq:good", "reads the queue good too"),
+        file(Rig.route("jms:in", CALL) + Rig.route("timer:x?perod=1", CALL), 6, "perod"),
+        file(
+            named("a", "jms:a", "x") + named("b", "jms:b", "b"),
+            12,
+            "this step has the id `b`",
+            "the route at",
+            "in.camel.yaml:10"),
+        file(
+            named("a", "jms:a", "x") + named("b", "jms:b", "x"),
+            12,
+            "this step has the id `x`",
+            "the step at",
+            "in.camel.yaml:6"),
+        file(
+            named("a", "jms:a", "x") + named("a", "direct:b", "y"),
+            10,
+            "this route has the id `a`",
+            "in.camel.yaml:4"),
+        file(
+            named("a", "jms:a", "x") + "        - log: { id: x, message: m }\n",
+            7,
+            "this step has the id `x`",
+            "in.camel.yaml:6"),
+        file(
+            named("a", "jms:a", "x")
+                + "        - choice: { when: [ { simple: '${body}', steps: [ { log: { id: x, message: m } } ] } ] }\n",
+            7,
+            "the id `x`"),
         file(
             "- errorHandler:\n    deadLetterChannel: { deadLetterUri: 'log:x' }\n"
                 + Rig.route("jms:in", CALL),
@@ -288,6 +329,38 @@ class RoutesTest {
       assertThat(routes.feed("invoices").calls())
           .extracting(FeedOutline.Call::uri)
           .containsExactly("http://shop.example/invoices");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jms:b", "timer:b", "direct:b"})
+  void aRouteDoesNotReplaceOneWithItsIdInAnotherFile(String from) throws IOException {
+    write("a.camel.yaml", named("orders", "jms:a", "x"));
+    write("b.camel.yaml", named("orders", from, "y"));
+    assertThatThrownBy(this::load)
+        .hasMessageContainingAll(
+            "b.camel.yaml:4: this route has the id `orders`", "a.camel.yaml:4");
+  }
+
+  @Test
+  void theRoutesOfATemplateMayShareItsStepIdsButNotTheirOwn() throws IOException {
+    String template =
+        """
+        - routeTemplate:
+            id: feed
+            parameters: [ { name: queue } ]
+            from:
+              uri: "jms:{{queue}}"
+              steps:
+                - to: { id: x, uri: "http://shop.example/orders" }
+        - templatedRoute: { routeTemplateRef: feed, routeId: a, parameters: [ { name: queue, value: a } ] }
+        - templatedRoute: { routeTemplateRef: feed, routeId: %s, parameters: [ { name: queue, value: b } ] }
+        """;
+    write("a.camel.yaml", template.formatted("a"));
+    assertThatThrownBy(this::load).hasMessageContainingAll("a.camel.yaml", " id");
+    write("a.camel.yaml", template.formatted("b"));
+    try (Routes routes = load()) {
+      assertThat(routes.feeds()).hasSize(2);
     }
   }
 }

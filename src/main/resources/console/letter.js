@@ -91,7 +91,7 @@ function timeline({history, deadAt, reason}) {
         h(`li.${tone(attempt.bucket)}`,
           h('div', h('strong', `Attempt ${nth}`), h('time', {title: date(attempt.at)}, clock(attempt.at))),
           h('p.clamp', {title: attempt.error}, attempt.error),
-          h('small', `${attempt.bucket} · took ${span(attempt.millis)}`,
+          h('small', `${attempt.bucket} · ${attempt.millis < 0 ? 'interrupted' : `took ${span(attempt.millis)}`}`,
             attempt.waitMillis > 0 && ` · then waited ${span(attempt.waitMillis)}`)),
       ];
     }),

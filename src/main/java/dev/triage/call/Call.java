@@ -295,7 +295,9 @@ public final class Call {
   private void claim(Gate.Permit permit) {
 
     long claim = services.random().nextLong();
-    CallRecord mine = CallRecorder.recordOf(transport, effect, context.origin, context.keys, claim);
+    CallRecord mine =
+        CallRecorder.recordOf(transport, effect, context.origin, context.keys, claim)
+            .begun(context.now());
     if (!recorder.reserve(mine)) {
       permit.release();
       long soon = context.now() + COPY_WAIT_MILLIS;

@@ -94,6 +94,8 @@ public final class CallRecorder {
       return claim(context, id, partner, mine, repeat);
     } else if (!(decision instanceof CallRules.Refuse)) {
       context.divergence.passed(id);
+    } else if (found != null && CallRules.wasInterrupted(mine, found)) {
+      context.history.markInterrupted(id, found.begunAt(), partner);
     }
     return decision;
   }

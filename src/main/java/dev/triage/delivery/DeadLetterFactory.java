@@ -38,7 +38,7 @@ public final class DeadLetterFactory {
         plan.deadLetterQueue(),
         failure.bucket(),
         failure.reason(),
-        failure.why() + others(failure, failures),
+        failure.why() + others(message, failure, failures),
         evidence.error(),
         evidence.partner().isEmpty() ? retries.partner() : evidence.partner(),
         evidence.destination(),
@@ -54,7 +54,8 @@ public final class DeadLetterFactory {
   }
 
   /** One confirmation covers every call in doubt, so the operator must be told of each. */
-  private static String others(StepFailure named, List<StepFailure> failures) {
+  private static String others(
+      PendingMessage message, StepFailure named, List<StepFailure> failures) {
     List<StepFailure> inDoubt =
         failures.stream()
             .filter(other -> other.reason() == Reason.OUTCOME_UNKNOWN && !other.equals(named))
@@ -68,7 +69,7 @@ public final class DeadLetterFactory {
             .formatted(inDoubt.size())
         + inDoubt.stream()
             .limit(LISTED)
-            .map(DeadLetterFactory::brief)
+            .map(other -> brief(other) + begun(message, other))
             .collect(Collectors.joining("; "))
         + (inDoubt.size() > LISTED ? "; …" : ".");
   }
@@ -77,5 +78,10 @@ public final class DeadLetterFactory {
     String[] headAndBody = failure.evidence().request().split("\n\n", 2);
     String body = headAndBody.length == 2 ? headAndBody[1] : "";
     return failure.location().step() + " (" + Text.shorten(body, 60) + ")";
+  }
+
+  private static String begun(PendingMessage message, StepFailure failure) {
+    var tries = message.calls.retryState(failure.location().path()).history();
+    return tries.isEmpty() ? "" : " at " + Instant.ofEpochMilli(tries.get(tries.size() - 1).at());
   }
 }

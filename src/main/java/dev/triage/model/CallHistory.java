@@ -110,6 +110,17 @@ public final class CallHistory {
     }
   }
 
+  /** Counts the attempt that a crash kept from being saved, if its time is known. */
+  public void markInterrupted(CallId call, @Nullable Long begunAt, String partner) {
+    RetryState state = retryState(call.path());
+    if (begunAt != null && state.history().stream().noneMatch(known -> known.at() >= begunAt)) {
+      int allowed = Math.max(state.allowed(), state.attempts() + 1);
+      retries.put(
+          call.path(),
+          state.after(DeadLetterDetails.Try.interrupted(begunAt), allowed, true, partner));
+    }
+  }
+
   /** True once for each attempt at a call. */
   public boolean mayRenewCredential(CallId call) {
     Integer attempt = retryState(call.path()).attempts();

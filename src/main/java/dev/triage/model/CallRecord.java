@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint tells a copy of that message from another one with the same key. It ends with
  *     the {@link CallId#partMarks}.
  * @param replays how often that message had been replayed
- * @param claim tells this attempt from any other
+ * @param claim tells this attempt from any other. It may end with the time of {@link #begun}.
  * @param reply null until the call is known to have succeeded, and {@link #LARGE} if it is to be
  *     fetched by itself
  */
@@ -38,5 +38,17 @@ public record CallRecord(
   public String partMarks() {
     int at = fingerprint.indexOf('/');
     return at < 0 ? "" : fingerprint.substring(at);
+  }
+
+  /** The same, with the time at which its call is begun, in milliseconds since 1970. */
+  public CallRecord begun(long at) {
+    return new CallRecord(
+        key, letterId, step, signature, target, fingerprint, replays, claim + "@" + at, reply);
+  }
+
+  /** Null in a record of version 0.1.0. */
+  public @Nullable Long begunAt() {
+    int at = claim.indexOf('@');
+    return at < 0 ? null : Long.valueOf(claim.substring(at + 1));
   }
 }

@@ -75,6 +75,17 @@ public final class CallRules {
         !samePart ? Refusal.PLACE_TAKEN : sameStep ? Refusal.UNRECORDED : Refusal.STEP_EDITED);
   }
 
+  /**
+   * Whether the record is of an attempt at this very call, in this delivery, that has no result.
+   */
+  public static boolean wasInterrupted(CallRecord mine, CallRecord found) {
+    return found.reply() == null
+        && !found.claim().startsWith(CallRecord.PLACE)
+        && found.letterId().equals(mine.letterId())
+        && found.replays() == mine.replays()
+        && found.partMarks().equals(mine.partMarks());
+  }
+
   /** Why the call may have been made even if its key has no record. */
   private static @Nullable Refusal doubt(Facts call) {
     if (call.otherLedger() && call.repeat() != Repeat.ALWAYS) {

@@ -35,5 +35,16 @@ public record DeadLetterDetails(
    * names are stored.
    */
   public record Try(
-      long at, long millis, int status, String error, String bucket, long waitMillis) {}
+      long at, long millis, int status, String error, String bucket, long waitMillis) {
+    /** An attempt whose end nobody saw. Its {@code millis} is -1. */
+    static Try interrupted(long at) {
+      return new Try(
+          at,
+          -1,
+          0,
+          "The call was begun, and its result was never recorded.",
+          Bucket.TRANSIENT.toString(),
+          0);
+    }
+  }
 }

@@ -47,8 +47,10 @@ public record Thrown(
     NO_SECRET(CREDENTIAL, false, "The tenant has no usable secret file."),
     CERTIFICATE(CREDENTIAL, false, "A certificate is expired, untrusted or refused."),
     ACCESS_DENIED(CREDENTIAL, false, "Our login or permission was refused."),
-    MALFORMED(PERMANENT, false, "The body cannot be parsed."),
-    INVALID(PERMANENT, false, "The body does not pass validation."),
+    MALFORMED(PERMANENT, false, "The body, or a value in the message, cannot be parsed."),
+    INVALID(PERMANENT, false, "The message does not pass validation."),
+    FIELD_MISSING(PERMANENT, false, "The body lacks a field that a JSONPath expression needs."),
+    NOT_MAPPED(PERMANENT, false, "A JSLT template failed on the body."),
     REFUSED(PERMANENT, false, "The partner refused the data, and would again."),
     PRIVATE_ADDRESS(
         PERMANENT,

@@ -8,8 +8,10 @@ import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
 import dev.triage.testing.Queues;
 import dev.triage.testing.TriageProcess;
+import jakarta.jms.Message;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -49,6 +51,7 @@ class KillIT {
                 ? bank.join()
                 : Answer.status(call.body().startsWith("bad") ? 503 : 200));
     allowAttempts(1000);
+    Instant began = Instant.now();
     triage.start().awaitReady();
     queues.sendAll("orders", 100, (session, i) -> session.createTextMessage("bad " + i));
     queues.sendAll("charges", 40, (session, i) -> session.createTextMessage("charge " + i));
@@ -60,6 +63,7 @@ class KillIT {
     List<String> inFlight = Shop.bodies(partner, "/charges");
 
     triage.kill();
+    Instant killed = Instant.now();
     bank.complete(Answer.status(200));
     int attempts = callsForEachBadOrder().getMax() + 1;
     allowAttempts(attempts);
@@ -69,6 +73,11 @@ class KillIT {
     assertThat(Shop.bodies(partner, "/charges")).hasSize(40).doesNotHaveDuplicates();
     assertThat(Shop.deadBodies(queues, "charges", "outcome-unknown"))
         .containsExactlyInAnyOrderElementsOf(inFlight);
+    for (Message letter : queues.peek("DLQ.charges")) {
+      assertThat(letter.getIntProperty("triageAttempts")).isEqualTo(1);
+      assertThat(Instant.parse(letter.getStringProperty("triageFirstAttemptAt")))
+          .isBetween(began, killed);
+    }
     assertThat(Shop.deadBodies(queues, "orders", "exhausted")).hasSize(100).doesNotHaveDuplicates();
     for (int i = 0; i < 100; i++) {
       List<Call> calls = callsWith("bad " + i);

@@ -131,4 +131,13 @@ class BadMessageTest extends OnRig {
     assertThat(letter.getStringProperty("triageStep")).isEqualTo("unmarshal");
     assertThat(calls()).isEmpty();
   }
+
+  @Test
+  void aMissingFieldIsNamedAsSuch() throws Exception {
+    start("- setHeader: { name: id, jsonpath: $.order.id }\n" + TO_PARTNER, UNSAFE, QUICKLY);
+    sendAndSettle("{}");
+    Message letter = onlyDeadLetter("rejected");
+    assertThat(letter.getStringProperty("triageWhy")).contains("lacks a field", "JSONPath");
+    assertThat(letter.getStringProperty("triageError")).contains("$['order']");
+  }
 }

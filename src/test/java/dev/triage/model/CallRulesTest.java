@@ -3,7 +3,9 @@ package dev.triage.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.model.CallKeys.Fate;
+import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -85,6 +87,16 @@ class CallRulesTest {
                 ? refuse.refusal().name()
                 : decision.getClass().getSimpleName())
         .isEqualTo(expected);
+  }
+
+  @Test
+  void onlyThisDeliverysOwnUnfinishedRecordCountsAsItsAttempt() {
+    assertThat(CallRules.wasInterrupted(MINE, MINE.begun(5))).isTrue();
+    for (String other : List.of("copy", "replay")) {
+      assertThat(CallRules.wasInterrupted(MINE, recordOf(other))).as(other).isFalse();
+    }
+    assertThat(MINE.begun(5).begunAt()).isEqualTo(5);
+    assertThat(MINE.begunAt()).isNull();
   }
 
   private static CallRecord recordOf(String found) {

@@ -134,7 +134,7 @@ class MappingTest {
   void aMissingFieldIsRejectedUnlessItIsOptional() throws Exception {
     String needed = route("needed", "{setBody: {simple: '${jsonpath($.none)}'}}");
     assertThat(Exceptions.describe(send(needed, ORDER).getException()).kind())
-        .isEqualTo(Kind.INVALID);
+        .isEqualTo(Kind.FIELD_MISSING);
     String optional =
         route("optional", "{setBody: {jsonpath: {expression: $.none, suppressExceptions: true}}}");
     assertThat(bodyOf(send(optional, ORDER))).isNull();
@@ -218,7 +218,7 @@ class MappingTest {
   @ValueSource(strings = {".ten / 0", ".note * 2", "error(\"no lines\")"})
   void aMessageThatTheTemplateCannotMapIsRejected(String jslt) throws IOException {
     assertThat(Exceptions.describe(send(template(jslt), ORDER).getException()).kind())
-        .isEqualTo(Kind.INVALID);
+        .isEqualTo(Kind.NOT_MAPPED);
   }
 
   @ParameterizedTest

@@ -82,13 +82,17 @@ final class DlqShowCommand extends ClientCommand {
     new Table()
         .column("ATTEMPT AT", it -> Instant.ofEpochMilli(it.path("at").asLong()))
         .column("REPLAY", "replay")
-        .column("TOOK", it -> it.path("millis").asLong() + " ms")
+        .column("TOOK", it -> took(it.path("millis").asLong()))
         .column("STATUS", it -> it.path("status").asInt() == 0 ? null : it.path("status"))
         .column("BUCKET", "bucket")
         .column("THEN WAITED", it -> waited(it.path("waitMillis").asLong()))
         .column("ERROR", "error")
         .rows(history)
         .print(terminal);
+  }
+
+  private static String took(long millis) {
+    return millis < 0 ? "unknown" : millis + " ms";
   }
 
   private static String waited(long millis) {

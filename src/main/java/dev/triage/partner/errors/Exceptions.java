@@ -82,11 +82,9 @@ public final class Exceptions {
               "jakarta.jms.ResourceAllocationException",
               "jakarta.jms.TransactionRolledBackException",
               "org.springframework.dao.ConcurrencyFailureException"),
-          named(
-              INVALID,
-              "org.apache.camel.ValidationException",
-              "com.schibsted.spt.data.jslt.JsltException",
-              "com.jayway.jsonpath.PathNotFoundException"),
+          named(INVALID, "org.apache.camel.ValidationException"),
+          named(Kind.NOT_MAPPED, "com.schibsted.spt.data.jslt.JsltException"),
+          named(Kind.FIELD_MISSING, "com.jayway.jsonpath.PathNotFoundException"),
           named(
               MALFORMED,
               "com.fasterxml.jackson.core.JacksonException",

@@ -95,7 +95,8 @@ function feeds({feeds, deadLetters}) {
 }
 
 function gates(kind, all) {
-  const detail = gate => gate.why ?? `${gate.inFlight} of ${gate.allowed} calls in flight`;
+  const detail = gate => gate.why ?? `${gate.inFlight} of ${gate.concurrency} calls in flight`
+    + (gate.allowed < gate.concurrency ? `, ${gate.allowed} at once for now` : '');
   return table([
     [kind, gate => named(gate.name, detail(gate)), 'grow'],
     ['State', gate => [pill(gate.state), gate.nextProbeAt && h('small', 'probe ', due(gate.nextProbeAt))]],
@@ -128,7 +129,7 @@ function waitingMessages(status, search) {
     && h('p.foot', h('a', {href: lettersLink({search})}, 'Dead letters match this too'));
   if (shown.length === 0) {
     return [search
-      ? empty('No waiting message matches', 'It is delivered, dead-lettered, in flight or still on its queue.')
+      ? empty('No waiting message matches', 'It is delivered, dead-lettered, discarded, in flight or still on its queue.')
       : empty('Nothing is waiting', 'A message shows here while it waits for a retry, a partner or its turn.'), dead];
   }
   return [table([

@@ -17,14 +17,17 @@ import picocli.CommandLine.Command;
     description = "Run the sample routes against a sample partner that fails in every way.",
     footer = {
       "",
-      "Without --routes it takes the sample routes beside the launcher. Each option is also a",
-      "variable, such as TRIAGE_LISTEN. Each demo starts its data folder afresh."
+      "The default routes are the samples beside the launcher. Each option is also a variable,",
+      "such as TRIAGE_LISTEN. Each demo starts its data folder afresh."
     })
 final class DemoCommand extends ServerCommand {
 
   // Any free ports, not 61616, where real senders would hand their messages to the sample partner.
   DemoCommand() {
     data = Path.of("data", "demo");
+    // The launcher says where it is, so that the demo runs from any folder.
+    Path samples = Path.of(System.getProperty("triage.home", "")).resolve(folder);
+    folder = samples.equals(folder.toAbsolutePath()) ? folder : samples;
   }
 
   @Override
@@ -33,7 +36,7 @@ final class DemoCommand extends ServerCommand {
     Logging.setUp(false, secrets);
     try (Closer running = new Closer()) {
       ConsoleServer server = running.add(bind());
-      Demo demo = running.add(new Demo(samples(), data));
+      Demo demo = running.add(new Demo(folder, data));
 
       Triage triage = running.add(Triage.start(demo.options(brokerPort, stompPort), secrets));
       server.serve(triage, data, false, token());
@@ -42,13 +45,6 @@ final class DemoCommand extends ServerCommand {
       running.add(tour::interrupt);
       untilStopped(running);
     }
-  }
-
-  /** The launcher says where it is, so that the demo runs from any folder. */
-  private Path samples() {
-    boolean named = typed("--routes") || terminal.env("TRIAGE_ROUTES") != null;
-    Path own = Path.of(System.getProperty("triage.home", "")).resolve(folder);
-    return named || own.equals(folder.toAbsolutePath()) ? folder : own;
   }
 
   private void play(Demo demo, Triage triage) {

@@ -12,7 +12,10 @@ import java.math.RoundingMode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "lab", description = "Compare the four orders on one stream of price updates.")
+@Command(
+    name = "lab",
+    description =
+        "Compare the `order` settings (key, none, version, strict) on the same price updates.")
 final class LabCommand extends Subcommand {
   private static final int MOST = 20_000;
 
@@ -35,7 +38,7 @@ final class LabCommand extends Subcommand {
     }
     Logging.turnOff();
     terminal.warn(
-        "Sending %s price updates under each order, to a partner that fails one call in five."
+        "Sending %s price updates under each `order` setting, to a partner that fails one call in five."
             .formatted(updates));
     ArrayNode rows = Json.array();
     for (Lab.Result result : new Lab(seed, products, updates).run()) {

@@ -11,9 +11,6 @@ import dev.triage.cli.support.Json;
 import dev.triage.console.SendApi;
 import dev.triage.util.Text;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -78,10 +75,11 @@ final class SendCommand extends AuditedCommand {
   }
 
   private void readInto(ArrayNode messages) throws IOException {
+    MessageFiles reader = new MessageFiles(terminal, SendCommand::refusal);
     int room = SendApi.MAX_BYTES;
     for (String file : files.isEmpty() ? List.of("-") : files) {
-      String name = file.equals("-") ? "Standard input" : file;
-      byte[] bytes = read(file, room + 1);
+      String name = MessageFiles.nameOf(file);
+      byte[] bytes = reader.read(file, room + 1);
       room -= bytes.length;
       if (room < 0) {
         throw refusal(name + " takes this send over its limit of 32 MB.");
@@ -90,7 +88,7 @@ final class SendCommand extends AuditedCommand {
         messages.addObject().put("base64", bytes).put("binary", true);
         continue;
       }
-      String text = text(name, bytes);
+      String text = reader.text(file, bytes);
       if (text.isBlank()) {
         throw refusal(name + " is empty.");
       }
@@ -109,33 +107,6 @@ final class SendCommand extends AuditedCommand {
       // Base64 grows by a third, where JSON's escapes could double the request.
       bodies.forEach(body -> messages.addObject().put("base64", body.getBytes(UTF_8)));
     }
-  }
-
-  private byte[] read(String file, int max) throws IOException {
-    if (file.equals("-")) {
-      if (terminal.interactive()) {
-        terminal.warn("Type the message, then Ctrl-D on a line of its own.");
-      }
-      return terminal.in().readNBytes(max);
-    } else if (Files.isDirectory(Path.of(file))) {
-      throw refusal(file + " is a folder. Name the files in it.");
-    } else if (!Files.exists(Path.of(file))) {
-      throw refusal("There is no file " + file + ".");
-    }
-    try (InputStream in = Files.newInputStream(Path.of(file))) {
-      return in.readNBytes(max);
-    }
-  }
-
-  private static String text(String name, byte[] bytes) {
-    String text = Text.utf8(bytes);
-    // UTF-16 and many binary formats are valid UTF-8 too, and their NULs give them away.
-    if (text == null || text.indexOf('\0') >= 0) {
-      throw refusal(
-          name
-              + " is not UTF-8 text. Save it as UTF-8, or add --binary to send its bytes unchanged.");
-    }
-    return Text.withoutByteOrderMark(text);
   }
 
   private static CommandException refusal(String problem) {

@@ -10,6 +10,7 @@ import dev.triage.util.Printable;
 import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,7 +59,7 @@ final class StatusCommand extends ClientCommand {
     }
     if (search != null && !matches(status)) {
       StringBuilder words = new StringBuilder("No waiting message or dead letter matches '");
-      words.append(search).append("'. It is delivered, in flight, or still on its queue.");
+      words.append(search).append("'.").append(whereElse(status.path("formerLetters")));
       for (JsonNode feed : status.path("feeds")) {
         if (!feed.path("state").asText().equals("running")) {
           words.append("\nThe feed ").append(Printable.line(feed.path("name").asText()));
@@ -68,6 +69,14 @@ final class StatusCommand extends ClientCommand {
       }
       throw CommandException.failed(words.toString());
     }
+  }
+
+  private String whereElse(JsonNode former) {
+    if (former.findValuesAsText("id").contains(search)) {
+      return "";
+    }
+    return (former.isEmpty() ? " It" : " Any other such message")
+        + " is delivered, in flight, or still on its queue.";
   }
 
   private static boolean matches(JsonNode status) {
@@ -132,10 +141,11 @@ final class StatusCommand extends ClientCommand {
     terminal.line("");
     new Table()
         .column(kind, "name")
-        .column("IN FLIGHT", it -> it.path("inFlight").asText() + "/" + it.path("allowed").asText())
+        .column(
+            "IN FLIGHT", it -> it.path("inFlight").asText() + "/" + it.path("concurrency").asText())
         .column("WAITING", "waiting")
         .column("NEXT PROBE", it -> time(it.path("nextProbeAt")))
-        .column("STATE", StatusCommand::state)
+        .column("STATE", it -> state(it) + rampUp(it))
         .rows(partners)
         .print(terminal);
   }
@@ -208,6 +218,24 @@ final class StatusCommand extends ClientCommand {
       terminal.fact("  ", "To see it", "triage dlq show " + id);
       terminal.line("");
     }
+    status.path("formerLetters").forEach(this::former);
+  }
+
+  private void former(JsonNode letter) {
+    String id = letter.path("id").asText();
+    String words =
+        switch (letter.path("state").asText()) {
+          case "pending" -> "%s is becoming a dead letter of %s";
+          case "replayed" -> "%s was a dead letter of %s, and its replay has not ended yet";
+          case "delivered" -> "%s was a dead letter of %s, and was replayed and delivered";
+          case "discarded" -> "%s was a dead letter of %s, and was discarded";
+          default -> "%s was a dead letter of %s, and is no longer on its dead-letter queue";
+        };
+    terminal.line(words.formatted(id, letter.path("feed").asText()));
+    terminal.fact("  ", "Key", letter.path("key").asText(""));
+    terminal.fact("  ", "Correlation id", letter.path("correlationId").asText(""));
+    terminal.fact("  ", "To see it", "triage dlq show " + id);
+    terminal.line("");
   }
 
   private static String attempts(JsonNode message) {
@@ -218,6 +246,15 @@ final class StatusCommand extends ClientCommand {
   private static String state(JsonNode of) {
     String why = of.path("why").asText("");
     return of.path("state").asText() + (why.isEmpty() ? "" : ": " + Text.shorten(why, 120));
+  }
+
+  /** After a pause or an outage, a gate lets fewer calls through than its limit. */
+  private static String rampUp(JsonNode gate) {
+    int allowed = gate.path("allowed").asInt();
+    return Set.of("ok", "recovering").contains(gate.path("state").asText())
+            && allowed < gate.path("concurrency").asInt()
+        ? ": " + allowed + " at once for now, and more as calls succeed"
+        : "";
   }
 
   private static String time(JsonNode at) {

@@ -5,13 +5,12 @@ import dev.triage.camel.DryRun;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.RoutesCommand;
-import dev.triage.config.Place;
-import dev.triage.config.SmallFile;
+import dev.triage.console.SendApi;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.routes.Routes;
 import jakarta.jms.JMSException;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -26,8 +25,14 @@ final class TryCommand extends RoutesCommand {
   @Parameters(index = "0", paramLabel = "FEED", description = "The feed's name.")
   String feed = "";
 
-  @Parameters(index = "1", paramLabel = "FILE", description = "The message's text, up to 1 MB.")
-  Path file = Path.of("");
+  @Parameters(
+      index = "1",
+      paramLabel = "FILE",
+      description = "The message, as UTF-8 text of up to 32 MB. - is standard input.")
+  String file = "";
+
+  @Option(names = "--binary", description = "Take the file's bytes unchanged, not as text.")
+  boolean binary;
 
   @Option(names = "--header", paramLabel = "NAME=VALUE", description = "A property of the message.")
   Map<String, String> headers = new LinkedHashMap<>();
@@ -42,8 +47,13 @@ final class TryCommand extends RoutesCommand {
   boolean json;
 
   @Override
-  protected void run() throws JMSException {
-    String body = SmallFile.text(file, new Place(Path.of("try"), 0));
+  protected void run() throws IOException, JMSException {
+    MessageFiles reader = new MessageFiles(terminal, CommandException::usage);
+    byte[] bytes = reader.read(file, SendApi.MAX_BYTES + 1);
+    if (bytes.length > SendApi.MAX_BYTES) {
+      throw CommandException.usage(MessageFiles.nameOf(file) + " is over the limit of 32 MB.");
+    }
+    Object body = binary ? bytes : reader.text(file, bytes);
     DryRun result;
     try (Routes routes = load()) {
       // Building the message makes Camel log, so it must follow load(), which turns the log off.

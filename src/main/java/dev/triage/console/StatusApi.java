@@ -11,7 +11,6 @@ import dev.triage.app.Triage;
 import dev.triage.deadletter.recovery.Catalogue;
 import dev.triage.deadletter.recovery.DeadLetterCounts.Backlog;
 import dev.triage.ledger.LedgerException;
-import dev.triage.ledger.Selection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -26,6 +25,7 @@ record StatusApi(Triage triage) {
    *
    * @param deadLetters open dead letters by feed; null while the ledger is unavailable
    * @param matchingLetters the first dead letters that match the search, if there is one
+   * @param formerLetters the latest that match it and have been replayed or discarded
    */
   record Report(
       @JsonUnwrapped Status status,
@@ -33,13 +33,16 @@ record StatusApi(Triage triage) {
       List<String> alertDestinations,
       List<String> alertFailures,
       @Nullable Map<String, Long> deadLetters,
-      List<Catalogue.Summary> matchingLetters) {}
+      List<Catalogue.Summary> matchingLetters,
+      List<Catalogue.Former> formerLetters) {}
 
   Object status(Request request) {
     String search = request.query("search");
     int limit = request.number("limit", 20, 10_000);
     Status status = triage.status(search, limit);
     List<Backlog> backlogs = backlogs(status);
+    Catalogue catalogue = triage.deadLetters().catalogue();
+    int letters = Math.min(limit, 1_000);
     Report report =
         new Report(
             status,
@@ -49,7 +52,10 @@ record StatusApi(Triage triage) {
             backlogs == null
                 ? null
                 : backlogs.stream().collect(Collectors.toMap(Backlog::feed, Backlog::count)),
-            search == null || backlogs == null ? List.of() : matching(search, limit));
+            search == null || backlogs == null ? List.of() : catalogue.named(search, letters),
+            search == null || backlogs == null
+                ? List.of()
+                : catalogue.formerlyNamed(search, letters));
     return masked(Router.json().valueToTree(report));
   }
 
@@ -67,11 +73,6 @@ record StatusApi(Triage triage) {
     } catch (LedgerException e) {
       return null;
     }
-  }
-
-  private List<Catalogue.Summary> matching(String search, int limit) {
-    Selection selection = new Selection(List.of(), "", "", "", "", 0, 0, search, 0);
-    return triage.deadLetters().catalogue().page(selection, 0, Math.min(limit, 1_000)).letters();
   }
 
   private JsonNode masked(JsonNode node) {

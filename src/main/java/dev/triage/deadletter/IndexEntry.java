@@ -32,12 +32,13 @@ public record IndexEntry(Envelope envelope, OriginalMessage original) {
 
   public Row row(String queue, String messageId, Standing standing, Clock clock) {
     Envelope e = envelope;
+    // A search by name reads only the first three lines.
     String words =
         String.join(
             "\n",
             e.id(),
-            e.first().correlationId(),
-            Objects.toString(e.key(), ""),
+            e.first().correlationId().replace('\n', ' '),
+            Objects.toString(e.key(), "").replace('\n', ' '),
             e.call().error(),
             Text.cut(e.call().reply(), 1024),
             original.body().binary() ? "" : original.body().text());

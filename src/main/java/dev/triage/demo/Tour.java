@@ -52,19 +52,19 @@ final class Tour {
     sendUntil("orders", "order-1", order("order-1", 3), FeedStatus::delivered);
     end("Delivered.");
 
-    begin("A blip. The warehouse answers 503 twice: that is transient.");
+    begin("A short failure. The warehouse answers 503 twice: that is transient.");
     partner.misbehave("warehouse", DOWN, 2);
     sendUntil("orders", "order-2", order("order-2", 1), FeedStatus::delivered);
-    end("Recovered on the third attempt, and nobody had to hear of it.");
+    end("Delivered on the third attempt, with no dead letter and no alert.");
 
     begin("An outage. The warehouse answers 503 to every attempt.");
     partner.misbehave("warehouse", DOWN, ALWAYS);
     sendUntil("orders", "order-3", order("order-3", 2), FeedStatus::deadLettered);
     end("Dead-lettered as exhausted. It can be replayed now that the warehouse is back.");
 
-    begin("A bad order, for no teapots. The warehouse answers 422: that is permanent.");
+    begin("An invalid order, with a quantity of 0. The warehouse answers 422: that is permanent.");
     sendUntil("orders", "order-4", order("order-4", 0), FeedStatus::deadLettered);
-    end("Dead-lettered as rejected after one call, with the warehouse's own words.");
+    end("Dead-lettered as rejected after one call, with the warehouse's response.");
 
     begin("The bank takes a charge and hangs up. A retry could charge twice.");
     partner.misbehave("bank", Answer.HANG_UP, 1);

@@ -141,7 +141,7 @@ class DlqCommandsTest {
     rig.awaitSettled("orders", 2);
 
     assertThat(ok("dlq replay --all --dry-run").out()).contains("return as superseded");
-    assertThat(run("dlq replay --yes " + id).out()).contains("Superseded");
+    assertThat(run("dlq replay --yes " + id).out()).startsWith("Superseded and not replayed");
     assertThat(rig.partner.calls()).extracting(Call::body).containsExactly("old", "new");
     assertThat(letters().at("/0/reason").asText()).isEqualTo("superseded");
     assertQueueIsWhatIsListed(1);

@@ -104,4 +104,31 @@ class RouteCommandsTest {
     assertThat(result.exit()).isEqualTo(1);
     assertThat(result.out()).contains("would become a dead letter");
   }
+
+  @Test
+  void tryTakesABinaryFileAsSendDoes() throws IOException {
+    byte[] pdf = new byte[2 << 20];
+    pdf[0] = (byte) 0xFF;
+    String file = Files.write(folder.resolve("scan.pdf"), pdf).toString();
+
+    Result asText = shell.run("try", "orders", file);
+    assertThat(asText.exit()).isEqualTo(2);
+    assertThat(asText.err()).contains("--binary");
+
+    Result result =
+        shell.run("try", "orders", file, "--binary", "--header", "Content-Type=application/pdf");
+    assertThat(result.out()).contains("Content-Type: application/pdf", "(2097152 bytes, not text)");
+  }
+
+  @Test
+  void theHelpOfDemoNamesTheFolderThatItWouldUse() {
+    System.setProperty("triage.home", "/opt/triage");
+    try {
+      assertThat(new Shell(Map.of()).run("demo", "--help").out().replaceAll("\\s+", ""))
+          .contains("Default:/opt/triage/routes.")
+          .doesNotContain("elseroutes");
+    } finally {
+      System.clearProperty("triage.home");
+    }
+  }
 }

@@ -84,6 +84,7 @@ class StatusCommandTest {
 
     rig.awaitSettled("orders", 1);
     until("all clear", () -> shell.run("status").out().startsWith("No open alerts."));
+    assertThat(shell.run("status").out()).containsPattern("0/16 .* ok: 2 at once for now");
   }
 
   @Test
@@ -95,5 +96,42 @@ class StatusCommandTest {
     }
     Shell stranger = new Shell(Map.of("TRIAGE_URL", served.server().url(), "TRIAGE_TOKEN", "no"));
     assertThat(stranger.run("status").err()).contains("refused the token");
+  }
+
+  @Test
+  void aSearchGoesByNamesOnlyAndSaysWhatBecameOfADeadLetter() {
+    rig.partner.answer(call -> Answer.status(400).body("no such zebra"));
+    for (String key : new String[] {"first", "second"}) {
+      shell.pipe(
+          "a zebra",
+          "send",
+          "orders",
+          "--header",
+          "JMSXGroupID=" + key,
+          "--header",
+          "JMSCorrelationID=web-" + key);
+    }
+    rig.awaitSettled("orders", 2);
+    String first = shell.run("status", "irs", "--json").json().at("/matchingLetters/0/id").asText();
+    String second =
+        shell.run("status", "web-s", "--json").json().at("/matchingLetters/0/id").asText();
+    assertThat(shell.run("status", first).out())
+        .contains(first + " is a dead letter")
+        .doesNotContain(second);
+    for (String other : new String[] {"zebra", "%", first.substring(1)}) {
+      assertThat(shell.run("status", other).exit()).as(other).isEqualTo(1);
+    }
+
+    rig.partner.answer(call -> Answer.status(200));
+    shell.run("dlq", "discard", first, "--yes");
+    shell.run("dlq", "replay", second, "--yes");
+
+    Result discarded = shell.run("status", first);
+    assertThat(discarded.exit()).isEqualTo(1);
+    assertThat(discarded.out()).contains(first + " was a dead letter of orders, and was discarded");
+    assertThat(discarded.err()).doesNotContain("delivered");
+    assertThat(shell.run("status", "second").out())
+        .contains(second, "replayed and delivered")
+        .doesNotContain(first);
   }
 }

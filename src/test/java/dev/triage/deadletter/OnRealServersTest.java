@@ -75,6 +75,10 @@ class OnRealServersTest {
       String first = owner.reject(owner.arrive("1"), "k");
       String second = owner.reject(owner.arrive("2"), "k");
       Selection later = Selection.of(List.of(second));
+      assertThat(other.admin.catalogue().named("k", 5))
+          .extracting(it -> it.id())
+          .containsExactly(first, second);
+      assertThat(other.admin.catalogue().named("such", 5)).isEmpty();
 
       assertThat(other.admin.recovery().plan(later, Options.PLAIN).blockedBy())
           .containsExactly(first);

@@ -12,7 +12,7 @@ public abstract class RoutesCommand extends Subcommand {
   @Option(
       names = "--routes",
       paramLabel = "DIR",
-      description = "The routes folder. Default: TRIAGE_ROUTES, else routes.")
+      description = "The routes folder. TRIAGE_ROUTES sets it too. Default: ${DEFAULT-VALUE}.")
   protected Path folder = Path.of("routes");
 
   /** Loads the routes to look at them, with no broker and no log. */

@@ -46,6 +46,10 @@ public final class Catalogue {
       Standing standing,
       boolean outcomeUnknown) {}
 
+  /** A message that the index knows, and that is not known to be on its dead-letter queue. */
+  public record Former(
+      String id, String feed, String correlationId, @Nullable String key, State state) {}
+
   /** Dead letters with one cause. In {@code pattern}, # stands for an id or a number. */
   public record Group(
       String id,
@@ -91,6 +95,28 @@ public final class Catalogue {
     long total =
         last ? (long) offset + matches.size() : Math.min(search.count(selection), selection.most());
     return new Page(total, syncing, summarise(matches));
+  }
+
+  /** The first with this id, or with this text in their order key or correlation id. */
+  public List<Summary> named(String text, int limit) {
+    maintenance.awaitFirstSyncs();
+    return summarise(search.named(text, true, limit));
+  }
+
+  /** The same of those that have left their queue, the latest first. */
+  public List<Former> formerlyNamed(String text, int limit) {
+    List<String> ids = search.named(text, false, limit).stream().map(Match::id).toList();
+    Map<String, Stored> rows = search.some(ids);
+    return ids.stream()
+        .map(rows::get)
+        .filter(row -> row != null && row.state() != State.OPEN)
+        .map(Catalogue::former)
+        .toList();
+  }
+
+  private static Former former(Stored stored) {
+    Envelope e = IndexEntry.in(stored).envelope();
+    return new Former(e.id(), e.feed(), e.first().correlationId(), e.key(), stored.state());
   }
 
   public void each(Selection selection, Sink<Summary> sink) throws IOException {

@@ -20,13 +20,12 @@ final class JobReport {
             - t.sourceless
             - t.blocked;
     return new JobReport()
-        .say(t.replayed, "Replayed %s.")
+        .say(t.replayed - t.superseded - t.returned, "Replayed %s.")
         .say(t.delivered, "Delivered: %s.")
         .say(t.failed, "Failed again: %s (see `triage dlq groups`).")
         .say(
             t.superseded,
-            "Superseded and not sent, because they would or might overwrite a newer delivery: %s"
-                + " (--force sends them).")
+            "Superseded and not replayed, because they would or might overwrite a newer delivery: %s (they stay dead letters, and --force replays them).")
         .say(
             t.returned,
             "Returned without an attempt, because an earlier dead letter of their key is on the queue: %s ("

@@ -48,6 +48,8 @@ public record DeadLetterSearch(Transactions ledger) {
   /** A body that an edit replaced. */
   public record Edit(long at, String who, String body) {}
 
+  private static final String MATCH =
+      "id, replays, queue, source, standing, outcome_unknown, dead_at, holds IS NOT NULL AS holds";
   private static final String STORED =
       "SELECT l.id, l.state, l.queue, l.standing, l.cause, d.details"
           + " FROM letters l JOIN letter_details d ON d.id = l.id WHERE ";
@@ -58,11 +60,8 @@ public record DeadLetterSearch(Transactions ledger) {
 
   /** Matches in their original order. */
   public List<Match> matches(Selection selection, long offset, long limit) {
-    String columns =
-        "id, replays, queue, source, standing, outcome_unknown, dead_at,"
-            + " holds IS NOT NULL AS holds";
     String rest = " ORDER BY place, id LIMIT " + limit + " OFFSET " + offset;
-    return select(Match.class, columns, selection, rest);
+    return select(Match.class, MATCH, selection, rest);
   }
 
   /** The largest groups first. */
@@ -99,6 +98,31 @@ public record DeadLetterSearch(Transactions ledger) {
       values.addAll(selection.ids());
     }
     return ledger.list(type, "SELECT " + columns + where, values.toArray());
+  }
+
+  /**
+   * The dead letters with this id, or with this text in their correlation id or order key: the
+   * first open ones, or else the latest in any other state.
+   */
+  public List<Match> named(String text, boolean open, int limit) {
+    // The words begin with a line each for the id, the correlation id and the key.
+    String afterId = "substr(words, 14)";
+    String found = (ledger.isShared() ? "strpos(" : "instr(") + afterId + ", ?)";
+    String sql =
+        "SELECT "
+            + MATCH
+            + " FROM letters WHERE state "
+            + (open ? "=" : "<>")
+            + " 'open'"
+            + " AND (id = ? OR EXISTS (SELECT 1 FROM letter_words w WHERE w.id = letters.id AND "
+            + found
+            + " > 0 AND substr(words, 14, "
+            + found
+            + ") NOT LIKE ?)) ORDER BY "
+            + (open ? "place" : "updated_at DESC")
+            + ", id LIMIT ?";
+    String lower = text.toLowerCase(Locale.ROOT);
+    return ledger.list(Match.class, sql, lower, lower, lower, "%\n%\n%", limit);
   }
 
   /** By id, of those that have a row. Give at most a few thousand ids. */

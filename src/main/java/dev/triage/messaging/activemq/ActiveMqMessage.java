@@ -54,9 +54,12 @@ public final class ActiveMqMessage implements InboundMessage {
   }
 
   /** A text message that no broker has seen, for a dry run. */
-  public static InboundMessage unsent(String text, Map<String, String> properties)
+  public static InboundMessage unsent(Object body, Map<String, String> properties)
       throws JMSException {
-    ActiveMQMessage message = create(text);
+    ActiveMQMessage message = create(body);
+    if (message instanceof ActiveMQBytesMessage bytes) {
+      bytes.reset(); // Until then, its body can only be written.
+    }
     message.setMessageId(new MessageId("ID:try-1:1:1:1"));
     for (Map.Entry<String, String> property : properties.entrySet()) {
       message.setStringProperty(property.getKey(), property.getValue());

@@ -82,6 +82,16 @@ public final class Holds {
         && line.equals(lineHeldBy(message));
   }
 
+  /**
+   * Whether the message goes ahead of those that first stood behind it. A holder's replay can
+   * arrive while its dead letter is still being recorded, so its envelope counts too.
+   */
+  public boolean takesOriginalPlace(String line, Origin message) {
+    Envelope earlier = message.earlier();
+    return earlier != null
+        && (holderOf(line) != null || (line.equals(earlier.holds()) && mayHold.test(line)));
+  }
+
   /** In their original order. */
   public List<Hold> all() {
     return byId.values().stream().sorted(IN_ORDER).toList();

@@ -236,7 +236,7 @@ public final class Dispatcher {
     String line = entry.message.keys.line();
     if (line != null) {
       Deque<Entry> waiting = lines.computeIfAbsent(line, key -> new ArrayDeque<>(2));
-      if (entry.message.origin.isReplay() && holds.holderOf(line) != null) {
+      if (holds.takesOriginalPlace(line, entry.message.origin)) {
         takeOriginalPlace(entry, waiting);
       } else {
         waiting.add(entry);

@@ -6,13 +6,18 @@ import dev.triage.deadletter.MessageProperties;
 import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.LedgerException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** An operator who discards the dead letters that hold a key of {@link Feed#PRICES}. */
 final class Discards {
   /** When each message was discarded, by its number. Its dead letter stays in the history. */
   final Map<Integer, Integer> times = new HashMap<>();
+
+  /** A dead letter may be passed over once, which leaves time to replay it. */
+  private final Set<Integer> seen = new HashSet<>();
 
   private final World world;
 
@@ -37,7 +42,7 @@ final class Discards {
         if (times.containsKey(deadLetter.number())) {
           world.trace.note("fault", "*** an operator skips " + deadLetter.correlationId());
           instance.deadLetterIndex.endHolds(List.of(envelope.id()));
-        } else if (world.random.nextBoolean()) {
+        } else if (!seen.add(deadLetter.number()) || world.random.nextBoolean()) {
           world.trace.note("fault", "*** an operator discards " + deadLetter.correlationId());
           world.count(Hazard.DISCARD);
           times.put(deadLetter.number(), world.loop.elapsed());

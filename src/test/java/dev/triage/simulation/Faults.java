@@ -87,12 +87,19 @@ final class Faults {
       case TOKEN_REVOKED -> revoke(step);
       case PAUSE -> ifReady(instance, () -> pause(instance, step));
       case EDIT -> ifReady(instance, () -> edit(instance));
-      case REPLAY -> ifReady(instance, () -> replay(instance));
+      case REPLAY -> ifReady(instance, () -> replay(instance, Feed.values()));
       case DISCARD ->
           ifReady(instance, () -> discards.discardSome(instance, deadLetters(Feed.PRICES)));
       case LOST_ACKNOWLEDGEMENT, FAILED_WRITE_COMMITTED, TAKEOVER ->
           throw new IllegalArgumentException(hazard + " follows from other faults");
     }
+  }
+
+  /** An operator replays some of the dead letters that hold a key, and discards others. */
+  void attendToHolds() {
+    Instance instance = world.pick(List.of(world.instances));
+    ifReady(instance, () -> replay(instance, Feed.PRICES));
+    inject(Hazard.DISCARD);
   }
 
   private static void ifReady(Instance instance, Runnable command) {
@@ -354,7 +361,7 @@ final class Faults {
    * As {@code dlq replay --reason rejected}. Some stay behind, and none is left out for being
    * blocked, so that the feed's own checks of the order are what decides.
    */
-  private void replay(Instance instance) {
+  private void replay(Instance instance, Feed... feeds) {
     if (world.broker.down || world.ledgerOutage != null) {
       return;
     }
@@ -362,7 +369,7 @@ final class Faults {
       world.partners.fixBelow(world.sent.size());
     }
     List<Revision> moved = new ArrayList<>();
-    for (Feed feed : Feed.values()) {
+    for (Feed feed : feeds) {
       for (FakeMessage deadLetter : deadLetters(feed)) {
         Envelope envelope = Envelope.read(MessageProperties.of(deadLetter));
         Tables.DeadLetterRow row = world.tables.deadLetters.get(envelope.id());

@@ -175,7 +175,7 @@ final class Simulation {
         waited < SECONDS_TO_DRAIN && queued().stream().anyMatch(id -> id >= stayQueued);
         waited++) {
       if (world.settings.holds()) {
-        faults.inject(world.pick(List.of(Hazard.REPLAY, Hazard.DISCARD)));
+        faults.attendToHolds();
       }
       world.loop.run(SECOND);
     }

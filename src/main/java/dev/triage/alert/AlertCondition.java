@@ -23,6 +23,7 @@ public record AlertCondition(
     PAUSED("%s is paused"),
     CIRCUIT_OPEN("%s is down, and its circuit is open"),
     FEED_FULL("%s is full"),
+    CANNOT_MOVE("%s cannot use its wait queues"),
     HELD("%s has messages that wait behind a dead letter"),
     STALLED("%s is stalled"),
     OUT_OF_ORDER("%s gets its messages out of order"),

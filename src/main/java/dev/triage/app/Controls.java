@@ -83,16 +83,24 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
   }
 
   public String skip(String id, Actor actor) {
-    String feed = feeds.skip(id, "Skipped by " + actor.who() + noteOf(actor));
+    String why = "Skipped by " + actor.who() + noteOf(actor);
+    String feed = feeds.skip(id, why);
     if (feed == null && recovery.endHold(id, actor) != null) {
       return "The dead letter %s stays, and the messages behind it will go on. `triage dlq jobs` shows when."
           .formatted(id);
-    } else if (feed == null) {
+    }
+    long waiting = feed == null ? feeds.skipIfWaiting(id, why) : 0;
+    if (feed == null && waiting == 0) {
       throw new NoSuchElementException(
           "This instance has no waiting message %s. `triage status` lists those that wait."
               .formatted(id));
     }
     audit.add(actor, "skip", id);
+    if (feed == null) {
+      return ("%s is not in memory. Triage is reading the %d messages on its wait queues, and will"
+              + " dead-letter it if it is among them. A restart ends the search.")
+          .formatted(id, waiting);
+    }
     return "%s of feed %s will be dead-lettered, unless a call in flight delivers it first."
         .formatted(id, feed);
   }

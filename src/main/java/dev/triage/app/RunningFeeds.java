@@ -11,6 +11,8 @@ import dev.triage.delivery.Feeds;
 import dev.triage.delivery.Handover;
 import dev.triage.delivery.Receiver;
 import dev.triage.delivery.RouteRunner;
+import dev.triage.delivery.waiting.WaitLimits;
+import dev.triage.delivery.waiting.WaitSetup;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
@@ -62,8 +64,10 @@ final class RunningFeeds implements AutoCloseable {
     this.consumers = new ActiveMqConsumers(stores.broker(), clock);
     this.gates = new Gates(pauses, workers);
     this.credentials = new CredentialWatch(gates, pauses, ledger.audit());
+    var waiting = new WaitSetup(WaitLimits.DEFAULT, gates::isClosed, clock);
     this.feeds =
-        new Feeds(consumers, ledger, deadLetters, pauses, workers, crashMarks, metrics, random);
+        new Feeds(
+            consumers, ledger, deadLetters, pauses, workers, crashMarks, metrics, waiting, random);
     this.calls =
         new CallServices(
             gates,

@@ -156,6 +156,9 @@ public final class Call {
     Gate.Permit permit = gate.enter(ticket);
     if (permit == null) {
       wait.undoBy(() -> gate.leave(ticket));
+      if (gate.isPaused() || gate.isCircuitOpen()) {
+        run.moved();
+      }
     } else {
       enter(wait, permit);
     }

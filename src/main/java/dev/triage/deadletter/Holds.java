@@ -87,9 +87,13 @@ public final class Holds {
    * arrive while its dead letter is still being recorded, so its envelope counts too.
    */
   public boolean takesOriginalPlace(String line, Origin message) {
+    return message.isReplay() && (holderOf(line) != null || wasHeldBy(line, message));
+  }
+
+  /** Whether it is the replay of a dead letter that was written as holding this line. */
+  public boolean wasHeldBy(@Nullable String line, Origin message) {
     Envelope earlier = message.earlier();
-    return earlier != null
-        && (holderOf(line) != null || (line.equals(earlier.holds()) && mayHold.test(line)));
+    return earlier != null && line != null && line.equals(earlier.holds()) && mayHold.test(line);
   }
 
   /** In their original order. */

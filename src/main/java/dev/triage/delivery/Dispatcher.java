@@ -1,6 +1,7 @@
 package dev.triage.delivery;
 
 import dev.triage.deadletter.Holds;
+import dev.triage.delivery.waiting.WaitLimits;
 import dev.triage.messaging.MemoryBudget;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.MessageLifecycle;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +70,8 @@ public final class Dispatcher {
   private final ReplyMemory replyMemory;
   private final MemoryBudget budget;
   public final Holds holds;
-  private final Set<Entry> entries = new LinkedHashSet<>();
+  private final WaitLimits limits;
+  private final Map<PendingMessage, Entry> entries = new LinkedHashMap<>();
   private final Map<String, Deque<Entry>> lines = new HashMap<>();
   private final Set<Stop> stops = EnumSet.noneOf(Stop.class);
   private volatile Runnable wakeReceiver = () -> {};
@@ -95,7 +98,9 @@ public final class Dispatcher {
       MessageLoader loader,
       MessageSettler settler,
       ReplyMemory replyMemory,
-      MemoryBudget budget) {
+      MemoryBudget budget,
+      WaitLimits limits) {
+    this.limits = limits;
     this.runner = runner;
     this.services = services;
     this.loader = loader;
@@ -177,7 +182,7 @@ public final class Dispatcher {
       effects.add(wakeReceiver);
     }
     if (entry.state == State.SETTLED) {
-      remove(entry);
+      settled(entry);
     } else {
       startIfDue(entry);
     }
@@ -190,6 +195,7 @@ public final class Dispatcher {
         entry.message.verdict != null
             ? stops.stream().allMatch(Stop.PAUSED::equals)
             : stops.isEmpty()
+                && !entry.message.parked
                 && (line == null || line.peek() == entry)
                 && holderOf(entry.message) == null;
     if (due && entry.state == State.QUEUED && entry.message.subscription.isAlive()) {
@@ -224,7 +230,7 @@ public final class Dispatcher {
       if (keyedBy != runner) {
         return false;
       }
-      entries.add(entry);
+      entries.put(message, entry);
       count(message.bytes);
       joinLine(entry);
     }
@@ -238,10 +244,30 @@ public final class Dispatcher {
       Deque<Entry> waiting = lines.computeIfAbsent(line, key -> new ArrayDeque<>(2));
       if (holds.takesOriginalPlace(line, entry.message.origin)) {
         takeOriginalPlace(entry, waiting);
+      } else if (entry.message.waiting.isCopy()) {
+        takeNumberedPlace(entry, waiting);
       } else {
         waiting.add(entry);
       }
     }
+  }
+
+  /**
+   * A copy from a wait queue goes ahead of later copies, and of the feed's own queue's messages.
+   */
+  private void takeNumberedPlace(Entry copy, Deque<Entry> line) {
+    Deque<Entry> behind = new ArrayDeque<>();
+    for (Entry last = line.peekLast(); last != null; last = line.peekLast()) {
+      PendingMessage other = last.message;
+      if (other.waiting.number() <= copy.message.waiting.number()
+          || (last.run != null && other.verdict == null)
+          || holds.wasHeldBy(other.keys.line(), other.origin)) {
+        break;
+      }
+      behind.push(line.removeLast());
+    }
+    line.add(copy);
+    line.addAll(behind);
   }
 
   /** In a line that is held, a replay goes ahead of the messages that first stood behind it. */
@@ -267,16 +293,20 @@ public final class Dispatcher {
     budget.add(more);
   }
 
-  private void remove(Entry entry) {
-    if (isFull()) {
-      effects.add(wakeReceiver);
-    }
-    entries.remove(entry);
-    count(-entry.message.bytes);
+  private void settled(Entry entry) {
     delivered += entry.delivered ? 1 : 0;
     deadLettered += entry.delivered ? 0 : 1;
     lastSettled = services.workers().nanos();
     settler.settled(entry.message);
+    remove(entry);
+  }
+
+  private void remove(Entry entry) {
+    if (isFull()) {
+      effects.add(wakeReceiver);
+    }
+    entries.remove(entry.message);
+    count(-entry.message.bytes);
     Deque<Entry> line = lineOf(entry);
     if (line != null) {
       line.remove(entry);
@@ -288,12 +318,53 @@ public final class Dispatcher {
     }
   }
 
+  /**
+   * Removes these last messages of a line, up to the first that cannot leave yet, and returns them.
+   * The caller must move them. Any that are left behind them are parked.
+   */
+  public List<PendingMessage> takeOut(List<PendingMessage> messages, int most) {
+    List<PendingMessage> taken = new ArrayList<>();
+    decide(
+        () -> {
+          for (PendingMessage message : messages) {
+            Entry entry = entries.get(message);
+            if (taken.size() >= most
+                || entry == null
+                || entry.state != State.QUEUED
+                || !message.mayLeaveMemory()) {
+              break;
+            }
+            fire(entry, Event.MOVE);
+            taken.add(message);
+          }
+          if (!taken.isEmpty()) {
+            messages.forEach(message -> message.parked = true);
+            taken.forEach(message -> remove(Objects.requireNonNull(entries.get(message))));
+          }
+        });
+    return taken;
+  }
+
+  /** Interrupts a message's run, and starts no other. Or, with false, lets it start again. */
+  public void park(PendingMessage message, boolean parked) {
+    decide(
+        () -> {
+          message.parked = parked;
+          Entry entry = entries.get(message);
+          if (entry != null && parked) {
+            fire(entry, Event.STOP);
+          } else if (entry != null) {
+            startIfDue(entry);
+          }
+        });
+  }
+
   /** Interrupts the runs. Their messages stay unacknowledged, in their order. */
   void stop(Stop why) {
     decide(
         () -> {
           if (stops.add(why)) {
-            entries.forEach(entry -> fire(entry, Event.STOP));
+            entries.values().forEach(entry -> fire(entry, Event.STOP));
           }
         });
   }
@@ -304,20 +375,20 @@ public final class Dispatcher {
 
   private void lift(Stop over) {
     if (stops.remove(over)) {
-      entries.forEach(this::startIfDue);
+      entries.values().forEach(this::startIfDue);
       effects.add(wakeReceiver);
     }
   }
 
   /** Has a message dead-lettered, unless a call in flight delivers it first. */
-  boolean skip(String id, StepFailure verdict) {
+  public boolean skip(String id, StepFailure verdict) {
     Entry entry = find(id);
     if (entry == null) {
       return false;
     }
     decide(
         () -> {
-          if (entries.contains(entry)) {
+          if (entries.containsKey(entry.message)) {
             entry.message.verdict = verdict;
             fire(entry, Event.STOP);
             startIfDue(entry);
@@ -327,14 +398,17 @@ public final class Dispatcher {
   }
 
   private synchronized @Nullable Entry find(String id) {
-    return entries.stream().filter(it -> it.message.origin.id().equals(id)).findAny().orElse(null);
+    return entries.values().stream()
+        .filter(it -> it.message.origin.id().equals(id))
+        .findAny()
+        .orElse(null);
   }
 
   /** Forgets every message: the subscription has ended, and the broker has them back. */
   void clear() {
     decide(
         () -> {
-          entries.forEach(entry -> fire(entry, Event.UNSUBSCRIBED));
+          entries.values().forEach(entry -> fire(entry, Event.UNSUBSCRIBED));
           entries.clear();
           lines.clear();
           count(-bytes);
@@ -344,7 +418,7 @@ public final class Dispatcher {
 
   /** After a stop, changes to an edited route. {@link #retireOutgoing} must follow. */
   synchronized void adopt(RouteRunner edited) {
-    entries.stream().filter(entry -> entry.run != null).forEach(inOutgoing::add);
+    entries.values().stream().filter(entry -> entry.run != null).forEach(inOutgoing::add);
     if (!entries.isEmpty() && !edited.plan().hasSameKeys(runner.plan())) {
       stops.add(Stop.REKEYING);
     }
@@ -373,7 +447,7 @@ public final class Dispatcher {
    */
   synchronized @Nullable List<PendingMessage> dueForRekeying() {
     return running == 0 && stops.contains(Stop.REKEYING)
-        ? entries.stream().map(entry -> entry.message).toList()
+        ? entries.values().stream().map(entry -> entry.message).toList()
         : null;
   }
 
@@ -387,7 +461,7 @@ public final class Dispatcher {
           if (keyedBy == runner) {
             lines.clear();
             var next = keys.iterator();
-            for (Entry entry : entries) {
+            for (Entry entry : entries.values()) {
               entry.message.keys = next.next();
               joinLine(entry);
             }
@@ -403,6 +477,10 @@ public final class Dispatcher {
 
   RouteRunner runner() {
     return runner;
+  }
+
+  public FeedPlan plan() {
+    return runner.plan();
   }
 
   /** How long a call in flight may still take. */
@@ -422,11 +500,20 @@ public final class Dispatcher {
   }
 
   public synchronized boolean isFull() {
-    return entries.size() >= MemoryBudget.FEED_MESSAGES
-        || bytes >= MemoryBudget.FEED_BYTES
+    return entries.size() >= limits.messages()
+        || bytes >= limits.bytes()
         || services.sideCalls().areTooMany()
         || replyMemory.isFull(runner.plan().queue())
         || budget.isSpentFor(bytes);
+  }
+
+  public synchronized boolean isNearlyFull() {
+    return entries.size() >= limits.messages() / 2 || bytes >= limits.bytes() / 2 || isFull();
+  }
+
+  /** Whether no message may start. */
+  public synchronized boolean isStopped() {
+    return !stops.isEmpty();
   }
 
   /** Whether no message may start, for a reason: a pause, or runs that must end first. */
@@ -449,7 +536,7 @@ public final class Dispatcher {
   public synchronized List<Snapshot> snapshot() {
     List<Snapshot> all = new ArrayList<>(entries.size());
     Map<String, Integer> passed = new HashMap<>();
-    for (Entry entry : entries) {
+    for (Entry entry : entries.values()) {
       Deque<Entry> line = lineOf(entry);
       int place = line == null ? 1 : passed.merge(entry.message.keys.line(), 1, Integer::sum);
       PendingMessage ahead = line == null || place == 1 ? null : line.element().message;

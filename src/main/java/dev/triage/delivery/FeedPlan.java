@@ -58,6 +58,15 @@ public record FeedPlan(
     return Objects.requireNonNullElse(settings().key(), unkeyed);
   }
 
+  /** Says, in the settings' words, how messages get their lines. It is stored. */
+  public String lineScheme() {
+    return switch (settings().order()) {
+      case KEY -> "key: " + keyScheme();
+      case STRICT -> "order: strict";
+      case NONE, VERSION -> "no order";
+    };
+  }
+
   boolean hasSameKeys(FeedPlan other) {
     return settings().order() == other.settings().order()
         && Objects.equals(settings().key(), other.settings().key());

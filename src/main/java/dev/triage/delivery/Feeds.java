@@ -5,6 +5,8 @@ import dev.triage.delivery.Dispatcher.Stop;
 import dev.triage.delivery.ownership.MarkWriter;
 import dev.triage.delivery.ownership.Ownership;
 import dev.triage.delivery.threads.FeedWorkers;
+import dev.triage.delivery.waiting.Overflow;
+import dev.triage.delivery.waiting.WaitSetup;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.messaging.Broker;
@@ -44,6 +46,7 @@ public final class Feeds {
   private final Workers workers;
   private final CrashMarks crashMarks;
   private final DeliveryMetrics metrics;
+  private final WaitSetup waiting;
   private final RandomGenerator random;
   private final CrashGuard crashGuard;
   private final MarkWriter marks;
@@ -61,7 +64,9 @@ public final class Feeds {
       Workers workers,
       CrashMarks crashMarks,
       DeliveryMetrics metrics,
+      WaitSetup waiting,
       RandomGenerator random) {
+    this.waiting = waiting;
     this.broker = broker;
     this.ledger = ledger;
     this.deadLetters = deadLetters;
@@ -90,10 +95,13 @@ public final class Feeds {
     var settler =
         new MessageSettler(
             deadLetters, keyJournal, cleanup, ledgerOutage, deadLetterOutage, crashMarks, metrics);
-    var dispatcher = new Dispatcher(first, services, loader, settler, replyMemory, budget);
+    var dispatcher =
+        new Dispatcher(first, services, loader, settler, replyMemory, budget, waiting.limits());
     var ownership = new Ownership(queue, broker, ledger, deadLetters, marks, workers);
-    var receiver = new Receiver(dispatcher, ownership, loader, keyJournal, cleanup, workers);
-    return new Feed(receiver, dispatcher, sideCalls, deadLetterOutage, feedWorkers);
+    var overflow = new Overflow(dispatcher, ownership, waiting);
+    var receiver =
+        new Receiver(dispatcher, ownership, overflow, loader, keyJournal, cleanup, workers);
+    return new Feed(receiver, dispatcher, overflow, sideCalls, deadLetterOutage, feedWorkers);
   }
 
   /**
@@ -204,6 +212,12 @@ public final class Feeds {
       }
     }
     return null;
+  }
+
+  /** Has the wait queues searched for a message to skip. Returns how many messages they have. */
+  public long skipIfWaiting(String id, String why) {
+    StepFailure verdict = StepFailure.of(StepLocation.NONE, Reason.SKIPPED, why);
+    return all().stream().mapToLong(feed -> feed.overflow().skip(id, verdict)).sum();
   }
 
   /** Once a second. Throws LedgerException if the ledger is unavailable. */

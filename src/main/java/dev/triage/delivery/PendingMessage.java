@@ -1,6 +1,7 @@
 package dev.triage.delivery;
 
 import dev.triage.deadletter.Origin;
+import dev.triage.delivery.waiting.WaitState;
 import dev.triage.messaging.Subscription;
 import dev.triage.model.CallHistory;
 import dev.triage.model.DeadLetterDetails;
@@ -32,6 +33,7 @@ public final class PendingMessage {
 
   public final CallHistory calls = new CallHistory();
 
+  public final WaitState waiting;
   final Subscription subscription;
   final AtomicInteger routeStarts = new AtomicInteger();
 
@@ -46,10 +48,14 @@ public final class PendingMessage {
   /** Set from outside the route: the next run ends the message this way. */
   public volatile @Nullable StepFailure verdict;
 
+  /** It may not start: it is about to be moved, or earlier messages of its key have been. */
+  public volatile boolean parked;
+
   /** Once this is decided, no later run takes the route. */
   volatile @Nullable DeadLetterDetails deadLetter;
 
-  PendingMessage(Subscription subscription, Origin origin, Past past) {
+  PendingMessage(Subscription subscription, Origin origin, Past past, WaitState waiting) {
+    this.waiting = waiting;
     this.subscription = subscription;
     this.origin = origin;
     this.bytes = origin.message().size();
@@ -76,6 +82,14 @@ public final class PendingMessage {
 
   boolean hasDeferredWrites() {
     return !deferredWrites.isEmpty();
+  }
+
+  /** Whether the ledger has all that is known of it, and no end has been decided for it. */
+  public boolean mayLeaveMemory() {
+    return verdict == null
+        && deadLetter == null
+        && deferredWrites.isEmpty()
+        && calls.keyUses().unsaved().isEmpty();
   }
 
   /** Throws LedgerException, and keeps what is left, if the ledger is unavailable. */

@@ -15,6 +15,9 @@ final class ReceiveThrottle {
   private final Runnable wakeReceiver;
   private final AtomicInteger queued = new AtomicInteger();
 
+  /** The runs that have outwaited a pause. They wait for a slow partner, and do not count. */
+  private volatile int slow;
+
   // For the receiver only.
   private int sincePause;
   private long pauseEnd;
@@ -29,7 +32,7 @@ final class ReceiveThrottle {
   }
 
   void moved() {
-    if (queued.decrementAndGet() == BATCH) {
+    if (queued.decrementAndGet() == slow + BATCH) {
       wakeReceiver.run();
     }
   }
@@ -41,9 +44,12 @@ final class ReceiveThrottle {
       pauseEnd = now + LONGEST_PAUSE;
       return 0;
     }
-    if (queued.get() > BATCH && pauseEnd - now > 0) {
+    int waiting = queued.get();
+    boolean busy = waiting > slow + BATCH;
+    if (busy && pauseEnd - now > 0) {
       return pauseEnd - now;
     }
+    slow = busy ? waiting : Math.min(slow, waiting);
     sincePause = 0;
     return 0;
   }

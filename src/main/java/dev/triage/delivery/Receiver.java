@@ -1,16 +1,14 @@
 package dev.triage.delivery;
 
-import dev.triage.deadletter.Origin;
 import dev.triage.delivery.ownership.Ownership;
+import dev.triage.delivery.waiting.Overflow;
 import dev.triage.ledger.LedgerException;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.Subscription;
-import dev.triage.model.MessageKeys;
 import dev.triage.util.Clock;
 import dev.triage.util.IdFilter;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -28,10 +26,12 @@ public final class Receiver {
   public static final long DONE = -1;
 
   private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
-  private static final long POLL_MILLIS = 100;
-  private static final long POLL = TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS);
+  private static final long POLL = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long RECONNECT = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long RECENTLY = TimeUnit.SECONDS.toNanos(15);
+
+  /** How long an instance stands by after it has left long waits to the feed's owner. */
+  private static final long REJOIN = TimeUnit.MINUTES.toNanos(1);
 
   private enum Phase {
     DISCONNECTED,
@@ -51,6 +51,7 @@ public final class Receiver {
 
   private final Dispatcher dispatcher;
   private final Ownership ownership;
+  private final Overflow overflow;
   private final MessageLoader loader;
   private final KeyJournal keyJournal;
   private final LedgerCleanup cleanup;
@@ -58,7 +59,8 @@ public final class Receiver {
 
   // For the thread that takes the steps.
   private FeedPlan subscribedFor;
-  private IdFilter triedBefore = IdFilter.EMPTY;
+  private @Nullable Intake intake;
+  private boolean subscribed;
   private @Nullable Throwable failure;
 
   /** When to connect again, or to stop draining. */
@@ -70,6 +72,7 @@ public final class Receiver {
   private volatile boolean closing;
   private volatile boolean hasTried;
   private volatile boolean standby;
+  private volatile long mayJoinAt;
   private volatile long disconnectedAt;
   private volatile @Nullable String problem;
   private volatile @Nullable Loss loss;
@@ -79,18 +82,21 @@ public final class Receiver {
   Receiver(
       Dispatcher dispatcher,
       Ownership ownership,
+      Overflow overflow,
       MessageLoader loader,
       KeyJournal keyJournal,
       LedgerCleanup cleanup,
       Clock clock) {
     this.dispatcher = dispatcher;
     this.ownership = ownership;
+    this.overflow = overflow;
     this.loader = loader;
     this.keyJournal = keyJournal;
     this.cleanup = cleanup;
     this.clock = clock;
     this.subscribedFor = plan();
     this.deadline = clock.nanos();
+    this.mayJoinAt = deadline;
   }
 
   /** {@code wake} is called, on any thread, when the next step is worth taking early. */
@@ -130,7 +136,8 @@ public final class Receiver {
       return deadline - now;
     }
     subscribedFor = plan();
-    if (ownership.acquire(subscribedFor.isOrdered(), subscribedFor.deadLetterQueue())) {
+    boolean leaseOnly = subscribedFor.isOrdered() || mayJoinAt - now > 0;
+    if (ownership.acquire(leaseOnly, subscribedFor.deadLetterQueue())) {
       phase = Phase.ACQUIRED;
       return 0;
     }
@@ -152,8 +159,14 @@ public final class Receiver {
     if (acquired == null) {
       return POLL;
     }
-    triedBefore = loader.prepare(subscribedFor);
-    acquired.subscribe(subscribedFor.selector(), subscribedFor.isOrdered());
+    IdFilter triedBefore = loader.prepare(subscribedFor);
+    Runnable onProgress = () -> pulse = clock.nanos();
+    intake =
+        new Intake(
+            acquired, dispatcher, ownership, overflow, loader, triedBefore::mayContain, onProgress);
+    overflow.open(acquired, intake);
+    subscribed = false;
+    subscribeIfDue(acquired);
     if (problem != null || standby) {
       LOG.info("Feed {} is connected to its queue.", name());
     }
@@ -166,66 +179,42 @@ public final class Receiver {
     return 0;
   }
 
+  /** The feed's own queue comes second: its messages go behind those on the wait queues. */
+  private void subscribeIfDue(Subscription from) throws BrokerException {
+    if (!subscribed && overflow.mayReceive()) {
+      from.subscribe(subscribedFor.selector(), subscribedFor.isOrdered());
+      subscribed = true;
+    }
+  }
+
   private long receive(Subscription from, long now) throws BrokerException {
-    if (closing || !subscribedFor.hasSameSubscription(plan()) || !ownership.mayServe()) {
+    if (overflow.shouldLeave()) {
+      mayJoinAt = now + REJOIN;
+      return beginDraining();
+    }
+    boolean edited = !subscribedFor.hasSameSubscription(plan()) || overflow.isOutdated();
+    if (closing || edited || !ownership.mayServe()) {
       return beginDraining();
     }
     from.heartbeat();
-    if (!dispatcher.mayReceive()) {
-      rekeyIfDue(from);
-      return POLL;
+    long wait = Math.min(POLL, overflow.step(now));
+    subscribeIfDue(from);
+    Intake to = Objects.requireNonNull(intake);
+    if (!subscribed || !dispatcher.mayReceive()) {
+      to.rekeyIfDue();
+      return wait;
     }
     long pause = dispatcher.throttle.pauseNanos(now);
     if (pause > 0) {
-      return pause;
+      return Math.min(pause, wait);
     }
-    List<InboundMessage> received = from.receive(POLL_MILLIS);
+    List<InboundMessage> received = from.receive(TimeUnit.NANOSECONDS.toMillis(wait));
     for (InboundMessage message : received) {
-      add(from, message);
-    }
-    return received.isEmpty() ? Math.max(0, now + POLL - clock.nanos()) : 0;
-  }
-
-  private void add(Subscription from, InboundMessage received) throws BrokerException {
-    Origin origin = Origin.of(received, subscribedFor.queue());
-    PendingMessage.Past past = PendingMessage.Past.NONE;
-    if (ownership.mayHaveUnknownPast(origin.id(), received.redelivered(), received.receivedAt())) {
-      past = PendingMessage.Past.UNKNOWN;
-    } else if (received.redelivered()
-        || origin.isReplay()
-        || triedBefore.mayContain(origin.messageId())) {
-      past = PendingMessage.Past.IN_LEDGER;
-    }
-    PendingMessage message = new PendingMessage(from, origin, past);
-    RouteRunner runner;
-    do {
-      runner = dispatcher.runner();
-      message.keys = keysOf(message, runner, from);
-    } while (!dispatcher.add(message, runner));
-    String line = message.keys.line();
-    if (line != null && from.wasOvertaken(line, received)) {
-      overtaken = new Overtaken(overtaken.count() + 1, clock.nanos());
-    }
-  }
-
-  /** Reading thousands of keys in one step may take longer than the lease lasts. */
-  private MessageKeys keysOf(PendingMessage message, RouteRunner runner, Subscription from)
-      throws BrokerException {
-    from.heartbeat();
-    pulse = clock.nanos();
-    return loader.keysOf(message, runner);
-  }
-
-  private void rekeyIfDue(Subscription from) throws BrokerException {
-    RouteRunner runner = dispatcher.runner();
-    List<PendingMessage> messages = dispatcher.dueForRekeying();
-    if (messages != null) {
-      List<MessageKeys> keys = new ArrayList<>();
-      for (PendingMessage message : messages) {
-        keys.add(keysOf(message, runner, from));
+      if (to.add(message)) {
+        overtaken = new Overtaken(overtaken.count() + 1, clock.nanos());
       }
-      dispatcher.rekey(keys, runner);
     }
+    return received.isEmpty() ? Math.max(0, now + wait - clock.nanos()) : 0;
   }
 
   private void lost(Throwable cause) {
@@ -291,6 +280,8 @@ public final class Receiver {
       }
       keyJournal.unsubscribed(acknowledgementsStand);
     }
+    overflow.close(failure);
+    intake = null;
     subscription = null;
     phase = Phase.DISCONNECTED;
     deadline = clock.nanos() + RECONNECT;
@@ -345,7 +336,7 @@ public final class Receiver {
   }
 
   private FeedPlan plan() {
-    return dispatcher.runner().plan();
+    return dispatcher.plan();
   }
 
   public String name() {
@@ -395,6 +386,9 @@ public final class Receiver {
   }
 
   public String standbyReason() {
+    if (mayJoinAt - clock.nanos() > 0) {
+      return "many messages face a long wait, and only the owner of its queue can move them aside.";
+    }
     return plan().isOrdered()
         ? "another instance owns its queue, and an ordered feed has one owner at a time."
         : "another instance owns its queue, and has not been seen to share this ledger.";

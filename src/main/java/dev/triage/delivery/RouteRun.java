@@ -77,6 +77,9 @@ public final class RouteRun {
     this.throttle = throttle;
     this.events = events;
     throttle.queued();
+    if (message.waiting.isCopy()) {
+      moved(); // The throttle is for the feed's own queue.
+    }
   }
 
   public FeedPlan plan() {

@@ -31,6 +31,9 @@ public interface Subscription extends AutoCloseable {
       @Nullable Long inheritedUntil)
       throws BrokerException;
 
+  /** Only with the lease, once, and before {@link #subscribe}. */
+  WaitQueues openWaitQueues() throws BrokerException;
+
   /** With {@code ordered}, redelivered messages must come in the order in which they were sent. */
   void subscribe(@Nullable String selector, boolean ordered) throws BrokerException;
 

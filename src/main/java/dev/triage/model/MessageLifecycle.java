@@ -18,6 +18,7 @@ import static dev.triage.model.MessageLifecycle.Event.CRASH_SUSPECTED;
 import static dev.triage.model.MessageLifecycle.Event.DUE;
 import static dev.triage.model.MessageLifecycle.Event.FAILED;
 import static dev.triage.model.MessageLifecycle.Event.INTERRUPTED;
+import static dev.triage.model.MessageLifecycle.Event.MOVE;
 import static dev.triage.model.MessageLifecycle.Event.RECORDED;
 import static dev.triage.model.MessageLifecycle.Event.RECOVERED;
 import static dev.triage.model.MessageLifecycle.Event.REPLAY_BLOCKED;
@@ -60,6 +61,9 @@ public final class MessageLifecycle {
     ACKNOWLEDGING,
     /** It has left its queue. */
     SETTLED,
+    /** A copy of it is on a wait queue, and will be received as the same message. */
+    MOVED,
+
     /** The broker has it back, and will redeliver it. */
     RELEASED
   }
@@ -81,7 +85,7 @@ public final class MessageLifecycle {
     /** The delivery or the dead letter is safely stored. */
     RECORDED,
     ACKNOWLEDGED,
-    /** A pause, an edit, a skip, a shutdown or a lost connection. It spends no attempt. */
+    /** A pause, an edit, a skip, a move, a shutdown or a lost connection. It spends no attempt. */
     STOP,
     /** The run has ended early, because of a stop or a lost connection. */
     INTERRUPTED,
@@ -90,6 +94,9 @@ public final class MessageLifecycle {
     /** An exception that nothing expected, or an OutOfMemoryError. */
     CRASHED,
     RECOVERED,
+
+    /** It faces a long wait, and leaves memory. */
+    MOVE,
     UNSUBSCRIBED
   }
 
@@ -118,6 +125,7 @@ public final class MessageLifecycle {
   static {
     in(State.QUEUED)
         .on(START, State.LOADING, LOAD)
+        .on(MOVE, State.MOVED)
         .on(UNSUBSCRIBED, State.RELEASED)
         .ignore(STOP, STOP_TIMED_OUT);
     inRun(State.LOADING)
@@ -167,6 +175,7 @@ public final class MessageLifecycle {
         .ignore(ALREADY_DEAD_LETTERED, REPLAY_BLOCKED, RETRY_NOT_DUE, CRASH_SUSPECTED, DUE)
         .ignore(SUCCEEDED, FAILED, RECORDED, STOP, INTERRUPTED, STOP_TIMED_OUT, CRASHED);
     in(State.SETTLED);
+    in(State.MOVED);
     in(State.RELEASED);
   }
 

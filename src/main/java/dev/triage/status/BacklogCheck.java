@@ -59,7 +59,7 @@ final class BacklogCheck {
   /** Where the feed stands; null unless it has a subscription and room for more messages. */
   private @Nullable Position awaiting() {
     Subscription current = feed.receiver().subscription();
-    return current != null && feed.dispatcher().expectsMessages()
+    return current != null && feed.overflow().mayReceive() && feed.dispatcher().expectsMessages()
         ? new Position(current, current.received())
         : null;
   }

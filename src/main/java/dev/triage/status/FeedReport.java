@@ -25,6 +25,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     FeedPlan plan = feed.plan();
     String state = "running";
     String why = null;
+    String cannotMove = feed.overflow().problem(plan);
     if (stall != null) {
       state = "stalled";
       why = stall.why();
@@ -37,6 +38,10 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     } else if (feed.receiver().isStandby()) {
       state = "standby";
       why = feed.receiver().standbyReason();
+    } else if (cannotMove != null
+        && (feed.dispatcher().isFull() || !feed.overflow().mayReceive())) {
+      state = "full";
+      why = cannotMove;
     } else if (feed.sideCalls().areTooMany()) {
       state = "full";
       why = "Its side calls wait for their partner, and it receives no more until some are made.";
@@ -46,7 +51,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
           "It is at its limit of unacknowledged messages, and receives no more until some are settled.";
     }
     Dispatcher.Counts counts = feed.dispatcher().counts();
-    WaitingMessages waits = WaitingMessages.among(feed.dispatcher(), partners, search, limit);
+    WaitingMessages waits = WaitingMessages.among(feed, partners, search, limit);
     HeldKeys held = HeldKeys.of(feed);
     return new FeedStatus(
         plan.name(),
@@ -60,6 +65,8 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
         counts.deadLettered(),
         waits.count(),
         waits.shown(),
+        feed.overflow().summary().messages(),
+        WaitingMessages.onWaitQueues(feed, partners, search, limit),
         held.all().size(),
         held.behind(),
         held.matching(search, limit));
@@ -82,6 +89,10 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
       String text =
           "It is at its limit of unacknowledged messages, and receives no more. `triage status` says what they wait for.";
       conditions.add(condition(Problem.FEED_FULL, counts.messages(), text));
+    }
+    String cannotMove = feed.overflow().problem(feed.plan());
+    if (!explained && cannotMove != null) {
+      conditions.add(condition(Problem.CANNOT_MOVE, counts.messages(), cannotMove));
     }
     HeldKeys held = HeldKeys.of(feed);
     if (held.behind() > 0) {

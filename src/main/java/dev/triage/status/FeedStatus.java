@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param why what explains any state but {@code running}
  * @param waitingCount messages that wait, for a retry, a gate or an earlier one of their key
  * @param waiting the oldest of those that match the search, up to the limit asked for
+ * @param onWaitQueues further messages that wait, on the broker and not in memory
+ * @param moved what those wait for: the largest groups that match the search, up to the limit
  * @param holdCount dead letters that hold a key
  * @param behindHolds messages that wait behind them
  * @param holds of those that match the search, the ones with most behind them, up to the limit
@@ -28,9 +30,19 @@ public record FeedStatus(
     long deadLettered,
     int waitingCount,
     List<Waiting> waiting,
+    long onWaitQueues,
+    List<Moved> moved,
     int holdCount,
     long behindHolds,
     List<Hold> holds) {
+  /** Messages on the wait queues that wait for the same thing, which is in words. */
+  public record Moved(
+      long messages,
+      String waitsFor,
+      @Nullable String partner,
+      @Nullable String key,
+      @Nullable Long nextTryAt) {}
+
   /** A dead letter that holds a key, and how many messages wait behind it. */
   public record Hold(String id, String key, DeadLetterIndex.State state, long behind) {}
 
@@ -53,5 +65,5 @@ public record FeedStatus(
       int attempts,
       int maxAttempts,
       @Nullable Long nextTryAt,
-      int behind) {}
+      long behind) {}
 }

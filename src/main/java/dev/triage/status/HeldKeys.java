@@ -21,7 +21,10 @@ record HeldKeys(List<Hold> all) {
     Set<String> counted = new HashSet<>();
     List<Hold> all = new ArrayList<>();
     for (DeadLetterIndex.Hold hold : feed.dispatcher().holds.all()) {
-      long behind = counted.add(hold.line()) ? feed.dispatcher().waitingBehind(hold.line()) : 0;
+      long behind =
+          counted.add(hold.line())
+              ? feed.dispatcher().waitingBehind(hold.line()) + feed.overflow().countOf(hold.line())
+              : 0;
       all.add(new Hold(hold.id(), hold.line(), hold.state(), behind));
     }
     all.sort(Comparator.comparingLong(Hold::behind).reversed());

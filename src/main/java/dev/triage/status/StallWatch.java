@@ -7,6 +7,7 @@ import dev.triage.delivery.OutageQueue;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
 import dev.triage.delivery.Workers;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.model.MessageLifecycle;
 import dev.triage.policy.Durations;
 import dev.triage.status.StallDetector.Stalled;
@@ -31,7 +32,8 @@ final class StallWatch {
   private enum Part {
     RECEIVER,
     CONNECTION,
-    QUEUE
+    QUEUE,
+    WAIT_QUEUE
   }
 
   /** Connecting has timeouts of its own. */
@@ -73,6 +75,10 @@ final class StallWatch {
       boolean cannotSettle = feed.deadLetterOutage().problem() != null;
       messages.forEach(seen -> all.add(workOf(seen, suspended, cannotSettle)));
     }
+    Long expecting = feed.overflow().expecting();
+    if (expecting != null && !feed.dispatcher().isSuspended()) {
+      all.add(due(Part.WAIT_QUEUE, expecting));
+    }
     Long overdue = backlog.overdue();
     if (overdue != null) {
       all.add(due(Part.QUEUE, overdue));
@@ -102,7 +108,9 @@ final class StallWatch {
   private Work workOf(Dispatcher.Snapshot seen, boolean suspended, boolean cannotSettle) {
     RouteRun run = seen.run();
     if (run == null) {
-      boolean held = feed.dispatcher().holderOf(seen.message()) != null;
+      // One that is about to be moved has no reason to stay, so it counts as due.
+      boolean behindCopies = seen.message().parked && !seen.message().waiting.isLeaving();
+      boolean held = behindCopies || feed.dispatcher().holderOf(seen.message()) != null;
       State state = suspended || held || seen.ahead() != null ? State.WAITING : State.DUE;
       return new Work(seen.message(), state, 0, Duration.ZERO);
     }
@@ -138,6 +146,9 @@ final class StallWatch {
       case CONNECTION ->
           "It keeps losing its queue, and has settled nothing for %s. The latest failure: %s."
               .formatted(time, feed.receiver().recurringFailure());
+      case WAIT_QUEUE ->
+          "The broker has sent nothing from %s for %s, though messages there can go. Check its memory and its log."
+              .formatted(WaitQueues.patternOf(feed.plan().queue()), time);
       case QUEUE ->
           "It has room, but the broker has not sent it a message that has been on its queue for %s. %s"
               .formatted(time, backlog.probe.advice(messages.size()));

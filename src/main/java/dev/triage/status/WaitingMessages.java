@@ -1,8 +1,12 @@
 package dev.triage.status;
 
+import static dev.triage.delivery.waiting.WaitCause.Kind.TIME;
+
 import dev.triage.delivery.Dispatcher;
+import dev.triage.delivery.Feed;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
+import dev.triage.delivery.waiting.WaitCause;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.model.RetryState;
 import java.util.ArrayList;
@@ -13,19 +17,52 @@ import org.jspecify.annotations.Nullable;
 record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
   /** Counts all that wait, and describes the oldest that match the search, up to the limit. */
   static WaitingMessages among(
-      Dispatcher dispatcher, List<PartnerStatus> partners, @Nullable String search, int limit) {
+      Feed feed, List<PartnerStatus> partners, @Nullable String search, int limit) {
     List<FeedStatus.Waiting> shown = new ArrayList<>();
     int count = 0;
-    for (Dispatcher.Snapshot seen : dispatcher.snapshot()) {
+    for (Dispatcher.Snapshot seen : feed.dispatcher().snapshot()) {
       RouteRun.Wait wait = seen.run() == null ? null : seen.run().firstWait();
       if (wait != null || seen.run() == null) {
         count++;
         if (shown.size() < limit && matches(seen.message(), search)) {
-          shown.add(describe(seen, dispatcher.holderOf(seen.message()), wait, partners));
+          shown.add(describe(seen, feed, wait, partners));
         }
       }
     }
     return new WaitingMessages(count, shown);
+  }
+
+  /** The groups on the wait queues. A search must be a whole key to find that key's messages. */
+  static List<FeedStatus.Moved> onWaitQueues(
+      Feed feed, List<PartnerStatus> partners, @Nullable String search, int limit) {
+    long ofKey = search == null ? 0 : feed.overflow().countOf(search);
+    if (ofKey > 0) {
+      return List.of(new FeedStatus.Moved(ofKey, "their turn", null, search, null));
+    }
+    return feed.overflow().summary().causes().stream()
+        .filter(
+            it ->
+                search == null || (it.cause().kind() != TIME && it.cause().name().contains(search)))
+        .limit(limit)
+        .map(it -> describe(it.cause(), it.messages(), feed, partners))
+        .toList();
+  }
+
+  private static FeedStatus.Moved describe(
+      WaitCause cause, long count, Feed feed, List<PartnerStatus> partners) {
+    String name = cause.name();
+    return switch (cause.kind()) {
+      case GATE ->
+          new FeedStatus.Moved(
+              count, atGate(name, partners).replaceFirst("^its ", "their "), name, null, null);
+      case TIME -> new FeedStatus.Moved(count, "their next attempts", null, null, cause.millis());
+      case KEY -> {
+        String holder = feed.dispatcher().holds.holderOf(name);
+        String what =
+            holder == null ? "an earlier message of their key" : "the dead letter " + holder;
+        yield new FeedStatus.Moved(count, what, null, name, null);
+      }
+    };
   }
 
   private static boolean matches(PendingMessage message, @Nullable String search) {
@@ -38,15 +75,20 @@ record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
 
   private static FeedStatus.Waiting describe(
       Dispatcher.Snapshot seen,
-      @Nullable String holder,
+      Feed feed,
       RouteRun.@Nullable Wait wait,
       List<PartnerStatus> partners) {
     PendingMessage message = seen.message();
+    String holder = feed.dispatcher().holderOf(message);
+    String line = message.keys().line();
+    long moved = line == null || message.parked ? 0 : feed.overflow().countOf(line);
     RetryState retries = message.calls.latest();
     String partner = retries.partner().isEmpty() ? null : retries.partner();
     String what;
     if (wait == null && holder != null) {
       what = "the dead letter " + holder + ", which holds its key";
+    } else if (wait == null && seen.ahead() == null && message.parked) {
+      what = "its move to a wait queue, or earlier messages of its key that are there";
     } else if (wait == null) {
       what =
           seen.ahead() == null
@@ -68,7 +110,7 @@ record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
         retries.attempts(),
         retries.allowed(),
         wait == null ? null : wait.until,
-        seen.behind());
+        seen.behind() + moved);
   }
 
   private static String atGate(String partner, List<PartnerStatus> partners) {

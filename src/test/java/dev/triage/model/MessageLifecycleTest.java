@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class MessageLifecycleTest {
   private static final Set<State> WITHOUT_RUN =
-      EnumSet.of(State.QUEUED, State.SETTLED, State.RELEASED);
+      EnumSet.of(State.QUEUED, State.SETTLED, State.MOVED, State.RELEASED);
 
   private record Move(State from, Event event, State to, List<Effect> effects) {}
 
@@ -97,7 +97,7 @@ class MessageLifecycleTest {
     for (Event event : List.of(Event.STOP, Event.UNSUBSCRIBED)) {
       assertThat(moves().filter(move -> move.event() == event).map(Move::from))
           .containsExactlyElementsOf(
-              EnumSet.complementOf(EnumSet.of(State.SETTLED, State.RELEASED)));
+              EnumSet.complementOf(EnumSet.of(State.SETTLED, State.MOVED, State.RELEASED)));
     }
   }
 

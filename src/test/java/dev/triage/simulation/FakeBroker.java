@@ -1,21 +1,31 @@
 package dev.triage.simulation;
 
 import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.WaitQueues;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The broker's side: queues that outlast a restart. Instances use a {@link BrokerClient}. */
 final class FakeBroker {
   static final class Entry {
+    /** Null for a marker on a wait queue. */
     final FakeMessage message;
 
     /** The subscription that has received it; null while it waits. */
     FakeSubscription holder;
 
     boolean wasDelivered;
+
+    /** A consumer has left it unacknowledged since the broker started. */
+    boolean wasReturned;
+
+    // Of a copy on a wait queue, whose message keeps its id and its position.
+    String label;
+    long storedAt;
 
     Entry(FakeMessage message) {
       this.message = message;
@@ -26,6 +36,7 @@ final class FakeBroker {
     final String name;
     final Map<String, Entry> entries = new LinkedHashMap<>();
     final List<FakeSubscription> subscriptions = new ArrayList<>();
+    final Map<Long, WaitQueues.IndexRecord> waitIndex = new LinkedHashMap<>();
     OwnerMark mark;
 
     /** The instance that last had the lease. */
@@ -47,6 +58,7 @@ final class FakeBroker {
 
   boolean down;
   boolean full;
+  int movesToRefuse;
 
   FakeBroker(EventLoop loop) {
     this.loop = loop;
@@ -65,6 +77,34 @@ final class FakeBroker {
     return id;
   }
 
+  void putCopy(String waitQueue, FakeMessage message, String label) {
+    Entry copy = new Entry(message);
+    copy.label = label;
+    copy.storedAt = loop.millis();
+    queue(waitQueue).entries.put("copy " + ++ids, copy);
+  }
+
+  /** What is on a feed's queue and on its wait queues. */
+  List<FakeMessage> browseWithCopies(String name) {
+    return queues.values().stream()
+        .filter(it -> it.name.equals(name) || it.name.startsWith(WaitQueues.PREFIX + name + "."))
+        .flatMap(queue -> queue.entries.values().stream())
+        .map(entry -> entry.message)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  void returnMessagesOf(FakeSubscription ended) {
+    for (Queue queue : queues.values()) {
+      for (Entry entry : queue.entries.values()) {
+        if (entry.holder == ended) {
+          entry.holder = null;
+          entry.wasReturned = true;
+        }
+      }
+    }
+  }
+
   List<FakeMessage> browse(String name) {
     return queue(name).entries.values().stream().map(entry -> entry.message).toList();
   }
@@ -79,7 +119,9 @@ final class FakeBroker {
     sequence = 0;
     for (Queue queue : queues.values()) {
       for (Entry entry : queue.entries.values()) {
-        entry.wasDelivered &= stillFlagged.contains(entry.message.number());
+        entry.wasReturned = false;
+        entry.wasDelivered &=
+            entry.message != null && stillFlagged.contains(entry.message.number());
       }
     }
   }

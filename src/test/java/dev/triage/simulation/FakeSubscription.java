@@ -6,24 +6,33 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.Subscription;
+import dev.triage.messaging.WaitQueues;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
- * A connection to a queue of the {@link FakeBroker}. Acknowledgements travel in order and take
- * time, so a connection that breaks loses the latest of them.
+ * A connection to a queue of the {@link FakeBroker}. Acknowledgements and moves travel in order and
+ * take time, so a connection that breaks loses the latest of them.
  */
 final class FakeSubscription implements Subscription {
+  private record Command(String what, Runnable effect) {}
+
   final Instance instance;
   private final World world;
   private final FakeBroker.Queue queue;
   private final boolean leased;
-  private final Deque<String> acknowledgements = new ArrayDeque<>();
+  private final Deque<Command> commands = new ArrayDeque<>();
+
+  /** By a message's id, what takes it or its copy off its queue. */
+  private final Map<String, Runnable> removals = new HashMap<>();
+
   private boolean broken;
   private boolean failureNoticed;
   private boolean closed;
-  private int unacknowledged;
   private long received;
   private long latestReceivedAt;
 
@@ -39,10 +48,10 @@ final class FakeSubscription implements Subscription {
   void cut(long untilNoticed) {
     if (!broken) {
       broken = true;
-      if (!acknowledgements.isEmpty()) {
+      if (!commands.isEmpty()) {
         world.count(Hazard.LOST_ACKNOWLEDGEMENT);
-        world.trace.note("broker", "loses the acknowledgements of " + acknowledgements);
-        acknowledgements.clear();
+        world.trace.note("broker", "loses " + commands.stream().map(Command::what).toList());
+        commands.clear();
       }
       world.loop.after(
           untilNoticed,
@@ -55,11 +64,7 @@ final class FakeSubscription implements Subscription {
 
   private void returnMessages() {
     queue.subscriptions.remove(this);
-    for (FakeBroker.Entry entry : queue.entries.values()) {
-      if (entry.holder == this) {
-        entry.holder = null;
-      }
-    }
+    world.broker.returnMessagesOf(this);
     queue.wakeSubscribers();
   }
 
@@ -99,7 +104,12 @@ final class FakeSubscription implements Subscription {
     world.trace.note(instance.name, (leased ? "leases " : "joins ") + queue.name);
   }
 
-  private void requireConnection() throws BrokerException {
+  @Override
+  public WaitQueues openWaitQueues() {
+    return new FakeWaitQueues(world, this, queue);
+  }
+
+  void requireConnection() throws BrokerException {
     failureNoticed |= broken;
     heartbeat();
   }
@@ -113,17 +123,57 @@ final class FakeSubscription implements Subscription {
     for (FakeBroker.Entry entry : queue.entries.values()) {
       if (entry.holder == null) {
         FakeMessage message = entry.message.flagged(entry.wasDelivered);
-        entry.holder = this;
-        entry.wasDelivered = true;
+        hold(queue, message.id(), message);
         received++;
-        unacknowledged++;
         latestReceivedAt = Math.max(latestReceivedAt, message.receivedAt());
-        world.trace.note(
-            instance.name, "receives " + message.id() + (message.redelivered() ? " again" : ""));
         return List.of(message);
       }
     }
     return List.of();
+  }
+
+  /**
+   * The broker sends an entry of a queue. A marker, which has no message, is acknowledged at once.
+   */
+  void hold(FakeBroker.Queue from, String entryId, FakeMessage message) {
+    FakeBroker.Entry entry = from.entries.get(entryId);
+    entry.holder = this;
+    entry.wasDelivered = true;
+    Runnable removal =
+        () -> {
+          if (from.entries.remove(entryId) == null) {
+            world.loop.fail(new AssertionError(entryId + " was acknowledged twice."));
+          }
+        };
+    if (message == null) {
+      send("the acknowledgement of a marker", removal);
+      return;
+    }
+    if (removals.put(message.id(), removal) != null) {
+      world.loop.fail(new AssertionError(message.id() + " is on two queues."));
+    }
+    String again = message.redelivered() ? " again" : "";
+    world.trace.note(
+        instance.name,
+        "receives " + message.id() + again + (from == queue ? "" : " from " + from.name));
+  }
+
+  Runnable removalOf(InboundMessage message) {
+    return Objects.requireNonNull(removals.remove(message.id()), "It was settled or moved before.");
+  }
+
+  void send(String what, Runnable effect) {
+    if (!broken) {
+      commands.add(new Command(what, effect));
+      world.loop.after(world.random.nextLong(40 * MILLI), this::deliverCommand);
+    }
+  }
+
+  private void deliverCommand() {
+    Command next = commands.poll();
+    if (next != null) {
+      next.effect().run();
+    }
   }
 
   @Override
@@ -149,23 +199,13 @@ final class FakeSubscription implements Subscription {
     if (!isAlive()) {
       return false;
     }
-    unacknowledged--;
     world.trace.note(
         instance.name, "acknowledges " + message.id() + (broken ? ", which is lost" : ""));
     if (broken) {
       world.count(Hazard.LOST_ACKNOWLEDGEMENT);
-    } else {
-      acknowledgements.add(message.id());
-      world.loop.after(world.random.nextLong(40 * MILLI), this::deliverAcknowledgement);
     }
+    send("the acknowledgement of " + message.id(), removalOf(message));
     return true;
-  }
-
-  private void deliverAcknowledgement() {
-    String id = acknowledgements.poll();
-    if (id != null && queue.entries.remove(id) == null) {
-      world.loop.fail(new AssertionError(id + " was acknowledged twice."));
-    }
   }
 
   @Override
@@ -185,12 +225,12 @@ final class FakeSubscription implements Subscription {
     }
     closed = true;
     world.trace.note(instance.name, "closes its subscription to " + queue.name);
-    if (unacknowledged > 0) {
+    if (!removals.isEmpty()) {
       instance.releasedMessages();
     }
     if (!broken) {
-      while (!acknowledgements.isEmpty()) {
-        deliverAcknowledgement();
+      while (!commands.isEmpty()) {
+        deliverCommand();
       }
       returnMessages();
     }

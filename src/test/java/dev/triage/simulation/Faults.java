@@ -75,10 +75,12 @@ final class Faults {
           KILL_AFTER_CALL,
           KILL_BEFORE_ACKNOWLEDGEMENT ->
           instance.killAt(hazard, world.random.nextInt(6));
+      case KILL_BEFORE_MOVE, KILL_AFTER_MOVE -> instance.killAt(hazard, world.random.nextInt(2));
       case KILL_BEFORE_DEAD_LETTER, KILL_AFTER_DEAD_LETTER -> instance.killAt(hazard, 0);
       case CLEAN_RESTART -> ifReady(instance, instance::restart);
       case BROKER_CUT -> cut(instance);
       case BROKER_RESTART -> restartBroker();
+      case MOVE_REFUSED -> world.broker.movesToRefuse = world.random.nextInt(1, 3);
       case BROKER_FULL -> fillBroker();
       case LEDGER_DOWN, LEDGER_FULL -> failLedger(hazard);
       case LEDGER_DELETED_AFTER_KILL, LEDGER_DELETED_AFTER_STOP -> stopAndDeleteLedger(hazard);
@@ -90,7 +92,7 @@ final class Faults {
       case REPLAY -> ifReady(instance, () -> replay(instance, Feed.values()));
       case DISCARD ->
           ifReady(instance, () -> discards.discardSome(instance, deadLetters(Feed.PRICES)));
-      case LOST_ACKNOWLEDGEMENT, FAILED_WRITE_COMMITTED, TAKEOVER ->
+      case LOST_ACKNOWLEDGEMENT, FAILED_WRITE_COMMITTED, MOVE, WAIT_INDEX_READ, TAKEOVER ->
           throw new IllegalArgumentException(hazard + " follows from other faults");
     }
   }

@@ -15,11 +15,16 @@ enum Hazard {
   KILL_BEFORE_DEAD_LETTER,
   KILL_AFTER_DEAD_LETTER,
   KILL_BEFORE_ACKNOWLEDGEMENT,
+  KILL_BEFORE_MOVE,
+  /** The broker has committed a move, and the instance has not heard of it. */
+  KILL_AFTER_MOVE,
   CLEAN_RESTART,
   BROKER_CUT,
   BROKER_RESTART,
   /** It refuses dead letters, and stores some of them all the same. */
   BROKER_FULL,
+  /** It refuses the next one or two commits of moves to wait queues. */
+  MOVE_REFUSED,
   LEDGER_DOWN,
   /** It refuses writes, and commits some of them all the same. */
   LEDGER_FULL,
@@ -39,6 +44,8 @@ enum Hazard {
   // These follow from the others.
   LOST_ACKNOWLEDGEMENT,
   FAILED_WRITE_COMMITTED,
+  MOVE,
+  WAIT_INDEX_READ,
   TAKEOVER;
 
   boolean isInjected() {

@@ -20,6 +20,7 @@ import dev.triage.delivery.Feeds;
 import dev.triage.delivery.Handover;
 import dev.triage.delivery.Receiver;
 import dev.triage.delivery.RouteRunner;
+import dev.triage.delivery.waiting.WaitSetup;
 import dev.triage.gate.Gate;
 import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
@@ -111,7 +112,10 @@ final class Instance implements LedgerConnection {
     // The marks end with the process, since no message of a history is to blame for a kill.
     CrashMarks marks = new CrashMarks(ByteBuffer.allocate(0));
     gates = new Gates(pauses, workers);
-    feeds = new Feeds(broker, ledger, deadLetters, pauses, workers, marks, nobody, world.random);
+    var waiting = new WaitSetup(world.limits, gates::isClosed, workers);
+    feeds =
+        new Feeds(
+            broker, ledger, deadLetters, pauses, workers, marks, nobody, waiting, world.random);
     services =
         new CallServices(
             gates,
@@ -151,6 +155,10 @@ final class Instance implements LedgerConnection {
 
   private void lookForStalls() {
     monitor.look();
+    // The feed says that the broker refuses its moves, and tries again only after a pause.
+    if (feeds.all().stream().anyMatch(feed -> feed.overflow().problem(feed.plan()) != null)) {
+      world.record(Fault.BROKER_FULL, world.loop.elapsed() - 1_000, number, null);
+    }
     if (monitor.anyStalled()) {
       for (AlertCondition found :
           monitor.conditions(world.broker.down || world.ledgerOutage != null)) {

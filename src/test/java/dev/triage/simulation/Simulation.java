@@ -11,6 +11,7 @@ import dev.triage.crash.HoldsAreKept;
 import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.MessageProperties;
+import dev.triage.delivery.waiting.WaitLimits;
 import dev.triage.policy.Reason;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -134,7 +135,9 @@ final class Simulation {
   }
 
   private void play() {
-    world.trace.note("world", world.instances.length + " of Triage, with " + world.settings);
+    world.trace.note(
+        "world",
+        world.instances.length + " of Triage, with " + world.settings + " and " + world.limits);
     for (int number = 0; number < world.instances.length; number++) {
       Instance.start(world, number, 0);
     }
@@ -144,7 +147,13 @@ final class Simulation {
     // Each history has only a few kinds of fault, so that they meet each other often.
     List<Hazard> injected = Stream.of(Hazard.values()).filter(Hazard::isInjected).toList();
     List<Hazard> kinds =
-        Stream.generate(() -> world.pick(injected)).limit(random.nextInt(2, 7)).toList();
+        new ArrayList<>(
+            Stream.generate(() -> world.pick(injected)).limit(random.nextInt(2, 7)).toList());
+    if (isSmall()) {
+      var ofMoves = List.of(Hazard.KILL_BEFORE_MOVE, Hazard.KILL_AFTER_MOVE, Hazard.MOVE_REFUSED);
+      kinds.addAll(
+          List.of(world.pick(ofMoves), world.pick(List.of(Hazard.PARTNER_DOWN, Hazard.PAUSE))));
+    }
     int keys = random.nextInt(1, 4);
     int bursts = random.nextInt(2, 6);
     for (int burst = 0; burst < bursts; burst++) {
@@ -154,7 +163,7 @@ final class Simulation {
             random.nextLong(random.nextInt(3) == 0 ? 600 * MILLI : 40 * MILLI),
             () -> faults.inject(hazard));
       }
-      for (int n = random.nextInt(2, 9); n > 0; n--) {
+      for (int n = random.nextInt(2, isSmall() ? 20 : 9); n > 0; n--) {
         world.loop.run(random.nextLong(8 * MILLI));
         while (world.broker.down) {
           world.loop.run(50 * MILLI);
@@ -188,13 +197,21 @@ final class Simulation {
     world.send(Feed.PRICES, PUT_OFF_KEY);
     world.send(Feed.PRICES, PUT_OFF_KEY);
     world.send(Feed.ORDERS, -1);
+    // More than a feed can hold: the others go only if these leave memory.
+    for (int n = isSmall() ? random.nextInt(2 * world.limits.messages()) : 0; n > 0; n--) {
+      world.send(Feed.PRICES, PUT_OFF_KEY);
+    }
     stayQueued = world.sent.size();
     world.loop.run(SECOND);
   }
 
+  private boolean isSmall() {
+    return !world.limits.equals(WaitLimits.DEFAULT);
+  }
+
   private List<Integer> queued() {
     return Stream.of(Feed.values())
-        .flatMap(feed -> world.broker.browse(feed.queue()).stream())
+        .flatMap(feed -> world.broker.browseWithCopies(feed.queue()).stream())
         .map(FakeMessage::number)
         .toList();
   }

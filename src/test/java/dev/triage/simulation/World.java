@@ -4,6 +4,8 @@ import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
 import dev.triage.crash.History;
 import dev.triage.crash.Step;
+import dev.triage.delivery.waiting.WaitLimits;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -35,6 +37,9 @@ final class World {
   final List<History.Alert> alerts = new ArrayList<>();
   final Set<Hazard> hazards = EnumSet.noneOf(Hazard.class);
 
+  /** Half of the histories fill a feed with a few messages, so that it uses its wait queues. */
+  final WaitLimits limits;
+
   Settings settings;
 
   /** Replaced when the ledger is deleted. */
@@ -56,6 +61,14 @@ final class World {
     broker = new FakeBroker(loop);
     partners = new FakePartners(this);
     settings = Settings.draw(random, seed % 3 == 0);
+    limits =
+        random.nextBoolean()
+            ? WaitLimits.DEFAULT
+            : new WaitLimits(
+                pick(List.of(3, 4, 6, 10)),
+                1 << 20,
+                1_000,
+                Duration.ofMillis(pick(List.of(50, 300, 5_000))));
     instances = new Instance[instanceCount];
     tables = new Tables(instances.length > 1);
     for (Step step : Step.values()) {

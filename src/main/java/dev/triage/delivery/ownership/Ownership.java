@@ -241,6 +241,15 @@ public final class Ownership {
         || (receivedAt <= mark.since() && inherited.mayContain(triageId));
   }
 
+  public String ledgerId() {
+    return Objects.requireNonNull(session).ledgerId();
+  }
+
+  /** Whether the mark says that the queue was served with another ledger before. */
+  public boolean hasTakenOver() {
+    return mark != null && mark.tookOver();
+  }
+
   private boolean seesOwner() {
     Long seen = beatSeenAt;
     return seen != null && clock.nanos() - seen < BEAT_LASTS;

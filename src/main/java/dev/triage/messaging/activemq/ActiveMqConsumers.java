@@ -41,7 +41,7 @@ public final class ActiveMqConsumers implements Broker, AutoCloseable {
   }
 
   private static UnaryOperator<Transport> filters(PrefetchLimit readAhead) {
-    return next -> new FlagOnClose(readAhead.filter(next));
+    return next -> new MoveTransactions.AckFilter(new FlagOnClose(readAhead.filter(next)));
   }
 
   @Override

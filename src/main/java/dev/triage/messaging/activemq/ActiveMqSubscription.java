@@ -4,6 +4,7 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.Subscription;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
@@ -93,6 +94,20 @@ public final class ActiveMqSubscription implements Subscription {
   }
 
   @Override
+  public WaitQueues openWaitQueues() throws BrokerException {
+    try {
+      connection.setExceptionListener(this::fail);
+    } catch (JMSException e) {
+      throw new BrokerException(e);
+    }
+    // It hears of a refused send or consumer, which the client otherwise only logs.
+    connection.setClientInternalExceptionListener(this::fail);
+    lastBeat = clock.nanos();
+    var transactions = new MoveTransactions(connection, readAhead, clock);
+    return new ActiveMqWaitQueues(connection, queue, transactions);
+  }
+
+  @Override
   public void subscribe(@Nullable String selector, boolean ordered) throws BrokerException {
     try {
       connection.setExceptionListener(this::fail);
@@ -122,7 +137,10 @@ public final class ActiveMqSubscription implements Subscription {
   @Nullable ActiveMQMessage next(long waitMillis) throws BrokerException {
     heartbeat();
     MessageConsumer from = Objects.requireNonNull(consumer);
-    var message = (ActiveMQMessage) BrokerException.from(() -> from.receive(waitMillis));
+    var message =
+        (ActiveMQMessage)
+            BrokerException.from(
+                () -> waitMillis > 0 ? from.receive(waitMillis) : from.receiveNoWait());
     if (message != null) {
       readAhead.read(message);
       latestReceivedAt.accumulateAndGet(message.getBrokerInTime(), Math::max);
@@ -182,7 +200,7 @@ public final class ActiveMqSubscription implements Subscription {
     }
   }
 
-  private void fail(Exception cause) {
+  private void fail(Throwable cause) {
     failure.compareAndSet(null, String.valueOf(cause.getMessage()));
   }
 

@@ -30,6 +30,14 @@ public final class Browse {
 
   private Browse() {}
 
+  /** All of a queue that is kept short. Having none is asked twice, since much follows from it. */
+  static List<ActiveMQMessage> all(ActiveMQConnection connection, String queue)
+      throws JMSException {
+    // A browse can come up empty if the queue changes under it.
+    List<ActiveMQMessage> all = first(Short.MAX_VALUE, connection, queue, null);
+    return all.isEmpty() ? first(Short.MAX_VALUE, connection, queue, null) : all;
+  }
+
   /**
    * The first messages that match, unacknowledged ones included. A shorter list means there are no
    * more.

@@ -26,12 +26,16 @@ final class CommitTimeout {
   private CommitTimeout() {}
 
   static void guard(ActiveMQConnection connection, Work work) throws BrokerException {
+    guard(connection, SECONDS, work);
+  }
+
+  static void guard(ActiveMQConnection connection, int seconds, Work work) throws BrokerException {
     Future<?> cut =
         TIMER.schedule(
             () ->
                 connection.onException(
-                    new IOException("The broker did not answer in " + SECONDS + " s")),
-            SECONDS,
+                    new IOException("The broker did not answer in " + seconds + " s")),
+            seconds,
             TimeUnit.SECONDS);
     try {
       work.run();

@@ -84,12 +84,7 @@ public final class MarkQueue {
   }
 
   private List<ActiveMQMessage> browse() throws JMSException {
-    List<ActiveMQMessage> all = List.of();
-    // A browse can come up empty if the queue changes under it, and no mark means no distrust.
-    for (int tries = 0; tries < 2 && all.isEmpty(); tries++) {
-      all = Browse.first(Short.MAX_VALUE, connection, queue.getQueueName(), null);
-    }
-    return all;
+    return Browse.all(connection, queue.getQueueName());
   }
 
   private static @Nullable OwnerMark newest(List<ActiveMQMessage> messages) throws JMSException {

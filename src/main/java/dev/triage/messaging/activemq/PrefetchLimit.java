@@ -80,6 +80,11 @@ final class PrefetchLimit {
     return !closing;
   }
 
+  /** Whether the socket may have stopped being read. */
+  synchronized boolean isReached() {
+    return unread > LIMIT;
+  }
+
   synchronized void read(Message message) {
     unread -= ActiveMqSubscription.bytesOf(message);
     notifyAll();

@@ -59,15 +59,7 @@ final class TransactedSender implements AutoCloseable {
 
   /** Overwrites the message's id, so give a copy if it is shared. Returns its number, from 1. */
   long send(String queue, ActiveMQMessage message, boolean deadLetter) throws BrokerException {
-    message.setProducerId(producer.getProducerId());
-    message.setMessageId(new MessageId(producer.getProducerId(), ++sent));
-    message.setDestination(new ActiveMQQueue(queue));
-    message.setTransactionId(transaction());
-    message.setPersistent(true);
-    message.setExpiration(0);
-    message.setTimestamp(clock.millis());
-    message.setBrokerPath(null);
-    message.setResponseRequired(false);
+    address(message, new MessageId(producer.getProducerId(), ++sent), queue, transaction(), clock);
     // With persistJMSRedelivered, a broker syncs its disk before it first dispatches a message that
     // is not flagged as redelivered. A scan would pay that for every dead letter.
     message.setRedeliveryCounter(deadLetter ? 1 : 0);
@@ -81,6 +73,21 @@ final class TransactedSender implements AutoCloseable {
       limitUnread(message.getSize());
     }
     return sent;
+  }
+
+  /** Makes a message a new, persistent one that never expires and asks for no answer. */
+  static void address(
+      ActiveMQMessage message, MessageId id, String queue, LocalTransactionId in, Clock clock) {
+    message.setProducerId(id.getProducerId());
+    message.setMessageId(id);
+    message.setDestination(new ActiveMQQueue(queue));
+    message.setTransactionId(in);
+    message.setPersistent(true);
+    message.setExpiration(0);
+    message.setTimestamp(clock.millis());
+    message.setBrokerPath(null);
+    message.setResponseRequired(false);
+    message.setRedeliveryCounter(0);
   }
 
   /** What {@link #send} returned for the message with this id; 0 if another sender sent it. */

@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq.embedded;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.net.BindException;
@@ -201,7 +202,18 @@ public final class EmbeddedBroker implements AutoCloseable {
     store.getLocker().setFailIfLocked(true);
     service.setPersistenceAdapter(store);
 
+    // A cache in each of a feed's wait queues would together take all of the broker's memory.
+    PolicyEntry waitQueues = policyFor(WaitQueues.PREFIX + ">");
+    waitQueues.setUseCache(false);
+    PolicyMap policies = new PolicyMap();
+    // As the default entry it would reach temporary queues too, which have no store to update.
+    policies.setPolicyEntries(List.of(policyFor(">"), waitQueues));
+    service.setDestinationPolicy(policies);
+  }
+
+  private static PolicyEntry policyFor(String names) {
     PolicyEntry queues = new PolicyEntry();
+    queues.setQueue(names);
     // Keeps redeliveries in order when consumers die in quick succession.
     queues.setStrictOrderDispatch(true);
     queues.setPersistJMSRedelivered(true);
@@ -211,11 +223,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     // A queue pages in up to 70% of this, which must cover what a feed may hold.
     queues.setMemoryLimit(100 * MB);
     queues.setExpireMessagesPeriod(0);
-    PolicyMap policies = new PolicyMap();
-    // As the default entry it would reach temporary queues too, which have no store to update.
-    queues.setQueue(">");
-    policies.setPolicyEntries(List.of(queues));
-    service.setDestinationPolicy(policies);
+    return queues;
   }
 
   public String url() {

@@ -1,0 +1,138 @@
+package dev.triage.delivery.waiting;
+
+import dev.triage.config.Order;
+import dev.triage.delivery.Dispatcher;
+import dev.triage.delivery.PendingMessage;
+import dev.triage.delivery.RouteRun;
+import dev.triage.delivery.waiting.WaitIndex.Segment;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One look at the messages that a feed has in memory, and at what each line of them waits for. */
+final class MemoryScan {
+  final WaitIndex index;
+  final WaitLimits limits;
+  final long nanos;
+  final long millis;
+
+  /** Oldest first. */
+  final List<Line> lines = new ArrayList<>();
+
+  private final Dispatcher dispatcher;
+  private final Predicate<String> gateIsClosed;
+  private final Map<String, Line> byKey = new HashMap<>();
+  private final Map<String, Boolean> closedGates = new HashMap<>();
+  private final Map<PendingMessage, RouteRun> runs = new HashMap<>();
+
+  MemoryScan(Dispatcher dispatcher, WaitIndex index, WaitSetup setup) {
+    this.dispatcher = dispatcher;
+    this.index = index;
+    this.limits = setup.limits();
+    this.gateIsClosed = setup.gateIsClosed();
+    this.nanos = setup.clock().nanos();
+    this.millis = setup.clock().millis();
+    dispatcher.snapshot().forEach(this::add);
+    lines.forEach(this::describe);
+  }
+
+  private void add(Dispatcher.Snapshot seen) {
+    PendingMessage message = seen.message();
+    String key = keyOf(message, dispatcher);
+    Line line = key == null ? null : byKey.get(key);
+    if (line == null) {
+      line = new Line(key);
+      lines.add(line);
+      if (key != null) {
+        byKey.put(key, line);
+      }
+    }
+    line.messages.add(message);
+    if (seen.run() != null) {
+      runs.put(message, seen.run());
+    }
+    if (message.waiting.seenAt == null) {
+      message.waiting.seenAt = nanos;
+    }
+  }
+
+  /**
+   * The key under which a message keeps its order on the wait queues. The replay of a dead letter
+   * that holds its key has none: it goes first, and the hold keeps the others behind it.
+   */
+  static @Nullable String keyOf(PendingMessage message, Dispatcher dispatcher) {
+    String key = message.keys().line();
+    return key == null || dispatcher.holds.wasHeldBy(key, message.origin) ? null : key;
+  }
+
+  private void describe(Line line) {
+    line.messages.sort(Comparator.comparingLong(message -> message.waiting.number()));
+    List<Segment> unread = index.segmentsOf(line.key);
+    for (PendingMessage message : line.messages) {
+      if (message.waiting.leaving != null
+          || WaitIndex.lastBefore(unread, message.waiting.number()) >= 0) {
+        break;
+      }
+      line.front++;
+      line.weight += limits.weightOf(message.bytes);
+    }
+
+    RouteRun run = runs.get(line.first());
+    RouteRun.Wait wait = run == null ? null : run.firstWait();
+    if (line.front == 0) {
+      return;
+    } else if (line.key != null && dispatcher.holderOf(line.first()) != null) {
+      line.waitsFor = WaitCause.key(line.key);
+      line.blocked = true;
+    } else if (wait != null && wait.gate != null) {
+      line.waitsFor = WaitCause.gate(wait.gate);
+      line.blocked = isClosed(wait.gate);
+    } else if (wait != null
+        && wait.until != null
+        && wait.until - millis > limits.longWait().toMillis()) {
+      line.waitsFor = WaitCause.time(wait.until, millis);
+      line.blocked = true;
+    }
+  }
+
+  /** Lets the messages start that were parked for a reason that has ended. */
+  void releaseFronts() {
+    for (Line line : lines) {
+      line.messages.subList(0, line.front).stream()
+          .filter(message -> message.parked)
+          .forEach(message -> dispatcher.park(message, false));
+    }
+  }
+
+  boolean hasCopies() {
+    return lines.stream()
+        .flatMap(line -> line.messages.stream())
+        .anyMatch(it -> it.waiting.isCopy());
+  }
+
+  /** Whether all messages have the same key. */
+  boolean hasOneKey() {
+    return dispatcher.plan().settings().order() == Order.STRICT;
+  }
+
+  boolean isClosed(String gate) {
+    return closedGates.computeIfAbsent(gate, gateIsClosed::test);
+  }
+
+  boolean isHeld(String key) {
+    return dispatcher.holds.holderOf(key) != null;
+  }
+
+  @Nullable Line lineOf(String key) {
+    return byKey.get(key);
+  }
+
+  /** For how many nanoseconds the scans have seen a message. */
+  long ageOf(PendingMessage message) {
+    return message.waiting.seenAt == null ? 0 : nanos - message.waiting.seenAt;
+  }
+}

@@ -1,0 +1,264 @@
+package dev.triage.delivery.waiting;
+
+import dev.triage.deadletter.Origin;
+import dev.triage.delivery.Dispatcher;
+import dev.triage.delivery.FeedPlan;
+import dev.triage.delivery.PendingMessage;
+import dev.triage.delivery.waiting.WaitIndex.Segment;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.WaitQueues;
+import dev.triage.messaging.WaitQueues.Arrival;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The wait queues during one subscription. Several times a second it scans the feed's memory, moves
+ * what a {@link MovePlan} chooses, and then reads back what the {@link Demand} has room for.
+ */
+final class OverflowSession {
+  private static final Logger LOG = LoggerFactory.getLogger(OverflowSession.class);
+  private static final long POLL = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long POLL_WHILE_QUIET = TimeUnit.MILLISECONDS.toNanos(25);
+
+  /** The gaps between scans: while messages are moving, while some wait, and otherwise. */
+  private static final long SOON = TimeUnit.MILLISECONDS.toNanos(20);
+
+  private static final long USUALLY = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long SELDOM = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** A scan takes time for each cause. With a million of them, scans must be rare. */
+  private static final long SCAN_GAP_FOR_EACH_CAUSE = TimeUnit.MICROSECONDS.toNanos(20);
+
+  final WaitIndex index;
+  volatile WaitSummary summary = WaitSummary.EMPTY;
+  volatile @Nullable Long expecting;
+
+  /** Why it does not move the messages that it should. */
+  volatile @Nullable String refusal;
+
+  private final WaitQueues queues;
+  private final Dispatcher dispatcher;
+  private final WaitSetup setup;
+  private final WaitLimits limits;
+  private final CopyPasts pasts;
+  private final MoveFailures failures;
+  private final SkipSearch skips;
+  private final CopyIntake intake;
+  private final IndexLog log;
+  private final WaitQueueWriter writer;
+  private WaitQueueReader reader;
+  private @Nullable Demand demand;
+
+  /** How the messages in memory got their keys. */
+  private String keyScheme;
+
+  private volatile boolean recovering;
+  private volatile boolean otherKeys;
+
+  /** Whether the last scan moved messages, or parked some that the next must move. */
+  private boolean moving;
+
+  private boolean awaitsCommit;
+  private int keysCounted;
+  private long nextScan;
+  private long nextAsk;
+
+  OverflowSession(
+      WaitQueues queues,
+      Dispatcher dispatcher,
+      WaitSetup setup,
+      CopyPasts pasts,
+      MoveFailures failures,
+      SkipSearch skips,
+      CopyIntake intake)
+      throws BrokerException {
+    this.queues = queues;
+    this.dispatcher = dispatcher;
+    this.setup = setup;
+    this.limits = setup.limits();
+    this.pasts = pasts;
+    this.failures = failures;
+    this.skips = skips;
+    this.intake = intake;
+    this.index = new WaitIndex(limits.percent(10));
+    this.log = new IndexLog(queues, index, Math.min(60, limits.percent(50)));
+    this.writer = new WaitQueueWriter(dispatcher, index, log, pasts::toWrite);
+
+    FeedPlan plan = dispatcher.plan();
+    log.load(plan.queue());
+    this.reader = new WaitQueueReader(queues, index);
+    this.keyScheme = plan.lineScheme();
+    this.otherKeys = index.isInUse() && plan.isOrdered() && !keyScheme.equals(index.keyScheme);
+    this.recovering = reader.isRecovering();
+    this.summary = WaitSummary.of(index);
+    this.refusal = failures.problem();
+    this.nextScan = setup.clock().nanos();
+    this.nextAsk = nextScan;
+  }
+
+  boolean mayReceive() {
+    return !recovering && !otherKeys;
+  }
+
+  boolean hasOtherKeys() {
+    return otherKeys;
+  }
+
+  boolean isOutdated() {
+    return index.isInUse() && !keyScheme.equals(dispatcher.plan().lineScheme());
+  }
+
+  long step(long now) throws BrokerException {
+    boolean news = poll(now);
+    if (!recovering && nextScan - now <= 0) {
+      nextScan = now + scan() + SCAN_GAP_FOR_EACH_CAUSE * index.spans().size();
+      news = true;
+    }
+    if (!index.isInUse()) {
+      return Math.max(0, nextScan - now);
+    }
+    if (news || nextAsk - now <= 0) {
+      ask(now);
+    }
+    long next = recovering ? nextAsk : Math.min(nextAsk, nextScan);
+    return reader.awaitsAnswer() || awaitsCommit ? POLL : Math.max(0, next - now);
+  }
+
+  private boolean poll(long now) throws BrokerException {
+    List<Arrival> arrivals = queues.poll();
+    if (awaitsCommit && queues.uncommitted() == 0) {
+      failures.succeeded();
+    }
+    awaitsCommit = queues.uncommitted() > 0;
+    for (Arrival arrival : arrivals) {
+      WaitQueueReader.Copy copy = reader.take(arrival, now);
+      if (copy != null) {
+        admit(copy, now);
+      }
+    }
+    return !arrivals.isEmpty();
+  }
+
+  private void admit(WaitQueueReader.Copy copy, long now) throws BrokerException {
+    Arrival arrival = copy.arrival();
+    InboundMessage message = Objects.requireNonNull(arrival.message());
+    WaitLabel label = copy.label();
+    WaitState state = new WaitState(label, arrival.queue());
+    if (demand != null && demand.admits(copy.span(), arrival.queue(), message.size())) {
+      nextScan = Math.min(nextScan, now + SOON);
+    } else if (demand != null && label != null && failures.mayTry()) {
+      state.leaving = label.cause();
+    }
+    Origin origin = Origin.of(message, dispatcher.plan().queue());
+    intake.add(origin, state, pasts.read(origin, label == null ? null : label.past(), arrival));
+  }
+
+  void received(PendingMessage message) {
+    if (index.isInUse()) {
+      skips.check(message);
+      List<Segment> unread = index.segmentsOf(MemoryScan.keyOf(message, dispatcher));
+      message.parked =
+          recovering
+              || message.waiting.leaving != null
+              || WaitIndex.lastBefore(unread, message.waiting.number()) >= 0
+              || isOutdated();
+    }
+  }
+
+  private void ask(long now) throws BrokerException {
+    Demand wanted = demand;
+    reader.ask(
+        queue -> wanted == null ? 0 : Math.max(wanted.toRead(queue), skips.toRead(index, queue)),
+        wanted == null ? 0 : wanted.room(),
+        failures.mayTry(),
+        now);
+    recovering = reader.isRecovering();
+    expecting = reader.expecting();
+    awaitsCommit |= queues.uncommitted() > 0;
+    nextAsk = now + (expecting == null ? USUALLY : POLL_WHILE_QUIET);
+  }
+
+  /** Returns the nanoseconds until the next scan. */
+  private long scan() throws BrokerException {
+    FeedPlan plan = dispatcher.plan(); // Before the check for a stop, which an edit makes first.
+    boolean nearlyFull = dispatcher.isNearlyFull();
+    refusal = failures.mayTry() ? null : failures.problem();
+    if (dispatcher.isStopped() || !(nearlyFull || moving || index.isInUse())) {
+      demand = null;
+      return USUALLY;
+    }
+    if (!index.isInUse()) {
+      keyScheme = plan.lineScheme();
+    }
+    index.keyScheme = otherKeys ? index.keyScheme : keyScheme;
+    skips.advance(dispatcher, index, plan.name());
+
+    MemoryScan scan = new MemoryScan(dispatcher, index, setup);
+    scan.releaseFronts();
+    MovePlan moves = new MovePlan(scan);
+    boolean due = !moves.cuts().isEmpty() && (nearlyFull || moves.isWorthIt());
+    boolean wasInUse = index.isInUse();
+    moving = due && move(moves.cuts(), scan.millis);
+    if (index.isInUse() && !wasInUse) {
+      LOG.info("Feed {} is moving messages that face a long wait to its wait queues.", plan.name());
+    } else if (index.isInUse() && isEmpty(scan) && !moving) {
+      clear(plan);
+    }
+    demand =
+        index.isInUse()
+            ? new Demand(moving ? new MemoryScan(dispatcher, index, setup) : scan, demand)
+            : null;
+    summary = WaitSummary.of(index);
+    countKeys(index.size());
+    return moving ? SOON : index.isInUse() ? USUALLY : SELDOM;
+  }
+
+  /** Returns whether it has moved any, or is about to. */
+  private boolean move(Collection<MovePlan.Cut> cuts, long millis) throws BrokerException {
+    refusal = failures.problem();
+    if (!failures.mayTry()) {
+      return false;
+    }
+    Collection<MovePlan.Cut> allowed = cuts;
+    if (setup.keysInUse().get() >= limits.keys()) {
+      refusal = "this instance has as many order keys waiting there as its heap allows";
+      allowed = cuts.stream().filter(cut -> !cut.isNewKey()).toList();
+    }
+    // While the broker commits, it reads nothing else from this connection.
+    int uncommitted = queues.uncommitted();
+    boolean mayWrite = uncommitted == 0 || (dispatcher.isFull() && uncommitted < 2_000);
+    boolean any = writer.move(allowed, mayWrite ? 1_000 : 0, millis * 1_000);
+    awaitsCommit |= queues.uncommitted() > 0;
+    return any;
+  }
+
+  private boolean isEmpty(MemoryScan scan) {
+    return index.unread() == 0 && !awaitsCommit && !reader.awaitsAnswer() && !scan.hasCopies();
+  }
+
+  private void clear(FeedPlan plan) {
+    log.clear();
+    reader = new WaitQueueReader(queues, index);
+    expecting = null;
+    otherKeys = false;
+    LOG.info("Feed {} has no more messages on its wait queues.", plan.name());
+  }
+
+  private void countKeys(int now) {
+    setup.keysInUse().addAndGet(now - keysCounted);
+    keysCounted = now;
+  }
+
+  void close(@Nullable Throwable failure) {
+    countKeys(0);
+    if (failure != null && queues.uncommitted() > 0) {
+      failures.failed(BrokerException.describe(failure));
+    }
+  }
+}

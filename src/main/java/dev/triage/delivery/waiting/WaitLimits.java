@@ -1,0 +1,33 @@
+package dev.triage.delivery.waiting;
+
+import dev.triage.messaging.MemoryBudget;
+import java.time.Duration;
+
+/**
+ * The sizes and times by which a feed uses its memory. All others derive from them, so that the
+ * simulator can fill a feed with a handful of messages.
+ *
+ * @param messages how many unacknowledged messages make a feed full
+ * @param bytes how many bytes of them do
+ * @param keys how many order keys all feeds together may have on wait queues
+ * @param longWait a wait that is worth a move
+ */
+public record WaitLimits(int messages, long bytes, int keys, Duration longWait) {
+  /** A key takes about 75 bytes, so the keys may take a quarter of the heap. */
+  public static final WaitLimits DEFAULT =
+      new WaitLimits(
+          MemoryBudget.FEED_MESSAGES,
+          MemoryBudget.FEED_BYTES,
+          (int) Math.min(4_000_000, Runtime.getRuntime().maxMemory() / 300),
+          Duration.ofSeconds(5));
+
+  /** The share of a feed's memory that so many bytes take, counted in messages. At least 1. */
+  int weightOf(long size) {
+    return (int) Math.max(1, size * messages / bytes);
+  }
+
+  /** A percentage of a feed's memory, counted in messages. At least 1. */
+  int percent(int percent) {
+    return Math.max(1, messages * percent / 100);
+  }
+}

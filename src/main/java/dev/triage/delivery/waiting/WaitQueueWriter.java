@@ -1,0 +1,76 @@
+package dev.triage.delivery.waiting;
+
+import com.carrotsearch.hppc.LongHashSet;
+import dev.triage.delivery.Dispatcher;
+import dev.triage.delivery.PendingMessage;
+import dev.triage.delivery.waiting.MovePlan.Cut;
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.WaitQueues.Move;
+import dev.triage.util.Json;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out a {@link MovePlan}. A message that has a run is stopped first, and moved with a later
+ * plan. It leaves memory as soon as its move is written: if the commit fails, so does the
+ * subscription, and the feed starts again from what the broker has.
+ *
+ * @param pastOf what a copy must say of its message's past
+ */
+record WaitQueueWriter(
+    Dispatcher dispatcher,
+    WaitIndex index,
+    IndexLog log,
+    Function<PendingMessage, WaitLabel.@Nullable Past> pastOf) {
+
+  /**
+   * Returns whether any message has been moved, or is about to be.
+   *
+   * @param most how many messages may be written now
+   * @param start see {@link WaitIndex#append}
+   */
+  boolean move(Collection<Cut> cuts, int most, long start) throws BrokerException {
+    List<Move> moves = new ArrayList<>();
+    Set<WaitIndex.Span> spans = new LinkedHashSet<>();
+    LongHashSet keys = new LongHashSet();
+    boolean more = false;
+    for (Cut cut : cuts) {
+      List<PendingMessage> gone = dispatcher.takeOut(cut.messages(), most - moves.size());
+      Long key = cut.key() == null || gone.isEmpty() ? null : WaitIndex.hashOf(cut.key());
+      for (PendingMessage message : gone) {
+        WaitIndex.Position at =
+            index.append(key, message.waiting.number(), cut.cause(), message.bytes, start);
+        WaitLabel label =
+            new WaitLabel(
+                at.offset(), cut.key(), at.number(), at.span().cause, pastOf.apply(message));
+        moves.add(new Move(message.origin.message(), at.span().queue, Json.write(label)));
+        spans.add(at.span());
+      }
+      if (key != null) {
+        keys.add(key);
+      }
+      if (gone.size() < cut.messages().size()) {
+        more |= stop(cut.messages().get(gone.size()), cut.cause());
+      }
+    }
+    if (!moves.isEmpty()) {
+      log.write(moves, spans, keys);
+    }
+    return more || !moves.isEmpty();
+  }
+
+  /** A message with unsaved writes must be left to run, since only its run can save them. */
+  private boolean stop(PendingMessage message, WaitCause cause) {
+    boolean leaves = message.mayLeaveMemory();
+    message.waiting.leaving = leaves ? cause : null;
+    if (leaves) {
+      dispatcher.park(message, true);
+    }
+    return leaves;
+  }
+}

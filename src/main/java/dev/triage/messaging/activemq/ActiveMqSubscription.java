@@ -20,7 +20,6 @@ import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.KeepAliveInfo;
-import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer in individual-acknowledge mode, on a connection of its own. */
@@ -202,14 +201,6 @@ public final class ActiveMqSubscription implements Subscription {
 
   private void fail(Throwable cause) {
     failure.compareAndSet(null, String.valueOf(cause.getMessage()));
-  }
-
-  /** A message's size as it came over the wire, without its fixed headers. */
-  static long bytesOf(Message message) {
-    long body = message.getContent() == null ? 0 : message.getContent().getLength();
-    return message.getMarshalledProperties() == null
-        ? body
-        : body + message.getMarshalledProperties().getLength();
   }
 
   @Override

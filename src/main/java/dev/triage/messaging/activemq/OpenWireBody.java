@@ -147,7 +147,7 @@ final class OpenWireBody {
 
   /** See {@link dev.triage.messaging.InboundMessage#size}. */
   static long size(ActiveMQMessage message, long limit) {
-    long onTheWire = ActiveMqSubscription.bytesOf(message);
+    long onTheWire = PrefetchLimit.bytesOf(message);
     ByteSequence content = message.getContent();
     if (!message.isCompressed() || content == null) {
       return onTheWire;

@@ -76,8 +76,16 @@ final class PrefetchLimit {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    unread += ActiveMqSubscription.bytesOf(message);
+    unread += bytesOf(message);
     return !closing;
+  }
+
+  /** A message's size as it came over the wire, without its fixed headers. */
+  static long bytesOf(Message message) {
+    long body = message.getContent() == null ? 0 : message.getContent().getLength();
+    return message.getMarshalledProperties() == null
+        ? body
+        : body + message.getMarshalledProperties().getLength();
   }
 
   /** Whether the socket may have stopped being read. */
@@ -86,7 +94,7 @@ final class PrefetchLimit {
   }
 
   synchronized void read(Message message) {
-    unread -= ActiveMqSubscription.bytesOf(message);
+    unread -= bytesOf(message);
     notifyAll();
   }
 

@@ -35,7 +35,7 @@ final class Redeliveries {
     PriorityReordering overtaking = new PriorityReordering();
     for (ActiveMQMessage next = first; next != null; next = from.next(mixed ? 1500 : 50)) {
       head.add(next);
-      bytes += ActiveMqSubscription.bytesOf(next);
+      bytes += PrefetchLimit.bytesOf(next);
       prioritized |= overtaking.wasOvertaken("", next);
       mixed |= prioritized || next.isRedelivered();
       unflaggedInARow = next.isRedelivered() ? 0 : unflaggedInARow + 1;

@@ -272,7 +272,7 @@ public final class Receiver {
   private long disconnect() {
     Subscription ending = subscription;
     if (ending != null) {
-      boolean acknowledgementsStand = ending.isAlive();
+      boolean acknowledgementsStand = ending.confirmAcknowledgements();
       ending.close();
       dispatcher.clear();
       if (!acknowledgementsStand) {

@@ -55,6 +55,9 @@ public interface CallStore {
    * The ids of a queue's messages that are not known to be settled and have begun a call: they have
    * a record, rely on one, have used a key, or are {@link #inherit inherited}. A record does not
    * name its queue, so messages of other queues are among them.
+   *
+   * <p>A message that has been a dead letter is never known to be settled. Its replays share its id
+   * and its rows, so {@link #settled} for one delivery says nothing of the others.
    */
   List<String> messagesWithCalls(String queue, int limit);
 

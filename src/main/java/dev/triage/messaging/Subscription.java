@@ -58,6 +58,13 @@ public interface Subscription extends AutoCloseable {
   /** False if the subscription has failed, in which case the message may or may not come back. */
   boolean acknowledge(InboundMessage message);
 
+  /**
+   * Only just before {@link #close}. Waits until the broker has read every acknowledgement so far.
+   * False if it may not have. {@link #isAlive} cannot tell, since a connection may have broken
+   * unnoticed.
+   */
+  boolean confirmAcknowledgements();
+
   /** How many messages have come from the broker. */
   long received();
 

@@ -209,6 +209,15 @@ final class FakeSubscription implements Subscription {
   }
 
   @Override
+  public boolean confirmAcknowledgements() {
+    failureNoticed |= broken;
+    while (isAlive() && !commands.isEmpty()) {
+      deliverCommand();
+    }
+    return isAlive();
+  }
+
+  @Override
   public long received() {
     return received;
   }

@@ -164,14 +164,14 @@ final class MemoryCallStore implements CallStore {
         () -> {
           Set<String> ids = new TreeSet<>(inheritedBy(queue).keySet());
           tables.calls.values().stream()
-              .filter(this::isUnsettled)
+              .filter(it -> mayBeQueued(it, it.row().letterId(), queue))
               .forEach(it -> ids.add(it.row().letterId()));
           tables.references.entrySet().stream()
-              .filter(it -> isUnsettled(it.getValue()))
+              .filter(it -> mayBeQueued(it.getValue(), it.getKey().letterId(), queue))
               .forEach(it -> ids.add(it.getKey().letterId()));
           tables.keyUses.entrySet().stream()
-              .filter(
-                  it -> isUnsettled(it.getValue()) && it.getValue().row().use().usedAt() != null)
+              .filter(it -> mayBeQueued(it.getValue(), it.getKey().letterId(), queue))
+              .filter(it -> it.getValue().row().use().usedAt() != null)
               .filter(it -> it.getValue().row().queue().equals(queue))
               .forEach(it -> ids.add(it.getKey().letterId()));
           return ids.stream().limit(limit).toList();
@@ -182,8 +182,9 @@ final class MemoryCallStore implements CallStore {
     return tables.inherited.computeIfAbsent(queue, name -> new LinkedHashMap<>());
   }
 
-  private boolean isUnsettled(Timed<?> row) {
-    return row.time() > settledUntil();
+  private boolean mayBeQueued(Timed<?> row, String letterId, String queue) {
+    DeadLetterRow deadLetter = tables.deadLetters.get(letterId);
+    return row.time() > settledUntil() || (deadLetter != null && deadLetter.source.equals(queue));
   }
 
   @Override

@@ -130,8 +130,13 @@ record SqlCallStore(Transactions ledger) implements CallStore {
         UNION SELECT letter_id FROM call_references WHERE keep_until > ?
         UNION SELECT letter_id FROM key_uses WHERE keep_until > ? AND used_at IS NOT NULL AND queue = ?
         UNION SELECT letter_id FROM inherited_calls WHERE queue = ?
+        UNION SELECT id FROM letters WHERE source = ? AND (
+          EXISTS (SELECT 1 FROM calls WHERE letter_id = letters.id)
+          OR EXISTS (SELECT 1 FROM call_references WHERE letter_id = letters.id)
+          OR EXISTS (SELECT 1 FROM key_uses WHERE letter_id = letters.id AND used_at IS NOT NULL
+            AND queue = letters.source))
         LIMIT ?""";
-    return ledger.list(String.class, sql, soon, soon, soon, queue, queue, limit);
+    return ledger.list(String.class, sql, soon, soon, soon, queue, queue, queue, limit);
   }
 
   @Override

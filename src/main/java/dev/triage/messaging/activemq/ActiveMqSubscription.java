@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.FlushCommand;
 import org.apache.activemq.command.KeepAliveInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,8 @@ public final class ActiveMqSubscription implements Subscription {
 
   /** The broker gives a lease away after 5 s of silence, at the soonest. */
   private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(4);
+
+  private static final int CONFIRM_MILLIS = 2_000;
 
   private final ActiveMQConnection connection;
   private final PrefetchLimit readAhead;
@@ -197,6 +200,21 @@ public final class ActiveMqSubscription implements Subscription {
       fail(e);
       return false;
     }
+  }
+
+  /** The broker takes a connection's commands in order, so any answer covers those before it. */
+  @Override
+  public boolean confirmAcknowledgements() {
+    readAhead.close(); // Otherwise the socket may not be read.
+    try {
+      if (isAlive()) {
+        connection.syncSendPacket(new FlushCommand(), CONFIRM_MILLIS);
+        return true;
+      }
+    } catch (JMSException e) {
+      fail(e);
+    }
+    return false;
   }
 
   private void fail(Throwable cause) {

@@ -91,7 +91,7 @@ class CallStoreTest {
   }
 
   @Test
-  void aRowStaysWhileAMessageThatMetItIsADeadLetter() {
+  void aRowStaysAndIsListedWhileAMessageThatMetItIsADeadLetter() {
     SqlDeadLetterIndex letters = new SqlDeadLetterIndex(ledger);
     Revision life = new Revision("copy", 0);
     calls.claim(COPY);
@@ -105,9 +105,12 @@ class CallStoreTest {
     calls.settled(List.of("original", "copy"));
     pruneAfterDays(400);
     assertThat(calls.find("key")).isPresent();
+    assertThat(calls.messagesWithCalls("in", 9)).containsExactly("copy");
+    assertThat(calls.messagesWithCalls("other", 9)).isEmpty();
 
     letters.left(List.of(life), State.DISCARDED);
     pruneAfterDays(400);
+    assertThat(calls.messagesWithCalls("in", 9)).isEmpty();
     assertThat(calls.find("key")).isEmpty();
   }
 

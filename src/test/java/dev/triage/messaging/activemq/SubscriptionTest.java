@@ -19,10 +19,12 @@ import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.ConsumerBrokerExchange;
 import org.apache.activemq.broker.region.Subscription;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageDispatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -49,16 +51,7 @@ class SubscriptionTest {
   void anAcknowledgementNeedsNoAnswerWhateverTheUrlAsksFor() throws Exception {
     String options = "?jms.sendAcksAsync=false&jms.dispatchAsync=false";
     CountDownLatch written = new CountDownLatch(BACKLOG - 1);
-    BrokerPlugin counts =
-        next ->
-            new BrokerFilter(next) {
-              @Override
-              public void preProcessDispatch(MessageDispatch dispatch) {
-                written.countDown();
-                super.preProcessDispatch(dispatch);
-              }
-            };
-    try (PolicyBroker server = new PolicyBroker(policy -> {}, counts);
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, countsDispatches(written));
         ActiveMqSubscription subscription = joinBacklog(server, options)) {
       subscription.subscribe(null, false);
       ActiveMQMessage first = receive(subscription, 1).get(0);
@@ -67,6 +60,48 @@ class SubscriptionTest {
       assertThat(subscription.acknowledge(new ActiveMqMessage(first))).isTrue();
       var left = server.queue("in").getDestinationStatistics().getMessages();
       Rig.until("the acknowledgement", () -> left.getCount() == BACKLOG - 1);
+    }
+  }
+
+  @Test
+  void acknowledgementsAreConfirmedBehindALargeBacklog() throws Exception {
+    CountDownLatch written = new CountDownLatch(BACKLOG - 1);
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, countsDispatches(written));
+        ActiveMqSubscription subscription = joinBacklog(server, "")) {
+      subscription.subscribe(null, false);
+      ActiveMQMessage first = receive(subscription, 1).get(0);
+      written.await();
+      subscription.acknowledge(new ActiveMqMessage(first));
+
+      assertThat(subscription.confirmAcknowledgements()).isTrue();
+      assertThat(server.queue("in").getDestinationStatistics().getMessages().getCount())
+          .isEqualTo(BACKLOG - 1);
+    }
+  }
+
+  @Test
+  void anAcknowledgementThatTheBrokerHasNotTakenIsNotConfirmed() throws Exception {
+    CountDownLatch over = new CountDownLatch(1);
+    BrokerPlugin hangs =
+        next ->
+            new BrokerFilter(next) {
+              @Override
+              public void acknowledge(ConsumerBrokerExchange exchange, MessageAck ack)
+                  throws Exception {
+                over.await();
+              }
+            };
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, hangs);
+        ActiveMqSubscription subscription = joinBacklog(server, "")) {
+      try {
+        subscription.subscribe(null, false);
+        subscription.acknowledge(new ActiveMqMessage(receive(subscription, 1).get(0)));
+
+        assertThat(subscription.isAlive()).isTrue();
+        assertThat(subscription.confirmAcknowledgements()).isFalse();
+      } finally {
+        over.countDown();
+      }
     }
   }
 
@@ -144,6 +179,17 @@ class SubscriptionTest {
       }
     }
     return received;
+  }
+
+  private static BrokerPlugin countsDispatches(CountDownLatch written) {
+    return next ->
+        new BrokerFilter(next) {
+          @Override
+          public void preProcessDispatch(MessageDispatch dispatch) {
+            written.countDown();
+            super.preProcessDispatch(dispatch);
+          }
+        };
   }
 
   private interface Hook {

@@ -10,6 +10,7 @@ import dev.triage.crash.Step;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.IndexEntry;
 import dev.triage.deadletter.MessageProperties;
+import dev.triage.deadletter.Origin;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Standing;
@@ -49,6 +50,10 @@ final class Faults {
 
   private final Map<Step, Integer> revokedSince = new EnumMap<>(Step.class);
   private final Set<Revision> replayed = new HashSet<>();
+
+  /** The messages that were on their queue beside their dead letter when the ledger was lost. */
+  private final Set<Integer> runAgain = new HashSet<>();
+
   private int unhealed;
   private int disconnections;
 
@@ -154,15 +159,15 @@ final class Faults {
         world.random.nextLong(200 * MILLI, 2 * SECOND),
         () -> {
           note("the broker is back");
-          world.broker.start(unansweredIdempotentPosts());
+          world.broker.start(unansweredIdempotentCalls());
           recordOnceEnded(Fault.BROKER_KILL, from, 0, cut);
         });
   }
 
   /** The redelivered flag may be the only trace of these. See docs/guarantees.md. */
-  private Set<Integer> unansweredIdempotentPosts() {
+  private Set<Integer> unansweredIdempotentCalls() {
     return world.partners.calls.stream()
-        .filter(call -> call.step() == Step.ORDER || call.step() == Step.RECEIPT)
+        .filter(call -> call.step() != Step.CHARGE)
         .filter(call -> call.outcome() == Outcome.UNANSWERED)
         .map(call -> call.id())
         .collect(Collectors.toSet());
@@ -226,6 +231,40 @@ final class Faults {
       after(20 * MILLI, () -> deleteOnceStopped(how, all, from));
       return;
     }
+    List<FakeMessage> forgotten = deadLettersOfQueuedMessages();
+    if (forgotten.stream().noneMatch(this::wasReplayed)) {
+      forgotten.forEach(deadLetter -> runAgain.add(deadLetter.number()));
+      deleteLedger(how, from);
+    }
+    world.restartsProcesses = true;
+    all.forEach(Instance::startAgain);
+  }
+
+  /** A new ledger runs such a message again, and its replay too. See docs/guarantees.md. */
+  private List<FakeMessage> deadLettersOfQueuedMessages() {
+    List<FakeMessage> found = new ArrayList<>();
+    for (Feed feed : Feed.values()) {
+      Set<Revision> queued =
+          world.broker.browseWithCopies(feed.queue()).stream()
+              .map(message -> Origin.of(message, feed.queue()))
+              .map(origin -> new Revision(origin.id(), origin.replays()))
+              .collect(Collectors.toSet());
+      world.broker.browse("DLQ." + feed.queue()).stream()
+          .filter(deadLetter -> queued.contains(revisionOf(deadLetter)))
+          .forEach(found::add);
+    }
+    return found;
+  }
+
+  private boolean wasReplayed(FakeMessage deadLetter) {
+    return replayed.contains(revisionOf(deadLetter));
+  }
+
+  private static Revision revisionOf(FakeMessage deadLetter) {
+    return Envelope.read(MessageProperties.of(deadLetter)).revision();
+  }
+
+  private void deleteLedger(Hazard how, int from) {
     note("the ledger is deleted");
     world.count(how);
     Tables lost = world.tables;
@@ -238,8 +277,6 @@ final class Faults {
     processEnded(true); // The pauses are gone.
     // Such calls are now made again, and could open a circuit for the hour that they ask for.
     world.partners.stopPuttingOff();
-    world.restartsProcesses = true;
-    all.forEach(Instance::startAgain);
   }
 
   /**
@@ -341,6 +378,12 @@ final class Faults {
                 name.equals(Pauses.ofPartner(step.partner()))
                     ? recordPart(Fault.TOKEN_REVOKED, from, step)
                     : from);
+        // That also closes the partner's circuit.
+        downSince.replaceAll(
+            (step, from) ->
+                name.equals(Pauses.ofPartner(step.partner()))
+                    ? recordPart(world.partners.outages.get(step), from, step)
+                    : from);
         if (instance.isAlive()) {
           return;
         }
@@ -379,6 +422,7 @@ final class Faults {
             && !envelope.outcomeUnknown()
             && (row == null || row.state == State.OPEN) // A new ledger has no row.
             && !discards.times.containsKey(deadLetter.number())
+            && !runAgain.contains(deadLetter.number())
             && world.random.nextInt(5) > 0
             && replayed.add(envelope.revision())) {
           note("an operator replays " + deadLetter.correlationId());
@@ -404,8 +448,7 @@ final class Faults {
   /** What is on a feed's dead-letter queue. A replay takes every copy of a dead letter off it. */
   List<FakeMessage> deadLetters(Feed feed) {
     return world.broker.browse("DLQ." + feed.queue()).stream()
-        .filter(
-            message -> !replayed.contains(Envelope.read(MessageProperties.of(message)).revision()))
+        .filter(message -> !wasReplayed(message))
         .toList();
   }
 }

@@ -38,7 +38,7 @@ export function overviewPage() {
     update(tables, feeds(status), partners(status.partners));
     tenants.hidden = status.tenants.every(({shown}) => shown.length === 0);
     update(tenants, status.tenants.filter(({shown}) => shown.length > 0).map(tenantsOf));
-    update(waiting, holds(status), waitingMessages(status, page.search));
+    update(waiting, holds(status), onWaitQueues(status), waitingMessages(status, page.search));
   }
 
   // While the ledger is unavailable the rest of the page matters most, and says so itself.
@@ -100,7 +100,7 @@ function gates(kind, all) {
   return table([
     [kind, gate => named(gate.name, detail(gate)), 'grow'],
     ['State', gate => [pill(gate.state), gate.nextProbeAt && h('small', 'probe ', due(gate.nextProbeAt))]],
-    ['Waiting', gate => number(gate.waiting), 'number.minor'],
+    ['Waiting', gate => number(gate.waiting + gate.behind), 'number.minor'],
     ['', toggle('partner'), 'number'],
   ], all);
 }
@@ -122,14 +122,31 @@ function holds(status) {
   ], shown), all > shown.length && h('p.foot', `${shown.length} of ${count(all, 'hold')}`)];
 }
 
+const total = (items, field) => items.reduce((sum, item) => sum + item[field], 0);
+
+function onWaitQueues({feeds}) {
+  const shown = feeds.flatMap(feed => feed.moved.map(group => ({...group, feed: feed.name})));
+  const [listed, all] = [total(shown, 'messages'), total(feeds, 'onWaitQueues')];
+  return shown.length > 0 && [table([
+    ['On wait queues', group => [h('span.mono.clamp', group.key ?? group.partner ?? 'Retries'), h('small', group.feed)], 'name'],
+    ['Wait for', group => h('span.clamp', group.waitsFor), 'grow'],
+    ['Next try', group => group.nextTryAt ? due(group.nextTryAt) : none(), 'number.minor'],
+    ['Messages', group => number(group.messages), 'number'],
+  ], shown), h('p.foot', `${all > listed ? `${number(listed)} of ` : ''}${count(all, 'message')} on wait queues`)];
+}
+
 function waitingMessages(status, search) {
   const shown = status.feeds.flatMap(feed => feed.waiting.map(message => ({...message, feed: feed.name})));
-  const all = status.feeds.reduce((sum, feed) => sum + feed.waitingCount, 0);
+  const moved = total(status.feeds, 'onWaitQueues');
+  const all = total(status.feeds, 'waitingCount') - moved;
   const dead = status.matchingLetters.length > 0
     && h('p.foot', h('a', {href: lettersLink({search})}, 'Dead letters match this too'));
+  if (shown.length === 0 && status.feeds.some(feed => feed.moved.length > 0)) return dead;
   if (shown.length === 0) {
     return [search
-      ? empty('No waiting message matches', 'It is delivered, dead-lettered, discarded, in flight or still on its queue.')
+      ? empty('No waiting message matches', moved > 0
+        ? `It may be among the ${number(moved)} on wait queues. Search for its whole order key, or for its partner.`
+        : 'It is delivered, dead-lettered, discarded, in flight or still on its queue.')
       : empty('Nothing is waiting', 'A message shows here while it waits for a retry, a partner or its turn.'), dead];
   }
   return [table([
@@ -139,5 +156,5 @@ function waitingMessages(status, search) {
     ['Next try', m => m.nextTryAt ? due(m.nextTryAt) : none(), 'number.minor'],
     ['Behind it', m => number(m.behind), 'number.minor'],
     ['', m => button('Skip', () => skip(m), 'small'), 'number'],
-  ], shown), !search && all > shown.length && h('p.foot', `The oldest ${shown.length} of ${number(all)}`), dead];
+  ], shown), !search && all > shown.length && h('p.foot', `The oldest ${shown.length} of ${number(all)}${moved > 0 ? ' in memory' : ''}`), dead];
 }

@@ -24,6 +24,7 @@ public record AlertCondition(
     CIRCUIT_OPEN("%s is down, and its circuit is open"),
     FEED_FULL("%s is full"),
     CANNOT_MOVE("%s cannot use its wait queues"),
+    NO_FEED("No feed reads %s, which has messages on its wait queues"),
     HELD("%s has messages that wait behind a dead letter"),
     STALLED("%s is stalled"),
     OUT_OF_ORDER("%s gets its messages out of order"),

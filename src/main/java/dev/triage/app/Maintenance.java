@@ -34,9 +34,10 @@ final class Maintenance implements AutoCloseable {
     this.routes = routes;
     this.clock = clock;
     // A thread for each task, since any of them may wait for seconds.
-    this.timer = Executors.newScheduledThreadPool(4, Threads.daemon("triage-maintenance"));
+    this.timer = Executors.newScheduledThreadPool(5, Threads.daemon("triage-maintenance"));
     Threads.every(timer, Duration.ofMillis(400), routes::look);
     Threads.every(timer, Duration.ofMillis(500), stores::checkBroker);
+    Threads.every(timer, Duration.ofMillis(500), running.removed::tick);
     Threads.every(timer, Duration.ofSeconds(1), this::visitLedger);
     Threads.every(timer, Duration.ofMinutes(10), this::prune);
   }
@@ -94,6 +95,7 @@ final class Maintenance implements AutoCloseable {
     List<AlertCondition> open =
         new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
     open.addAll(running.gates.conditions());
+    open.addAll(running.removed.conditions());
     if (store != null) {
       open.add(condition(Problem.BROKER_STORE, store + "."));
     } else if (broker != null) {

@@ -17,20 +17,25 @@ import dev.triage.gate.Gates;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.sql.ServedQueues;
 import dev.triage.messaging.activemq.ActiveMqConsumers;
 import dev.triage.messaging.activemq.ActiveMqProbe;
 import dev.triage.partner.CredentialWatch;
 import dev.triage.routes.Routes;
 import dev.triage.status.FeedMonitor;
+import dev.triage.status.GateBacklogs;
 import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,12 +47,16 @@ final class RunningFeeds implements AutoCloseable {
   final Feeds feeds;
   final Gates gates;
   final FeedMonitor monitor;
+  final RemovedFeeds removed;
   private final WorkerThreads workers;
   private final ActiveMqConsumers consumers;
   private final CredentialWatch credentials;
   private final CallServices calls;
   private final Replies replies;
   private final ScheduledThreadPoolExecutor timer;
+
+  /** The queues of the feeds. During an edit, those of both versions. */
+  private volatile Set<String> queues = Set.of();
 
   RunningFeeds(
       Stores stores,
@@ -79,6 +88,10 @@ final class RunningFeeds implements AutoCloseable {
             workers,
             metrics,
             random);
+    gates.countBehindWith(() -> GateBacklogs.of(feeds.all()));
+    this.removed =
+        new RemovedFeeds(
+            new ServedQueues(stores.ledger()), () -> queues, consumers::backlogOf, clock);
     ActiveMqProbe probe = new ActiveMqProbe(stores.broker());
     this.monitor = new FeedMonitor(feeds, pauses, ledger, probe, workers);
     // A thread for each task, since two of them may wait for the broker.
@@ -103,7 +116,10 @@ final class RunningFeeds implements AutoCloseable {
             .<RouteRunner>map(
                 feed -> new CamelRouteRunner(feed.route(), calls, credentials, replies))
             .toList();
+    Set<String> after = runners.stream().map(it -> it.plan().queue()).collect(Collectors.toSet());
+    queues = Stream.concat(queues.stream(), after.stream()).collect(Collectors.toSet());
     await(feeds.beginEdit(runners, () -> adoptPartners(routes), RunningFeeds::drive));
+    queues = after;
     credentials.keepOnly(routes.partners());
   }
 

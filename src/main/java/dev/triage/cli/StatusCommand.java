@@ -11,6 +11,7 @@ import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -52,15 +53,24 @@ final class StatusCommand extends ClientCommand {
       status.path("tenants").forEach(this::tenants);
       status.path("feeds").forEach(this::holds);
       status.path("feeds").forEach(this::waiting);
+      status.path("feeds").forEach(this::moved);
     } else {
       status.path("feeds").forEach(this::holds);
       explain(status);
+      status.path("feeds").forEach(this::moved);
       status.path("tenants").forEach(this::tenants);
     }
     if (search != null && !matches(status)) {
       StringBuilder words = new StringBuilder("No waiting message or dead letter matches '");
       words.append(search).append("'.").append(whereElse(status.path("formerLetters")));
       for (JsonNode feed : status.path("feeds")) {
+        if (feed.path("onWaitQueues").asLong() > 0) {
+          words.append("\nIt may be among the ").append(feed.path("onWaitQueues").asLong());
+          words
+              .append(" on the wait queues of ")
+              .append(Printable.line(feed.path("name").asText()));
+          words.append(". Search for its whole order key, or for its partner.");
+        }
         if (!feed.path("state").asText().equals("running")) {
           words.append("\nThe feed ").append(Printable.line(feed.path("name").asText()));
           words.append(" is ").append(feed.path("state").asText()).append(": ");
@@ -85,7 +95,10 @@ final class StatusCommand extends ClientCommand {
         || status
             .path("feeds")
             .valueStream()
-            .anyMatch(feed -> !feed.path("waiting").isEmpty() || !feed.path("holds").isEmpty());
+            .anyMatch(
+                feed ->
+                    Stream.of("waiting", "moved", "holds")
+                        .anyMatch(list -> !feed.path(list).isEmpty()));
   }
 
   private void needsAttention(JsonNode status) {
@@ -143,7 +156,7 @@ final class StatusCommand extends ClientCommand {
         .column(kind, "name")
         .column(
             "IN FLIGHT", it -> it.path("inFlight").asText() + "/" + it.path("concurrency").asText())
-        .column("WAITING", "waiting")
+        .column("WAITING", it -> it.path("waiting").asLong() + it.path("behind").asLong())
         .column("NEXT PROBE", it -> time(it.path("nextProbeAt")))
         .column("STATE", it -> state(it) + rampUp(it))
         .rows(partners)
@@ -174,8 +187,10 @@ final class StatusCommand extends ClientCommand {
       return;
     }
 
-    int all = feed.path("waitingCount").asInt();
+    long moved = feed.path("onWaitQueues").asLong();
+    long all = feed.path("waitingCount").asLong() - moved;
     String part = all > shown.size() ? ", the oldest " + shown.size() + " of " + all : "";
+    part += moved > 0 ? " in memory" : "";
     terminal.line("");
     terminal.line("Waiting on " + feed.path("name").asText() + part + ":");
     new Table()
@@ -186,6 +201,25 @@ final class StatusCommand extends ClientCommand {
         .column("BEHIND", "behind")
         .column("WAITS FOR", it -> Text.shorten(it.path("waitsFor").asText(), 50))
         .column("LAST FAILURE", it -> Text.shorten(it.path("failure").asText(""), 70))
+        .rows(shown)
+        .print(terminal);
+  }
+
+  private void moved(JsonNode feed) {
+    JsonNode shown = feed.path("moved");
+    if (shown.isEmpty()) {
+      return;
+    }
+    long all = feed.path("onWaitQueues").asLong();
+    long listed = shown.valueStream().mapToLong(it -> it.path("messages").asLong()).sum();
+    String part = all > listed ? ", " + listed + " of " + all : "";
+    terminal.line("");
+    terminal.line("On the wait queues of " + feed.path("name").asText() + part + ":");
+    new Table()
+        .column("MESSAGES", "messages")
+        .column("KEY", it -> Text.shorten(it.path("key").asText(""), 30))
+        .column("NEXT TRY", it -> time(it.path("nextTryAt")))
+        .column("WAIT FOR", it -> Text.shorten(it.path("waitsFor").asText(), 70))
         .rows(shown)
         .print(terminal);
   }

@@ -48,7 +48,13 @@ final class Gauges {
     String name = feed.name();
     add("held.messages", "Messages received and not yet settled", feed.held(), "feed", name);
     add("held.bytes", "The size of the unacknowledged messages", feed.heldBytes(), "feed", name);
-    add("waiting.messages", "Unacknowledged messages that wait", feed.waitingCount(), "feed", name);
+    add(
+        "waiting.messages",
+        "Messages that wait, in memory or not",
+        feed.waitingCount(),
+        "feed",
+        name);
+    add("wait.queue.messages", "Messages on the wait queues", feed.onWaitQueues(), "feed", name);
     add("holds", "Dead letters that hold a key", feed.holdCount(), "feed", name);
     add(
         "behind.holds.messages",
@@ -63,6 +69,12 @@ final class Gauges {
     String name = partner.name();
     add("partner.in.flight", "Calls in flight", partner.inFlight(), "partner", name);
     add("partner.waiting", "Calls that wait at the gate", partner.waiting(), "partner", name);
+    add(
+        "partner.behind.messages",
+        "Further messages that wait for it",
+        partner.behind(),
+        "partner",
+        name);
     states("partner", name, List.of(PartnerStatus.State.values()), partner.state());
   }
 

@@ -219,16 +219,16 @@ public final class Gate {
     int most = limits.concurrency();
     if (pause != null) {
       return new PartnerStatus(
-          name, State.PAUSED, pause.why(), pause.beganAt(), null, inFlight, 0, most, size);
+          name, State.PAUSED, pause.why(), pause.beganAt(), null, inFlight, 0, most, size, 0);
     }
     if (circuit.isOpen()) {
       long probeIn = NANOSECONDS.toMillis(Math.max(0, notBefore() - clock.nanos()));
       long probeAt = clock.millis() + probeIn;
       return new PartnerStatus(
-          name, State.CIRCUIT_OPEN, lastError, openedAt, probeAt, inFlight, 1, most, size);
+          name, State.CIRCUIT_OPEN, lastError, openedAt, probeAt, inFlight, 1, most, size, 0);
     }
     State state = allowed < most && size > 0 ? State.RECOVERING : State.OK;
-    return new PartnerStatus(name, state, null, null, null, inFlight, allowed, most, size);
+    return new PartnerStatus(name, state, null, null, null, inFlight, allowed, most, size, 0);
   }
 
   /** The right to make one call. Only the first report of how it went counts. */

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,7 @@ public final class Gates {
   private final Scheduler clock;
 
   private Consumer<String> beforeResume = name -> {};
+  private volatile Supplier<Map<String, Long>> behind = Map::of;
 
   public Gates(Pauses pauses, Scheduler clock) {
     this.pauses = pauses;
@@ -189,20 +191,31 @@ public final class Gates {
     }
   }
 
-  /** Every gate, those of tenants too. */
+  /** Sets what gives {@link PartnerStatus#behind}, by the gate's name. Only the feeds know it. */
+  public void countBehindWith(Supplier<Map<String, Long>> counts) {
+    behind = counts;
+  }
+
+  private static PartnerStatus statusOf(Entry entry, Map<String, Long> counts) {
+    return entry.gate.status().withBehind(counts.getOrDefault(entry.id.name(), 0L));
+  }
+
+  /** Every gate, those of tenants too. What is behind their calls is not counted. */
   public List<PartnerStatus> all() {
     return gates.values().stream().map(entry -> entry.gate.status()).toList();
   }
 
   /** One for each partner, which sums up its tenants if it has any. */
   public List<PartnerStatus> status() {
-    return status(tenantsByPartner());
+    Map<String, Long> counts = behind.get();
+    return status(tenantsByPartner(counts), counts);
   }
 
-  private List<PartnerStatus> status(Map<String, List<PartnerStatus>> tenants) {
+  private List<PartnerStatus> status(
+      Map<String, List<PartnerStatus>> tenants, Map<String, Long> counts) {
     return gates.values().stream()
         .filter(entry -> !entry.id.isTenant())
-        .map(entry -> entry.gate.status())
+        .map(entry -> statusOf(entry, counts))
         .map(
             own ->
                 tenants.containsKey(own.name())
@@ -214,27 +227,28 @@ public final class Gates {
 
   /** One for each partner that has tenants, with at most so many of them shown. */
   public List<TenantsStatus> tenantsStatus(@Nullable String search, int limit) {
-    return tenantsByPartner().entrySet().stream()
+    return tenantsByPartner(behind.get()).entrySet().stream()
         .map(it -> TenantsStatus.of(it.getKey(), it.getValue(), search, limit))
         .toList();
   }
 
-  private Map<String, List<PartnerStatus>> tenantsByPartner() {
+  private Map<String, List<PartnerStatus>> tenantsByPartner(Map<String, Long> counts) {
     Map<String, List<PartnerStatus>> tenants = new TreeMap<>();
     withTenants.keySet().forEach(partner -> tenants.put(partner, new ArrayList<>()));
     for (Entry entry : gates.values()) {
       if (entry.id.isTenant()) {
         tenants
             .computeIfAbsent(entry.id.partner(), it -> new ArrayList<>())
-            .add(entry.gate.status());
+            .add(statusOf(entry, counts));
       }
     }
     return tenants;
   }
 
   public List<AlertCondition> conditions() {
-    Map<String, List<PartnerStatus>> tenants = tenantsByPartner();
-    List<AlertCondition> conditions = conditionsOf(status(tenants));
+    Map<String, Long> counts = behind.get();
+    Map<String, List<PartnerStatus>> tenants = tenantsByPartner(counts);
+    List<AlertCondition> conditions = conditionsOf(status(tenants, counts));
     tenants.forEach(
         (partner, its) -> conditions.addAll(TenantAlerts.merge(partner, conditionsOf(its))));
     return conditions;
@@ -255,12 +269,12 @@ public final class Gates {
         String reason = (refused ? Problem.CREDENTIAL : Problem.PAUSED).toString();
         conditions.add(
             new AlertCondition(
-                "", name, reason, pause.status(), gate.waiting(), text, pause.beganAt()));
+                "", name, reason, pause.status(), gate.backlog(), text, pause.beganAt()));
       } else if (gate.state() == PartnerStatus.State.CIRCUIT_OPEN) {
         String text =
             "Last failure: %s. Its messages wait on their queues. Delivery resumes when a probe succeeds."
                 .formatted(gate.why());
-        conditions.add(new AlertCondition("", name, Problem.CIRCUIT_OPEN, 0, gate.waiting(), text));
+        conditions.add(new AlertCondition("", name, Problem.CIRCUIT_OPEN, 0, gate.backlog(), text));
       }
     }
     return conditions;

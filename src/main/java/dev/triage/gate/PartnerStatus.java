@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param why the pause's reason, or the failure that keeps the circuit open
  * @param allowed how many calls may be in flight now; below {@code concurrency} while recovering
  * @param waiting calls that wait at the gate
+ * @param behind further messages that wait for the gate: on wait queues, or for one of those calls
+ *     because they have its order key
  */
 public record PartnerStatus(
     String name,
@@ -20,7 +22,18 @@ public record PartnerStatus(
     int inFlight,
     int allowed,
     int concurrency,
-    int waiting) {
+    int waiting,
+    long behind) {
+  PartnerStatus withBehind(long messages) {
+    return new PartnerStatus(
+        name, state, why, since, nextProbeAt, inFlight, allowed, concurrency, waiting, messages);
+  }
+
+  /** All that waits for the gate. */
+  long backlog() {
+    return waiting + behind;
+  }
+
   /** Whether calls go to the partner. */
   public enum State {
     OK,

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param states how many are in each state
  * @param matching how many match the search or, without a search, are paused or down
- * @param shown the first of those: the paused, and then by the number of calls that wait
+ * @param shown the first of those: the paused, and then by how much waits for them
  */
 public record TenantsStatus(
     String partner, Map<State, Integer> states, int matching, List<PartnerStatus> shown) {
   static final Comparator<PartnerStatus> WORST_FIRST =
       Comparator.comparing(PartnerStatus::state)
-          .thenComparingInt(PartnerStatus::waiting)
+          .thenComparingLong(PartnerStatus::backlog)
           .reversed()
           .thenComparing(PartnerStatus::name);
 
@@ -48,7 +48,8 @@ public record TenantsStatus(
         tenants.stream().mapToInt(PartnerStatus::inFlight).sum(),
         tenants.stream().mapToInt(PartnerStatus::allowed).sum(),
         own.concurrency(),
-        tenants.stream().mapToInt(PartnerStatus::waiting).sum());
+        tenants.stream().mapToInt(PartnerStatus::waiting).sum(),
+        tenants.stream().mapToLong(PartnerStatus::behind).sum());
   }
 
   private static boolean isClosed(PartnerStatus gate) {

@@ -53,6 +53,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     Dispatcher.Counts counts = feed.dispatcher().counts();
     WaitingMessages waits = WaitingMessages.among(feed, partners, search, limit);
     HeldKeys held = HeldKeys.of(feed);
+    long moved = feed.overflow().summary().messages();
     return new FeedStatus(
         plan.name(),
         plan.queue(),
@@ -63,9 +64,9 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
         counts.bytes(),
         counts.delivered(),
         counts.deadLettered(),
-        waits.count(),
+        waits.count() + moved,
         waits.shown(),
-        feed.overflow().summary().messages(),
+        moved,
         WaitingMessages.onWaitQueues(feed, partners, search, limit),
         held.all().size(),
         held.behind(),
@@ -76,6 +77,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     List<AlertCondition> conditions = new ArrayList<>();
     String name = feed.name();
     Dispatcher.Counts counts = feed.dispatcher().counts();
+    long messages = counts.messages() + feed.overflow().summary().messages();
     String writeProblem = feed.deadLetterOutage().problem();
     if (pause != null) {
       Problem reason = pause.credential() == null ? Problem.PAUSED : Problem.CREDENTIAL;
@@ -83,16 +85,15 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
           "%s Its messages wait on their queue. To continue, run `triage resume %s`."
               .formatted(pause.why(), name);
       conditions.add(
-          new AlertCondition(
-              name, "", reason.toString(), 0, counts.messages(), text, pause.beganAt()));
+          new AlertCondition(name, "", reason.toString(), 0, messages, text, pause.beganAt()));
     } else if (feed.dispatcher().isFull() && counts.idleNanos() > STUCK) {
       String text =
           "It is at its limit of unacknowledged messages, and receives no more. `triage status` says what they wait for.";
-      conditions.add(condition(Problem.FEED_FULL, counts.messages(), text));
+      conditions.add(condition(Problem.FEED_FULL, messages, text));
     }
     String cannotMove = feed.overflow().problem(feed.plan());
     if (!explained && cannotMove != null) {
-      conditions.add(condition(Problem.CANNOT_MOVE, counts.messages(), cannotMove));
+      conditions.add(condition(Problem.CANNOT_MOVE, messages, cannotMove));
     }
     HeldKeys held = HeldKeys.of(feed);
     if (held.behind() > 0) {

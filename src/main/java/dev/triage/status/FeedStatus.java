@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param state {@code running}, {@code full}, {@code paused}, {@code standby}, {@code disconnected}
  *     or {@code stalled}
  * @param why what explains any state but {@code running}
- * @param waitingCount messages that wait, for a retry, a gate or an earlier one of their key
- * @param waiting the oldest of those that match the search, up to the limit asked for
- * @param onWaitQueues further messages that wait, on the broker and not in memory
+ * @param waitingCount messages that wait, for a retry, a gate or an earlier one of their key, in
+ *     memory or on the wait queues
+ * @param waiting the oldest of those in memory that match the search, up to the limit asked for
+ * @param onWaitQueues how many of them are on the wait queues, and not in memory
  * @param moved what those wait for: the largest groups that match the search, up to the limit
  * @param holdCount dead letters that hold a key
  * @param behindHolds messages that wait behind them
@@ -28,7 +29,7 @@ public record FeedStatus(
     long heldBytes,
     long delivered,
     long deadLettered,
-    int waitingCount,
+    long waitingCount,
     List<Waiting> waiting,
     long onWaitQueues,
     List<Moved> moved,

@@ -3,6 +3,7 @@ package dev.triage.console;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.messaging.MemoryBudget;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
@@ -95,6 +96,20 @@ class BrowserTest {
     browser.driver.findElement(By.cssSelector("dialog button.primary")).click();
     browser.sees("Nothing is waiting");
     rig.awaitCalls(3);
+  }
+
+  @Test
+  void messagesOnWaitQueuesAreCountedAndCanBeFoundByKey() throws Exception {
+    rig.triage().controls().pause("warehouse", Rig.TESTER);
+    String body = "x".repeat((int) MemoryBudget.FEED_BYTES / 100);
+    for (int i = 0; i < 120; i++) {
+      rig.queues().send("orders", body, Map.of("JMSXGroupID", "<b>acct</b>" + i % 3));
+    }
+    browser.sees("warehouse is paused (120 messages)", "messages on wait queues", "<b>acct</b>0");
+    browser.screen(1280, 1500, "light");
+    browser.picture("wait-queues");
+    browser.type("input[type=search]", "nonesuch\n");
+    browser.sees("No waiting message matches", "Search for its whole order key");
   }
 
   @Test

@@ -15,7 +15,6 @@ public record WaitSummary(long messages, List<Count> causes) {
   public record Count(WaitCause cause, long messages) {}
 
   static final WaitSummary EMPTY = new WaitSummary(0, List.of());
-  private static final int MOST_CAUSES = 1_000;
 
   static WaitSummary of(WaitIndex index) {
     Map<WaitCause, Long> counts = new LinkedHashMap<>();
@@ -25,7 +24,6 @@ public record WaitSummary(long messages, List<Count> causes) {
         counts.entrySet().stream()
             .map(it -> new Count(it.getKey(), it.getValue()))
             .sorted(Comparator.comparingLong(Count::messages).reversed())
-            .limit(MOST_CAUSES)
             .toList());
   }
 }

@@ -3,6 +3,7 @@ package dev.triage.messaging.activemq;
 import dev.triage.messaging.Broker;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.util.Clock;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
@@ -12,6 +13,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects feeds to their queues on ActiveMQ Classic. */
 public final class ActiveMqConsumers implements Broker, AutoCloseable {
+  /** How a queue's wait queues stand. */
+  public enum Backlog {
+    /** An instance has the lease, and looks after them. */
+    LEASED,
+    /** They have messages, and nobody has the lease. */
+    UNREAD,
+    NONE
+  }
+
+  private static final String LEASE = "triage.feed.";
+
   private final ActiveMqBroker broker;
   private final Clock clock;
 
@@ -28,7 +40,7 @@ public final class ActiveMqConsumers implements Broker, AutoCloseable {
   @Override
   public @Nullable ActiveMqSubscription lease(String queue) throws BrokerException {
     PrefetchLimit readAhead = new PrefetchLimit(queue);
-    ActiveMQConnection leased = broker.lease("triage.feed." + queue, filters(readAhead));
+    ActiveMQConnection leased = broker.lease(LEASE + queue, filters(readAhead));
     return leased == null ? null : new ActiveMqSubscription(leased, readAhead, queue, true, clock);
   }
 
@@ -38,6 +50,21 @@ public final class ActiveMqConsumers implements Broker, AutoCloseable {
     ActiveMQConnection joined =
         BrokerException.from(() -> broker.connect(null, filters(readAhead)));
     return new ActiveMqSubscription(joined, readAhead, queue, false, clock);
+  }
+
+  /** Takes the lease for a moment, so it is for a queue that this instance has no feed for. */
+  public Backlog backlogOf(String queue) throws BrokerException {
+    ActiveMQConnection leased = broker.lease(LEASE + queue, UnaryOperator.identity());
+    if (leased == null) {
+      return Backlog.LEASED;
+    }
+    try {
+      return BrokerException.from(() -> Browse.all(leased, WaitQueues.indexOf(queue))).isEmpty()
+          ? Backlog.NONE
+          : Backlog.UNREAD;
+    } finally {
+      ActiveMqBroker.close(leased);
+    }
   }
 
   private static UnaryOperator<Transport> filters(PrefetchLimit readAhead) {

@@ -6,6 +6,7 @@ import dev.triage.testing.Child;
 import dev.triage.testing.Partner;
 import dev.triage.testing.Queues;
 import dev.triage.testing.TriageProcess;
+import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.nio.file.Path;
@@ -106,9 +107,7 @@ final class Arena implements AutoCloseable {
   Result drain(Rival rival, String queue, Shape shape) throws Exception {
     Batch batch = new Batch(shape);
     partner.answer(batch::answer);
-    Session dam = queues.connection().createSession(false, Session.AUTO_ACKNOWLEDGE);
-    // An exclusive consumer that asks for nothing keeps the messages from the rival.
-    dam.createConsumer(dam.createQueue(queue + "?consumer.exclusive=true&consumer.prefetchSize=0"));
+    Session dam = withhold(queues, queue);
     queues.sendAll(queue, shape.count(), batch::message);
     if (batch.missing() != shape.count()) {
       throw new IllegalStateException(rival + " began before the clock did");
@@ -117,6 +116,13 @@ final class Arena implements AutoCloseable {
     dam.close();
     batch.awaitAll();
     return meter.read(batch, List.of());
+  }
+
+  /** An exclusive consumer that asks for nothing keeps the messages from all others. */
+  static Session withhold(Queues queues, String queue) throws JMSException {
+    Session dam = queues.connection().createSession(false, Session.AUTO_ACKNOWLEDGE);
+    dam.createConsumer(dam.createQueue(queue + "?consumer.exclusive=true&consumer.prefetchSize=0"));
+    return dam;
   }
 
   Result pace(Rival rival, String queue, Shape shape, int perSecond) throws Exception {

@@ -31,6 +31,7 @@ public final class Bench implements Callable<Integer> {
     OUTAGE,
     UNKNOWN,
     TENANTS,
+    ISOLATION,
     BACKLOG,
     LARGE,
     GROWTH
@@ -94,6 +95,9 @@ public final class Bench implements Callable<Integer> {
     }
     if (workloads.contains(Workload.TENANTS)) {
       Tenants.run(this, folder.resolve("tenants"));
+    }
+    if (workloads.contains(Workload.ISOLATION)) {
+      Isolation.run(this, folder.resolve("isolation"));
     }
     Backlogs.run(this, folder.resolve("backlogs"));
     FileSystemUtils.deleteRecursively(folder);

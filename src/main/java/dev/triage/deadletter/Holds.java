@@ -96,6 +96,17 @@ public final class Holds {
     return earlier != null && line != null && line.equals(earlier.holds()) && mayHold.test(line);
   }
 
+  /** Whether the message first stood behind every dead letter that holds its line. */
+  public boolean isBehindAll(@Nullable String line, Origin message) {
+    if (line == null || byId.isEmpty()) {
+      return true;
+    }
+    synchronized (this) {
+      NavigableSet<Hold> holders = byLine.get(line);
+      return holders == null || message.position().compareTo(holders.last().place()) > 0;
+    }
+  }
+
   /** In their original order. */
   public List<Hold> all() {
     return byId.values().stream().sorted(IN_ORDER).toList();

@@ -132,6 +132,9 @@ class WaitQueuesTest extends OnRig {
       send("slow", 0, count, "", n -> "k" + n % 500);
 
       assertThatOthersGo(0);
+      assertThat(broker.queue("in").getConsumers().get(0).countBeforeFull())
+          .as("the prefetch, which a move must not widen")
+          .isLessThanOrEqualTo(ActiveMqBroker.PREFETCH + 2_000);
 
       rig.triage().controls().resume("slow", TESTER);
       assertThatAllGoInOrder(count, 500);

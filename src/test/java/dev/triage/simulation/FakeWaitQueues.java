@@ -70,7 +70,8 @@ final class FakeWaitQueues implements WaitQueues {
         () -> {
           if (world.broker.full || world.broker.movesToRefuse-- > 0) {
             world.count(Hazard.MOVE_REFUSED);
-            world.record(Fault.BROKER_CUT, world.loop.elapsed(), 0, null);
+            int from = world.loop.elapsed();
+            world.loop.after(100 * MILLI, () -> world.record(Fault.BROKER_CUT, from, 0, null));
             subscription.cut(0);
             return;
           }

@@ -1,6 +1,8 @@
 package dev.triage.delivery.waiting;
 
 import dev.triage.config.Order;
+import dev.triage.deadletter.Holds;
+import dev.triage.deadletter.Origin;
 import dev.triage.delivery.Dispatcher;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
@@ -66,7 +68,13 @@ final class MemoryScan {
    */
   static @Nullable String keyOf(PendingMessage message, Dispatcher dispatcher) {
     String key = message.keys().line();
-    return key == null || dispatcher.holds.wasHeldBy(key, message.origin) ? null : key;
+    Holds holds = dispatcher.holds;
+    Origin origin = message.origin;
+    boolean goesFirst =
+        origin.isReplay()
+            && message.waiting.key() == null
+            && (holds.wasHeldBy(key, origin) || !holds.isBehindAll(key, origin));
+    return goesFirst ? null : key;
   }
 
   private void describe(Line line) {
@@ -121,6 +129,14 @@ final class MemoryScan {
 
   boolean isClosed(String gate) {
     return closedGates.computeIfAbsent(gate, gateIsClosed::test);
+  }
+
+  /**
+   * Whether a dead letter that holds the message's key may be waiting for the message: it is that
+   * letter's own, or an earlier one, and has come again after a crash. A held key is not read back.
+   */
+  boolean mustStay(Line line, PendingMessage message) {
+    return !dispatcher.holds.isBehindAll(line.key, message.origin);
   }
 
   boolean isHeld(String key) {

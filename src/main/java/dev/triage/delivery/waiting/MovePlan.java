@@ -204,6 +204,12 @@ final class MovePlan {
     while (first > 0 && line.messages.get(first - 1).waiting.number() == WaitState.UNNUMBERED) {
       first--;
     }
+    while (scan.mustStay(line, line.messages.get(first))) {
+      if (line.messages.get(first).waiting.number() == WaitState.UNNUMBERED
+          || ++first == line.messages.size()) {
+        return;
+      }
+    }
     boolean isNewKey = line.key != null && !line.first().waiting.isCopy() && line.front > 0;
     cuts.put(
         line,

@@ -32,9 +32,6 @@ final class OverflowSession {
   private static final long USUALLY = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long SELDOM = TimeUnit.MILLISECONDS.toNanos(500);
 
-  /** A scan takes time for each cause. With a million of them, scans must be rare. */
-  private static final long SCAN_GAP_FOR_EACH_CAUSE = TimeUnit.MICROSECONDS.toNanos(20);
-
   final WaitIndex index;
   volatile WaitSummary summary = WaitSummary.EMPTY;
   volatile @Nullable Long expecting;
@@ -116,8 +113,12 @@ final class OverflowSession {
 
   long step(long now) throws BrokerException {
     boolean news = poll(now);
-    if (!recovering && nextScan - now <= 0) {
-      nextScan = now + scan() + SCAN_GAP_FOR_EACH_CAUSE * index.spans().size();
+    // Until the last moves are committed, a scan can seldom lead to more.
+    long putOff = awaitsCommit ? USUALLY : 0;
+    if (!recovering && nextScan + putOff - now <= 0) {
+      long gap = scan();
+      long end = setup.clock().nanos();
+      nextScan = end + Math.max(gap, end - now); // It leaves at least half the time for receiving.
       news = true;
     }
     if (!index.isInUse()) {
@@ -210,10 +211,7 @@ final class OverflowSession {
     } else if (index.isInUse() && isEmpty(scan) && !moving) {
       clear(plan);
     }
-    demand =
-        index.isInUse()
-            ? new Demand(moving ? new MemoryScan(dispatcher, index, setup) : scan, demand)
-            : null;
+    demand = index.isInUse() ? new Demand(scan, demand) : null;
     summary = WaitSummary.of(index);
     countKeys(index.size());
     return moving ? SOON : index.isInUse() ? USUALLY : SELDOM;

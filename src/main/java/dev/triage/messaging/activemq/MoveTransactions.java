@@ -46,8 +46,11 @@ final class MoveTransactions {
 
     @Override
     public void oneway(Object command) throws IOException {
-      if (command instanceof MessageAck ack && ack.isIndividualAck()) {
+      if (command instanceof MessageAck ack && ack.isIndividualAck() && TRANSACTION.get() != null) {
         ack.setTransactionId(TRANSACTION.get());
+        // As an individual one in a transaction, it would widen the consumer's prefetch for good.
+        ack.setAckType(MessageAck.STANDARD_ACK_TYPE);
+        ack.setFirstMessageId(ack.getLastMessageId());
       }
       super.oneway(command);
     }

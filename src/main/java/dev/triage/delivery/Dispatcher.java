@@ -90,7 +90,7 @@ public final class Dispatcher {
   private long bytes;
   private long delivered;
   private long deadLettered;
-  private long lastSettled;
+  private long lastRemoved;
 
   Dispatcher(
       RouteRunner runner,
@@ -107,7 +107,7 @@ public final class Dispatcher {
     this.settler = settler;
     this.replyMemory = replyMemory;
     this.budget = budget;
-    this.lastSettled = services.workers().nanos();
+    this.lastRemoved = services.workers().nanos();
     this.holds = settler.deadLetters().holdsOf(runner.plan().queue());
     holds.allow(runner.plan()::mayHold);
     holds.onRelease(line -> decide(() -> startFirstOf(line)));
@@ -296,7 +296,6 @@ public final class Dispatcher {
   private void settled(Entry entry) {
     delivered += entry.delivered ? 1 : 0;
     deadLettered += entry.delivered ? 0 : 1;
-    lastSettled = services.workers().nanos();
     settler.settled(entry.message);
     remove(entry);
   }
@@ -305,6 +304,7 @@ public final class Dispatcher {
     if (isFull()) {
       effects.add(wakeReceiver);
     }
+    lastRemoved = services.workers().nanos();
     entries.remove(entry.message);
     count(-entry.message.bytes);
     Deque<Entry> line = lineOf(entry);
@@ -528,7 +528,7 @@ public final class Dispatcher {
 
   public synchronized Counts counts() {
     long now = services.workers().nanos();
-    long idle = Math.min(now - lastSettled, now - services.sideCalls().lastEndedNanos());
+    long idle = Math.min(now - lastRemoved, now - services.sideCalls().lastEndedNanos());
     return new Counts(entries.size(), bytes, delivered, deadLettered, idle);
   }
 

@@ -71,6 +71,7 @@ final class FakeWaitQueues implements WaitQueues {
           if (world.broker.full || world.broker.movesToRefuse-- > 0) {
             world.count(Hazard.MOVE_REFUSED);
             int from = world.loop.elapsed();
+            world.record(Fault.BROKER_FULL, from, 0, null);
             world.loop.after(100 * MILLI, () -> world.record(Fault.BROKER_CUT, from, 0, null));
             subscription.cut(0);
             return;

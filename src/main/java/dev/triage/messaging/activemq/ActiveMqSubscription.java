@@ -105,7 +105,7 @@ public final class ActiveMqSubscription implements Subscription {
     // It hears of a refused send or consumer, which the client otherwise only logs.
     connection.setClientInternalExceptionListener(this::fail);
     lastBeat = clock.nanos();
-    var transactions = new MoveTransactions(connection, readAhead, clock);
+    var transactions = new MoveTransactions(connection, queue, readAhead, clock);
     return new ActiveMqWaitQueues(connection, queue, transactions);
   }
 

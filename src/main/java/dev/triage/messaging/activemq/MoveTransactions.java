@@ -1,24 +1,30 @@
 package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.command.ActiveMQMessage;
-import org.apache.activemq.command.ExceptionResponse;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ConnectionError;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.LocalTransactionId;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.MessagePull;
 import org.apache.activemq.command.ProducerId;
 import org.apache.activemq.command.ProducerInfo;
-import org.apache.activemq.command.Response;
 import org.apache.activemq.command.SessionId;
 import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.command.TransactionInfo;
-import org.apache.activemq.transport.FutureResponse;
+import org.apache.activemq.transport.DefaultTransportListener;
 import org.apache.activemq.transport.Transport;
 import org.apache.activemq.transport.TransportFilter;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +36,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A commit is sent only when the one before it has succeeded. No send asks for an answer,
  * because a full broker would then put that send off and let the commit overtake it. A send that
  * the broker refuses makes the commit fail.
+ *
+ * <p>Nor does the commit ask for an answer. The broker would write that with the thread that reads
+ * this connection, so a feed that is full and writes its next moves would wait for a broker that
+ * waits for it. Instead, a pull that matches no message follows the commit. The broker queues its
+ * empty result behind the error of a commit that failed.
  */
 final class MoveTransactions {
   /**
@@ -59,7 +70,11 @@ final class MoveTransactions {
   private static final long ANSWER_LIMIT = TimeUnit.SECONDS.toNanos(15);
   private static final AtomicLong NUMBERS = new AtomicLong(1L << 32);
 
+  /** Above the ids that browsers and the wait queues' consumers get. */
+  private static final long PULLER_ID = 1L << 48;
+
   private final ActiveMQConnection connection;
+  private final String feedQueue;
   private final PrefetchLimit readAhead;
   private final Clock clock;
   private final SessionId session;
@@ -69,10 +84,15 @@ final class MoveTransactions {
   private long committing;
   private long committed;
   private long deadline;
-  private @Nullable FutureResponse answer;
+  private @Nullable ConsumerInfo puller;
 
-  MoveTransactions(ActiveMQConnection connection, PrefetchLimit readAhead, Clock clock) {
+  /** Of the latest commit. It is completed on the transport's thread. */
+  private volatile CompletableFuture<Optional<Throwable>> outcome = new CompletableFuture<>();
+
+  MoveTransactions(
+      ActiveMQConnection connection, String feedQueue, PrefetchLimit readAhead, Clock clock) {
     this.connection = connection;
+    this.feedQueue = feedQueue;
     this.readAhead = readAhead;
     this.clock = clock;
     this.session = TransactedSender.sessionOf(connection);
@@ -116,12 +136,11 @@ final class MoveTransactions {
   }
 
   /** Takes the answer to the last commit, if it has come, and then sends the next. */
-  void advance() throws BrokerException, IOException {
-    Response response = answer == null ? null : answer.getResult(0);
-    if (response != null) {
-      answer = null;
-      if (response instanceof ExceptionResponse refusal) {
-        throw new BrokerException(refusal.getException());
+  void advance() throws BrokerException, JMSException {
+    if (committed < committing && outcome.isDone()) {
+      Optional<Throwable> refusal = outcome.join();
+      if (refusal.isPresent()) {
+        throw new BrokerException(refusal.get());
       }
       committed = committing;
     }
@@ -131,11 +150,38 @@ final class MoveTransactions {
       open = null;
       committing = sent;
       deadline = clock.nanos() + ANSWER_LIMIT;
-      answer = connection.getTransport().asyncRequest(commit, null);
+      outcome = new CompletableFuture<>();
+      MessagePull pull = new MessagePull();
+      pull.configure(puller());
+      pull.setTimeout(-1);
+      connection.asyncSendPacket(commit);
+      connection.asyncSendPacket(pull);
     } else if (committed < committing && readAhead.isReached()) {
       deadline = clock.nanos() + ANSWER_LIMIT;
     } else if (committed < committing && deadline - clock.nanos() < 0) {
       throw new BrokerException("the broker did not commit a move, perhaps because it is full");
     }
+  }
+
+  private ConsumerInfo puller() throws JMSException {
+    if (puller == null) {
+      puller = new ConsumerInfo(new ConsumerId(session, PULLER_ID));
+      puller.setDestination(new ActiveMQQueue(WaitQueues.indexOf(feedQueue)));
+      puller.setSelector("JMSPriority < 0");
+      puller.setPrefetchSize(0);
+      puller.setDispatchAsync(true);
+      connection.addDispatcher(puller.getConsumerId(), empty -> outcome.complete(Optional.empty()));
+      connection.addTransportListener(
+          new DefaultTransportListener() {
+            @Override
+            public void onCommand(Object command) {
+              if (command instanceof ConnectionError error) {
+                outcome.complete(Optional.of(error.getException()));
+              }
+            }
+          });
+      connection.asyncSendPacket(puller);
+    }
+    return puller;
   }
 }

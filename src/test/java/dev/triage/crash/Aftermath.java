@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.crash.History.Letter;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.testing.Queues;
 import dev.triage.testing.TriageProcess;
 import dev.triage.testing.TriageProcess.Result;
@@ -29,15 +30,30 @@ final class Aftermath {
     this.queues = queues;
   }
 
-  /** Up to 400 of each feed, which is far more than should be left. */
+  /** Up to 400 of each queue and wait queue, which is far more than should be left. */
   List<Integer> queued() throws JMSException {
     List<Integer> ids = new ArrayList<>();
     for (Feed feed : Feed.values()) {
-      for (Message message : queues.browse(feed.queue())) {
+      List<Message> left = new ArrayList<>(queues.browse(feed.queue()));
+      left.addAll(onWaitQueues(queues, feed.queue()));
+      for (Message message : left) {
         ids.add(Workload.id(message.getJMSCorrelationID()));
       }
     }
     return ids;
+  }
+
+  /** The copies of messages, without the markers that lie between them. */
+  static List<Message> onWaitQueues(Queues queues, String feedQueue) throws JMSException {
+    List<Message> copies = new ArrayList<>();
+    for (int queue = 0; queue < WaitQueues.COUNT; queue++) {
+      for (Message message : queues.browse(WaitQueues.nameOf(feedQueue, queue))) {
+        if (message.propertyExists("triageWaitHeaders")) {
+          copies.add(message);
+        }
+      }
+    }
+    return copies;
   }
 
   List<Letter> letters() throws JMSException {

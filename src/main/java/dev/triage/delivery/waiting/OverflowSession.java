@@ -89,7 +89,7 @@ final class OverflowSession {
 
     FeedPlan plan = dispatcher.plan();
     log.load(plan.queue());
-    this.reader = new WaitQueueReader(queues, index);
+    this.reader = new WaitQueueReader(queues, index, limits);
     this.keyScheme = plan.lineScheme();
     this.otherKeys = index.isInUse() && plan.isOrdered() && !keyScheme.equals(index.keyScheme);
     this.recovering = reader.isRecovering();
@@ -242,7 +242,7 @@ final class OverflowSession {
 
   private void clear(FeedPlan plan) {
     log.clear();
-    reader = new WaitQueueReader(queues, index);
+    reader = new WaitQueueReader(queues, index, limits);
     expecting = null;
     otherKeys = false;
     LOG.info("Feed {} has no more messages on its wait queues.", plan.name());

@@ -29,9 +29,6 @@ final class WaitQueueReader {
   private static final int MOST_ASKED = 200;
   private static final long MOST_BYTES_ASKED = 4 << 20;
 
-  /** Whatever is read beyond the recovered copies must be recovered at the next start too. */
-  private static final int MOST_ASKED_IN_RECOVERY = 16;
-
   private static final long ASK_AGAIN = TimeUnit.MILLISECONDS.toNanos(25);
   private static final long QUIET_BEFORE_MARKER = TimeUnit.MILLISECONDS.toNanos(200);
 
@@ -50,10 +47,15 @@ final class WaitQueueReader {
   private final WaitQueues queues;
   private final WaitIndex index;
   private final List<Progress> progress = new ArrayList<>();
+
+  /** Whatever is read beyond the recovered copies must be recovered at the next start too. */
+  private final int mostAskedInRecovery;
+
   private int nextQueue;
   private long answers;
 
-  WaitQueueReader(WaitQueues queues, WaitIndex index) {
+  WaitQueueReader(WaitQueues queues, WaitIndex index, WaitLimits limits) {
+    this.mostAskedInRecovery = Math.min(16, limits.percent(1));
     this.queues = queues;
     this.index = index;
     for (WaitIndex.Queue queue : index.queues) {
@@ -131,7 +133,7 @@ final class WaitQueueReader {
       int queue = (first + turn) % WaitQueues.COUNT;
       Progress seen = progress.get(queue);
       long want =
-          recovering ? (seen.recovering ? MOST_ASKED_IN_RECOVERY : 0) : wanted.applyAsLong(queue);
+          recovering ? (seen.recovering ? mostAskedInRecovery : 0) : wanted.applyAsLong(queue);
       if (want <= 0) {
         seen.quietSince = null;
         continue;

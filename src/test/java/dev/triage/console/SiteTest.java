@@ -45,6 +45,7 @@ class SiteTest {
                     """
                     partners:
                       warehouse: { url: "PARTNER", idempotent: true }
+                      shops: { url: "https://*.shop.example/" }
                     feeds:
                       orders: { retry: { attempts: 2, first-wait: 10ms } }
                     alerts:

@@ -45,6 +45,7 @@ class CrashIT {
   }
 
   @Test
+  @Tag("system")
   void twentyEditsUnderLoadLoseAndReorderNothing() throws Exception {
     List<Fault> edits =
         Scenario.shuffled(SEED, List.of(Fault.EDIT, Fault.EDIT, Fault.EDIT, Fault.BROKEN_EDIT), 20);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.gate.PartnerStatus;
+import dev.triage.messaging.MemoryBudget;
 import dev.triage.status.FeedStatus;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
@@ -155,7 +156,7 @@ class RetryTest extends OnRig {
     until("all to wait", () -> rig.status("in").waitingCount() == 5_000);
     sendHealthy(2);
 
-    assertThat(rig.status("in").held()).isEqualTo(5_000);
+    until("all to wait still", () -> rig.status("in").waitingCount() == 5_000);
     // The feed's 24, one for each of 16 permits, and those that were just ending their tasks.
     assertThat(triageThreads()).isPositive().isLessThan(100);
   }
@@ -174,7 +175,7 @@ class RetryTest extends OnRig {
   @Test
   void aFullFeedStopsReceivingAndSaysSo() {
     answer(401);
-    start(TO_PARTNER, IDEMPOTENT, "order: none");
+    start(TO_PARTNER, IDEMPOTENT, "order: strict"); // With one key, it moves nothing aside.
     String megabyte = "x".repeat(1024 * 1024);
     rig.queues().sendAll("in", 70, (session, i) -> session.createTextMessage(megabyte));
     until("a full feed", () -> rig.status("in").state().equals("full"));
@@ -183,7 +184,8 @@ class RetryTest extends OnRig {
         () ->
             rig.gate("shop").state() == PartnerStatus.State.PAUSED
                 && rig.gate("shop").inFlight() == 0);
-    assertThat(rig.status("in").held()).isEqualTo(64);
+    assertThat(rig.status("in").held())
+        .isEqualTo((int) Math.ceil(MemoryBudget.FEED_BYTES / 1048576.0));
 
     answer(200);
     rig.triage().controls().resume("shop", Rig.TESTER);

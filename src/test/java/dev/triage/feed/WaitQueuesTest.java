@@ -36,6 +36,7 @@ import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.broker.region.Subscription;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ConsumerInfo;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Wait queues on a real broker. Large messages fill a feed with few, which keeps these quick. */
@@ -122,6 +123,7 @@ class WaitQueuesTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void moreSmallMessagesThanAFeedCanHoldDelayNoOtherPartner() throws Exception {
     int count = MemoryBudget.FEED_MESSAGES + 500;
     rig.settings("partners:\n  slow: { url: PARTNER/slow/, idempotent: true }")
@@ -167,6 +169,7 @@ class WaitQueuesTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aMessageOnAWaitQueueKeepsItsIdAndCanBeSkippedOrExpire() throws JMSException {
     start("order: key");
     pauseWithBacklog();
@@ -234,6 +237,7 @@ class WaitQueuesTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aChangeOfTheKeyWaitsForTheMessagesThatHaveTheOldOne() {
     start("order: key");
     pauseWithBacklog();
@@ -257,6 +261,7 @@ class WaitQueuesTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aReplayReachesAStrictFeedBehindMoreMessagesThanItCanHold() {
     start("order: strict");
     rig.partner.answer(call -> Answer.status(400));

@@ -1,6 +1,7 @@
 package dev.triage.delivery;
 
 import dev.triage.deadletter.Holds;
+import dev.triage.delivery.threads.ReceiveThrottle;
 import dev.triage.delivery.waiting.WaitLimits;
 import dev.triage.messaging.MemoryBudget;
 import dev.triage.model.MessageKeys;
@@ -11,11 +12,8 @@ import dev.triage.model.MessageLifecycle.State;
 import dev.triage.model.MessageLifecycle.Transition;
 import dev.triage.model.StepFailure;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -72,7 +70,7 @@ public final class Dispatcher {
   public final Holds holds;
   private final WaitLimits limits;
   private final Map<PendingMessage, Entry> entries = new LinkedHashMap<>();
-  private final Map<String, Deque<Entry>> lines = new HashMap<>();
+  private final KeyLines lines;
   private final Set<Stop> stops = EnumSet.noneOf(Stop.class);
   private volatile Runnable wakeReceiver = () -> {};
   private volatile RouteRunner runner;
@@ -109,6 +107,7 @@ public final class Dispatcher {
     this.budget = budget;
     this.lastRemoved = services.workers().nanos();
     this.holds = settler.deadLetters().holdsOf(runner.plan().queue());
+    this.lines = new KeyLines(holds, message -> entryOf(message).run != null);
     holds.allow(runner.plan()::mayHold);
     holds.onRelease(line -> decide(() -> startFirstOf(line)));
   }
@@ -190,23 +189,23 @@ public final class Dispatcher {
 
   /** A message that is only to be dead-lettered needs no turn, and ignores a pause. */
   private void startIfDue(Entry entry) {
-    Deque<Entry> line = lineOf(entry);
+    PendingMessage first = lines.firstOf(entry.message.keys.line());
     boolean due =
         entry.message.verdict != null
             ? stops.stream().allMatch(Stop.PAUSED::equals)
             : stops.isEmpty()
                 && !entry.message.parked
-                && (line == null || line.peek() == entry)
+                && (first == null || first == entry.message)
                 && holderOf(entry.message) == null;
     if (due && entry.state == State.QUEUED && entry.message.subscription.isAlive()) {
       fire(entry, Event.START);
     }
   }
 
-  private void startFirstOf(String line) {
-    Deque<Entry> waiting = lines.get(line);
-    if (waiting != null) {
-      startIfDue(waiting.element());
+  private void startFirstOf(@Nullable String line) {
+    PendingMessage first = lines.firstOf(line);
+    if (first != null) {
+      startIfDue(entryOf(first));
     }
   }
 
@@ -217,10 +216,7 @@ public final class Dispatcher {
 
   /** How many messages wait behind the dead letter that holds this line. */
   public synchronized long waitingBehind(String line) {
-    Deque<Entry> waiting = lines.get(line);
-    return waiting == null
-        ? 0
-        : waiting.stream().filter(it -> holderOf(it.message) != null).count();
+    return lines.of(line).stream().filter(it -> holderOf(it) != null).count();
   }
 
   /** False, and nothing is added, if an edit has replaced the version that read its keys. */
@@ -232,60 +228,14 @@ public final class Dispatcher {
       }
       entries.put(message, entry);
       count(message.bytes);
-      joinLine(entry);
+      lines.add(entry.message);
     }
     decide(() -> startIfDue(entry));
     return true;
   }
 
-  private void joinLine(Entry entry) {
-    String line = entry.message.keys.line();
-    if (line != null) {
-      Deque<Entry> waiting = lines.computeIfAbsent(line, key -> new ArrayDeque<>(2));
-      if (holds.takesOriginalPlace(line, entry.message.origin)) {
-        takeOriginalPlace(entry, waiting);
-      } else if (entry.message.waiting.isCopy()) {
-        takeNumberedPlace(entry, waiting);
-      } else {
-        waiting.add(entry);
-      }
-    }
-  }
-
-  /**
-   * A copy from a wait queue goes ahead of later copies, and of the feed's own queue's messages.
-   */
-  private void takeNumberedPlace(Entry copy, Deque<Entry> line) {
-    Deque<Entry> behind = new ArrayDeque<>();
-    for (Entry last = line.peekLast(); last != null; last = line.peekLast()) {
-      PendingMessage other = last.message;
-      if (other.waiting.number() <= copy.message.waiting.number()
-          || (last.run != null && other.verdict == null)
-          || holds.wasHeldBy(other.keys.line(), other.origin)) {
-        break;
-      }
-      behind.push(line.removeLast());
-    }
-    line.add(copy);
-    line.addAll(behind);
-  }
-
-  /** In a line that is held, a replay goes ahead of the messages that first stood behind it. */
-  private static void takeOriginalPlace(Entry replay, Deque<Entry> line) {
-    String place = replay.message.origin.position();
-    Deque<Entry> ahead = new ArrayDeque<>();
-    while (!line.isEmpty()
-        && (line.element().run != null
-            || line.element().message.origin.position().compareTo(place) <= 0)) {
-      ahead.push(line.remove());
-    }
-    line.push(replay);
-    ahead.forEach(line::push);
-  }
-
-  private @Nullable Deque<Entry> lineOf(Entry entry) {
-    String line = entry.message.keys.line();
-    return line == null ? null : lines.get(line);
+  private Entry entryOf(PendingMessage message) {
+    return Objects.requireNonNull(entries.get(message));
   }
 
   private void count(long more) {
@@ -307,15 +257,8 @@ public final class Dispatcher {
     lastRemoved = services.workers().nanos();
     entries.remove(entry.message);
     count(-entry.message.bytes);
-    Deque<Entry> line = lineOf(entry);
-    if (line != null) {
-      line.remove(entry);
-      if (line.isEmpty()) {
-        lines.remove(entry.message.keys.line());
-      } else {
-        startIfDue(line.element());
-      }
-    }
+    lines.remove(entry.message);
+    startFirstOf(entry.message.keys.line());
   }
 
   /**
@@ -339,7 +282,7 @@ public final class Dispatcher {
           }
           if (!taken.isEmpty()) {
             messages.forEach(message -> message.parked = true);
-            taken.forEach(message -> remove(Objects.requireNonNull(entries.get(message))));
+            taken.forEach(message -> remove(entryOf(message)));
           }
         });
     return taken;
@@ -463,7 +406,7 @@ public final class Dispatcher {
             var next = keys.iterator();
             for (Entry entry : entries.values()) {
               entry.message.keys = next.next();
-              joinLine(entry);
+              lines.add(entry.message);
             }
             lift(Stop.REKEYING);
           }
@@ -535,13 +478,17 @@ public final class Dispatcher {
   /** Oldest first. */
   public synchronized List<Snapshot> snapshot() {
     List<Snapshot> all = new ArrayList<>(entries.size());
-    Map<String, Integer> passed = new HashMap<>();
+    Map<PendingMessage, Integer> behind = lines.countBehind();
     for (Entry entry : entries.values()) {
-      Deque<Entry> line = lineOf(entry);
-      int place = line == null ? 1 : passed.merge(entry.message.keys.line(), 1, Integer::sum);
-      PendingMessage ahead = line == null || place == 1 ? null : line.element().message;
-      int behind = line == null ? 0 : line.size() - place;
-      all.add(new Snapshot(entry.message, entry.state, entry.run, ahead, behind));
+      PendingMessage message = entry.message;
+      PendingMessage first = lines.firstOf(message.keys.line());
+      all.add(
+          new Snapshot(
+              message,
+              entry.state,
+              entry.run,
+              first == message ? null : first,
+              behind.getOrDefault(message, 0)));
     }
     return all;
   }

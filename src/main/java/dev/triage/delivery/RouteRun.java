@@ -3,6 +3,7 @@ package dev.triage.delivery;
 import static java.util.Comparator.comparingLong;
 
 import dev.triage.delivery.threads.FeedWorkers;
+import dev.triage.delivery.threads.ReceiveThrottle;
 import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;

@@ -1,4 +1,4 @@
-/** Shares the threads among the feeds. */
+/** Shares the threads among the feeds, and keeps a feed from receiving far ahead of them. */
 @NullMarked
 package dev.triage.delivery.threads;
 

@@ -43,6 +43,10 @@ final class Demand {
   private final Set<WaitCause> haveTrial = new HashSet<>();
   private final Map<Span, Integer> outOfTurn = new HashMap<>();
   private final Map<WaitCause, Integer> admitted = new HashMap<>();
+
+  /** For each cause that has ended, the most that it may be given between two scans. */
+  private final Map<WaitCause, Integer> windows = new HashMap<>();
+
   private final int[] readSinceScan = new int[WaitQueues.COUNT];
   private final int share;
   private int atClosedGates;
@@ -60,7 +64,7 @@ final class Demand {
       byQueue.add(new ArrayList<>());
     }
     for (Span span : spans) {
-      Want want = wantOf(span, before == null ? 0 : before.admitted.getOrDefault(span.cause, 0));
+      Want want = wantOf(span, before == null ? 1 : before.nextWindow(span.cause));
       if (want != null) {
         wants.put(span, want);
         byQueue.get(span.queue).add(want);
@@ -112,13 +116,18 @@ final class Demand {
     };
   }
 
-  private @Nullable Want wantOf(Span span, int admittedBefore) {
+  private int nextWindow(WaitCause cause) {
+    return Math.max(windows.getOrDefault(cause, 1), 2 * admitted.getOrDefault(cause, 0));
+  }
+
+  private @Nullable Want wantOf(Span span, int window) {
     WaitCause cause = span.cause;
     int early = outOfTurn.getOrDefault(span, 0);
     if (hasEnded(cause)) {
       Line line = cause.kind() == WaitCause.Kind.KEY ? scan.lineOf(cause.name()) : null;
       int here = line == null ? present.getOrDefault(cause, 0) : line.weight;
-      return new Want(span, Math.min(share - here - early, 2 * admittedBefore + 1), false);
+      windows.put(cause, window);
+      return new Want(span, Math.min(share - here - early, window), false);
     }
     int size = limits.weightOf(scan.index.queues[span.queue].largest);
     boolean fits = atClosedGates == 0 || atClosedGates + size <= limits.percent(30);

@@ -1,4 +1,4 @@
-package dev.triage.delivery;
+package dev.triage.delivery.threads;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * scans the list of unacknowledged messages, so thousands of them slow it down. It only ever delays
  * receiving for a moment, because the next message may be for another partner.
  */
-final class ReceiveThrottle {
+public final class ReceiveThrottle {
   private static final int BATCH = 128;
   private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -22,23 +22,23 @@ final class ReceiveThrottle {
   private int sincePause;
   private long pauseEnd;
 
-  ReceiveThrottle(Runnable wakeReceiver) {
+  public ReceiveThrottle(Runnable wakeReceiver) {
     this.wakeReceiver = wakeReceiver;
   }
 
   /** A run has begun, and has not yet had its first call or its first wait for a time. */
-  void queued() {
+  public void queued() {
     queued.incrementAndGet();
   }
 
-  void moved() {
+  public void moved() {
     if (queued.decrementAndGet() == slow + BATCH) {
       wakeReceiver.run();
     }
   }
 
   /** How long to wait before the next receipt; 0 if it may be now. */
-  long pauseNanos(long now) {
+  public long pauseNanos(long now) {
     if (sincePause < BATCH) {
       sincePause++;
       pauseEnd = now + LONGEST_PAUSE;

@@ -1,0 +1,38 @@
+package dev.triage.delivery.threads;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class ReceiveThrottleTest {
+  private final ReceiveThrottle throttle = new ReceiveThrottle(() -> {});
+  private long now;
+
+  /** Returns how long the receiver had to pause. */
+  private long receive(int messages, boolean moveAtOnce) {
+    long start = now;
+    for (int i = 0; i < messages; i++) {
+      for (long pause; (pause = throttle.pauseNanos(now)) > 0; ) {
+        now += pause;
+      }
+      throttle.queued();
+      if (moveAtOnce) {
+        throttle.moved();
+      }
+    }
+    return now - start;
+  }
+
+  @Test
+  void messagesThatWaitForABusyPartnerSlowTheReceiver() {
+    assertThat(receive(1_000, false)).isPositive();
+  }
+
+  @Test
+  void messagesThatHaveLongWaitedForASlowPartnerDoNotSlowThoseForAnother() {
+    receive(1_000, false);
+    receive(200, true);
+
+    assertThat(receive(10_000, true)).isZero();
+  }
+}

@@ -88,7 +88,9 @@ public final class Dispatcher {
   private long bytes;
   private long delivered;
   private long deadLettered;
-  private long lastRemoved;
+
+  /** When a message last left, or a pause ended. */
+  private long idleSince;
 
   Dispatcher(
       RouteRunner runner,
@@ -105,7 +107,7 @@ public final class Dispatcher {
     this.settler = settler;
     this.replyMemory = replyMemory;
     this.budget = budget;
-    this.lastRemoved = services.workers().nanos();
+    this.idleSince = services.workers().nanos();
     this.holds = settler.deadLetters().holdsOf(runner.plan().queue());
     this.lines = new KeyLines(holds, message -> entryOf(message).run != null);
     holds.allow(runner.plan()::mayHold);
@@ -254,7 +256,7 @@ public final class Dispatcher {
     if (isFull()) {
       effects.add(wakeReceiver);
     }
-    lastRemoved = services.workers().nanos();
+    idleSince = services.workers().nanos();
     entries.remove(entry.message);
     count(-entry.message.bytes);
     lines.remove(entry.message);
@@ -318,6 +320,7 @@ public final class Dispatcher {
 
   private void lift(Stop over) {
     if (stops.remove(over)) {
+      idleSince = over == Stop.PAUSED ? services.workers().nanos() : idleSince;
       entries.values().forEach(this::startIfDue);
       effects.add(wakeReceiver);
     }
@@ -471,7 +474,7 @@ public final class Dispatcher {
 
   public synchronized Counts counts() {
     long now = services.workers().nanos();
-    long idle = Math.min(now - lastRemoved, now - services.sideCalls().lastEndedNanos());
+    long idle = Math.min(now - idleSince, now - services.sideCalls().lastEndedNanos());
     return new Counts(entries.size(), bytes, delivered, deadLettered, idle);
   }
 

@@ -152,7 +152,11 @@ class WaitQueuesTest extends OnRig {
     awaitWaiting(BACKLOG);
     assertThat(rig.status("in").moved()).isNotEmpty();
 
+    rig.triage().controls().pause("in", TESTER);
     rig.restart();
+    until("the recovered copies", () -> rig.status("in").held() > 0);
+    awaitWaiting(BACKLOG - rig.queues().browse("in").size());
+    rig.triage().controls().resume("in", TESTER);
     send("slow", BACKLOG, 20, "", n -> "k" + n % 7);
     assertThatOthersGo(1);
     awaitWaiting(BACKLOG + 20);

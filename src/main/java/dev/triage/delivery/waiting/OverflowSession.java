@@ -192,6 +192,7 @@ final class OverflowSession {
     refusal = failures.mayTry() ? null : failures.problem();
     if (dispatcher.isStopped() || !(nearlyFull || moving || index.isInUse())) {
       demand = null;
+      summary = WaitSummary.of(index); // A paused feed still recovers its copies.
       return USUALLY;
     }
     if (!index.isInUse()) {

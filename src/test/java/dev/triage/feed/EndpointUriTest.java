@@ -223,7 +223,7 @@ public class EndpointUriTest {
             "p",
             "a/b%2Fc"),
         with(SENDERS_RECIPIENT, "POST /a, POST /b%2F", "url", "PARTNER/a,PARTNER/b%2F"),
-        with("- toD: ${header.none}", ""),
+        with("- toD: { uri: '${header.none}', ignoreInvalidEndpoint: true }", ""),
         with("- to: direct:intercepted", "POST /seen, POST /m%2Fn, POST /seen, POST /m%2Fo"),
         with("- to: direct:templated", "POST /a%2Fb?f=A%26B"),
         with(SENDERS_RECIPIENT, "POST /x?HttpMethod=DELETE", "url", "PARTNER/x?HttpMethod=DELETE"),

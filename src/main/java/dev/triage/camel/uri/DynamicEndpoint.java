@@ -88,6 +88,10 @@ final class DynamicEndpoint extends ExpressionAdapter {
     List<Object> endpoints = new ArrayList<>();
     addAll(uri, exchange, written, endpoints);
     if (endpoints.isEmpty()) {
+      // Camel skips a step that has no endpoint, and the message would count as delivered.
+      if (options.use() != Use.LIST && !options.ignoreInvalid()) {
+        throw noEndpoint(uri.fill(Value::source));
+      }
       return null;
     }
     return options.use() == Use.LIST ? endpoints : endpoints.get(0);
@@ -118,7 +122,7 @@ final class DynamicEndpoint extends ExpressionAdapter {
     boolean authors = content instanceof String text && written.authorsText(value, text) != null;
     List<?> items = content == null ? List.of() : authors ? List.of(content) : partsOf(content);
     if (items.isEmpty()) {
-      addAll(rest, exchange, written, to);
+      addAfterEmpty(value, rest, exchange, written, to);
     }
     for (int i = 0; i < items.size(); i++) {
       UriText after = i == items.size() - 1 ? rest : UriText.written("");
@@ -131,10 +135,30 @@ final class DynamicEndpoint extends ExpressionAdapter {
       UriText known = written.authorsText(value, text);
       if (known != null) {
         addAll(known.followedBy(after), exchange, written, to);
-      } else if (!text.isBlank()) {
+      } else if (text.isBlank()) {
+        addAfterEmpty(value, after, exchange, written, to);
+      } else {
         unlessInvalid(() -> to.add(endpoint(ofData(value, text.strip(), after), exchange)));
       }
     }
+  }
+
+  /** What follows an empty value is an endpoint only if it has a beginning of its own. */
+  private void addAfterEmpty(
+      Value value, UriText rest, Exchange exchange, WrittenUris written, List<Object> to) {
+    String text = rest.text().strip();
+    if (UriText.SLOT.matcher(text).lookingAt() || UriText.SCHEME.matcher(text).lookingAt()) {
+      addAll(rest, exchange, written, to);
+    } else if (!text.isEmpty() && !options.ignoreInvalid()) {
+      throw noEndpoint(value.source());
+    }
+  }
+
+  private static UnprocessableMessageException noEndpoint(String source) {
+    return UnprocessableMessageException.unreadable(
+        source
+            + " is missing or empty, so the step has no endpoint. If such a message needs no call,"
+            + " put the step in a filter.");
   }
 
   private List<?> partsOf(Object list) {

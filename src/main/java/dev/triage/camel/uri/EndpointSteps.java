@@ -5,6 +5,7 @@ import dev.triage.camel.http.HttpTarget;
 import dev.triage.camel.http.HttpUri;
 import dev.triage.camel.uri.DynamicEndpoint.Options;
 import dev.triage.camel.uri.DynamicEndpoint.Use;
+import dev.triage.model.UnprocessableMessageException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,13 +45,17 @@ import org.apache.camel.reifier.language.ExpressionReifier;
 import org.apache.camel.spi.SimpleFunction;
 import org.apache.camel.support.CamelContextHelper;
 import org.apache.camel.support.EndpointHelper;
+import org.apache.camel.support.ExpressionAdapter;
 import org.apache.camel.support.LanguageSupport;
 import org.apache.camel.support.builder.ExpressionBuilder;
 import org.apache.camel.util.URISupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Builds the steps that name an endpoint or store its URI, so that a URI is used as written. */
 public final class EndpointSteps implements StepBuilder {
+  private static final Logger LOG = LoggerFactory.getLogger(EndpointSteps.class);
   private static final Set<String> ASSIGNING =
       Set.of("setHeader", "setProperty", "setVariable", "setBody", "transform", "split");
 
@@ -148,12 +153,33 @@ public final class EndpointSteps implements StepBuilder {
         protected Expression createExpression(String uri) {
           return fixed
               ? ExpressionBuilder.constantExpression(fixed(uri))
-              : dynamic(tap, super.createExpression(uri));
+              : warningIfRefused(route, dynamic(tap, super.createExpression(uri)));
         }
       }.createProcessor();
     } finally {
       tap.setIgnoreInvalidEndpoint(ignoreInvalid);
     }
+  }
+
+  /** A tap never fails its message, so only the log can tell that it had no endpoint to call. */
+  private static Expression warningIfRefused(Route route, Expression endpoint) {
+    return new ExpressionAdapter() {
+      @Override
+      public void init(CamelContext context) {
+        super.init(context);
+        endpoint.init(context);
+      }
+
+      @Override
+      public @Nullable Object evaluate(Exchange exchange) {
+        try {
+          return endpoint.evaluate(exchange, Object.class);
+        } catch (UnprocessableMessageException e) {
+          LOG.warn("A wireTap of route {} makes no call: {}", route.getRouteId(), e.why());
+          throw e;
+        }
+      }
+    };
   }
 
   private Endpoint fixed(String uri) {

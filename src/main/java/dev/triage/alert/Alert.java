@@ -78,7 +78,12 @@ public record Alert(
     if (partner.endsWith("/*")) {
       where = "At least one tenant of " + partner.substring(0, partner.length() - 2);
     }
-    String what = condition.problem().orElseThrow().title.formatted(where, status);
+    AlertCondition.Problem problem = condition.problem().orElseThrow();
+    // Without a status, there may have been no call to refuse, as when a secret file is missing.
+    String what =
+        problem == AlertCondition.Problem.CREDENTIAL && status.isEmpty()
+            ? where + " is paused, because a credential is missing or not accepted"
+            : problem.title.formatted(where, status);
     return counted && condition.count() > 0
         ? what + " (" + count(condition, "message") + ")"
         : what;

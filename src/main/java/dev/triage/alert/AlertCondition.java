@@ -26,6 +26,7 @@ public record AlertCondition(
     CANNOT_MOVE("%s cannot use its wait queues"),
     NO_FEED("No feed reads %s, which has messages on its wait queues"),
     HELD("%s has messages that wait behind a dead letter"),
+    KEY_BLOCKED("%s has a backlog behind a failing message"),
     STALLED("%s is stalled"),
     OUT_OF_ORDER("%s gets its messages out of order"),
     CANNOT_CONSUME("%s cannot read its queue"),

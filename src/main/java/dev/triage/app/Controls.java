@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * PARTNER/TENANT means one tenant.
  */
 public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Recovery recovery) {
+  private static final int TENANTS_NAMED = 5;
 
   public String pause(String name, Actor actor) {
     List<String> said = new ArrayList<>();
@@ -118,10 +119,42 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
       List<String> names =
           Stream.concat(feeds.names().stream(), partners.stream()).distinct().toList();
       throw new NoSuchElementException(
-          "No feed or partner is named %s.%s There are: %s."
-              .formatted(name, Spelling.didYouMean(name, names), String.join(", ", names)));
+          "No feed or partner is named %s.%s There are: %s.%s%s"
+              .formatted(
+                  name,
+                  Spelling.didYouMean(name, names),
+                  String.join(", ", names),
+                  formOfTenants(gate),
+                  matchingTenants(gate)));
     }
     return targets;
+  }
+
+  private String formOfTenants(String name) {
+    String partner = GateId.named(name).partner();
+    String form = gates.formOfTenants(partner);
+    return form == null
+        ? ""
+        : " A tenant of %s is named %s%s."
+            .formatted(partner, form, form.contains(":PORT") ? ", without a default port" : "");
+  }
+
+  /** The tenants whose names have every part of this one. */
+  private String matchingTenants(String name) {
+    List<String> parts = List.of(name.split("/", -1));
+    List<String> matching =
+        gates.tenants().stream()
+            .map(GateId::name)
+            .filter(it -> List.of(it.split("/", -1)).containsAll(parts))
+            .sorted()
+            .toList();
+    int shown = Math.min(matching.size(), TENANTS_NAMED);
+    return matching.isEmpty()
+        ? ""
+        : " Tenants that match: %s%s."
+            .formatted(
+                String.join(", ", matching.subList(0, shown)),
+                shown < matching.size() ? " and others" : "");
   }
 
   private static String noteOf(Actor actor) {

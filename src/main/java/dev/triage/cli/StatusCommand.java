@@ -282,10 +282,14 @@ final class StatusCommand extends ClientCommand {
     return of.path("state").asText() + (why.isEmpty() ? "" : ": " + Text.shorten(why, 120));
   }
 
-  /** After a pause or an outage, a gate lets fewer calls through than its limit. */
+  /**
+   * After a pause or an outage, a gate lets fewer calls through than its limit. A partner with
+   * tenants has a {@code why} that counts them, and no limit of its own.
+   */
   private static String rampUp(JsonNode gate) {
     int allowed = gate.path("allowed").asInt();
     return Set.of("ok", "recovering").contains(gate.path("state").asText())
+            && gate.path("why").asText("").isEmpty()
             && allowed < gate.path("concurrency").asInt()
         ? ": " + allowed + " at once for now, and more as calls succeed"
         : "";

@@ -115,6 +115,16 @@ public final class Gates {
     return exists(name) || partnerOfTenant(GateId.named(name)) != null;
   }
 
+  /** How the partner's tenants are named, such as {@code crm/TENANT}. Null if it has none. */
+  public @Nullable String formOfTenants(String partner) {
+    PartnerConfig config = withTenants.get(partner);
+    return config == null
+        ? null
+        : partner
+            + (config.pattern() ? "/HOST:PORT" : "")
+            + (config.tenant() == null ? "" : "/TENANT");
+  }
+
   private @Nullable PartnerConfig partnerOfTenant(GateId id) {
     PartnerConfig partner = withTenants.get(id.partner());
     return partner != null && partner.tenantNamed(id.tenant()) != null ? partner : null;
@@ -272,7 +282,7 @@ public final class Gates {
                 "", name, reason, pause.status(), gate.backlog(), text, pause.beganAt()));
       } else if (gate.state() == PartnerStatus.State.CIRCUIT_OPEN) {
         String text =
-            "Last failure: %s. Its messages wait on their queues. Delivery resumes when a probe succeeds."
+            "Last failure: %s. Its messages wait on their queues. Delivery resumes by itself when a trial call succeeds."
                 .formatted(gate.why());
         conditions.add(new AlertCondition("", name, Problem.CIRCUIT_OPEN, 0, gate.backlog(), text));
       }

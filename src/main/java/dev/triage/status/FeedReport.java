@@ -99,6 +99,10 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     if (held.behind() > 0) {
       conditions.add(condition(Problem.HELD, held.behind(), held.advice()));
     }
+    BlockedKeys blocked = BlockedKeys.of(feed);
+    if (blocked.behind() > 0) {
+      conditions.add(condition(Problem.KEY_BLOCKED, blocked.behind(), blocked.advice()));
+    }
     if (!explained && stall != null) {
       conditions.add(condition(Problem.STALLED, stall.messages(), stall.why()));
     }

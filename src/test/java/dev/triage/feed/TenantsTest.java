@@ -57,7 +57,13 @@ class TenantsTest extends OnRig {
                         "At least one tenant of shop refuses the credential, status 401",
                         "shop/acme"))
         .anySatisfy(
-            it -> assertThat(it).contains("shop/newcomer", "tokens/newcomer does not exist"));
+            it ->
+                assertThat(it)
+                    .contains(
+                        "a credential is missing",
+                        "shop/newcomer",
+                        "tokens/newcomer does not exist")
+                    .doesNotContain("refuse"));
 
     rig.stop();
     rig.write("tokens/acme", "acme-token").start();
@@ -117,6 +123,11 @@ class TenantsTest extends OnRig {
       send(down.url().replaceAll(".*:", ""));
       until("an open circuit", () -> !closedTenants().isEmpty());
       assertThat(closedTenants()).containsExactly(down.url().replace("http://", "hooks/"));
+      until(
+          "the alert",
+          () ->
+              rig.triage().alerts().open().stream()
+                  .anyMatch(it -> it.detail().contains("when a trial call succeeds")));
       send(rig.partner.url().replaceAll(".*:", ""));
       rig.awaitSettled("in", 1);
 

@@ -4,6 +4,7 @@ import static dev.triage.testing.Rig.TESTER;
 import static dev.triage.testing.Rig.until;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.triage.alert.Alert;
 import dev.triage.messaging.MemoryBudget;
@@ -17,6 +18,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,5 +121,37 @@ class WaitQueuesShownTest extends OnRig {
     rig.awaitSettled("in", BACKLOG);
     assertThat(bodies().stream().map(Integer::parseInt).collect(groupingBy(n -> n % KEYS)))
         .isEqualTo(IntStream.range(0, BACKLOG).boxed().collect(groupingBy(n -> n % KEYS)));
+  }
+
+  @Test
+  void aBacklogBehindOneFailingMessageRaisesAnAlertThatNamesIt() {
+    write(STEPS, IDEMPOTENT, "order: key\nretry: { first-wait: 1h, max-wait: 1h }").start();
+    answer(503);
+    rig.queues()
+        .sendAll(
+            "in",
+            BACKLOG * 10,
+            (session, n) -> {
+              Message message =
+                  session.createTextMessage(PADDING.substring(0, PADDING.length() / 10));
+              message.setIntProperty("n", n);
+              message.setStringProperty("JMSXGroupID", n % 4 == 0 ? "bolt" : "acme");
+              return message;
+            });
+    // The counts settle when the last move has ended.
+    Alert alert =
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(
+                () -> rig.triage().alerts().open(),
+                open -> open.size() == 1 && open.get(0).count() == BACKLOG * 10 - 2)
+            .get(0);
+
+    String first = rig.triage().status("acme", 1).feeds().get(0).waiting().get(0).id();
+    assertThat(alert.reason()).isEqualTo("key-blocked");
+    assertThat(alert.title()).startsWith("in has a backlog behind a failing message");
+    assertThat(alert.detail())
+        .contains(
+            "2 keys are blocked", "Key acme has 1,049 waiting", "HTTP 503", "triage skip " + first);
   }
 }

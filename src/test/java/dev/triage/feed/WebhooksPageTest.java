@@ -3,8 +3,13 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import dev.triage.camel.uri.EndpointSteps;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.testing.Served;
 import dev.triage.testing.Verifier;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -18,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** Runs the example in docs/webhooks.md, from the page's own text. */
 class WebhooksPageTest extends OnRig {
@@ -102,5 +108,72 @@ class WebhooksPageTest extends OnRig {
       assertThat(letter.getStringProperty("triageReason")).isEqualTo("rejected");
       assertThat(letter.getStringProperty("triageWhy")).contains("not public", "allow-private");
     }
+  }
+
+  @Test
+  void aMessageWithoutAUrlIsADeadLetter() throws IOException, JMSException {
+    writeExample(true);
+    writeSecret("acme");
+    rig.start();
+    rig.queues().send("webhooks", "none", Map.of("customer", "acme"));
+    rig.queues().send("webhooks", "empty", Map.of("customer", "acme", "url", ""));
+    rig.awaitSettled("webhooks", 2);
+
+    assertThat(rig.deadLetters("webhooks")).hasSize(2);
+    for (Message letter : rig.deadLetters("webhooks")) {
+      assertThat(letter.getStringProperty("triageReason")).isEqualTo("unreadable");
+      assertThat(letter.getStringProperty("triageWhy"))
+          .contains("${header.url} is missing or empty");
+    }
+  }
+
+  @Test
+  void aTenantsNameWithoutItsHostIsExplained() throws Exception {
+    writeExample(true);
+    writeSecret("acme");
+    try (Served served = Served.start(rig)) {
+      assertThat(served.shell().run("status").out())
+          .contains("ok: 0 tenants")
+          .doesNotContain("at once");
+      send("acme", "one", rig.partner.url());
+      rig.awaitSettled("webhooks", 1);
+      String gate = rig.partner.url().replace("http://", "customers/") + "/acme";
+
+      assertThat(served.shell().run("pause", "customers/acme").err())
+          .contains("is named customers/HOST:PORT/TENANT", "Tenants that match: " + gate + ".");
+      assertThat(served.shell().run("resume", "customers/bolt").err())
+          .contains("customers/HOST:PORT/TENANT")
+          .doesNotContain("that match");
+      assertThat(served.shell().run("pause", gate).out()).contains("is paused");
+    }
+  }
+
+  @Test
+  void aWireTapWithoutAUsableUrlWarnsAndItsMessageGoesOn() {
+    start("- wireTap: { uri: '${header.url}' }\n" + TO_PARTNER, IDEMPOTENT, "");
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    var log =
+        new AppenderBase<ILoggingEvent>() {
+          @Override
+          protected void append(ILoggingEvent event) {
+            warnings.add(event.getFormattedMessage());
+          }
+        };
+    Logger logger = (Logger) LoggerFactory.getLogger(EndpointSteps.class);
+    log.start();
+    logger.addAppender(log);
+    try {
+      rig.queues().send("in", "bad", Map.of("url", "not-a-url"));
+      rig.queues().send("in", "none");
+      rig.awaitSettled("in", 2);
+      until("the warnings", () -> warnings.size() == 2);
+    } finally {
+      logger.detachAppender(log);
+    }
+
+    assertThat(warnings)
+        .anyMatch(it -> it.contains("'not-a-url'"))
+        .anyMatch(it -> it.contains("missing or empty"));
+    assertThat(bodies()).containsExactlyInAnyOrder("bad", "none");
   }
 }

@@ -1,0 +1,61 @@
+package dev.triage.status;
+
+import dev.triage.delivery.Dispatcher;
+import dev.triage.delivery.Feed;
+import dev.triage.delivery.RouteRun;
+import dev.triage.util.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A feed's keys that have messages on the wait queues, behind a first message that waits for a
+ * retry. Retries open no circuit, and a feed that moves its messages does not fill up, so nothing
+ * else tells of them. Those with the most messages come first.
+ */
+record BlockedKeys(List<Key> all) {
+  /** {@code behind} counts the messages in memory too. */
+  record Key(String key, String firstId, String failure, long behind) {}
+
+  static BlockedKeys of(Feed feed) {
+    if (feed.overflow().summary().messages() == 0) {
+      return new BlockedKeys(List.of());
+    }
+    List<Key> all = new ArrayList<>();
+    for (Dispatcher.Snapshot seen : feed.dispatcher().snapshot()) {
+      RouteRun.Wait wait = seen.run() == null ? null : seen.run().firstWait();
+      String key = seen.message().keys().line();
+      if (key == null || wait == null || wait.until == null) {
+        continue;
+      }
+      String failure = seen.message().calls.latest().lastError();
+      long moved = feed.overflow().countOf(key);
+      if (failure != null && moved > 0) {
+        String shown = Text.shorten(feed.plan().secrets().mask(key), 100);
+        all.add(new Key(shown, seen.message().origin.id(), failure, seen.behind() + moved));
+      }
+    }
+    all.sort(Comparator.comparingLong(Key::behind).reversed());
+    return new BlockedKeys(all);
+  }
+
+  long behind() {
+    return all.stream().mapToLong(Key::behind).sum();
+  }
+
+  /** For an alert, when some messages wait. */
+  String advice() {
+    Key most = all.get(0);
+    return String.format(
+        Locale.ROOT,
+        "%1$sKey %2$s has %3$,d waiting behind its first message, %4$s, which waits for a retry."
+            + " Last failure: %5$s. They follow when it is settled. To give up on it, run"
+            + " `triage skip %4$s`.",
+        all.size() == 1 ? "" : String.format(Locale.ROOT, "%,d keys are blocked. ", all.size()),
+        most.key(),
+        most.behind(),
+        most.firstId(),
+        most.failure().replaceFirst("\\.$", ""));
+  }
+}

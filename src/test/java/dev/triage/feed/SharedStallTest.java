@@ -10,6 +10,7 @@ import dev.triage.testing.Postgres;
 import dev.triage.testing.Rig;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,13 +19,15 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("system")
 class SharedStallTest {
   @TempDir Path folder;
+  private final CompletableFuture<Void> testEnded = new CompletableFuture<>();
 
   @Test
   void messagesThatWaitForAFullInstanceAreNoStallOfTheOther() throws Exception {
     try (Postgres postgres = Postgres.start();
         PolicyBroker broker = new PolicyBroker(policy -> {});
         Rig first = instance("first", broker, postgres);
-        Rig second = instance("second", broker, postgres)) {
+        Rig second = instance("second", broker, postgres);
+        AutoCloseable unused = () -> testEnded.complete(null)) {
       first.start();
       // More than the feed, its read-ahead and the sockets take, and less than its prefetch.
       String megabyte = "x".repeat(1 << 20);
@@ -51,13 +54,16 @@ class SharedStallTest {
 
   private Rig instance(String name, PolicyBroker broker, Postgres postgres) {
     Rig rig = new Rig(folder.resolve(name));
-    rig.partner.answer(call -> Answer.status(429).header("Retry-After", "3600"));
+    // Calls in flight fill the feed. Messages that waited would be moved to its wait queues.
+    rig.partner.answer(call -> testEnded.thenApply(ended -> Answer.status(200)).join());
     return rig.broker(broker.url(), ActiveMqBroker.Access.OPEN)
         .ledger(postgres.url())
         .feed("in", OnRig.TO_PARTNER)
         .feed("stuck", "- log: done")
         .settings(
             """
+            partners:
+              shop: { url: PARTNER/, concurrency: 200, timeout: 5m }
             feeds:
               in: { order: none, stall-after: 4s }
               stuck: { order: none, stall-after: 4s }

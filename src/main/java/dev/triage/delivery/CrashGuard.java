@@ -4,6 +4,8 @@ import dev.triage.model.MessageKeys;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.policy.Reason;
+import dev.triage.util.Clock;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +22,20 @@ final class CrashGuard {
           + " message was set aside. Give Triage more heap, or fix the route or the message, before"
           + " you replay it.";
 
+  /**
+   * A new process is slow, and works on its first messages for a long time. A suspect that ran then
+   * would be blamed for any kill that came soon after the start.
+   */
+  private static final long WARM_UP = TimeUnit.SECONDS.toNanos(5);
+
   private final CrashMarks marks;
+  private final Clock clock;
+  private final long started;
   private @Nullable RouteRun isolated;
 
-  CrashGuard(CrashMarks marks) {
+  CrashGuard(CrashMarks marks, Clock clock) {
+    this.clock = clock;
+    this.started = clock.nanos();
     this.marks = marks;
   }
 
@@ -57,6 +69,8 @@ final class CrashGuard {
   boolean mayStart(RouteRun run) {
     if (marks.crashesOf(run.message.origin.id()) < ISOLATED_AFTER) {
       return true;
+    } else if (clock.nanos() - started < WARM_UP) {
+      return false;
     }
     synchronized (this) {
       if (isolated != null && !isolated.hasEnded() && isolated.firstWait() == null) {

@@ -75,7 +75,7 @@ public final class Feeds {
     this.crashMarks = crashMarks;
     this.metrics = metrics;
     this.random = random;
-    this.crashGuard = new CrashGuard(crashMarks);
+    this.crashGuard = new CrashGuard(crashMarks, workers);
     this.marks = new MarkWriter(broker, ledger);
     this.ledgerOutage = new OutageQueue("the ledger", workers);
     pauses.onChange(this::applyPauses);

@@ -127,7 +127,10 @@ record MessageLoader(
   void awaitIsolation(RouteRun run) {
     long soon = workers.millis() + ISOLATION_POLL_MILLIS;
     run.sleepUntil(
-        soon, "another message that may have caused a crash", () -> due(run), run::interrupted);
+        soon,
+        "its turn among the messages that may have caused a crash",
+        () -> due(run),
+        run::interrupted);
   }
 
   private void due(RouteRun run) {

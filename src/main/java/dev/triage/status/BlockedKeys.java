@@ -18,6 +18,9 @@ record BlockedKeys(List<Key> all) {
   /** {@code behind} counts the messages in memory too. */
   record Key(String key, String firstId, String failure, long behind) {}
 
+  /** Fewer stand behind a trial call at an open circuit, which has an alert of its own. */
+  private static final int LEAST_BEHIND = 100;
+
   static BlockedKeys of(Feed feed) {
     if (feed.overflow().summary().messages() == 0) {
       return new BlockedKeys(List.of());
@@ -31,7 +34,7 @@ record BlockedKeys(List<Key> all) {
       }
       String failure = seen.message().calls.latest().lastError();
       long moved = feed.overflow().countOf(key);
-      if (failure != null && moved > 0) {
+      if (failure != null && moved > 0 && seen.behind() + moved >= LEAST_BEHIND) {
         String shown = Text.shorten(feed.plan().secrets().mask(key), 100);
         all.add(new Key(shown, seen.message().origin.id(), failure, seen.behind() + moved));
       }

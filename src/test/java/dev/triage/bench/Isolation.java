@@ -54,7 +54,11 @@ final class Isolation implements AutoCloseable {
           }
           return down ? DOWN : backlog.answer(call);
         });
-    broker = BrokerProcess.current(folder).jvm(List.of("-XX:+UseParallelGC")).start();
+    broker =
+        BrokerProcess.current(folder)
+            .uncachedWaitQueues()
+            .jvm(List.of("-XX:+UseParallelGC"))
+            .start();
     queues = new Queues(broker.url() + "?jms.useAsyncSend=true");
     triage = new TriageProcess(folder.resolve("triage")).broker(broker.url());
     triage.jvm(bench.jvmOf(Rival.TRIAGE));

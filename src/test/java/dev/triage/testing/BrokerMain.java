@@ -1,10 +1,13 @@
 package dev.triage.testing;
 
+import java.util.List;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.command.ConnectionInfo;
 
 /** What runs in a {@link BrokerProcess}: ActiveMQ as it comes, on the connectors given. */
@@ -19,6 +22,13 @@ public final class BrokerMain {
     Long memory = Long.getLong("broker.memory");
     if (memory != null) {
       broker.getSystemUsage().getMemoryUsage().setLimit(memory);
+    }
+    if (Boolean.getBoolean("broker.uncachedWaitQueues")) {
+      PolicyEntry waitQueues = new PolicyEntry();
+      waitQueues.setQueue("triage.wait.>");
+      waitQueues.setUseCache(false);
+      broker.setDestinationPolicy(new PolicyMap());
+      broker.getDestinationPolicy().setPolicyEntries(List.of(waitQueues));
     }
     String user = System.getProperty("broker.user");
     if (user != null) {

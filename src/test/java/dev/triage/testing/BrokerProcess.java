@@ -38,6 +38,12 @@ public final class BrokerProcess implements AutoCloseable {
     return this;
   }
 
+  /** As the manual recommends. Otherwise one deep wait queue takes 70% of the memory. */
+  public BrokerProcess uncachedWaitQueues() {
+    properties.add("-Dbroker.uncachedWaitQueues=true");
+    return this;
+  }
+
   /** Lets nobody else in. */
   public BrokerProcess login(String user, String password) {
     properties.addAll(List.of("-Dbroker.user=" + user, "-Dbroker.password=" + password));

@@ -3,6 +3,7 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
@@ -160,6 +161,7 @@ class WebhooksPageTest extends OnRig {
           }
         };
     Logger logger = (Logger) LoggerFactory.getLogger(EndpointSteps.class);
+    logger.setLevel(Level.WARN); // A command that another test ran has turned the log off.
     log.start();
     logger.addAppender(log);
     try {

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.activemq.transport.RequestTimedOutIOException;
 
 /** Injects a fault, requires a sign that it took effect, heals it, and waits for calls to flow. */
@@ -244,13 +245,17 @@ final class Faults {
   }
 
   private void ailLedger(Fault fault) throws Exception {
-    TriageProcess witness = instance(0);
-    int logged = witness.log().length();
+    // Any instance will do. One with no messages says so only in an alert, many seconds later.
+    List<TriageProcess> all = deployment.instances;
+    int[] logged = all.stream().mapToInt(it -> it.log().length()).toArray();
     try (var unused =
         fault == Fault.LEDGER_AWAY
             ? LedgerFaults.away(deployment)
             : LedgerFaults.full(deployment)) {
-      Wait.until("the ledger's failure in the log", () -> logs(witness, logged, "ledger"));
+      Wait.until(
+          "the ledger's failure in the log",
+          () ->
+              IntStream.range(0, all.size()).anyMatch(i -> logs(all.get(i), logged[i], "ledger")));
       Wait.millis(1000);
     }
     deployment.instances.forEach(TriageProcess::awaitReady);

@@ -59,6 +59,10 @@ public abstract class CamelTransport implements Transport {
     return context.feed.partners().tenantOf(listed, tenant, destination);
   }
 
+  protected void beforeSend() {
+    context.feed.partners().access().beforeCall(limit -> context.mask(describe(limit)));
+  }
+
   @Override
   public GateId gate() {
     return partner.gate();

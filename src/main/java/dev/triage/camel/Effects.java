@@ -60,13 +60,18 @@ public final class Effects {
     } else if (endpoint instanceof SqlEndpoint sql) {
       return sql.isUseMessageBodyForSql() ? ofStatement(null) : ofStatement(statementOf(sql));
     }
+    return transforms(endpoint)
+        ? Effect.HARMLESS
+        : new Effect(Repeat.NEVER, endpoint.getClass().getName());
+  }
+
+  /** Whether it only works on the message, as a template or a validator does. */
+  public static boolean transforms(Endpoint endpoint) {
     UriEndpoint about = endpoint.getClass().getAnnotation(UriEndpoint.class);
-    boolean transforms =
-        endpoint instanceof ProcessorEndpoint
-            || (about != null
-                && !about.remote()
-                && Arrays.stream(about.category()).anyMatch(WITHOUT_EFFECT::contains));
-    return transforms ? Effect.HARMLESS : new Effect(Repeat.NEVER, endpoint.getClass().getName());
+    return endpoint instanceof ProcessorEndpoint
+        || (about != null
+            && !about.remote()
+            && Arrays.stream(about.category()).anyMatch(WITHOUT_EFFECT::contains));
   }
 
   /** The effect as written, unless the message brings a queue or a statement of its own. */

@@ -141,6 +141,7 @@ final class EndpointTransport extends CamelTransport {
 
   @Override
   public void send(boolean repeatable, Consumer<Outcome> then) {
+    beforeSend();
     exchange.getMessage().setHeaders(new CaseInsensitiveMap(outgoing));
     try {
       producer.process(exchange, doneSync -> then.accept(outcome()));

@@ -49,7 +49,7 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
 
   @Override
   public Producer createProducer() throws Exception {
-    return new Guard(endpoint.createAsyncProducer());
+    return new Guard(Surroundings.of(getCamelContext()).producerOf(endpoint));
   }
 
   /** A queue's messages come from its feed, which outlasts this route. */
@@ -62,7 +62,7 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
 
   @Override
   public PollingConsumer createPollingConsumer() throws Exception {
-    return endpoint.createPollingConsumer();
+    return Surroundings.of(getCamelContext()).pollingConsumerOf(endpoint);
   }
 
   @Override

@@ -23,16 +23,37 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jms.JmsException;
 import org.springframework.jms.core.JmsTemplate;
-import org.springframework.jms.core.MessageCreator;
 
 /** Answers a message's JMSReplyTo with the route's result, or with why there is none. */
 public final class Replies {
   private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
 
-  private final JmsTemplate jms;
+  /** Puts an answer on the requester's queue. */
+  public interface Sender {
+    /** The body is a String or a byte array. Throws JmsException if it cannot be sent. */
+    void send(Destination to, String correlationId, Object body, Map<String, Object> properties);
+  }
+
+  private final Sender sender;
+
+  public Replies(Sender sender) {
+    this.sender = sender;
+  }
 
   public Replies(ConnectionFactory broker) {
-    this.jms = new JmsTemplate(broker);
+    JmsTemplate jms = new JmsTemplate(broker);
+    this.sender =
+        (to, correlationId, body, properties) ->
+            jms.send(
+                to,
+                session -> {
+                  Message reply = create(session, body);
+                  for (Map.Entry<String, Object> property : properties.entrySet()) {
+                    reply.setObjectProperty(property.getKey(), property.getValue());
+                  }
+                  reply.setJMSCorrelationID(correlationId);
+                  return reply;
+                });
   }
 
   public void result(PendingMessage request, Exchange exchange, MessageContext context) {
@@ -41,23 +62,18 @@ public final class Replies {
     }
     var result = exchange.getMessage();
     Object body = bodyOf(result);
-    send(
-        request,
-        session -> {
-          Message reply = create(session, body);
-          for (Map.Entry<String, Object> header : result.getHeaders().entrySet()) {
-            String name = header.getKey();
-            Object own = context.headers.ofRoute(name, header.getValue());
-            if (own != null && isFitToSend(name)) {
-              reply.setStringProperty(
-                  name, hasOwnForm(own) ? ValueText.of(own, ",", exchange) : own.toString());
-            }
-          }
-          if (result.getHeader(Exchange.HTTP_RESPONSE_CODE) instanceof Integer status) {
-            reply.setIntProperty("triageStatus", status);
-          }
-          return reply;
-        });
+    Map<String, Object> properties = new LinkedHashMap<>();
+    for (Map.Entry<String, Object> header : result.getHeaders().entrySet()) {
+      String name = header.getKey();
+      Object own = context.headers.ofRoute(name, header.getValue());
+      if (own != null && isFitToSend(name)) {
+        properties.put(name, hasOwnForm(own) ? ValueText.of(own, ",", exchange) : own.toString());
+      }
+    }
+    if (result.getHeader(Exchange.HTTP_RESPONSE_CODE) instanceof Integer status) {
+      properties.put("triageStatus", status);
+    }
+    send(request, body, properties);
   }
 
   /** Whether Java's text for the value differs from the one that a request would carry. */
@@ -109,31 +125,23 @@ public final class Replies {
     body.put("id", request.origin.id());
     send(
         request,
-        session -> {
-          Message reply = session.createTextMessage(Json.write(body));
-          reply.setStringProperty("triageId", request.origin.id());
-          reply.setStringProperty("triageBucket", details.bucket().toString());
-          reply.setStringProperty("triageReason", details.reason().toString());
-          reply.setStringProperty("triageError", details.error());
-          reply.setIntProperty("triageStatus", details.status());
-          return reply;
-        });
+        Json.write(body),
+        Map.of(
+            "triageId", request.origin.id(),
+            "triageBucket", details.bucket().toString(),
+            "triageReason", details.reason().toString(),
+            "triageError", details.error(),
+            "triageStatus", details.status()));
   }
 
   /** A requester that has gone away must not keep its message from being settled. */
-  private void send(PendingMessage request, MessageCreator creator) {
+  private void send(PendingMessage request, Object body, Map<String, Object> properties) {
     Destination requester = (Destination) request.origin.message().replyTo();
     if (requester == null) {
       return;
     }
     try {
-      jms.send(
-          requester,
-          session -> {
-            Message reply = creator.createMessage(session);
-            reply.setJMSCorrelationID(request.origin.correlationId());
-            return reply;
-          });
+      sender.send(requester, request.origin.correlationId(), body, properties);
     } catch (JmsException e) {
       LOG.atWarn()
           .addKeyValue("correlationId", request.origin.correlationId())

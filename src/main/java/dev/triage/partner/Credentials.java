@@ -12,6 +12,7 @@ import dev.triage.config.Tls;
 import dev.triage.partner.errors.MissingSecretException;
 import dev.triage.util.Clock;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -33,9 +34,13 @@ public final class Credentials {
    */
   private static final int FINGERPRINT_BYTES = 2;
 
+  private static final Tokens.Grant STAND_IN =
+      new Tokens.Grant("stand-in-token", Duration.ofDays(1));
+
   private final PartnerConfig partner;
   private final Secrets secrets;
   private final Clock clock;
+  private final PartnerAccess access;
 
   /** These two are null also where another has them: a tenant, or a tenant's partner. */
   private final @Nullable Auth auth;
@@ -61,8 +66,9 @@ public final class Credentials {
    *
    * @throws ConfigException if one is missing or unusable
    */
-  Credentials(PartnerConfig partner, Secrets secrets, Clock clock) {
+  Credentials(PartnerConfig partner, Secrets secrets, Clock clock, PartnerAccess access) {
     this.partner = partner;
+    this.access = access;
     this.secrets = secrets;
     this.clock = clock;
     this.auth = isPerTenant(partner.auth()) ? null : partner.auth();
@@ -76,6 +82,7 @@ public final class Credentials {
     this.partner = shared.partner;
     this.secrets = shared.secrets;
     this.clock = shared.clock;
+    this.access = shared.access;
     Auth login = partner.auth();
     Secret keys = partner.signingSecret();
     this.auth = login != null && isPerTenant(login) ? login.of(tenant) : null;
@@ -219,18 +226,18 @@ public final class Credentials {
   }
 
   private synchronized void read() {
-    String value = auth == null ? "" : auth.secret().read();
+    String value = auth == null ? "" : access.read(partner, auth.secret());
     if (auth != null && !value.equals(secret)) {
       use(auth, value);
       secret = value;
     }
-    String keys = signing == null ? "" : signing.read();
+    String keys = signing == null ? "" : access.read(partner, signing);
     if (signing != null && !keys.equals(signingSecret)) {
       signer = new WebhookSigner(keys, signing.place(), secrets);
       signingSecret = keys;
     }
     Tls config = partner.tls();
-    if (config != null && shared == null) {
+    if (config != null && shared == null && access.isReal(partner)) {
       TlsFiles files = new TlsFiles(config, secrets);
       if (!files.content().equals(tlsContent)) {
         tls = files.context();
@@ -243,7 +250,8 @@ public final class Credentials {
     secrets.add(value);
     if (auth instanceof Auth.OAuth2 oauth) {
       TokenEndpoint endpoint = new TokenEndpoint(oauth, value, partner, secrets, clock);
-      tokens = new Tokens(() -> endpoint.fetch(tls()), clock::nanos);
+      Tokens.Source source = access.isReal(partner) ? () -> endpoint.fetch(tls()) : () -> STAND_IN;
+      tokens = new Tokens(source, clock::nanos);
     } else if (auth instanceof Auth.Basic basic) {
       fixedHeaders = Map.of("Authorization", basic(basic.user(), value, secrets));
     } else if (!value.matches("[ -~]+")) {

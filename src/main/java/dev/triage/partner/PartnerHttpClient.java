@@ -54,6 +54,14 @@ public final class PartnerHttpClient implements AutoCloseable {
       this.publicOnly = publicOnly;
     }
 
+    public boolean isPublicOnly() {
+      return publicOnly != null;
+    }
+
+    public void markConnected() {
+      connected = true;
+    }
+
     public boolean wasConnected() {
       return connected;
     }
@@ -71,6 +79,7 @@ public final class PartnerHttpClient implements AutoCloseable {
   private final int mostConnections;
   private final Supplier<@Nullable SSLContext> currentTls;
   private final CallTimeouts deadlines;
+  private final PartnerAccess access;
   private final Map<Use, CloseableHttpClient> clients = new HashMap<>();
   private final List<PoolingHttpClientConnectionManager> pools = new CopyOnWriteArrayList<>();
   private @Nullable SSLContext tls;
@@ -80,7 +89,9 @@ public final class PartnerHttpClient implements AutoCloseable {
       PartnerConfig partner,
       boolean manyGates,
       Supplier<@Nullable SSLContext> currentTls,
-      CallTimeouts deadlines) {
+      CallTimeouts deadlines,
+      PartnerAccess access) {
+    this.access = access;
     this.partner = partner;
     this.mostConnections = manyGates ? Integer.MAX_VALUE : partner.concurrency();
     this.currentTls = currentTls;
@@ -168,11 +179,12 @@ public final class PartnerHttpClient implements AutoCloseable {
                 response.getCode() != 421
                     && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(
                         request, response, context))
+        .addExecInterceptorBefore(ChainElement.CONNECT.name(), "access", access::send)
         .addExecInterceptorBefore(
             ChainElement.MAIN_TRANSPORT.name(),
             "connected",
             (request, scope, chain) -> {
-              ((RequestContext) scope.clientContext).connected = true;
+              ((RequestContext) scope.clientContext).markConnected();
               return chain.proceed(request, scope);
             })
         .build();

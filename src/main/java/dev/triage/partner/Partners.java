@@ -26,6 +26,7 @@ public final class Partners implements AutoCloseable {
   private final Config config;
   private final Secrets secrets;
   private final Clock clock;
+  private final PartnerAccess access;
   private final CallTimeouts deadlines;
   private final Map<String, Partner> known = new ConcurrentHashMap<>();
 
@@ -37,6 +38,11 @@ public final class Partners implements AutoCloseable {
 
   /** Throws ConfigException if a credential cannot be read. */
   public Partners(Config config, Secrets secrets, Clock clock) {
+    this(config, secrets, clock, PartnerAccess.REAL);
+  }
+
+  public Partners(Config config, Secrets secrets, Clock clock, PartnerAccess access) {
+    this.access = access;
     this.config = config;
     this.secrets = secrets;
     this.clock = clock;
@@ -81,9 +87,9 @@ public final class Partners implements AutoCloseable {
   }
 
   private Partner create(PartnerConfig settings, boolean manyGates) {
-    Credentials credentials = new Credentials(settings, secrets, clock);
+    Credentials credentials = new Credentials(settings, secrets, clock, access);
     PartnerHttpClient http =
-        new PartnerHttpClient(settings, manyGates, credentials::tls, deadlines);
+        new PartnerHttpClient(settings, manyGates, credentials::tls, deadlines, access);
     return new Partner(
         settings, GateId.of(settings), "", credentials, credentials.lastFingerprint(), http);
   }
@@ -123,6 +129,10 @@ public final class Partners implements AutoCloseable {
     return Stream.concat(known.values().stream(), Stream.ofNullable(furtherHosts))
         .map(Partner::http)
         .toList();
+  }
+
+  public PartnerAccess access() {
+    return access;
   }
 
   public Collection<Partner> known() {

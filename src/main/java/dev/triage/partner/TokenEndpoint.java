@@ -97,7 +97,8 @@ final class TokenEndpoint {
     var context = new PartnerHttpClient.RequestContext();
     context.setCredentialsProvider(new SystemDefaultCredentialsProvider()); // For a proxy's login.
     try (CallTimeouts deadlines = new CallTimeouts(clock);
-        PartnerHttpClient http = new PartnerHttpClient(partner, false, () -> tls, deadlines)) {
+        PartnerHttpClient http =
+            new PartnerHttpClient(partner, false, () -> tls, deadlines, PartnerAccess.REAL)) {
       return http.send(request(), context, true, HttpReply.Wanted.NONE).forPolicy();
     } catch (SocketTimeoutException e) {
       throw failure(false, "gave no answer within " + Durations.text(partner.timeout()), null);

@@ -2,6 +2,7 @@ package dev.triage.routes;
 
 import dev.triage.camel.CamelAlertSender;
 import dev.triage.camel.FeedSupport;
+import dev.triage.camel.Surroundings;
 import dev.triage.camel.mapping.Mapping;
 import dev.triage.camel.uri.EndpointSteps;
 import dev.triage.camel.uri.StepBuilder;
@@ -48,6 +49,7 @@ public final class Routes implements AutoCloseable {
   public final RouteFolder files;
   private final Config config;
   private final Partners partners;
+  private final Surroundings surroundings;
   private final Main main = new Main();
   private final RouteIds ids = new RouteIds();
   private final List<String> notes = new ArrayList<>();
@@ -59,7 +61,8 @@ public final class Routes implements AutoCloseable {
 
   private @Nullable NamedNode buildingRoute;
 
-  private Routes(RouteFolder files, Config config, Partners partners) {
+  private Routes(RouteFolder files, Config config, Partners partners, Surroundings surroundings) {
+    this.surroundings = surroundings;
     this.files = files;
     this.config = config;
     this.partners = partners;
@@ -76,12 +79,27 @@ public final class Routes implements AutoCloseable {
       Secrets secrets,
       Clock clock,
       ConnectionFactory broker) {
+    return load(folder, env, secrets, clock, broker, Surroundings.REAL);
+  }
+
+  public static Routes load(
+      Path folder,
+      Map<String, String> env,
+      Secrets secrets,
+      Clock clock,
+      ConnectionFactory broker,
+      Surroundings surroundings) {
     // The files are read first, so that an edit made during the load shows as a change after it.
     List<Path> unused = new ArrayList<>();
     RouteFolder files = RouteFolder.read(folder, unused);
     Config config = Config.load(folder, env);
     config.alerts().addSecretsTo(secrets);
-    Routes routes = new Routes(files, config, new Partners(config, secrets, clock));
+    Routes routes =
+        new Routes(
+            files,
+            config,
+            new Partners(config, secrets, clock, surroundings.partners()),
+            surroundings);
     for (Path file : unused) {
       routes.notes.add(
           file + ": not loaded: a route file's name ends in .camel.yaml, and no route names this.");
@@ -123,6 +141,7 @@ public final class Routes implements AutoCloseable {
                   .getCamelContextExtension()
                   .addContextPlugin(ResourceLoader.class, new FolderResources(camel, folder));
               Mapping.install(camel, folder);
+              surroundings.install(camel);
             }
           });
       main.init();

@@ -45,7 +45,10 @@ class CredentialsTest {
     Files.writeString(
         routes.resolve("triage.yaml"), "partners: {p: {url: http://p, " + keys + "}}");
     return new Credentials(
-        Config.load(routes, Map.of()).partners().get(0), secrets, Clock.system());
+        Config.load(routes, Map.of()).partners().get(0),
+        secrets,
+        Clock.system(),
+        PartnerAccess.REAL);
   }
 
   private Credentials oauth(String partnerKeys, String oauthKeys) throws IOException {

@@ -59,7 +59,9 @@ class TokenEndpointTest {
     }
     Answer whole = grant;
     login.answer(call -> whole);
-    return new Credentials(config().partners().get(0), new Secrets(), Clock.system()).headers();
+    return new Credentials(
+            config().partners().get(0), new Secrets(), Clock.system(), PartnerAccess.REAL)
+        .headers();
   }
 
   private Tokens tokensAnswering(Answer answer) throws IOException {

@@ -39,7 +39,10 @@ class WebhookSignerTest {
   private Credentials load(String partnerKeys) throws IOException {
     Files.writeString(routes.resolve("triage.yaml"), "partners: {p: {" + partnerKeys + "}}");
     return new Credentials(
-        Config.load(routes, Map.of()).partners().get(0), secrets, new SuppliedClock(millis::get));
+        Config.load(routes, Map.of()).partners().get(0),
+        secrets,
+        new SuppliedClock(millis::get),
+        PartnerAccess.REAL);
   }
 
   private Credentials inFile(String content) throws IOException {

@@ -105,6 +105,7 @@ public final class HttpTransport extends CamelTransport {
 
   @Override
   public void send(boolean repeatable, Consumer<Outcome> then) {
+    beforeSend();
     then.accept(send(repeatable));
   }
 

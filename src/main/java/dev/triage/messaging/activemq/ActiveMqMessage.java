@@ -68,7 +68,7 @@ public final class ActiveMqMessage implements InboundMessage {
   }
 
   /** The message inside one that came from this adapter. */
-  static ActiveMQMessage unwrap(InboundMessage message) {
+  public static ActiveMQMessage unwrap(InboundMessage message) {
     return ((ActiveMqMessage) message).message;
   }
 
@@ -208,7 +208,7 @@ public final class ActiveMqMessage implements InboundMessage {
   }
 
   /** A new message whose body is a String or a byte array. */
-  static ActiveMQMessage create(Object body) {
+  public static ActiveMQMessage create(Object body) {
     try {
       if (body instanceof byte[] content) {
         ActiveMQBytesMessage bytes = new ActiveMQBytesMessage();

@@ -15,16 +15,13 @@ public record AlertsConfig(List<String> to, Duration remindAfter, @Nullable Stri
     Section alerts = setting.section("to", "remind-after", "link");
     return new AlertsConfig(
         endpoints(alerts.part("to")),
-        alerts.get("remind-after").map(Setting::duration).orElse(Duration.ofHours(1)),
-        alerts.get("link").map(AlertsConfig::address).orElse(null));
+        alerts.read("remind-after", Setting::duration).orElse(Duration.ofHours(1)),
+        alerts.read("link", AlertsConfig::address).orElse(null));
   }
 
   /** An entry that comes out empty is left out, so that "{{env:WEBHOOK:}}" is optional. */
   private static List<String> endpoints(Setting to) {
-    return to.items().stream()
-        .filter(it -> !it.exactText().isBlank())
-        .map(AlertsConfig::endpoint)
-        .toList();
+    return to.items(it -> it.exactText().isBlank() ? null : endpoint(it));
   }
 
   private static String endpoint(Setting setting) {

@@ -13,6 +13,7 @@ final class AuthReader {
   static Auth read(Setting setting) {
     Section auth = setting.section("bearer", "bearer-file", "basic", "header", "oauth2");
     if (auth.given().size() != 1) {
+      auth.stopIfWrong();
       throw setting.error("takes exactly one of: bearer, bearer-file, basic, header, oauth2.");
     }
     return auth.get("basic")

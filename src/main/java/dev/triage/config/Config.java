@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,20 +23,41 @@ public final class Config {
 
   private Config(Setting root) {
     Section file = root.section("partners", "feeds", "alerts");
-    file.part("partners").entries().forEach(this::addPartner);
-    file.part("feeds")
-        .entries()
-        .forEach((name, feed) -> feeds.put(name, FeedConfig.read(name, feed)));
-    alerts = AlertsConfig.read(file.part("alerts"));
+    forEachEntry(file.part("partners"), this::addPartner);
+    forEachEntry(file.part("feeds"), (name, feed) -> feeds.put(name, FeedConfig.read(name, feed)));
+    alerts =
+        file.read("alerts", AlertsConfig::read).orElseGet(() -> AlertsConfig.read(Setting.ABSENT));
+  }
+
+  private static void forEachEntry(Setting map, BiConsumer<String, Setting> reader) {
+    Mistakes mistakes = map.mistakes();
+    mistakes
+        .read(map::entries)
+        .orElse(Map.of())
+        .forEach((name, entry) -> mistakes.check(() -> reader.accept(name, entry)));
   }
 
   /**
    * Reads the folder's triage.yaml, or gives the defaults if it has none. Secret files are not
    * opened.
    *
-   * @throws ConfigException for the first mistake
+   * @throws ConfigException with every mistake
    */
   public static Config load(Path routesDir, Map<String, String> env) {
+    Mistakes mistakes = new Mistakes();
+    Config config = load(routesDir, env, mistakes);
+    mistakes.throwIfAny();
+    return config;
+  }
+
+  /** Gives what could be read. A setting that has a mistake is left at its default. */
+  public static Config load(Path routesDir, Map<String, String> env, Mistakes mistakes) {
+    return mistakes
+        .read(() -> new Config(parse(routesDir, env, mistakes)))
+        .orElseGet(() -> new Config(Setting.ABSENT));
+  }
+
+  private static Setting parse(Path routesDir, Map<String, String> env, Mistakes mistakes) {
     requireFolder(routesDir);
     List<Path> files;
     try (Stream<Path> all = Files.list(routesDir)) {
@@ -44,14 +66,14 @@ public final class Config {
       throw new ConfigException(routesDir, 0, "this folder cannot be read: " + e);
     }
     if (files.isEmpty()) {
-      return new Config(Setting.ABSENT);
+      return Setting.ABSENT;
     }
     Path file = files.get(0);
     if (files.size() > 1) {
       throw new ConfigException(
           file, 0, files.get(1).getFileName() + " is here too. Join the two, and keep one.");
     }
-    return new Config(new Document(file, env).parse(SmallFile.text(file, new Place(file, 0))));
+    return new Document(file, env, mistakes).parse(SmallFile.text(file, new Place(file, 0)));
   }
 
   public static void requireFolder(Path routesDir) {

@@ -23,9 +23,11 @@ final class Document {
       Pattern.compile("(?m)^[ -]*+(?:[\\w-]++: ?)?\\x{A0}");
 
   final Path file;
+  final Mistakes mistakes;
   private final Map<String, String> env;
 
-  Document(Path file, Map<String, String> env) {
+  Document(Path file, Map<String, String> env, Mistakes mistakes) {
+    this.mistakes = mistakes;
     this.file = file;
     this.env = env;
   }

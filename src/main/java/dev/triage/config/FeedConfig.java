@@ -39,23 +39,27 @@ public record FeedConfig(
             "dead-letter-queue",
             "reply",
             "stall-after");
-    Order order = feed.get("order").map(it -> it.oneOf(Order.values())).orElse(Order.KEY);
+    Order order = feed.read("order", it -> it.oneOf(Order.values())).orElse(Order.KEY);
     if (order == Order.VERSION) {
-      feed.require("version", "`order: version` needs one, such as ${jsonpath($.version)}.");
+      setting
+          .mistakes()
+          .check(
+              () ->
+                  feed.require(
+                      "version", "`order: version` needs one, such as ${jsonpath($.version)}."));
     }
     return new FeedConfig(
         name,
         order,
         feed.has("order") || feed.has("key"),
-        feed.get("after-dead-letter")
-            .map(it -> afterDeadLetter(it, order))
+        feed.read("after-dead-letter", it -> afterDeadLetter(it, order))
             .orElse(order == Order.STRICT ? AfterDeadLetter.HOLD : AfterDeadLetter.CONTINUE),
-        feed.get("key").map(FeedConfig::expression).orElse(null),
-        feed.get("version").map(FeedConfig::expression).orElse(null),
-        feed.get("dead-letter-queue").map(FeedConfig::queue).orElse(null),
-        feed.get("reply").map(Setting::flag).orElse(false),
-        feed.get("stall-after").map(FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
-        RetryKeys.read(feed.part("retry")),
+        feed.read("key", FeedConfig::expression).orElse(null),
+        feed.read("version", FeedConfig::expression).orElse(null),
+        feed.read("dead-letter-queue", FeedConfig::queue).orElse(null),
+        feed.read("reply", Setting::flag).orElse(false),
+        feed.read("stall-after", FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
+        RetryKeys.of(feed),
         setting == Setting.ABSENT ? null : setting.place(),
         feed.given().entrySet().stream()
             .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place())));

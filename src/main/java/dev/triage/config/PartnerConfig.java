@@ -1,6 +1,7 @@
 package dev.triage.config;
 
 import dev.triage.policy.Rule;
+import dev.triage.util.Quantities;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,8 @@ public record PartnerConfig(
     RetryKeys retry,
     @Nullable Place place) {
 
+  private static final String OWN_OPTIONS = "Use the endpoint's own options in the route.";
+
   static PartnerConfig unlisted(String name, Address url) {
     return of(name, url, "/", Setting.ABSENT.section(), null);
   }
@@ -77,36 +80,41 @@ public record PartnerConfig(
             "rules",
             "retry");
     if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.: -]{0,99}")) {
-      throw setting.error("is not a usable name. Use up to 100 letters, digits, dots and dashes.");
+      setting
+          .mistakes()
+          .add(
+              setting.error(
+                  "is not a usable name. Use up to 100 letters, digits, dots and dashes."));
     }
-    Setting written = partner.require("url", "Add the address that its endpoints start with.");
-    Address url = url(written);
-    for (String key : List.of("auth", "tls")) {
-      if (partner.has(key) && !url.isHttp()) {
-        throw partner
-            .part(key)
-            .error("applies to HTTP partners only. Use the endpoint's own options in the route.");
-      }
-    }
-    if (partner.has("sign") && !url.isHttp()) {
-      throw partner.part("sign").error("applies to HTTP partners only. Remove it.");
-    }
+    // The other keys are checked even if the url is missing or wrong.
+    Address url = partner.read("url", PartnerConfig::url).orElse(Address.of("http://unknown"));
     // Without the last slash that was written, a proxy would answer a probe with its own redirect.
-    PartnerConfig read =
-        of(name, url, written.text().endsWith("/") ? "/" : "", partner, setting.place());
-    if (read.auth != null) {
-      read.checkSharing(read.auth.secret(), url, partner.part("auth"));
+    boolean slash = partner.read("url", it -> it.text().endsWith("/")).orElse(false);
+    PartnerConfig read = of(name, url, slash ? "/" : "", partner, setting.place());
+    url(partner.require("url", "Add the address that its endpoints start with."));
+    setting.mistakes().check(() -> read.checkTogether(url, partner));
+    return read;
+  }
+
+  private void checkTogether(Address address, Section partner) {
+    partner.stopIfWrong();
+    if (auth != null) {
+      checkSharing(auth.secret(), address, partner.part("auth"));
     }
-    if (read.signingSecret != null) {
-      read.requireTenants(read.signingSecret, partner.part("sign"));
+    if (signingSecret != null) {
+      requireTenants(signingSecret, partner.part("sign"));
     }
-    if (read.allowPrivate && !read.pattern) {
+    if (allowPrivate && !pattern) {
       throw partner
           .part("allow-private")
           .error(
               "is for a `url` that is a pattern. A host that is named is always allowed, so remove it.");
     }
-    return read;
+  }
+
+  /** The same name and url, with every other setting at its default. */
+  public PartnerConfig withDefaults() {
+    return unlisted(name, Address.of(url));
   }
 
   private void requireTenants(Secret secret, Setting setting) {
@@ -126,7 +134,7 @@ public record PartnerConfig(
 
   private static PartnerConfig of(
       String name, Address url, String lastSlash, Section partner, @Nullable Place place) {
-    String like = partner.get("like").map(it -> it.oneOf(RuleReader.PRESETS)).orElse(null);
+    String like = partner.read("like", it -> it.oneOf(RuleReader.PRESETS)).orElse(null);
     List<Rule> rules = new ArrayList<>(RuleReader.readAll(partner.part("rules")));
     if (like != null) {
       rules.addAll(RuleReader.preset(like));
@@ -135,31 +143,34 @@ public record PartnerConfig(
         name,
         url.toString(),
         url.isPattern(),
-        partner.get("allow-private").map(Setting::flag).orElse(false),
-        partner.get("tenant").map(FeedConfig::expression).orElse(null),
-        partner.get("idempotent").map(Setting::flag).orElse(null),
-        keyLifetime(partner.get("key-lifetime").orElse(null)),
-        partner.get("concurrency").map(it -> it.whole(1, 1000)).orElse(16),
-        partner.get("rate").map(Setting::rate).orElse(0.0),
-        partner.get("circuit-after").map(it -> it.whole(0, 1_000_000)).orElse(10),
-        partner.get("pause-after-rejections").map(it -> it.whole(0, 1_000_000)).orElse(0),
+        partner.read("allow-private", Setting::flag).orElse(false),
+        partner.read("tenant", FeedConfig::expression).orElse(null),
+        partner.read("idempotent", Setting::flag).orElse(null),
+        partner.has("key-lifetime")
+            ? partner.read("key-lifetime", PartnerConfig::keyLifetime).orElse(null)
+            : Duration.ofHours(24),
+        partner.read("concurrency", it -> it.whole(1, 1000)).orElse(16),
+        partner.read("rate", Setting::rate).orElse(0.0),
+        partner.read("circuit-after", it -> it.whole(0, 1_000_000)).orElse(10),
+        partner.read("pause-after-rejections", it -> it.whole(0, 1_000_000)).orElse(0),
+        partner.read("probe", it -> probeUrl(url, it)).orElse(url.isHttp() ? url + lastSlash : ""),
+        partner.read("timeout", Setting::duration).orElse(Duration.ofSeconds(30)),
+        partner.read("content-type", PartnerConfig::mediaType).orElse(null),
+        partner.part("forward-headers").items(Setting::headerName),
+        partner.read("auth", it -> AuthReader.read(httpOnly(url, it, OWN_OPTIONS))).orElse(null),
         partner
-            .get("probe")
-            .map(it -> probeUrl(url, it))
-            .orElse(url.isHttp() ? url + lastSlash : ""),
-        partner.get("timeout").map(Setting::duration).orElse(Duration.ofSeconds(30)),
-        partner.get("content-type").map(PartnerConfig::mediaType).orElse(null),
-        partner.part("forward-headers").items().stream().map(Setting::headerName).toList(),
-        partner.get("auth").map(AuthReader::read).orElse(null),
-        partner
-            .get("sign")
-            .map(it -> it.section("secret", "secret-file").requireSecret("secret"))
+            .read(
+                "sign",
+                it ->
+                    httpOnly(url, it, "Remove it.")
+                        .section("secret", "secret-file")
+                        .requireSecret("secret"))
             .orElse(null),
-        partner.get("tls").map(Tls::read).orElse(null),
-        partner.get("fallback").map(PartnerConfig::directEndpoint).orElse(null),
+        partner.read("tls", it -> Tls.read(httpOnly(url, it, OWN_OPTIONS))).orElse(null),
+        partner.read("fallback", PartnerConfig::directEndpoint).orElse(null),
         like,
         List.copyOf(rules),
-        RetryKeys.read(partner.part("retry")),
+        RetryKeys.of(partner),
         place);
   }
 
@@ -207,10 +218,8 @@ public record PartnerConfig(
     };
   }
 
-  private static @Nullable Duration keyLifetime(@Nullable Setting setting) {
-    if (setting == null) {
-      return Duration.ofHours(24);
-    } else if (setting.text().equalsIgnoreCase("forever")) {
+  private static @Nullable Duration keyLifetime(Setting setting) {
+    if (setting.text().equalsIgnoreCase("forever")) {
       return null;
     } else if (Quantities.duration(setting.text()) == null) {
       throw setting.wrong("Write a duration with its unit, such as 24h, or forever.");
@@ -240,10 +249,15 @@ public record PartnerConfig(
     return url;
   }
 
-  private static String probeUrl(Address url, Setting setting) {
+  private static Setting httpOnly(Address url, Setting setting, String fix) {
     if (!url.isHttp()) {
-      throw setting.error("applies to HTTP partners only. Remove it.");
+      throw setting.error("applies to HTTP partners only. " + fix);
     }
+    return setting;
+  }
+
+  private static String probeUrl(Address url, Setting setting) {
+    httpOnly(url, setting, "Remove it.");
     String fix = "Write a path on the partner's host, such as /health.";
     return url.scheme() + "://" + url.host() + setting.matching("/(?!/)[^\\s#]*", fix);
   }

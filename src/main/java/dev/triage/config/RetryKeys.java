@@ -16,17 +16,22 @@ public record RetryKeys(
     @Nullable Jitter jitter,
     @Nullable Duration giveUpAfter) {
 
-  static RetryKeys read(Setting setting) {
+  /** Of a feed or a partner. */
+  static RetryKeys of(Section owner) {
+    return owner.read("retry", RetryKeys::read).orElseGet(() -> read(Setting.ABSENT));
+  }
+
+  private static RetryKeys read(Setting setting) {
     Section retry =
         setting.section(
             "attempts", "first-wait", "multiplier", "max-wait", "jitter", "give-up-after");
     return new RetryKeys(
-        retry.get("attempts").map(it -> it.whole(1, 1_000_000)).orElse(null),
-        retry.get("first-wait").map(Setting::duration).orElse(null),
-        retry.get("multiplier").map(it -> it.number(1, 1000)).orElse(null),
-        retry.get("max-wait").map(Setting::duration).orElse(null),
-        retry.get("jitter").map(it -> it.oneOf(Jitter.values())).orElse(null),
-        retry.get("give-up-after").map(Setting::duration).orElse(null));
+        retry.read("attempts", it -> it.whole(1, 1_000_000)).orElse(null),
+        retry.read("first-wait", Setting::duration).orElse(null),
+        retry.read("multiplier", it -> it.number(1, 1000)).orElse(null),
+        retry.read("max-wait", Setting::duration).orElse(null),
+        retry.read("jitter", it -> it.oneOf(Jitter.values())).orElse(null),
+        retry.read("give-up-after", Setting::duration).orElse(null));
   }
 
   Retry over(Retry base) {

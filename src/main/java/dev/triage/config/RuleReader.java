@@ -41,7 +41,7 @@ final class RuleReader {
   private RuleReader() {}
 
   static List<Rule> readAll(Setting rules) {
-    return rules.items().stream().map(rule -> read(rule, KEYS)).toList();
+    return rules.items(rule -> read(rule, KEYS));
   }
 
   /**
@@ -51,10 +51,14 @@ final class RuleReader {
   static List<Rule> preset(String name) {
     String file = "presets/" + name + ".yaml";
     List<String> keys = Stream.concat(KEYS.stream(), Stream.of("wait", "json")).toList();
+    Mistakes mistakes = new Mistakes();
     try (InputStream in = requireNonNull(RuleReader.class.getResourceAsStream("/" + file), file)) {
       Setting rules =
-          new Document(Path.of(file), Map.of()).parse(new String(in.readAllBytes(), UTF_8));
-      return rules.items().stream().map(rule -> read(rule, keys)).toList();
+          new Document(Path.of(file), Map.of(), mistakes)
+              .parse(new String(in.readAllBytes(), UTF_8));
+      List<Rule> read = rules.items(rule -> read(rule, keys));
+      mistakes.throwIfAny();
+      return read;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -63,16 +67,18 @@ final class RuleReader {
   private static Rule read(Setting setting, List<String> keys) {
     Section rule = new Section(setting, keys);
     List<Condition> when = new ArrayList<>();
-    rule.get("status").ifPresent(it -> when.add(anyOf(Part.STATUS, it, RuleReader::status)));
-    rule.get("method")
-        .ifPresent(it -> when.add(anyOf(Part.METHOD, it, m -> anyCase(m, m.text())::matches)));
-    rule.get("path").ifPresent(it -> when.add(anyOf(Part.PATH, it, RuleReader::search)));
-    rule.get("header").ifPresent(it -> when.addAll(headers(it)));
-    rule.get("exception").ifPresent(it -> when.add(anyOf(Part.EXCEPTION, it, RuleReader::type)));
-    rule.get("json")
-        .ifPresent(it -> when.add(anyOf(Part.BODY, it, one -> JsonCondition.parse(one.text()))));
-    rule.get("body").ifPresent(it -> when.add(anyOf(Part.BODY, it, RuleReader::search)));
+    rule.read("status", it -> when.add(anyOf(Part.STATUS, it, RuleReader::status)));
+    rule.read("method", it -> when.add(anyOf(Part.METHOD, it, m -> anyCase(m, m.text())::matches)));
+    rule.read("path", it -> when.add(anyOf(Part.PATH, it, RuleReader::search)));
+    rule.read("header", it -> when.addAll(headers(it)));
+    rule.read("exception", it -> when.add(anyOf(Part.EXCEPTION, it, RuleReader::type)));
+    rule.read("json", it -> when.add(anyOf(Part.BODY, it, one -> JsonCondition.parse(one.text()))));
+    rule.read("body", it -> when.add(anyOf(Part.BODY, it, RuleReader::search)));
 
+    List<String> outcomes = List.of("transient", "permanent", "credential", "delivered");
+    rule.read("then", it -> it.oneOf(outcomes));
+    Boolean acted = rule.read("acted", Setting::flag).orElse(null);
+    rule.stopIfWrong();
     if (when.stream().allMatch(it -> it.part() == Part.METHOD || it.part() == Part.PATH)) {
       throw setting.error(
           "would match successes and failures alike. Add status, header, body or exception.");
@@ -80,14 +86,13 @@ final class RuleReader {
     if (rule.has("exception") && (rule.has("status") || rule.has("header"))) {
       throw setting.error("can never match: an exception has no status or header. Make two rules.");
     }
-    List<String> outcomes = List.of("transient", "permanent", "credential", "delivered");
     String then =
         rule.require("then", "Add one of: " + String.join(", ", outcomes) + ".").oneOf(outcomes);
     return new Rule(
         when,
         then.equals("delivered") ? null : Bucket.valueOf(then.toUpperCase(Locale.ROOT)),
-        rule.get("acted").map(Setting::flag).orElse(null),
-        rule.get("wait").map(Setting::duration).orElse(null),
+        acted,
+        rule.read("wait", Setting::duration).orElse(null),
         rule.require("why", "Add a sentence for whoever is on call: it is shown when it decides.")
             .text());
   }

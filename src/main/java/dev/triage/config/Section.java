@@ -4,22 +4,56 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A YAML map with a fixed set of keys. Any other key is an error as soon as it is opened. */
+/**
+ * A YAML map with a fixed set of keys. Each key is read on its own, so a mistake in one is reported
+ * and leaves that key at its default.
+ */
 final class Section {
   private final Setting whole;
   private final Map<String, Setting> given = new LinkedHashMap<>();
+  private @Nullable ConfigException unknownKey;
+  private @Nullable ConfigException wrongValue;
 
   Section(Setting whole, List<String> keys) {
     this.whole = whole;
-    whole
-        .entries()
-        .forEach(
-            (typed, setting) -> {
-              String key =
-                  Spelling.find(typed, keys).orElseThrow(() -> unknown(typed, setting, keys));
-              setting.refuseRepeatOf(given.put(key, setting));
-            });
+    whole.entries().forEach((typed, setting) -> add(typed, setting, keys));
+  }
+
+  private void add(String typed, Setting setting, List<String> keys) {
+    Optional<String> key = Spelling.find(typed, keys);
+    if (key.isPresent()) {
+      whole.mistakes().check(() -> setting.refuseRepeatOf(given.putIfAbsent(key.get(), setting)));
+    } else {
+      unknownKey = unknown(typed, setting, keys);
+      whole.mistakes().add(unknownKey);
+    }
+  }
+
+  /** Empty if the key is left out, or if its value has a mistake. */
+  <T> Optional<T> read(String key, Function<Setting, @Nullable T> reader) {
+    try {
+      return get(key).map(reader);
+    } catch (ConfigException e) {
+      wrongValue = e;
+      whole.mistakes().add(e);
+      return Optional.empty();
+    }
+  }
+
+  /** Call before a check of several keys together, which a mistake in one would mislead. */
+  void stopIfWrong() {
+    ConfigException reported = unknownKey != null ? unknownKey : wrongValue;
+    if (reported != null) {
+      throw reported;
+    }
+  }
+
+  /** A key that seems to be missing may be the one that is misspelt, and reported already. */
+  private ConfigException missing(String problemAndFix) {
+    return unknownKey != null ? unknownKey : whole.error(problemAndFix);
   }
 
   private ConfigException unknown(String typed, Setting setting, List<String> keys) {
@@ -47,7 +81,7 @@ final class Section {
   }
 
   Setting require(String key, String fix) {
-    return get(key).orElseThrow(() -> whole.error("has no `" + key + "`. " + fix));
+    return get(key).orElseThrow(() -> missing("has no `" + key + "`. " + fix));
   }
 
   Map<String, Setting> given() {
@@ -70,7 +104,6 @@ final class Section {
   }
 
   Secret requireSecret(String key) {
-    return secret(key)
-        .orElseThrow(() -> whole.error("needs `%s` or `%s-file`.".formatted(key, key)));
+    return secret(key).orElseThrow(() -> missing("needs `%s` or `%s-file`.".formatted(key, key)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.triage.config;
 
+import dev.triage.util.Quantities;
 import dev.triage.util.Text;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -25,7 +27,7 @@ final class Setting {
 
   /** Stands for what was left out, so that each setting that is read from it has its default. */
   static final Setting ABSENT =
-      new Setting(new Document(Path.of(""), Map.of()), "", NOTHING, NOTHING);
+      new Setting(new Document(Path.of(""), Map.of(), new Mistakes()), "", NOTHING, NOTHING);
 
   private final Document document;
   private final String name;
@@ -175,6 +177,17 @@ final class Setting {
     return items;
   }
 
+  /** What the reader makes of each item. An item with a mistake is reported and left out. */
+  <T> List<T> items(Function<Setting, @Nullable T> reader) {
+    return items().stream()
+        .flatMap(item -> mistakes().<T>read(() -> reader.apply(item)).stream())
+        .toList();
+  }
+
+  Mistakes mistakes() {
+    return document.mistakes;
+  }
+
   /** The entries of a map whose keys the user chooses. */
   Map<String, Setting> entries() {
     Map<String, Setting> entries = new LinkedHashMap<>();
@@ -190,7 +203,7 @@ final class Setting {
       }
       String childName = name.isEmpty() ? word.getValue() : name + "." + word.getValue();
       Setting child = new Setting(document, childName, word, entry.getValueNode());
-      child.refuseRepeatOf(entries.put(word.getValue(), child));
+      mistakes().check(() -> child.refuseRepeatOf(entries.putIfAbsent(word.getValue(), child)));
     }
     return entries;
   }

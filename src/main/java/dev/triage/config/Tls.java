@@ -41,10 +41,10 @@ public record Tls(
       }
     }
     return new Tls(
-        tls.get("trust").map(Tls::file).orElse(null),
+        tls.read("trust", Tls::file).orElse(null),
         tls.secret("trust-password").orElse(null),
-        tls.get("certificate").map(Tls::file).orElse(null),
-        tls.get("key").map(Tls::file).orElse(null),
+        tls.read("certificate", Tls::file).orElse(null),
+        tls.read("key", Tls::file).orElse(null),
         tls.secret("password").orElse(null),
         setting.place());
   }

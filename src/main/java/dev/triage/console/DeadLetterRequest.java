@@ -3,9 +3,9 @@ package dev.triage.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.triage.config.Quantities;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.Selection;
+import dev.triage.util.Quantities;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

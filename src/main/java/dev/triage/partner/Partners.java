@@ -1,6 +1,7 @@
 package dev.triage.partner;
 
 import dev.triage.config.Config;
+import dev.triage.config.ConfigException;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.config.Tenant;
@@ -10,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,17 +40,37 @@ public final class Partners implements AutoCloseable {
 
   /** Throws ConfigException if a credential cannot be read. */
   public Partners(Config config, Secrets secrets, Clock clock) {
-    this(config, secrets, clock, PartnerAccess.REAL);
+    this(
+        config,
+        secrets,
+        clock,
+        PartnerAccess.REAL,
+        mistake -> {
+          throw mistake;
+        });
   }
 
-  public Partners(Config config, Secrets secrets, Clock clock, PartnerAccess access) {
+  /** A partner whose credential cannot be read goes without, so that the routes can be checked. */
+  public Partners(
+      Config config,
+      Secrets secrets,
+      Clock clock,
+      PartnerAccess access,
+      Consumer<ConfigException> mistakes) {
     this.access = access;
     this.config = config;
     this.secrets = secrets;
     this.clock = clock;
     this.deadlines = new CallTimeouts(clock);
     this.mostKept = config.partners().size() + UNLISTED_KEPT;
-    config.partners().forEach(this::of);
+    for (PartnerConfig partner : config.partners()) {
+      try {
+        of(partner);
+      } catch (ConfigException e) {
+        mistakes.accept(e);
+        of(partner.withDefaults());
+      }
+    }
   }
 
   /** If its settings have tenants, a call must go on to {@link #tenantOf}. */

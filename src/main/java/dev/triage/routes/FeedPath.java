@@ -68,7 +68,7 @@ final class FeedPath {
 
   void follow(RouteDefinition route, boolean repeated) {
     if (routes.add(route)) {
-      RouteValidator.check(route, sources);
+      sources.check(route, () -> RouteValidator.check(route, sources));
     }
     methodHeader.through(route, () -> visitAll(route, repeated));
   }
@@ -87,7 +87,7 @@ final class FeedPath {
     }
     Place place = sources.placeOf(step);
     String kind = step.getShortName();
-    RouteValidator.check(step, sources);
+    sources.check(step, () -> RouteValidator.check(step, sources));
     RouteValidator.costOf(step).ifPresent(cost -> note(place, cost));
     if (kind.equals("wireTap") || kind.equals("onCompletion")) {
       return;
@@ -95,7 +95,7 @@ final class FeedPath {
     String uri = Definitions.uriOf(step);
     if (uri != null) {
       int before = calls.size();
-      send(sources.resolve(uri, step), place, repeated);
+      sources.check(step, () -> send(sources.resolve(uri, step), place, repeated));
       calls.subList(before, calls.size()).stream()
           .filter(call -> call.place().equals(place))
           .forEach(callsByStep.computeIfAbsent(step, it -> new LinkedHashSet<>())::add);

@@ -68,11 +68,16 @@ final class FeedPlanner {
             () -> sources.placeOf(replaced).error("another route has the same id. Rename one."));
       }
     }
-    ((ModelCamelContext) camel).getRouteDefinitions().forEach(this::sort);
+    ((ModelCamelContext) camel)
+        .getRouteDefinitions()
+        .forEach(route -> sources.check(route, () -> sort(route)));
     feeds.forEach((feed, path) -> path.follow(feed.route(), false));
     feeds.values().forEach(path -> path.routes.forEach(FeedSupport::watch));
     List<String> names = feeds.keySet().stream().map(FeedSource::name).toList();
-    config.feeds().values().forEach(settings -> checkKnown(settings, names));
+    config
+        .feeds()
+        .values()
+        .forEach(settings -> sources.mistakes().check(() -> checkKnown(settings, names)));
   }
 
   private void sort(RouteDefinition route) {

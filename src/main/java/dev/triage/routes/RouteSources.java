@@ -1,6 +1,7 @@
 package dev.triage.routes;
 
 import dev.triage.config.ConfigException;
+import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -24,7 +25,7 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Leads from Camel's model and Camel's exceptions back to a file and a line. */
-record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
+record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mistakes mistakes) {
   private static final Pattern MISSING = Pattern.compile("(?:key \\[|key: |function: )([^]\\s]+)");
 
   Place placeOf(@Nullable NamedNode node) {
@@ -73,6 +74,17 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel) {
       return Objects.requireNonNullElse(camel.resolvePropertyPlaceholders(text), "");
     } catch (RuntimeException e) {
       throw explain(e, placeOf(node));
+    }
+  }
+
+  /** Checks one route or step. Whatever that throws is reported, and gives false. */
+  boolean check(NamedNode node, Runnable unit) {
+    try {
+      unit.run();
+      return true;
+    } catch (RuntimeException | LinkageError e) {
+      mistakes.add(explain(e, placeOf(node)));
+      return false;
     }
   }
 

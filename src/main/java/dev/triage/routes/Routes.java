@@ -8,6 +8,7 @@ import dev.triage.camel.uri.EndpointSteps;
 import dev.triage.camel.uri.StepBuilder;
 import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
+import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
@@ -50,6 +51,7 @@ public final class Routes implements AutoCloseable {
   private final Config config;
   private final Partners partners;
   private final Surroundings surroundings;
+  private final Mistakes mistakes;
   private final Main main = new Main();
   private final RouteIds ids = new RouteIds();
   private final List<String> notes = new ArrayList<>();
@@ -61,14 +63,20 @@ public final class Routes implements AutoCloseable {
 
   private @Nullable NamedNode buildingRoute;
 
-  private Routes(RouteFolder files, Config config, Partners partners, Surroundings surroundings) {
+  private Routes(
+      RouteFolder files,
+      Config config,
+      Partners partners,
+      Surroundings surroundings,
+      Mistakes mistakes) {
     this.surroundings = surroundings;
+    this.mistakes = mistakes;
     this.files = files;
     this.config = config;
     this.partners = partners;
   }
 
-  /** For commands that only look. Throws ConfigException for the first mistake. */
+  /** For commands that only look. Throws ConfigException with every mistake. */
   public static Routes load(Path folder, Map<String, String> env, Secrets secrets, Clock clock) {
     return load(folder, env, secrets, clock, new CachingConnectionFactory());
   }
@@ -92,20 +100,23 @@ public final class Routes implements AutoCloseable {
     // The files are read first, so that an edit made during the load shows as a change after it.
     List<Path> unused = new ArrayList<>();
     RouteFolder files = RouteFolder.read(folder, unused);
-    Config config = Config.load(folder, env);
+    Mistakes mistakes = new Mistakes();
+    Config config = Config.load(folder, env, mistakes);
     config.alerts().addSecretsTo(secrets);
     Routes routes =
         new Routes(
             files,
             config,
-            new Partners(config, secrets, clock, surroundings.partners()),
-            surroundings);
+            new Partners(config, secrets, clock, surroundings.partners(), mistakes::add),
+            surroundings,
+            mistakes);
     for (Path file : unused) {
       routes.notes.add(
           file + ": not loaded: a route file's name ends in .camel.yaml, and no route names this.");
     }
     try {
-      routes.build(folder, env, secrets, broker);
+      mistakes.check(() -> routes.build(folder, env, secrets, broker));
+      mistakes.throwIfAny();
       return routes;
     } catch (RuntimeException e) {
       routes.close();
@@ -146,7 +157,7 @@ public final class Routes implements AutoCloseable {
           });
       main.init();
       CamelContext camel = main.getCamelContext();
-      RouteSources sources = new RouteSources(folder, sourceFiles, camel);
+      RouteSources sources = new RouteSources(folder, sourceFiles, camel, mistakes);
       FeedSupport support = new FeedSupport(camel, broker);
       UriParameters parameters = new UriParameters(camel);
       EndpointSteps.install(camel, parameters::exact);
@@ -158,12 +169,14 @@ public final class Routes implements AutoCloseable {
       planner.prepare(ids);
       plain.addAll(planner.plain);
       notes.addAll(planner.notes);
+      mistakes.throwIfAny();
       main.start();
       building = null;
       feeds = planner.outlines(support);
       CamelAlertSender.check(camel, config.alerts());
     } catch (RuntimeException | LinkageError e) {
-      RouteSources sources = new RouteSources(folder, sourceFiles, main.getCamelContext());
+      RouteSources sources =
+          new RouteSources(folder, sourceFiles, main.getCamelContext(), mistakes);
       ConfigException clash = ids.explain(e, sources);
       throw clash != null ? clash : sources.explain(e, sources.placeOf(blamedFor(e)));
     }

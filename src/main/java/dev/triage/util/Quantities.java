@@ -1,4 +1,4 @@
-package dev.triage.config;
+package dev.triage.util;
 
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -4,9 +4,9 @@ import dev.triage.config.PartnerConfig;
 import java.io.IOException;
 import java.net.ProxySelector;
 import java.net.SocketTimeoutException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
@@ -67,33 +67,51 @@ public final class PartnerHttpClient implements AutoCloseable {
     }
   }
 
+  /** How many connections may be open, and how many of those may be kept for a later call. */
+  record Limits(int open, long idle) {
+    /**
+     * Any number may be open, or slow tenants could take them all. The idle ones may fill a quarter
+     * of the heap, allowing 64 KB for the buffers of each.
+     */
+    static final Limits MANY_GATES =
+        new Limits(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 4 / (64 * 1024));
+
+    static Limits oneGate(PartnerConfig partner) {
+      return new Limits(partner.concurrency(), partner.concurrency());
+    }
+
+    boolean mayKeepAnother(PoolingHttpClientConnectionManager pool) {
+      return idle >= open || pool.getTotalStats().getAvailable() < idle;
+    }
+  }
+
   /** Firewalls and load balancers drop idle connections without a word. */
   private static final Timeout IDLE = Timeout.ofSeconds(30);
 
   /**
    * A call that is limited to public addresses must not reuse the connection of one that is not.
+   * Nor may a call reuse one that was made with an earlier certificate, which is closed once idle.
    */
-  private record Use(boolean safe, @Nullable PublicOnlyResolver publicOnly) {}
+  private record Use(
+      boolean safe, @Nullable PublicOnlyResolver publicOnly, @Nullable SSLContext tls) {}
 
   private final PartnerConfig partner;
-  private final int mostConnections;
+  private final Limits limits;
   private final Supplier<@Nullable SSLContext> currentTls;
   private final CallTimeouts deadlines;
   private final PartnerAccess access;
-  private final Map<Use, CloseableHttpClient> clients = new HashMap<>();
+  private final Map<Use, CloseableHttpClient> clients = new ConcurrentHashMap<>();
   private final List<PoolingHttpClientConnectionManager> pools = new CopyOnWriteArrayList<>();
-  private @Nullable SSLContext tls;
 
-  /** A pool that serves {@code manyGates} has no limit, or slow tenants could take it all. */
   PartnerHttpClient(
       PartnerConfig partner,
-      boolean manyGates,
+      Limits limits,
       Supplier<@Nullable SSLContext> currentTls,
       CallTimeouts deadlines,
       PartnerAccess access) {
     this.access = access;
     this.partner = partner;
-    this.mostConnections = manyGates ? Integer.MAX_VALUE : partner.concurrency();
+    this.limits = limits;
     this.currentTls = currentTls;
     this.deadlines = deadlines;
   }
@@ -105,7 +123,8 @@ public final class PartnerHttpClient implements AutoCloseable {
     deadlines.watch(request, partner.timeout());
     ClassicHttpResponse response = null;
     try {
-      response = client(new Use(safe, context.publicOnly)).executeOpen(null, request, context);
+      Use use = new Use(safe, context.publicOnly, currentTls.get());
+      response = clients.computeIfAbsent(use, this::build).executeOpen(null, request, context);
       HttpReply reply = HttpReply.read(response, wanted);
       if (reply.body().extent() == ReplyBody.Extent.TOO_LONG) {
         request.cancel(); // Closing alone would read the rest, to keep the connection.
@@ -127,17 +146,6 @@ public final class PartnerHttpClient implements AutoCloseable {
     }
   }
 
-  private synchronized CloseableHttpClient client(Use use) {
-    SSLContext current = currentTls.get();
-    if (current != tls) {
-      // Calls may be under way on the old connections, which are closed once they are idle.
-      clients.clear();
-      tls = current;
-    }
-
-    return clients.computeIfAbsent(use, this::build);
-  }
-
   private CloseableHttpClient build(Use use) {
     // Writing to a connection that the partner has closed looks just like a lost reply, and would
     // make an unknown outcome out of nothing. So a non-idempotent call tests its connection every
@@ -156,10 +164,10 @@ public final class PartnerHttpClient implements AutoCloseable {
     PoolingHttpClientConnectionManager pool =
         HalfClosedSocket.connections()
             .setDnsResolver(use.publicOnly)
-            .setTlsSocketStrategy(tlsStrategy())
+            .setTlsSocketStrategy(tlsStrategy(use.tls))
             .setDefaultConnectionConfig(connections)
-            .setMaxConnPerRoute(mostConnections)
-            .setMaxConnTotal(mostConnections)
+            .setMaxConnPerRoute(limits.open)
+            .setMaxConnTotal(limits.open)
             .build();
     pools.add(pool);
     return HttpClients.custom()
@@ -177,6 +185,7 @@ public final class PartnerHttpClient implements AutoCloseable {
         .setConnectionReuseStrategy(
             (request, response, context) ->
                 response.getCode() != 421
+                    && limits.mayKeepAnother(pool)
                     && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(
                         request, response, context))
         .addExecInterceptorBefore(ChainElement.CONNECT.name(), "access", access::send)
@@ -191,8 +200,7 @@ public final class PartnerHttpClient implements AutoCloseable {
   }
 
   /** Loading the JVM's trust store is slow, so it waits for the first TLS connection. */
-  private TlsSocketStrategy tlsStrategy() {
-    SSLContext own = tls;
+  private static TlsSocketStrategy tlsStrategy(@Nullable SSLContext own) {
     return (socket, host, port, attachment, context) -> {
       TlsSocketStrategy strategy =
           own == null ? DefaultTls.STRATEGY : new DefaultClientTlsStrategy(own);
@@ -200,17 +208,9 @@ public final class PartnerHttpClient implements AutoCloseable {
     };
   }
 
-  /**
-   * Closes the connections that have been idle for too long, and the longest idle of any beyond so
-   * many. A pool by itself looks at a connection's age only when the next call asks for it.
-   */
-  void closeIdle(long mostKept) {
-    for (PoolingHttpClientConnectionManager pool : pools) {
-      long seconds = IDLE.toSeconds();
-      do {
-        pool.closeIdle(TimeValue.ofSeconds(seconds--));
-      } while (seconds >= 0 && pool.getTotalStats().getAvailable() > mostKept);
-    }
+  /** A pool by itself looks at a connection's age only when the next call asks for it. */
+  void closeIdle() {
+    pools.forEach(pool -> pool.closeIdle(IDLE));
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.config.Tenant;
 import dev.triage.gate.GateId;
+import dev.triage.partner.PartnerHttpClient.Limits;
 import dev.triage.util.Clock;
 import java.util.Collection;
 import java.util.List;
@@ -20,10 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class Partners implements AutoCloseable {
   /** Further unlisted hosts are counted together, share their connections, and are released. */
   private static final int UNLISTED_KEPT = 50;
-
-  /** A quarter of the heap, allowing 64 KB for the buffers of each. */
-  private static final long MOST_IDLE_CONNECTIONS =
-      Runtime.getRuntime().maxMemory() / 4 / (64 * 1024);
 
   private final Config config;
   private final Secrets secrets;
@@ -110,8 +107,9 @@ public final class Partners implements AutoCloseable {
 
   private Partner create(PartnerConfig settings, boolean manyGates) {
     Credentials credentials = new Credentials(settings, secrets, clock, access);
+    Limits limits = manyGates ? Limits.MANY_GATES : Limits.oneGate(settings);
     PartnerHttpClient http =
-        new PartnerHttpClient(settings, manyGates, credentials::tls, deadlines, access);
+        new PartnerHttpClient(settings, limits, credentials::tls, deadlines, access);
     return new Partner(
         settings, GateId.of(settings), "", credentials, credentials.lastFingerprint(), http);
   }
@@ -144,7 +142,7 @@ public final class Partners implements AutoCloseable {
   /** Closes idle connections, and forgets the credentials of the tenants that have no gate. */
   void releaseIdle(Predicate<String> hasGate) {
     ofTenants.keySet().removeIf(hasGate.negate());
-    clients().forEach(client -> client.closeIdle(MOST_IDLE_CONNECTIONS));
+    clients().forEach(PartnerHttpClient::closeIdle);
   }
 
   private synchronized List<PartnerHttpClient> clients() {

@@ -98,7 +98,12 @@ final class TokenEndpoint {
     context.setCredentialsProvider(new SystemDefaultCredentialsProvider()); // For a proxy's login.
     try (CallTimeouts deadlines = new CallTimeouts(clock);
         PartnerHttpClient http =
-            new PartnerHttpClient(partner, false, () -> tls, deadlines, PartnerAccess.REAL)) {
+            new PartnerHttpClient(
+                partner,
+                PartnerHttpClient.Limits.oneGate(partner),
+                () -> tls,
+                deadlines,
+                PartnerAccess.REAL)) {
       return http.send(request(), context, true, HttpReply.Wanted.NONE).forPolicy();
     } catch (SocketTimeoutException e) {
       throw failure(false, "gave no answer within " + Durations.text(partner.timeout()), null);

@@ -2,11 +2,11 @@ package dev.triage.partner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.config.Config;
-import dev.triage.config.Secrets;
+import dev.triage.config.PartnerConfig;
 import dev.triage.util.Clock;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -20,29 +20,31 @@ import org.junit.jupiter.api.io.TempDir;
 class IdleConnectionsTest {
   @Test
   void aConnectionIsKeptWithinTheLimitAndClosedBeyondIt(@TempDir Path routes) throws Exception {
-    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        Partners partners =
-            new Partners(Config.load(routes, Map.of()), new Secrets(), Clock.system())) {
-      String url = "http://127.0.0.1:" + server.getLocalPort();
-      PartnerHttpClient http = partners.at(url).http();
-      FutureTask<HttpReply> first = get(http, url);
-      try (Socket socket = server.accept()) {
-        socket.setSoTimeout(60_000);
-        answer(socket);
-        assertThat(first.get().status()).isEqualTo(204);
+    PartnerConfig partner = Config.load(routes, Map.of()).partnerFor("http://127.0.0.1/");
+    var limits = new PartnerHttpClient.Limits(Integer.MAX_VALUE, 1);
+    try (ServerSocket one = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        CallTimeouts timeouts = new CallTimeouts(Clock.system());
+        PartnerHttpClient http =
+            new PartnerHttpClient(partner, limits, () -> null, timeouts, PartnerAccess.REAL)) {
+      FutureTask<HttpReply> first = get(http, one);
+      try (Socket kept = one.accept()) {
+        answer(kept, first);
 
-        http.closeIdle(1);
-        FutureTask<HttpReply> second = get(http, url);
-        answer(socket);
-        assertThat(second.get().status()).isEqualTo(204);
+        FutureTask<HttpReply> second = get(http, other);
+        try (Socket beyond = other.accept()) {
+          answer(beyond, second);
+          assertThatThrownBy(beyond.getInputStream()::read).hasMessage("Connection reset");
+        }
 
-        http.closeIdle(0);
-        assertThat(socket.getInputStream().read()).isEqualTo(-1);
+        http.closeIdle();
+        answer(kept, get(http, one));
       }
     }
   }
 
-  private static FutureTask<HttpReply> get(PartnerHttpClient http, String url) {
+  private static FutureTask<HttpReply> get(PartnerHttpClient http, ServerSocket server) {
+    String url = "http://127.0.0.1:" + server.getLocalPort();
     var call =
         new FutureTask<>(
             () ->
@@ -55,7 +57,8 @@ class IdleConnectionsTest {
     return call;
   }
 
-  private static void answer(Socket socket) throws IOException {
+  private static void answer(Socket socket, FutureTask<HttpReply> call) throws Exception {
+    socket.setSoTimeout(60_000);
     StringBuilder request = new StringBuilder();
     while (request.indexOf("\r\n\r\n") < 0) {
       int next = socket.getInputStream().read();
@@ -63,5 +66,6 @@ class IdleConnectionsTest {
       request.append((char) next);
     }
     socket.getOutputStream().write("HTTP/1.1 204 No Content\r\n\r\n".getBytes(UTF_8));
+    assertThat(call.get().status()).isEqualTo(204);
   }
 }

@@ -41,6 +41,7 @@ public final class Gate {
   private @Nullable Pause pause;
   private int allowed;
   private boolean growsOnDemand;
+  private boolean answeredLately;
   private int inFlight;
   private boolean probing;
   private int forbiddenInARow;
@@ -65,6 +66,18 @@ public final class Gate {
   synchronized void growOnDemand() {
     growsOnDemand = true;
     allowed = 1;
+  }
+
+  /**
+   * Once a second, for a gate that grows on demand. If no answer has come since the last time, it
+   * allows no more calls than it has. So a tenant that was once busy cannot begin to hang with its
+   * whole concurrency.
+   */
+  synchronized void shrinkIfSilent() {
+    if (!answeredLately) {
+      allowed = Math.min(allowed, Math.max(1, inFlight));
+    }
+    answeredLately = false;
   }
 
   /** A permit if the call may go now. Otherwise null, and the ticket hears later. */
@@ -317,6 +330,7 @@ public final class Gate {
     private void partnerIsUp() {
       boolean wasOpen = circuit.isOpen();
       circuit.answered(call, limits.circuitAfter());
+      answeredLately = true;
       if (wasOpen && !circuit.isOpen()) {
         allowed = 1;
         LOG.info(

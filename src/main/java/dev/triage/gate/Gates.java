@@ -139,6 +139,7 @@ public final class Gates {
   public synchronized void releaseIdle() {
     for (Entry entry : List.copyOf(gates.values())) {
       if (entry.id.isTenant()) {
+        entry.gate.shrinkIfSilent();
         boolean idle = entry.gate.isIdle() && ownPause(entry.id.name()) == null;
         entry.idleSeconds = idle ? entry.idleSeconds + 1 : 0;
         if (entry.idleSeconds > (entry.gate.hasFailedLately() ? KEPT_AFTER_FAILURE : KEPT_IDLE)) {

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -152,6 +153,21 @@ class TenantGatesTest {
     tenantsAfter(3000);
     assertThat(enter("a")).isNull();
     assertThat(enter("b")).isNotNull();
+  }
+
+  @Test
+  void aTenantThatWasBusyHangsWithOnlyTheCallsThatItHas() {
+    Gate.Permit only = enter("a");
+    for (int i = 0; i < 20; i++) {
+      enter("a");
+    }
+    only.answered();
+    tenantsAfter(1);
+    assertThat(Arrays.asList(enter("a"), enter("a"), enter("a"))).doesNotContainNull();
+
+    tenantsAfter(1);
+    assertThat(enter("a")).isNull();
+    assertThat(gates.status().get(0).allowed()).isEqualTo(3);
   }
 
   @Test

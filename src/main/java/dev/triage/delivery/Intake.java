@@ -3,7 +3,6 @@ package dev.triage.delivery;
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.PendingMessage.Past;
 import dev.triage.delivery.ownership.Ownership;
-import dev.triage.delivery.waiting.CopyIntake;
 import dev.triage.delivery.waiting.Overflow;
 import dev.triage.delivery.waiting.WaitState;
 import dev.triage.messaging.BrokerException;
@@ -27,8 +26,7 @@ record Intake(
     Overflow overflow,
     MessageLoader loader,
     Predicate<String> triedBefore,
-    Runnable onProgress)
-    implements CopyIntake {
+    Runnable onProgress) {
 
   /** For a message from the feed's own queue. Returns whether a later one of its key came first. */
   boolean add(InboundMessage received) throws BrokerException {
@@ -41,8 +39,7 @@ record Intake(
     return line != null && from.wasOvertaken(line, received);
   }
 
-  @Override
-  public PendingMessage add(Origin origin, WaitState state, Past past) throws BrokerException {
+  PendingMessage add(Origin origin, WaitState state, Past past) throws BrokerException {
     boolean inLedger =
         past == Past.NONE && (origin.isReplay() || triedBefore.test(origin.messageId()));
     PendingMessage message =

@@ -164,7 +164,7 @@ public final class Receiver {
     intake =
         new Intake(
             acquired, dispatcher, ownership, overflow, loader, triedBefore::mayContain, onProgress);
-    overflow.open(acquired, intake);
+    overflow.open(acquired, intake::add);
     subscribed = false;
     subscribeIfDue(acquired);
     if (problem != null || standby) {

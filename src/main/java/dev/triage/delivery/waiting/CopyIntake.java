@@ -6,5 +6,5 @@ import dev.triage.messaging.BrokerException;
 
 /** Makes a copy from a wait queue one of the feed's pending messages. */
 public interface CopyIntake {
-  PendingMessage add(Origin copy, WaitState state, PendingMessage.Past past) throws BrokerException;
+  void add(Origin copy, WaitState state, PendingMessage.Past past) throws BrokerException;
 }

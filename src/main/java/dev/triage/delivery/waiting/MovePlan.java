@@ -227,9 +227,12 @@ final class MovePlan {
         .sum();
   }
 
-  /** Whether to carry it out although the feed has room. Each batch costs the broker a sync. */
+  /**
+   * Whether to carry it out although the feed has room. Each batch costs the broker a sync, but the
+   * feed's other messages wait while the broker commits it, so a batch should be small.
+   */
   boolean isWorthIt() {
-    return weight() >= limits.percent(2)
+    return weight() > limits.percent(1) / 4
         || cuts().stream()
             .map(cut -> cut.messages().get(0))
             .anyMatch(

@@ -1,9 +1,8 @@
 package dev.triage.bench;
 
-import dev.triage.testing.Answer;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import dev.triage.testing.BrokerProcess;
-import dev.triage.testing.Call;
-import dev.triage.testing.Partner;
 import dev.triage.testing.Queues;
 import dev.triage.testing.TriageProcess;
 import jakarta.jms.JMSException;
@@ -11,6 +10,9 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +36,16 @@ final class Tenants {
   private static final int ROUNDS = 6;
   private static final int ONE_DOWN_IN = 5;
 
+  private interface Phase {
+    void run() throws Exception;
+  }
+
+  private enum Health {
+    UP,
+    HANGING,
+    UNAVAILABLE
+  }
+
   private final Map<Integer, Long> sentAt = new ConcurrentHashMap<>();
   private final Map<Integer, Long> acceptedAt = new ConcurrentHashMap<>();
   private final int tenants;
@@ -41,8 +53,8 @@ final class Tenants {
   private final TriageProcess triage;
   private final Queues queues;
 
-  /** What a fifth of the tenants answer; null while they are up. */
-  private volatile Answer outage;
+  /** How a fifth of the tenants behave. */
+  private volatile Health health = Health.UP;
 
   private Tenants(int tenants, Path folder, TriageProcess triage, Queues queues) {
     this.tenants = tenants;
@@ -52,20 +64,30 @@ final class Tenants {
   }
 
   static void run(Bench bench, Path folder) throws Exception {
-    try (Partner partner = Partner.startUnrecorded();
-        BrokerProcess broker =
+    HttpServer partner = listen();
+    try (BrokerProcess broker =
             BrokerProcess.current(folder).jvm(List.of("-XX:+UseParallelGC")).start();
         TriageProcess triage = new TriageProcess(folder.resolve("triage")).broker(broker.url());
         Queues queues = new Queues(broker.url() + "?jms.useAsyncSend=true")) {
       Tenants run = new Tenants(Math.max(ONE_DOWN_IN, bench.scaled(5_000)), folder, triage, queues);
-      partner.answer(run::answer);
-      run.start(bench, partner);
+      partner.createContext("/", run::answer);
+      partner.start();
+      run.start(bench, partner.getAddress().getPort());
       run.measure();
+    } finally {
+      partner.stop(0);
     }
   }
 
-  private void start(Bench bench, Partner partner) throws IOException {
-    String port = partner.url().replaceAll(".*:", "");
+  /** One thread serves all hosts. A thread for each connection would cost more than Triage does. */
+  private static HttpServer listen() throws IOException {
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    System.setProperty("sun.net.httpserver.maxIdleConnections", "100000");
+    System.setProperty("sun.net.httpserver.idleInterval", "3600");
+    return HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 4096);
+  }
+
+  private void start(Bench bench, int port) throws IOException {
     triage.write(
         "bench.camel.yaml",
         """
@@ -103,14 +125,17 @@ final class Tenants {
     triage.jvm(jvm).start().awaitReady();
   }
 
-  private Answer answer(Call call) {
-    int message = Integer.parseInt(call.body());
-    Answer instead = outage;
-    if (instead != null && !isHealthy(message)) {
-      return instead;
+  private void answer(HttpExchange call) throws IOException {
+    int message =
+        Integer.parseInt(new String(call.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));
+    Health now = isHealthy(message) ? Health.UP : health;
+    if (now == Health.UP) {
+      acceptedAt.putIfAbsent(message, System.nanoTime());
     }
-    acceptedAt.putIfAbsent(message, call.nanos());
-    return Answer.status(200);
+    if (now != Health.HANGING) {
+      call.sendResponseHeaders(now == Health.UP ? 200 : 503, -1);
+      call.close();
+    }
   }
 
   private boolean isHealthy(int message) {
@@ -130,18 +155,19 @@ final class Tenants {
         "Alerts",
         "Status");
     report("None called yet", "– | –");
-    send(3); // Warms the JVM up.
+    send(2); // This and the first outage warm the JVM up.
+    during(Health.UNAVAILABLE, () -> send(3));
     report("All up", send(ROUNDS));
-    during("A fifth hang", Answer.drip(Duration.ofMinutes(1)));
-    during("A fifth answer 503", Answer.status(503));
+    during(Health.UNAVAILABLE, () -> report("A fifth answer 503", send(ROUNDS)));
+    during(Health.HANGING, () -> report("A fifth hang", send(ROUNDS)));
     await().until(() -> triage.partner("shops").path("why").asText().equals("0 tenants"));
     report("Idle", "– | –");
   }
 
-  private void during(String phase, Answer trouble) throws Exception {
-    outage = trouble;
-    report(phase, send(ROUNDS));
-    outage = null;
+  private void during(Health outage, Phase phase) throws Exception {
+    health = outage;
+    phase.run();
+    health = Health.UP;
     await().until(() -> acceptedAt.size() == sentAt.size());
   }
 

@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** The partners. They answer as those of a crash run do, and fail far more often. */
 final class FakePartners {
@@ -36,6 +37,9 @@ final class FakePartners {
 
   /** PARTNER_DOWN or PARTNER_HANGS. */
   final Map<Step, Fault> outages = new EnumMap<>(Step.class);
+
+  /** Hears when the answer to a call that met no outage reaches Triage. */
+  Consumer<Step> onAnswerOfWorkingPartner = step -> {};
 
   private final World world;
   private final Map<Step, Integer> tokens = new EnumMap<>(Step.class);

@@ -119,8 +119,16 @@ final class FakeTransport implements Transport {
     FakePartners.Answer answer =
         world.partners.call(instance, exchange.number, step, key, token, exchange.body);
     reply = answer.reply();
+    boolean working = !world.partners.outages.containsKey(step);
     instance.reach(Hazard.KILL_AFTER_CALL);
-    instance.after(answer.afterMillis() * MILLI, () -> then.accept(outcomeOf(answer)));
+    instance.after(
+        answer.afterMillis() * MILLI,
+        () -> {
+          if (working) {
+            world.partners.onAnswerOfWorkingPartner.accept(step);
+          }
+          then.accept(outcomeOf(answer));
+        });
   }
 
   private Outcome outcomeOf(FakePartners.Answer answer) {

@@ -5,6 +5,7 @@ import static dev.triage.simulation.EventLoop.SECOND;
 
 import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
+import dev.triage.crash.History;
 import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.Envelope;
@@ -62,6 +63,7 @@ final class Faults {
     this.discards = new Discards(world);
     this.loop = world.loop;
     world.onExit = this::processEnded;
+    world.partners.onAnswerOfWorkingPartner = this::answerArrived;
   }
 
   boolean areHealed() {
@@ -285,7 +287,7 @@ final class Faults {
   private void rebuildHolds() {
     String queue = Feed.PRICES.queue();
     Set<Revision> onTheirWay =
-        world.broker.browse(queue).stream()
+        world.broker.browseWithCopies(queue).stream()
             .map(message -> Envelope.read(MessageProperties.of(message)))
             .filter(Objects::nonNull)
             .map(replay -> new Revision(replay.id(), replay.replays() - 1))
@@ -348,8 +350,17 @@ final class Faults {
     downSince.replaceAll((step, from) -> recordPart(world.partners.outages.get(step), from, step));
   }
 
+  /** To Triage, an answer from before an outage is an answer within it, and closes the circuit. */
+  private void answerArrived(Step step) {
+    downSince.computeIfPresent(
+        step, (same, from) -> recordPart(world.partners.outages.get(step), from, step));
+  }
+
+  /**
+   * A history has whole milliseconds, so it cannot say to which part a call in this one belongs.
+   */
   private int recordPart(Fault fault, int from, Step step) {
-    world.record(fault, from, 0, step);
+    world.incidents.add(new History.Incident(fault, from, loop.elapsed() - 1, 0, step));
     return loop.elapsed() + 1;
   }
 

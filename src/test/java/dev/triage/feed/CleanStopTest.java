@@ -3,7 +3,6 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Postgres;
@@ -52,24 +51,11 @@ class CleanStopTest extends OnRig {
   @Test
   @Tag("system")
   void theLastOfTwoInstancesToStopRecordsTheCallsOfBoth() throws Exception {
-    String settings =
-        """
-        partners: { shop: { url: "PARTNER/", circuit-after: 0 } }
-        feeds: { in: { order: none, retry: { attempts: 500, first-wait: 1s, multiplier: 1 } } }
-        """;
     rig.partner.answer(
         call -> Answer.status(isChargeOf("charged", call) ? 200 : 429).body(call.body()));
     try (Postgres postgres = Postgres.start();
         Rig joined = new Rig(folder.resolve("joined"))) {
-      String ledger = postgres.newDatabase("lost");
-      joined.broker(rig.brokerUrl(), ActiveMqBroker.Access.OPEN);
-      for (Rig instance : List.of(rig, joined)) {
-        String from = "jms:queue:in?selector=" + (instance == joined ? "odd" : "NOT odd");
-        instance.write(
-            "in.camel.yaml", Rig.route(from, STEPS.replace("PARTNER", rig.partner.url())));
-        instance.settings(settings.replace("PARTNER", rig.partner.url())).ledger(ledger).start();
-      }
-      until("the second instance to join", () -> joined.status("in").state().equals("running"));
+      shareFeedWith(joined, STEPS, postgres.newDatabase("lost"));
       rig.queues().send("in", "charged by the owner", Map.of("odd", false));
       rig.queues().send("in", "declined", Map.of("odd", false));
       until(

@@ -1,8 +1,10 @@
 package dev.triage.feed;
 
+import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.gate.PartnerStatus;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.status.FeedStatus;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
@@ -104,5 +106,25 @@ abstract class OnRig {
         .as(letters.get(0).getStringProperty("triageWhy"))
         .isEqualTo(reason);
     return letters.get(0);
+  }
+
+  /**
+   * Starts the rig as the owner of an unordered feed, and another instance beside it. That one gets
+   * the messages whose property {@code odd} is true: the broker would give all to its first
+   * consumer.
+   */
+  void shareFeedWith(Rig joined, String steps, String ledger) throws Exception {
+    String settings =
+        """
+        partners: { shop: { url: "PARTNER/", circuit-after: 0 } }
+        feeds: { in: { order: none, retry: { attempts: 500, first-wait: 1s, multiplier: 1 } } }
+        """;
+    joined.broker(rig.brokerUrl(), ActiveMqBroker.Access.OPEN);
+    for (Rig instance : List.of(rig, joined)) {
+      String from = "jms:queue:in?selector=" + (instance == joined ? "odd" : "NOT odd");
+      instance.write("in.camel.yaml", Rig.route(from, steps.replace("PARTNER", rig.partner.url())));
+      instance.settings(settings.replace("PARTNER", rig.partner.url())).ledger(ledger).start();
+    }
+    until("the second instance to join", () -> joined.status("in").state().equals("running"));
   }
 }

@@ -6,6 +6,7 @@ import dev.triage.util.Variables;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.camel.spi.PropertiesFunction;
@@ -13,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a route's {{placeholders}} read. A value with a secret's name is masked from then on. */
 final class Placeholders {
+  /** These name route builders in jars. */
+  static final List<String> BUILDERS =
+      List.of("camel.main.routesBuilderClasses", "camel.main.basePackageScan");
+
   private Placeholders() {}
 
   static Properties read(Path folder, @Nullable String text, Secrets secrets) {
@@ -22,6 +27,12 @@ final class Placeholders {
       properties.load(new StringReader(text == null ? "" : text));
     } catch (IOException | IllegalArgumentException e) {
       throw new ConfigException(file, 0, "it cannot be read: " + e.getMessage());
+    }
+    // Camel would start these builders before it is fitted for feeds.
+    for (String name : BUILDERS) {
+      if (properties.containsKey(name)) {
+        properties.put("triage." + name, properties.remove(name));
+      }
     }
     for (String name : properties.stringPropertyNames()) {
       if (name.matches("camel\\.(?!component\\.|dataformat\\.|language\\.|beans\\.).*")

@@ -4,6 +4,9 @@ import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
+import dev.triage.routes.language.Languages;
+import dev.triage.routes.language.RouteFile;
+import dev.triage.routes.language.RouteLanguage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,12 +40,6 @@ public record RouteFolder(
   private static final int DEPTH = 4;
   private static final int MOST_FILES = 2_000;
 
-  /** A list whose first item, after any comments, is an entry of Camel's YAML DSL. */
-  private static final Pattern CAMEL =
-      Pattern.compile(
-          "(?:\\s++|#.*+|---)*+-\\s++(?:from(?=(?s:.*)\\buri:)|route(?:Template|Configuration)?"
-              + "|templatedRoute|beans|errorHandler|onException|onCompletion):\\s*?[\\n{#]");
-
   private static final Pattern INCLUDE =
       Pattern.compile("(?:href|schemaLocation)\\s*=\\s*[\"'][^\"']*");
 
@@ -53,9 +51,14 @@ public record RouteFolder(
   static RouteFolder read(Path folder, List<Path> unused) {
     List<Path> files = list(folder);
     Map<Path, String> texts = new LinkedHashMap<>();
+    Map<Path, RouteLanguage> languages = new HashMap<>();
     for (Path file : files) {
-      // A template may import another, so it is searched for names too.
-      if (isYaml(file) || isTemplate(file) || file.equals(folder.resolve(PROPERTIES))) {
+      RouteLanguage language = Languages.of(file);
+      if (language.accepts(file)) {
+        languages.put(file, language);
+        texts.put(file, language.text(file));
+        // A template may import another, so it is searched for names too.
+      } else if (isTemplate(file) || file.equals(folder.resolve(PROPERTIES))) {
         texts.put(file, SmallFile.text(file, new Place(file, 0)));
       }
     }
@@ -72,10 +75,16 @@ public record RouteFolder(
       String name = String.valueOf(file.getFileName());
       boolean settings = Config.isConfigFile(file) && folder.equals(file.getParent());
       String text = texts.get(file);
-      boolean named = mentions.contains(name) && !isSurelyRoutes(file, text);
+      RouteLanguage language = languages.get(file);
+      boolean surely = language != null && text != null && language.isSurelyRoutes(file, text);
+      // Blueprint names its NAME.cfg by a persistent-id.
+      boolean named =
+          !surely
+              && (mentions.contains(name)
+                  || mentions.contains(name.replaceFirst("(.*)\\.cfg$", "persistent-id=\"$1\"")));
       if (settings || named) {
         others.put(file, text != null ? text.hashCode() : hashOf(file));
-      } else if (text != null && isYaml(file)) {
+      } else if (text != null && language != null) {
         routes.put(file, text);
       } else if (text == null || isTemplate(file)) {
         unused.add(file);
@@ -84,10 +93,14 @@ public record RouteFolder(
     return new RouteFolder(routes, texts.get(folder.resolve(PROPERTIES)), others);
   }
 
-  /** A log line or a longer name may hold a route file's name, and must not switch it off. */
-  private static boolean isSurelyRoutes(Path file, @Nullable String text) {
-    return file.toString().matches("(?is).*\\.camel\\.ya?ml")
-        || (text != null && isYaml(file) && CAMEL.matcher(text).lookingAt());
+  List<RouteFile> routeFiles(Path folder) {
+    List<RouteFile> all = new ArrayList<>();
+    routes.forEach(
+        (path, text) -> {
+          String location = Languages.of(path).locationOf(folder.relativize(path).toString());
+          all.add(new RouteFile(path, location, text));
+        });
+    return all;
   }
 
   private static int hashOf(Path file) {
@@ -109,11 +122,6 @@ public record RouteFolder(
 
   private static boolean isTemplate(Path file) {
     return file.toString().endsWith(".jslt");
-  }
-
-  private static boolean isYaml(Path file) {
-    String name = String.valueOf(file.getFileName());
-    return !name.startsWith(".") && name.matches("(?i).*\\.ya?ml");
   }
 
   /** Hidden folders are left out: Git's, and the copies that Kubernetes keeps of a ConfigMap. */

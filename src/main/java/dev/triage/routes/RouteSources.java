@@ -3,6 +3,10 @@ package dev.triage.routes;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
+import dev.triage.routes.language.Languages;
+import dev.triage.routes.language.RouteFile;
+import dev.triage.routes.language.RouteLanguage;
+import dev.triage.routes.language.YamlDocument;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -31,15 +35,28 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
   Place placeOf(@Nullable NamedNode node) {
     for (NamedNode at = node; at != null; at = at.getParent()) {
       NamedNode located = at instanceof RouteDefinition route ? route.getInput() : at;
-      Optional<RouteFile> file = fileAt(located.getLocation());
-      if (file.isPresent()) {
-        // Camel's number is that of the line before the node's first key, wherever that stands.
-        int line = located.getLineNumber();
-        Place key = file.get().find(located == at ? at.getShortName() + ":" : "uri:", line);
-        return key.line() <= line + 1 ? key : file.get().at(line);
+      Optional<RouteFile> file = fileAt(located == null ? null : located.getLocation());
+      if (located != null && file.isPresent()) {
+        return Languages.of(file.get().path()).locate(file.get(), located);
       }
     }
-    return new Place(folder, 0);
+    // A builder in a jar is known by the name of its source.
+    NamedNode own = node instanceof RouteDefinition route ? route.getInput() : node;
+    String source = own == null ? "" : String.valueOf(own.getLocation());
+    return own != null && source.matches("[\\w$]+\\.java")
+        ? new Place(Path.of(source), Math.max(0, own.getLineNumber()))
+        : new Place(folder, 0);
+  }
+
+  RouteLanguage languageOf(RouteDefinition route) {
+    return Languages.of(placeOf(route).file());
+  }
+
+  /** The line of one of the folder's Java sources that a failure came from. */
+  Optional<Place> lineThatThrew(Throwable thrown) {
+    return Stream.of(NestedExceptionUtils.getMostSpecificCause(thrown).getStackTrace())
+        .flatMap(at -> fileAt(at.getFileName()).map(file -> file.at(at.getLineNumber())).stream())
+        .findFirst();
   }
 
   /** The file that a failure to read the files is about, as far as it says. */
@@ -97,7 +114,7 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
     MarkedYamlEngineException yaml =
         ObjectHelper.getException(MarkedYamlEngineException.class, thrown);
     if (yaml != null) {
-      int line = RouteFile.lineOf(yaml.getProblemMark());
+      int line = YamlDocument.lineOf(yaml.getProblemMark());
       String detail = yaml.getCause() == null ? yaml.getProblem() : innermost(yaml);
       if (detail.equals(UnsupportedOperationException.class.getName())) {
         detail = "this step has no one-line form; give it keys, such as `uri:`";

@@ -13,6 +13,9 @@ import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
 import dev.triage.partner.Partners;
+import dev.triage.routes.language.RouteFile;
+import dev.triage.routes.language.RouteProperties;
+import dev.triage.routes.language.UriParameters;
 import dev.triage.util.Clock;
 import jakarta.jms.ConnectionFactory;
 import java.nio.file.Path;
@@ -33,7 +36,6 @@ import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ToDefinition;
 import org.apache.camel.spi.ResourceLoader;
-import org.apache.camel.support.PluginHelper;
 import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,6 +59,7 @@ public final class Routes implements AutoCloseable {
   private final List<String> notes = new ArrayList<>();
   private final List<RouteDefinition> plain = new ArrayList<>();
   private List<FeedOutline> feeds = List.of();
+  private @Nullable RouteLoader loader;
 
   /** The step that Camel is building. Its exceptions name no line. */
   private @Nullable NamedNode building;
@@ -112,7 +115,7 @@ public final class Routes implements AutoCloseable {
             mistakes);
     for (Path file : unused) {
       routes.notes.add(
-          file + ": not loaded: a route file's name ends in .camel.yaml, and no route names this.");
+          file + ": not loaded: it has no routes in YAML, XML or Java, and no route names it.");
     }
     try {
       mistakes.check(() -> routes.build(folder, env, secrets, broker));
@@ -163,7 +166,17 @@ public final class Routes implements AutoCloseable {
       EndpointSteps.install(camel, parameters::exact);
       StepBuilder.install(camel, this::track);
       ((ModelCamelContext) camel).addModelLifecycleStrategy(ids);
-      loadFiles(sources);
+      var properties = new RouteProperties(camel, folder, files.others().keySet(), env, secrets);
+      loader =
+          new RouteLoader(
+              sources,
+              properties,
+              element -> {},
+              mistake -> {
+                throw mistake;
+              });
+      loader.read();
+      loader.load();
       parameters.read(sourceFiles);
       FeedPlanner planner = new FeedPlanner(sources, config, partners, secrets);
       planner.prepare(ids);
@@ -174,6 +187,7 @@ public final class Routes implements AutoCloseable {
       building = null;
       feeds = planner.outlines(support);
       CamelAlertSender.check(camel, config.alerts());
+      notes.addAll(loader.notes());
     } catch (RuntimeException | LinkageError e) {
       RouteSources sources =
           new RouteSources(folder, sourceFiles, main.getCamelContext(), mistakes);
@@ -196,31 +210,12 @@ public final class Routes implements AutoCloseable {
   }
 
   private List<RouteFile> routeFiles(Path folder) {
-    List<RouteFile> all = new ArrayList<>();
-    for (var entry : files.routes().entrySet()) {
-      RouteFile file = RouteFile.of(folder, entry.getKey(), entry.getValue());
-      if (file.checkShape()) {
-        all.add(file);
-      } else {
-        notes.add(file.path() + ": it has only comments, and so no routes.");
-      }
-    }
-    if (files.routes().isEmpty()) {
+    if (files.routes().isEmpty()
+        && Placeholders.BUILDERS.stream().noneMatch(String.valueOf(files.properties())::contains)) {
       throw new Place(folder, 0)
-          .error(
-              "it has no route files. Add a NAME.camel.yaml, or run `triage init DIR`. Routes in XML or Java are not read.");
+          .error("it has no route files. Add one in YAML, XML or Java, or run `triage init DIR`.");
     }
-    return all;
-  }
-
-  /** Beans and route configurations are read from all files first, since any file may use them. */
-  private static void loadFiles(RouteSources sources) {
-    var loader = PluginHelper.getRoutesLoader(sources.camel());
-    try {
-      loader.loadRoutes(sources.files().stream().map(RouteFile::resource).toList());
-    } catch (Exception e) {
-      throw sources.explain(e, sources.fileOf(e));
-    }
+    return files.routeFiles(folder);
   }
 
   private @Nullable Processor track(Route route, NamedNode step) throws Exception {
@@ -299,6 +294,9 @@ public final class Routes implements AutoCloseable {
   public void close() {
     if (main.getCamelContext() != null) {
       main.getCamelContext().stop();
+    }
+    if (loader != null) {
+      loader.close();
     }
     partners.close();
   }

@@ -1,4 +1,4 @@
-package dev.triage.routes;
+package dev.triage.routes.language;
 
 import static org.apache.camel.dsl.yaml.common.YamlDeserializerSupport.nodeAt;
 
@@ -21,10 +21,10 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /**
- * The {@code parameters} of steps, as written. Camel joins them to the step's {@code uri} with no
- * encoding, and turns a name such as api-version into apiVersion.
+ * The {@code parameters} of YAML steps, as written. Camel joins them to the step's {@code uri} with
+ * no encoding, and turns a name such as api-version into apiVersion.
  */
-final class UriParameters {
+public final class UriParameters {
   private static final Set<String> SENDING = Set.of("to", "toD", "wireTap");
 
   private record Written(Node step, String uri, MappingNode parameters, boolean dynamic) {}
@@ -32,13 +32,15 @@ final class UriParameters {
   private final CamelContext camel;
   private final Map<String, Written> byJoinedUri = new HashMap<>();
 
-  UriParameters(CamelContext camel) {
+  public UriParameters(CamelContext camel) {
     this.camel = camel;
   }
 
   /** Call with files that Camel has loaded, and so has found sound. */
-  void read(List<RouteFile> files) {
-    files.forEach(file -> file.root().ifPresent(this::collect));
+  public void read(List<RouteFile> files) {
+    files.stream()
+        .filter(file -> Languages.of(file.path()) == Languages.YAML)
+        .forEach(file -> new YamlDocument(file).root().ifPresent(this::collect));
   }
 
   private void collect(Node node) {
@@ -67,7 +69,7 @@ final class UriParameters {
   }
 
   /** An HTTP URI with each of its {@code parameters} encoded. Call while its step is built. */
-  String exact(String joined) {
+  public String exact(String joined) {
     Written written = byJoinedUri.get(joined);
     if (written == null) {
       return joined;

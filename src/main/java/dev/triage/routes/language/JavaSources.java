@@ -1,0 +1,199 @@
+package dev.triage.routes.language;
+
+import dev.triage.config.ConfigException;
+import dev.triage.config.Place;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.ToolProvider;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** Compiles a folder's Java files together, in memory, into a class loader of their own. */
+final class JavaSources extends ClassLoader {
+  private static final String COMPONENT =
+      "@org.springframework.stereotype.Component public @interface %s { String value() default \"\"; }";
+  private static final String AUTOWIRED = "@org.springframework.beans.factory.annotation.Autowired";
+
+  /**
+   * Stand-ins for what route files often import from their old container, by a pattern of its name.
+   * Anything else may change what a class does, and so needs its jar.
+   */
+  private static final Map<String, String> STAND_INS =
+      Map.of(
+          "(javax|jakarta)\\.(enterprise\\.context\\.(ApplicationScoped|Dependent)|inject\\.(Named|Singleton))",
+          COMPONENT,
+          "(javax|jakarta)\\.inject\\.Inject",
+          AUTOWIRED + " public @interface %s {}",
+          "org\\.eclipse\\.microprofile\\.config\\.inject\\.ConfigProperty",
+          AUTOWIRED
+              + " public @interface %s { String name(); String defaultValue() default \"\\0\"; }",
+          // A RouteBuilder has a `log` of its own.
+          "lombok\\.extern\\.\\w+\\.(Slf4j|Log4j2)|(javax|jakarta)\\.ejb\\.Startup"
+              + "|org\\.apache\\.camel\\.cdi\\.ContextName"
+              + "|io\\.quarkus\\.runtime\\.annotations\\.RegisterForReflection",
+          "public @interface %s { String value() default \"\"; }",
+          "org\\.apache\\.camel\\.spring\\.SpringRouteBuilder",
+          "public abstract class %s extends org.apache.camel.builder.RouteBuilder {}");
+
+  private static final Pattern IMPORT = Pattern.compile("\\bimport\\s+([\\w.]+)\\.(\\w+)\\s*;");
+
+  private final Map<String, byte[]> compiled = new HashMap<>();
+
+  /** The file of each class, by its binary name. */
+  private final Map<String, RouteFile> origins = new TreeMap<>();
+
+  JavaSources() {
+    super("routes", JavaSources.class.getClassLoader());
+  }
+
+  /** Returns the compiler's errors. */
+  List<ConfigException> compile(List<RouteFile> files) {
+    JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+    DiagnosticCollector<JavaFileObject> said = new DiagnosticCollector<>();
+    List<Source> sources = new ArrayList<>(standInsFor(files));
+    files.forEach(file -> sources.add(new Source(file.location(), file.text(), file)));
+    List<String> options =
+        List.of(
+            "-g",
+            "-parameters",
+            "-proc:none",
+            "-nowarn",
+            "-sourcepath",
+            "",
+            "-classpath",
+            System.getProperty("java.class.path"));
+    try (Output output = new Output(compiler.getStandardFileManager(said, Locale.ROOT, null))) {
+      compiler.getTask(Writer.nullWriter(), output, said, options, null, sources).call();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return said.getDiagnostics().stream()
+        .filter(it -> it.getKind() == Diagnostic.Kind.ERROR)
+        .map(it -> mistake(it, files.get(0)))
+        .toList();
+  }
+
+  private List<Source> standInsFor(List<RouteFile> files) {
+    Map<String, Source> standIns = new TreeMap<>();
+    for (RouteFile file : files) {
+      for (MatchResult found : IMPORT.matcher(file.text()).results().toList()) {
+        String name = found.group(1) + "." + found.group(2);
+        STAND_INS.forEach(
+            (pattern, source) -> {
+              if (name.matches(pattern) && !ClassUtils.isPresent(name, getParent())) {
+                String kept =
+                    source.contains("@interface")
+                        ? "@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)"
+                        : "";
+                String text =
+                    "package " + found.group(1) + "; " + kept + source.formatted(found.group(2));
+                standIns.put(name, new Source(name + ".java", text, null));
+              }
+            });
+      }
+    }
+    return List.copyOf(standIns.values());
+  }
+
+  private static ConfigException mistake(Diagnostic<?> error, RouteFile otherwise) {
+    Place place =
+        error.getSource() instanceof Source source && source.file != null
+            ? source.file.at((int) error.getLineNumber())
+            : otherwise.at(0);
+    String problem = error.getMessage(Locale.ROOT).replaceAll("\\s*\\R\\s*", "; ");
+    String fix = "";
+    if (problem.contains("package javax.")) {
+      fix = " Camel 4 has jakarta.* in the place of Java EE's javax.*.";
+    } else if (problem.contains("does not exist") || problem.matches(".*symbol: +class .*")) {
+      fix = " Put its source in the routes folder, or its jar in lib/.";
+    }
+    return place.error("this does not compile: " + problem.replaceAll(" +", " ") + "." + fix);
+  }
+
+  /** The classes of the folder's files, each with its file. */
+  Map<Class<?>, RouteFile> classes() {
+    Map<Class<?>, RouteFile> classes = new LinkedHashMap<>();
+    origins.forEach((name, file) -> classes.put(ClassUtils.resolveClassName(name, this), file));
+    return classes;
+  }
+
+  /** A source in the folder wins over a class of the same name in a jar. */
+  @Override
+  protected synchronized Class<?> loadClass(String name, boolean resolve)
+      throws ClassNotFoundException {
+    byte[] bytes = compiled.get(name);
+    if (bytes == null) {
+      return super.loadClass(name, resolve);
+    }
+    Class<?> loaded = findLoadedClass(name);
+    return loaded != null ? loaded : defineClass(name, bytes, 0, bytes.length);
+  }
+
+  private static final class Source extends SimpleJavaFileObject {
+    private final String text;
+    private final @Nullable RouteFile file;
+
+    Source(String name, String text, @Nullable RouteFile file) {
+      super(URI.create("source:/" + name), JavaFileObject.Kind.SOURCE);
+      this.text = text;
+      this.file = file;
+    }
+
+    @Override
+    public CharSequence getCharContent(boolean ignoreErrors) {
+      return text;
+    }
+
+    /** A file may have any name. */
+    @Override
+    public boolean isNameCompatible(String simpleName, JavaFileObject.Kind kind) {
+      return !simpleName.endsWith("-info") || getName().endsWith(simpleName + ".java");
+    }
+  }
+
+  private final class Output extends ForwardingJavaFileManager<JavaFileManager> {
+    Output(JavaFileManager files) {
+      super(files);
+    }
+
+    @Override
+    public JavaFileObject getJavaFileForOutput(
+        JavaFileManager.Location location, String name, JavaFileObject.Kind kind, FileObject from) {
+      if (from instanceof Source source && source.file != null) {
+        origins.put(name, source.file);
+      }
+      return new SimpleJavaFileObject(URI.create("class:/class"), kind) {
+        @Override
+        public OutputStream openOutputStream() {
+          return new ByteArrayOutputStream() {
+            @Override
+            public void close() {
+              compiled.put(name, toByteArray());
+            }
+          };
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.triage.routes.language;
+
+import dev.triage.config.Place;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.w3c.dom.Element;
+
+/** Reads the property placeholders of Camel, Spring and Blueprint, and takes them out of a file. */
+final class XmlPlaceholders {
+  private static final Pattern BEAN =
+      Pattern.compile(".*(PlaceholderConfigurer|\\.PropertiesComponent)");
+
+  private final Loading loading;
+
+  XmlPlaceholders(Loading loading) {
+    this.loading = loading;
+  }
+
+  void take(Element parent) {
+    for (Element element : XmlDocument.childrenOf(parent)) {
+      String name = element.getLocalName();
+      String profile = element.getAttribute("profile").strip();
+      if (name.equals("beans")
+          && !profile.isEmpty()
+          && !loading.properties.isActive(profile.split("[,;\\s]+"))) {
+        parent.removeChild(element);
+      } else if (name.matches("beans|camelContext")) {
+        take(element);
+      } else if (name.matches("propertyPlaceholder|property-placeholder")
+          || BEAN.matcher(element.getAttribute("class")).matches()) {
+        read(element);
+        parent.removeChild(element);
+      }
+    }
+  }
+
+  private void read(Element placeholder) {
+    Place place = XmlDocument.placeOf(placeholder);
+    List<String> locations = new ArrayList<>();
+    XmlDocument.attributesOf(placeholder)
+        .forEach(
+            (name, value) -> {
+              if (name.matches("(\\w+:)?locations?")) {
+                locations.add(value);
+              }
+            });
+    for (Element inner : XmlDocument.descendantsOf(placeholder, "*")) {
+      String name = inner.getAttribute("name");
+      switch (inner.getLocalName()) {
+        case "propertiesLocation" -> locations.add(inner.getAttribute("path"));
+        case "location" -> locations.add(inner.getTextContent());
+        case "prop" -> loading.properties.addDefault(inner.getAttribute("key"), valueOf(inner));
+        case "property" -> {
+          if (inner.getParentNode().getLocalName().equals("default-properties")) {
+            loading.properties.addDefault(name, valueOf(inner));
+          } else if (name.matches("locations?")) {
+            locations.add(inner.getAttribute("value"));
+            XmlDocument.descendantsOf(inner, "value").forEach(it -> locations.add(valueOf(it)));
+          }
+        }
+        default -> {}
+      }
+    }
+    if (placeholder.hasAttribute("persistent-id")) {
+      loading.properties.addFile(placeholder.getAttribute("persistent-id") + ".cfg", place);
+    }
+    for (String location : String.join(",", locations).strip().split("\\s*,\\s*", -1)) {
+      if (!location.matches("|blueprint:.*") && !loading.properties.addFile(location, place)) {
+        loading.notes.add(
+            "%s: the properties at %s are not found. Copy that file into the routes folder, or set them in application.properties."
+                .formatted(place, location));
+      }
+    }
+  }
+
+  private static String valueOf(Element element) {
+    return element.hasAttribute("value")
+        ? element.getAttribute("value")
+        : element.getTextContent().strip();
+  }
+}

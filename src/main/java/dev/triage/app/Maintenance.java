@@ -72,7 +72,9 @@ final class Maintenance implements AutoCloseable {
     String broker = stores.brokerProblem();
     String ledger = ledgerProblem();
     return new Status(
-        running.monitor.status(running.gates.all(), search, limit),
+        running.monitor.status(running.gates.all(), search, limit).stream()
+            .map(running.topics::withSubscription)
+            .toList(),
         running.gates.status(),
         running.gates.tenantsStatus(search, limit),
         broker == null ? null : secrets.mask(broker),
@@ -80,10 +82,15 @@ final class Maintenance implements AutoCloseable {
         routes.problem());
   }
 
+  TopicFeeds topics() {
+    return running.topics;
+  }
+
   /** Not once the instance is stopping, whose first step is to close this. */
   boolean isReady() {
     return !timer.isShutdown()
         && !running.monitor.anyStalled()
+        && running.topics.areReady()
         && stores.brokerProblem() == null
         && ledgerProblem() == null;
   }
@@ -96,6 +103,9 @@ final class Maintenance implements AutoCloseable {
         new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
     open.addAll(running.gates.conditions());
     open.addAll(running.removed.conditions());
+    if (store == null && broker == null) {
+      open.addAll(running.topics.conditions());
+    }
     if (store != null) {
       open.add(condition(Problem.BROKER_STORE, store + "."));
     } else if (broker != null) {

@@ -13,17 +13,24 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the messages that a removed feed has left on its wait queues. Looking at a queue creates
- * it, so this looks only at the indexes that feeds have made, and only until it finds them empty.
+ * Finds what a removed feed has left: messages on its wait queues, or a subscription. Looking at a
+ * queue creates it, so this looks only at the indexes that feeds have made, and only until it finds
+ * them empty.
  */
 final class RemovedFeeds {
   /** Asks the broker about a queue that no feed of this instance reads. */
   interface Lookup {
     Backlog backlogOf(String queue) throws BrokerException;
+  }
+
+  /** Asks the broker whether a durable subscription fills this queue. */
+  interface Subscriptions {
+    boolean existFor(String queue) throws BrokerException;
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(RemovedFeeds.class);
@@ -36,13 +43,22 @@ final class RemovedFeeds {
   private final ServedQueues served;
   private final Supplier<Set<String>> present;
   private final Lookup broker;
+  private final Subscriptions subscriptions;
   private final Clock clock;
   private final Set<String> unread = ConcurrentHashMap.newKeySet();
+  private final Set<String> subscribed = ConcurrentHashMap.newKeySet();
+  private volatile boolean due;
   private Set<String> presentAtLastLook = Set.of();
   private long gap = FIRST_GAP;
   private long nextLook;
 
-  RemovedFeeds(ServedQueues served, Supplier<Set<String>> present, Lookup broker, Clock clock) {
+  RemovedFeeds(
+      ServedQueues served,
+      Supplier<Set<String>> present,
+      Lookup broker,
+      Subscriptions subscriptions,
+      Clock clock) {
+    this.subscriptions = subscriptions;
     this.served = served;
     this.present = present;
     this.broker = broker;
@@ -53,7 +69,8 @@ final class RemovedFeeds {
   /** Often, on a thread that may wait for the broker and the ledger. */
   void tick() {
     Set<String> queues = present.get();
-    if (!queues.equals(presentAtLastLook)) {
+    if (due || !queues.equals(presentAtLastLook)) {
+      due = false;
       presentAtLastLook = queues;
       gap = FIRST_GAP;
     } else if (nextLook - clock.nanos() > 0) {
@@ -65,10 +82,16 @@ final class RemovedFeeds {
       List<String> known = served.all();
       queues.stream().filter(queue -> !known.contains(queue)).forEach(served::add);
       unread.removeIf(queue -> queues.contains(queue) || !known.contains(queue));
+      subscribed.removeIf(queue -> queues.contains(queue) || !known.contains(queue));
       known.stream().filter(queue -> !queues.contains(queue)).forEach(this::look);
     } catch (LedgerException e) {
       LOG.debug("Cannot tell which queues have had a feed.", e);
     }
+  }
+
+  /** For any thread. The next tick looks. */
+  void lookAgain() {
+    due = true;
   }
 
   private void look(String queue) {
@@ -79,6 +102,11 @@ final class RemovedFeeds {
       } else {
         unread.remove(queue);
       }
+      if (backlog != Backlog.LEASED && subscriptions.existFor(queue)) {
+        subscribed.add(queue);
+        return;
+      }
+      subscribed.remove(queue);
       if (backlog == Backlog.NONE) {
         served.remove(queue);
       }
@@ -89,7 +117,19 @@ final class RemovedFeeds {
 
   /** For any thread. */
   List<AlertCondition> conditions() {
-    return unread.stream().map(RemovedFeeds::condition).toList();
+    return Stream.concat(
+            unread.stream().map(RemovedFeeds::condition),
+            subscribed.stream().map(RemovedFeeds::abandoned))
+        .toList();
+  }
+
+  private static AlertCondition abandoned(String queue) {
+    String text =
+        ("Its feed was removed or renamed, or has another topic. The broker keeps every new message"
+                + " for it, and will fill up. Put the route back to deliver them, or run `triage"
+                + " unsubscribe %s`.")
+            .formatted(queue);
+    return new AlertCondition(queue, "", Problem.ABANDONED_SUBSCRIPTION, 0, 0, text);
   }
 
   private static AlertCondition condition(String queue) {

@@ -20,6 +20,8 @@ import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.sql.ServedQueues;
 import dev.triage.messaging.activemq.ActiveMqConsumers;
 import dev.triage.messaging.activemq.ActiveMqProbe;
+import dev.triage.messaging.activemq.topics.ActiveMqTopics;
+import dev.triage.messaging.topics.TopicRelays;
 import dev.triage.partner.CredentialWatch;
 import dev.triage.routes.Routes;
 import dev.triage.status.FeedMonitor;
@@ -28,6 +30,7 @@ import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadLocalRandom;
@@ -48,6 +51,8 @@ final class RunningFeeds implements AutoCloseable {
   final Gates gates;
   final FeedMonitor monitor;
   final RemovedFeeds removed;
+  final TopicFeeds topics;
+  private final TopicRelays relays;
   private final WorkerThreads workers;
   private final ActiveMqConsumers consumers;
   private final CredentialWatch credentials;
@@ -89,9 +94,15 @@ final class RunningFeeds implements AutoCloseable {
             metrics,
             random);
     gates.countBehindWith(() -> GateBacklogs.of(feeds.all()));
+    this.relays = new TopicRelays(new ActiveMqTopics(stores.broker()), clock);
     this.removed =
         new RemovedFeeds(
-            new ServedQueues(stores.ledger()), () -> queues, consumers::backlogOf, clock);
+            new ServedQueues(stores.ledger()),
+            () -> queues,
+            consumers::backlogOf,
+            queue -> relays.find(queue) != null,
+            clock);
+    this.topics = new TopicFeeds(feeds, relays, removed, ledger.audit());
     ActiveMqProbe probe = new ActiveMqProbe(stores.broker());
     this.monitor = new FeedMonitor(feeds, pauses, ledger, probe, workers);
     // A thread for each task, since two of them may wait for the broker.
@@ -118,7 +129,9 @@ final class RunningFeeds implements AutoCloseable {
             .toList();
     Set<String> after = runners.stream().map(it -> it.plan().queue()).collect(Collectors.toSet());
     queues = Stream.concat(queues.stream(), after.stream()).collect(Collectors.toSet());
+    runners.stream().map(it -> it.plan().topic()).filter(Objects::nonNull).forEach(relays::start);
     await(feeds.beginEdit(runners, () -> adoptPartners(routes), RunningFeeds::drive));
+    relays.keepOnly(after);
     queues = after;
     credentials.keepOnly(routes.partners());
   }
@@ -169,7 +182,9 @@ final class RunningFeeds implements AutoCloseable {
   @Override
   public void close() {
     try {
-      await(feeds.beginStop());
+      Handover stop = feeds.beginStop();
+      relays.keepOnly(Set.of());
+      await(stop);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

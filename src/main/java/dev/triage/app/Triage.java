@@ -163,6 +163,10 @@ public record Triage(
     return stores.broker();
   }
 
+  public TopicFeeds topics() {
+    return maintenance.topics();
+  }
+
   public Audit audit() {
     return controls.audit();
   }

@@ -3,6 +3,7 @@ package dev.triage.cli;
 import dev.triage.cli.support.AuditedCommand;
 import dev.triage.cli.support.Json;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands that do one thing to one feed, partner or message, and go on the audit trail. */
@@ -50,6 +51,24 @@ abstract class ActCommand extends AuditedCommand {
     @Override
     protected void run() {
       act("/api/skip", Json.object().put("id", id));
+    }
+  }
+
+  @Command(
+      name = "unsubscribe",
+      description = "Remove the subscription that a topic's feed has left on the broker.")
+  static final class Unsubscribe extends ActCommand {
+    @Parameters(
+        paramLabel = "QUEUE",
+        description = "The subscription's queue, as the alert names it.")
+    String queue;
+
+    @Option(names = "--force", description = "Discard its undelivered messages too.")
+    boolean force;
+
+    @Override
+    protected void run() {
+      act("/api/unsubscribe", Json.object().put("queue", queue).put("force", force));
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.triage.cli.support.RoutesCommand;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.PartnerConfig;
 import dev.triage.delivery.FeedPlan;
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.policy.Durations;
 import dev.triage.policy.Retry;
 import dev.triage.routes.FeedOutline;
@@ -37,7 +38,13 @@ final class CheckCommand extends RoutesCommand {
   private void print(Routes routes) {
     for (FeedOutline feed : routes.feeds()) {
       FeedPlan plan = feed.plan();
-      terminal.line("Feed " + plan.name() + ", from the queue " + plan.queue());
+      DurableSubscription topic = plan.topic();
+      String from = topic == null ? "queue " + plan.queue() : "topic " + topic.topic();
+      terminal.line("Feed " + plan.name() + ", from the " + from);
+      if (topic != null) {
+        terminal.line("  subscription  " + topic.name() + ", of the client id " + topic.clientId());
+        terminal.line("  queue         " + plan.queue());
+      }
       terminal.line("  order         " + order(plan.settings()));
       terminal.line("  dead letters  " + plan.deadLetterQueue());
       if (plan.settings().reply()) {
@@ -115,6 +122,7 @@ final class CheckCommand extends RoutesCommand {
               .addObject()
               .put("name", plan.name())
               .put("queue", plan.queue())
+              .put("topic", plan.topic() == null ? null : plan.topic().topic())
               .put("order", plan.settings().order().toString())
               .put("deadLetterQueue", plan.deadLetterQueue());
       ArrayNode calls = entry.putArray("calls");

@@ -48,6 +48,7 @@ public final class Main {
     all.put("pause", () -> new ActCommand.Pause());
     all.put("resume", () -> new ActCommand.Resume());
     all.put("skip", () -> new ActCommand.Skip());
+    all.put("unsubscribe", () -> new ActCommand.Unsubscribe());
     all.put("console", () -> new ConsoleCommand());
 
     all.put("dlq", () -> new DlqCommand());

@@ -26,7 +26,10 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"", "Example: echo '{\"id\": 42}' | triage send orders --header JMSXGroupID=42"})
 final class SendCommand extends AuditedCommand {
-  @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue's name.")
+  @Parameters(
+      index = "0",
+      paramLabel = "QUEUE",
+      description = "The queue's name, or that of a topic's feed.")
   String queue;
 
   @Parameters(

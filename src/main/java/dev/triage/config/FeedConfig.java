@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param orderDeclared whether the user chose the order, by {@code order} or by giving a key
  * @param key a Simple expression, as is {@code version}
+ * @param durable false makes a route from a topic plain Camel, and no feed
  * @param stallAfter how long work may stand still, for no known reason, before that is reported
  * @param place null when triage.yaml does not list the feed
  */
@@ -23,6 +24,7 @@ public record FeedConfig(
     @Nullable String version,
     @Nullable String deadLetterQueue,
     boolean reply,
+    boolean durable,
     Duration stallAfter,
     RetryKeys retry,
     @Nullable Place place,
@@ -38,6 +40,7 @@ public record FeedConfig(
             "after-dead-letter",
             "dead-letter-queue",
             "reply",
+            "durable",
             "stall-after");
     Order order = feed.read("order", it -> it.oneOf(Order.values())).orElse(Order.KEY);
     if (order == Order.VERSION) {
@@ -58,6 +61,7 @@ public record FeedConfig(
         feed.read("version", FeedConfig::expression).orElse(null),
         feed.read("dead-letter-queue", FeedConfig::queue).orElse(null),
         feed.read("reply", Setting::flag).orElse(false),
+        feed.read("durable", Setting::flag).orElse(true),
         feed.read("stall-after", FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
         RetryKeys.of(feed),
         setting == Setting.ABSENT ? null : setting.place(),

@@ -2,6 +2,7 @@ package dev.triage.console;
 
 import dev.triage.app.Controls;
 import dev.triage.app.Triage;
+import dev.triage.messaging.BrokerException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -13,6 +14,8 @@ record HttpPaths(Triage triage, Access access) {
   record Named(@Nullable String name) {}
 
   record MessageId(@Nullable String id) {}
+
+  record Unsubscription(@Nullable String queue, boolean force) {}
 
   record SignIn(@Nullable String secret) {}
 
@@ -47,9 +50,16 @@ record HttpPaths(Triage triage, Access access) {
         "POST /api/skip",
         request ->
             said(controls.skip(given("id", request.body(MessageId.class).id()), request.actor())));
+    router.add("POST /api/unsubscribe", this::unsubscribe);
     router.add("POST /api/send", request -> SendApi.send(triage, request));
     new DeadLetterApi(triage.deadLetters(), triage.clock()).addTo(router);
     return router;
+  }
+
+  private Object unsubscribe(Request request) throws IOException, BrokerException {
+    Unsubscription asked = request.body(Unsubscription.class);
+    String queue = given("queue", asked.queue());
+    return said(triage.topics().unsubscribe(queue, asked.force(), request.actor()));
   }
 
   private Response ready() {

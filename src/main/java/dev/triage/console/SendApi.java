@@ -39,13 +39,14 @@ public final class SendApi {
   static Object send(Triage triage, Request request) throws IOException, BrokerException {
     Audit.Actor actor = request.actor();
     Batch batch = request.body(Batch.class);
-    int sent = commit(triage.queues(), batch);
-    String what = sent + (sent == 1 ? " message to " : " messages to ") + batch.queue();
+    String queue = triage.topics().queueFor(queueName(batch.queue()));
+    int sent = commit(triage.queues(), queue, batch);
+    String what = sent + (sent == 1 ? " message to " : " messages to ") + queue;
     String warning = null;
-    if (triage.status(null, 0).feeds().stream().noneMatch(f -> f.queue().equals(batch.queue()))) {
+    if (triage.status(null, 0).feeds().stream().noneMatch(f -> f.queue().equals(queue))) {
       warning =
           "No feed of this instance reads "
-              + batch.queue()
+              + queue
               + ". `triage status` lists the queues that do have one.";
     }
     try {
@@ -60,8 +61,7 @@ public final class SendApi {
   }
 
   /** Returns how many were sent, once the broker has them all on disk. */
-  private static int commit(QueueClient client, Batch batch) throws BrokerException {
-    String queue = queueName(batch.queue());
+  private static int commit(QueueClient client, String queue, Batch batch) throws BrokerException {
     List<@Nullable Body> bodies = batch.messages();
     if (bodies == null || bodies.isEmpty()) {
       throw new ApiException(400, "There are no messages to send.");

@@ -7,6 +7,7 @@ import dev.triage.config.Order;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.Step;
 import dev.triage.policy.Retry;
@@ -17,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * One feed as one version of the routes has it.
  *
+ * @param topic the subscription that fills the queue, if the route starts at a topic
  * @param steps all steps of all routes of this version, by ledger id
  */
 public record FeedPlan(
     String name,
     String queue,
     @Nullable String selector,
+    @Nullable DurableSubscription topic,
     Config config,
     Map<String, Step> steps,
     Secrets secrets) {

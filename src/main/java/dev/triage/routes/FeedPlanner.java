@@ -89,7 +89,7 @@ final class FeedPlanner {
       return;
     }
     String from = sources.resolve(route.getInput().getEndpointUri(), route);
-    FeedSource feed = FeedSource.of(route, from, sources);
+    FeedSource feed = FeedSource.of(route, from, sources, config);
     boolean starts =
         route.getAutoStartup() == null
             || !sources.resolve(route.getAutoStartup(), route).equalsIgnoreCase("false");
@@ -108,6 +108,9 @@ final class FeedPlanner {
     } else if (starts) {
       route.setAutoStartup("false");
       plain.add(route);
+      if (from.matches("[^:]+:(//)?topic:.*")) {
+        skipped.add(nameOf(route)); // It is listed for the sake of `durable: false`.
+      }
     }
   }
 
@@ -129,15 +132,20 @@ final class FeedPlanner {
   /** Its settings may stay in triage.yaml. */
   private void skip(RouteDefinition route) {
     notes.add(sources.placeOf(route) + ": this route is skipped: its precondition is false.");
-    skipped.add(
-        route.hasCustomIdAssigned()
-            ? sources.resolve(route.getId(), route)
-            : FeedSource.queueOf(sources.resolve(route.getInput().getEndpointUri(), route)));
+    skipped.add(nameOf(route));
+  }
+
+  private String nameOf(RouteDefinition route) {
+    return route.hasCustomIdAssigned()
+        ? sources.resolve(route.getId(), route)
+        : FeedSource.queueOf(sources.resolve(route.getInput().getEndpointUri(), route));
   }
 
   private void add(FeedSource feed) {
     for (FeedSource other : feeds.keySet()) {
-      if (other.queue().equals(feed.queue())) {
+      if (other.queue().equals(feed.queue()) && feed.topic() != null) {
+        throw feed.place().error(TopicSource.clash(feed.topic(), other.place()));
+      } else if (other.queue().equals(feed.queue())) {
         throw feed.place()
             .error(
                 "the feed %s reads the queue %s too. Join the two with a `choice`."
@@ -148,6 +156,10 @@ final class FeedPlanner {
                 "the feed at %s is named %s too. Give this another `id`."
                     .formatted(other.place(), feed.name()));
       }
+    }
+    if (feed.topic() != null) {
+      // Camel would start a consumer of its own on the topic.
+      feed.route().getInput().setUri("jms:queue:" + feed.queue());
     }
     feeds.put(feed, new FeedPath(sources, subRoutes, partners, secrets));
   }
@@ -196,7 +208,8 @@ final class FeedPlanner {
         Objects.requireNonNull(
             camel.getRoute(camel.resolvePropertyPlaceholders(feed.route().getId())));
     FeedPlan plan =
-        new FeedPlan(feed.name(), feed.queue(), feed.selector(), config, steps, secrets);
+        new FeedPlan(
+            feed.name(), feed.queue(), feed.selector(), feed.topic(), config, steps, secrets);
     CamelFeed built =
         new CamelFeed(
             plan,
@@ -217,6 +230,7 @@ final class FeedPlanner {
     RouteKeys keys = new RouteKeys(sources, subRoutes, path.callsByStep);
     keys.follow(feed.route());
     notes.addAll(keys.notes);
+    notes.addAll(TopicSource.notes(feed.topic(), feed.name(), feed.place()));
     if (!settings.orderDeclared() && settings.order() == Order.KEY) {
       notes.add(
           feed.place()

@@ -1,7 +1,9 @@
 package dev.triage.routes;
 
 import dev.triage.camel.definition.Schemes;
+import dev.triage.config.Config;
 import dev.triage.config.Place;
+import dev.triage.messaging.DurableSubscription;
 import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Set;
@@ -12,9 +14,14 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.util.URISupport;
 import org.jspecify.annotations.Nullable;
 
-/** A route that starts at a queue. */
+/** A route that starts at a queue, or at a topic whose subscription fills one. */
 record FeedSource(
-    String name, String queue, @Nullable String selector, RouteDefinition route, Place place) {
+    String name,
+    String queue,
+    @Nullable String selector,
+    @Nullable DurableSubscription topic,
+    RouteDefinition route,
+    Place place) {
   private static final Pattern URI =
       Pattern.compile("[^:]+:(?://)?(?:(queue|topic|temp:queue|temp:topic):)?([^?]*)(?:\\?(.*))?");
 
@@ -22,11 +29,12 @@ record FeedSource(
   private static final Set<String> HARMLESS = Set.of("selector", "disableReplyTo", "asyncConsumer");
 
   /** Null if the route is no feed, and runs as plain Camel. */
-  static @Nullable FeedSource of(RouteDefinition route, String from, RouteSources sources) {
+  static @Nullable FeedSource of(
+      RouteDefinition route, String from, RouteSources sources, Config config) {
     String scheme = Schemes.schemeOf(from);
     Place place = sources.placeOf(route);
     Matcher uri = URI.matcher(from);
-    if (!uri.matches() || String.valueOf(uri.group(1)).endsWith("topic")) {
+    if (!uri.matches() || "temp:topic".equals(uri.group(1))) {
       return null;
     }
     if (!Schemes.QUEUE_SCHEMES.contains(scheme)) {
@@ -40,17 +48,24 @@ record FeedSource(
       return null;
     }
     String queue = uri.group(2);
-    if (!queue.matches("[^,*>\\s:]+") || "temp:queue".equals(uri.group(1))) {
+    String name = route.hasCustomIdAssigned() ? sources.resolve(route.getId(), route) : queue;
+    Map<String, Object> options = optionsOf(uri.group(3), place);
+    DurableSubscription topic = null;
+    if ("topic".equals(uri.group(1))) {
+      topic = TopicSource.read(queue, name, options, config, place);
+      if (topic == null) {
+        return null;
+      }
+      queue = topic.queue();
+    } else if (!queue.matches("[^,*>\\s:]+") || "temp:queue".equals(uri.group(1))) {
       throw place.error("a feed reads one lasting queue. Write jms:queue:NAME, a route for each.");
     }
-    Map<String, Object> options = optionsOf(uri.group(3), place);
     for (String option : options.keySet()) {
       if (!HARMLESS.contains(option)) {
         throw place.error("the option " + option + " has no effect on a feed. " + fixFor(option));
       }
     }
-    String name = route.hasCustomIdAssigned() ? sources.resolve(route.getId(), route) : queue;
-    return new FeedSource(name, queue, (String) options.get("selector"), route, place);
+    return new FeedSource(name, queue, (String) options.get("selector"), topic, route, place);
   }
 
   static String queueOf(String from) {

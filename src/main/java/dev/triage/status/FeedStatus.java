@@ -36,6 +36,27 @@ public record FeedStatus(
     int holdCount,
     long behindHolds,
     List<Hold> holds) {
+
+  public FeedStatus disconnected(String reason) {
+    return new FeedStatus(
+        name,
+        queue,
+        order,
+        "disconnected",
+        reason,
+        held,
+        heldBytes,
+        delivered,
+        deadLettered,
+        waitingCount,
+        waiting,
+        onWaitQueues,
+        moved,
+        holdCount,
+        behindHolds,
+        holds);
+  }
+
   /** Messages on the wait queues that wait for the same thing, which is in words. */
   public record Moved(
       long messages,

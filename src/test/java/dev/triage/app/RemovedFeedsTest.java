@@ -41,7 +41,9 @@ class RemovedFeedsTest {
   }
 
   private void start() {
-    feeds = new RemovedFeeds(new ServedQueues(ledger), () -> present, this::backlogOf, clock);
+    feeds =
+        new RemovedFeeds(
+            new ServedQueues(ledger), () -> present, this::backlogOf, queue -> false, clock);
   }
 
   private Backlog backlogOf(String queue) throws BrokerException {

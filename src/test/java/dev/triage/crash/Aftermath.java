@@ -34,8 +34,9 @@ final class Aftermath {
   List<Integer> queued() throws JMSException {
     List<Integer> ids = new ArrayList<>();
     for (Feed feed : Feed.values()) {
-      List<Message> left = new ArrayList<>(queues.browse(feed.queue()));
-      left.addAll(onWaitQueues(queues, feed.queue()));
+      String queue = deployment.routes.queueOf(feed);
+      List<Message> left = new ArrayList<>(queues.browse(queue));
+      left.addAll(onWaitQueues(queues, queue));
       for (Message message : left) {
         ids.add(Workload.id(message.getJMSCorrelationID()));
       }
@@ -64,7 +65,7 @@ final class Aftermath {
     assertThat(queues.browse("ActiveMQ.DLQ")).as("the broker's own dead letters").isEmpty();
     List<Letter> letters = new ArrayList<>();
     for (Feed feed : Feed.values()) {
-      for (Message message : queues.peek("DLQ." + feed.queue())) {
+      for (Message message : queues.peek("DLQ." + deployment.routes.queueOf(feed))) {
         letters.add(letter(message, listed));
       }
     }

@@ -9,6 +9,7 @@ import dev.triage.crash.History.Sent;
 import dev.triage.crash.Scenario.BrokerKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,15 @@ class CrashIT {
     List<Fault> faults = new ArrayList<>(Scenario.possible(DEFAULT, 3));
     faults.removeAll(List.of(Fault.QUICK_KILLS, Fault.LONG_FREEZE));
     play(SEED + 4, DEFAULT, 3, faults);
+  }
+
+  @Test
+  @Tag("system")
+  void feedsFromTopicsMeetKillsAndATakeover() throws Exception {
+    List<Fault> faults =
+        List.of(Fault.KILL, Fault.BROKER_KILL, Fault.KILL_IN_REPLAY, Fault.BROKER_CUT, Fault.KILL);
+    CrashRun.play(
+        new Scenario(SEED + 7, DEBIAN, 2, 4000, 1000, faults, Set.of(Feed.PRICES, Feed.CHARGES)));
   }
 
   private static void play(long seed, BrokerKind broker, int instances, List<Fault> faults)

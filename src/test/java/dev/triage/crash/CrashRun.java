@@ -65,10 +65,11 @@ final class CrashRun {
     try (Partners partners = new Partners(workload, recorder);
         Webhook webhook = new Webhook(recorder);
         Deployment deployment =
-            new Deployment(new Routes(terms, partners, folder, webhook.url()))) {
+            new Deployment(
+                new Routes(terms, partners, folder, webhook.url(), scenario.fromTopics()))) {
       deployment.start(scenario, folder);
       try (Queues queues = deployment.queues("");
-          Sender sender = new Sender(workload, recorder, queues)) {
+          Sender sender = new Sender(workload, recorder, queues, scenario.fromTopics())) {
         drive(sender, new Faults(deployment, recorder, sender, webhook, scenario.seed()));
       }
       try (Queues queues = deployment.queues("")) {

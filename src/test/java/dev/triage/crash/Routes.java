@@ -2,9 +2,14 @@ package dev.triage.crash;
 
 import dev.triage.crash.History.Terms;
 import java.nio.file.Path;
+import java.util.Set;
 
 /** The files that a crash run gives Triage. */
-record Routes(Terms terms, Partners partners, Path tokens, String alertUrl) {
+record Routes(Terms terms, Partners partners, Path tokens, String alertUrl, Set<Feed> fromTopics) {
+  String queueOf(Feed feed) {
+    return (fromTopics.contains(feed) ? "triage.topic." : "") + feed.queue();
+  }
+
   /** Editions differ in their number of steps, which must not change any call's key or attempts. */
   String camel(int instance, int edition) {
     StringBuilder yaml = new StringBuilder();
@@ -14,10 +19,10 @@ record Routes(Terms terms, Partners partners, Path tokens, String alertUrl) {
           - route:
               id: %s
               from:
-                uri: jms:queue:%1$s
+                uri: jms:%s:%1$s
                 steps:
           """
-              .formatted(feed.queue()));
+              .formatted(feed.queue(), fromTopics.contains(feed) ? "topic" : "queue"));
       for (int i = 0; i < edition % 3; i++) {
         yaml.append(header("X-Extra-" + i, i));
       }

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 
 /**
  * One crash run. The seed fixes the messages, their fates and the faults; how threads and processes
@@ -12,9 +13,20 @@ import java.util.Random;
  *
  * @param instances more than one share a PostgreSQL ledger
  * @param messages at least this many are sent
+ * @param fromTopics the feeds whose messages are published to a topic
  */
 record Scenario(
-    long seed, BrokerKind broker, int instances, int messages, int keys, List<Fault> faults) {
+    long seed,
+    BrokerKind broker,
+    int instances,
+    int messages,
+    int keys,
+    List<Fault> faults,
+    Set<Feed> fromTopics) {
+  Scenario(
+      long seed, BrokerKind broker, int instances, int messages, int keys, List<Fault> faults) {
+    this(seed, broker, instances, messages, keys, faults, Set.of());
+  }
 
   enum BrokerKind {
     EMBEDDED,

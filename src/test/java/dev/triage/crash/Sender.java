@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.jms.support.JmsUtils;
 
@@ -16,12 +17,14 @@ final class Sender implements AutoCloseable {
   private final Workload workload;
   private final Recorder recorder;
   private final Queues queues;
+  private final Set<Feed> fromTopics;
   private final CompletableFuture<Void> done;
   private volatile int next;
   private volatile int quota;
   private volatile boolean stopping;
 
-  Sender(Workload workload, Recorder recorder, Queues queues) {
+  Sender(Workload workload, Recorder recorder, Queues queues, Set<Feed> fromTopics) {
+    this.fromTopics = fromTopics;
     this.workload = workload;
     this.recorder = recorder;
     this.queues = queues;
@@ -60,7 +63,12 @@ final class Sender implements AutoCloseable {
     try {
       MessageProducer producer = session.createProducer(null);
       for (int id = next; id < next + count; id++) {
-        producer.send(session.createQueue(workload.feed(id).queue()), message(session, id));
+        Feed feed = workload.feed(id);
+        producer.send(
+            fromTopics.contains(feed)
+                ? session.createTopic(feed.queue())
+                : session.createQueue(feed.queue()),
+            message(session, id));
       }
       session.commit();
       confirmed = true;

@@ -280,10 +280,11 @@ class RoutesTest {
         - route:
             errorHandler: { deadLetterChannel: { deadLetterUri: "log:dead" } }
             from: { uri: "seda:audit", steps: [ { to: "http://a.example?connectTimeout=5" } ] }
-        - from: { uri: "jms:topic:news", steps: [ { to: "seda:audit" } ] }
+        - from: { uri: "jms:topic:ActiveMQ.Advisory.Queue", steps: [ { to: "seda:audit" } ] }
         """);
     try (Routes routes = load()) {
-      assertThat(routes.plainRoutes()).containsExactly("seda:audit", "jms:topic:news");
+      assertThat(routes.plainRoutes())
+          .containsExactly("seda:audit", "jms:topic:ActiveMQ.Advisory.Queue");
       assertThat(routes.feed("in").notes())
           .satisfiesExactly(
               note -> assertThat(note).contains("in.camel.yaml:4", "wireTap", "can be lost"),

@@ -69,6 +69,7 @@ final class FakeRoute implements RouteRunner, RunAdapter {
             feed.queue(),
             feed.queue(),
             selector,
+            null,
             world.settings.config(),
             STEPS.values().stream().collect(toMap(step -> step.ledgerId(), step -> step)),
             Instance.SECRETS);

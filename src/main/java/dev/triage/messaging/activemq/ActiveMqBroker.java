@@ -63,7 +63,7 @@ public final class ActiveMqBroker {
   }
 
   /** As {@link #connect}, under a client id. Null while another connection has that id. */
-  @Nullable ActiveMQConnection lease(String clientId, UnaryOperator<Transport> filter)
+  public @Nullable ActiveMQConnection lease(String clientId, UnaryOperator<Transport> filter)
       throws BrokerException {
     try {
       return connect(clientId, filter);

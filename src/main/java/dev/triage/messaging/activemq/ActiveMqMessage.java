@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.Body;
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
@@ -127,7 +128,7 @@ public final class ActiveMqMessage implements InboundMessage {
     Map<String, Object> headers = new LinkedHashMap<>();
     headers.put("JMSMessageID", message.getJMSMessageID());
     headers.put("JMSCorrelationID", message.getJMSCorrelationID());
-    headers.put("JMSDestination", message.getJMSDestination());
+    headers.put("JMSDestination", destination());
     headers.put("JMSReplyTo", message.getJMSReplyTo());
     headers.put("JMSType", message.getJMSType());
     headers.put("JMSTimestamp", message.getJMSTimestamp());
@@ -139,6 +140,18 @@ public final class ActiveMqMessage implements InboundMessage {
     headers.put("JMSXUserID", message.getUserID());
     headers.values().removeIf(Objects::isNull);
     return headers;
+  }
+
+  /** For a message that came through a subscription's queue, it is the topic. */
+  private @Nullable ActiveMQDestination destination() {
+    ActiveMQDestination queue = message.getDestination();
+    ActiveMQDestination first = message.getOriginalDestination();
+    boolean relayed =
+        first != null
+            && first.isTopic()
+            && queue != null
+            && queue.getPhysicalName().startsWith(DurableSubscription.PREFIX);
+    return relayed ? first : queue;
   }
 
   @Override

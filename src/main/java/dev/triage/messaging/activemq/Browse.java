@@ -31,7 +31,7 @@ public final class Browse {
   private Browse() {}
 
   /** All of a queue that is kept short. Having none is asked twice, since much follows from it. */
-  static List<ActiveMQMessage> all(ActiveMQConnection connection, String queue)
+  public static List<ActiveMQMessage> all(ActiveMQConnection connection, String queue)
       throws JMSException {
     // A browse can come up empty if the queue changes under it.
     List<ActiveMQMessage> all = first(Short.MAX_VALUE, connection, queue, null);

@@ -1,7 +1,9 @@
 package dev.triage.messaging.activemq.embedded;
 
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.activemq.MarkQueue;
 import java.io.IOException;
+import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.command.ActiveMQDestination;
@@ -20,13 +22,13 @@ final class NoLossFilter extends BrokerFilter {
 
   @Override
   public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
-    ActiveMQDestination queue = message.getDestination();
-    if (queue.isQueue() && !queue.isTemporary()) {
+    ActiveMQDestination to = message.getDestination();
+    if (!to.isTemporary() && !AdvisorySupport.isAdvisoryTopic(to)) {
       // A STOMP message is not persistent unless its sender remembers to say so.
       message.setPersistent(true);
       // The broker is not told when a feed's message expires, so that it reaches the feed, which
       // dead-letters it. Answering false to isExpired instead would strand it on its queue.
-      if (message.getExpiration() > 0 && hasFeed(queue)) {
+      if (message.getExpiration() > 0 && hasFeed(to)) {
         message.setProperty(EXPIRATION, message.getExpiration());
         message.setExpiration(0);
       }
@@ -34,8 +36,15 @@ final class NoLossFilter extends BrokerFilter {
     super.send(exchange, message);
   }
 
-  private boolean hasFeed(ActiveMQDestination queue) {
-    return !getDestinations(MarkQueue.queueFor(queue.getPhysicalName())).isEmpty();
+  private boolean hasFeed(ActiveMQDestination to) {
+    if (to.isTopic()) {
+      return getDestinations(to).stream()
+          .flatMap(topic -> topic.getConsumers().stream())
+          .anyMatch(subscriber -> subscriber.getConsumerInfo().isDurable());
+    }
+    String queue = to.getPhysicalName();
+    return queue.startsWith(DurableSubscription.PREFIX)
+        || !getDestinations(MarkQueue.queueFor(queue)).isEmpty();
   }
 
   @Override

@@ -1,0 +1,86 @@
+package dev.triage.messaging.activemq.topics;
+
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.Browse;
+import dev.triage.messaging.topics.TopicBroker;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQSession;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.ProducerId;
+import org.apache.activemq.command.ProducerInfo;
+import org.apache.activemq.command.SessionId;
+import org.jspecify.annotations.Nullable;
+
+/** What a relay needs of ActiveMQ Classic. */
+public record ActiveMqTopics(ActiveMqBroker broker) implements TopicBroker {
+  /** It is small because nothing bounds it in bytes. */
+  private static final int PREFETCH = 16;
+
+  private static final AtomicLong SENT = new AtomicLong();
+
+  @Override
+  public @Nullable Connection connect(String clientId) throws BrokerException {
+    ActiveMQConnection connection = broker.lease(clientId, UnaryOperator.identity());
+    if (connection != null) {
+      connection.getPrefetchPolicy().setAll(PREFETCH);
+    }
+    return connection;
+  }
+
+  @Override
+  public Topic topic(Session session, String name, boolean onDemand) {
+    return new ActiveMQTopic(onDemand ? name + "?consumer.prefetchSize=0" : name);
+  }
+
+  @Override
+  public Forwarder forwarder(Session transacted, String queue) throws JMSException {
+    var session = (ActiveMQSession) transacted;
+    ActiveMQConnection connection = session.getConnection();
+    // A connection's relays share one producer, in the session that every connection has.
+    var producer =
+        new ProducerId(new SessionId(connection.getConnectionInfo().getConnectionId(), -1), 1);
+    connection.syncSendPacket(new ProducerInfo(producer));
+    var to = new ActiveMQQueue(queue);
+    return received -> forward(received, session, producer, to);
+  }
+
+  @Override
+  public List<? extends Message> browse(Connection connection, String queue) throws JMSException {
+    return Browse.all((ActiveMQConnection) connection, queue);
+  }
+
+  /** Uses OpenWire's own command, since a JMS send overwrites the id, timestamp and expiry. */
+  private static void forward(
+      Message received, ActiveMQSession session, ProducerId producer, ActiveMQQueue queue)
+      throws JMSException {
+    var copy = (ActiveMQMessage) ((ActiveMQMessage) received).copy();
+    // The broker goes by the numbers, and a consumer sees the text.
+    MessageId id = new MessageId(producer, SENT.incrementAndGet());
+    id.setTextView(received.getJMSMessageID());
+    copy.setMessageId(id);
+    copy.setProducerId(producer);
+    copy.setOriginalDestination(copy.getDestination());
+    copy.setDestination(queue);
+    copy.setPersistent(true);
+    copy.setRedeliveryCounter(0);
+    copy.setBrokerPath(null);
+    copy.setBrokerOutTime(0);
+    // The broker syncs its disk for a send that asks for an answer. A refusal fails the commit.
+    copy.setResponseRequired(false);
+    session.getTransactionContext().begin();
+    copy.setTransactionId(session.getTransactionContext().getTransactionId());
+    session.getConnection().asyncSendPacket(copy);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.triage.messaging.topics;
+
+import dev.triage.messaging.BrokerException;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import jakarta.jms.Topic;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a relay needs of a broker that the JMS API does not promise. Thread-safe. */
+public interface TopicBroker {
+  /** Sends in the transaction of one session, to one queue. */
+  interface Forwarder {
+    /**
+     * Sends a persistent copy that is not flagged as redelivered. The feed must see the message's
+     * own id, timestamp and expiry, and its topic as JMSDestination. A refusal may also make the
+     * commit fail.
+     */
+    void forward(Message received) throws JMSException;
+  }
+
+  /**
+   * A started connection whose consumers read little ahead. Once it fails, it stays failed. Null
+   * while another connection has the client id.
+   */
+  @Nullable Connection connect(String clientId) throws BrokerException;
+
+  /** With {@code onDemand}, {@code receiveNoWait} is the broker's word on whether more is there. */
+  Topic topic(Session session, String name, boolean onDemand) throws JMSException;
+
+  Forwarder forwarder(Session transacted, String queue) throws JMSException;
+
+  /** All of a queue that is kept short. */
+  List<? extends Message> browse(Connection connection, String queue) throws JMSException;
+}

@@ -8,7 +8,7 @@ import dev.triage.policy.Reason;
  * for the reply goes on. One that reads it fails, rather than work on a part of it.
  */
 public enum MissingReply {
-  TOO_LONG("its reply was cut off at the limit of 8 MB"),
+  TOO_LONG("its reply was cut off at the partner's `max-response-size`"),
   NOT_KEPT("its reply was not kept");
 
   private final String cause;

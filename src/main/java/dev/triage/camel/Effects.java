@@ -15,6 +15,7 @@ import org.apache.camel.Message;
 import org.apache.camel.NoTypeConversionAvailableException;
 import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.component.file.GenericFileExist;
+import org.apache.camel.component.file.remote.RemoteFileEndpoint;
 import org.apache.camel.component.jms.JmsConstants;
 import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.component.sql.SqlConstants;
@@ -54,9 +55,13 @@ public final class Effects {
     } else if (endpoint instanceof GenericFileEndpoint<?> file) {
       GenericFileExist ifExists = file.getFileExist();
       boolean adds = ifExists == GenericFileExist.Append || ifExists == GenericFileExist.Move;
+      String server =
+          file instanceof RemoteFileEndpoint<?> remote
+              ? remote.getConfiguration().getHost() + ":"
+              : "";
       return new Effect(
           adds ? Repeat.NEVER : Repeat.IF_IN_DOUBT,
-          "file " + file.getConfiguration().getDirectory());
+          "file " + server + file.getConfiguration().getDirectory());
     } else if (endpoint instanceof SqlEndpoint sql) {
       return sql.isUseMessageBodyForSql() ? ofStatement(null) : ofStatement(statementOf(sql));
     }

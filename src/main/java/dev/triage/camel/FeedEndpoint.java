@@ -67,7 +67,7 @@ public final class FeedEndpoint extends DefaultEndpoint implements DelegateEndpo
 
   @Override
   public boolean isSingletonProducer() {
-    return endpoint.isSingletonProducer();
+    return true;
   }
 
   @Override

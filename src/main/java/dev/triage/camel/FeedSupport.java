@@ -19,6 +19,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
+import org.apache.camel.component.file.remote.RemoteFileEndpoint;
 import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.component.jms.JmsEndpointUriFactory;
@@ -103,10 +104,15 @@ public final class FeedSupport {
     if (endpoint instanceof JmsEndpoint jms && !uri.contains("jmsKeyFormatStrategy")) {
       jms.setJmsKeyFormatStrategy(new PassThroughJmsKeyFormatStrategy());
     }
+    // Camel's own attempts would hold a thread, and repeat a refused login.
+    if (endpoint instanceof RemoteFileEndpoint<?> ftp
+        && !uri.contains("maximumReconnectAttempts")) {
+      ftp.setMaximumReconnectAttempts(0);
+    }
     String scheme = Schemes.schemeOf(uri);
     Headers headers =
         switch (scheme) {
-          case "sql", "sql-stored", "jdbc", "file", "seda" -> Headers.READ;
+          case "sql", "sql-stored", "jdbc", "file", "ftp", "ftps", "sftp", "seda" -> Headers.READ;
           case "jms", "activemq" -> Headers.PASSED_ON;
           default -> Headers.SENT;
         };

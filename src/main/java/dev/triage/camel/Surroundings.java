@@ -1,5 +1,6 @@
 package dev.triage.camel;
 
+import dev.triage.camel.uri.PooledProducer;
 import dev.triage.partner.PartnerAccess;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
@@ -27,8 +28,11 @@ public interface Surroundings {
     return PartnerAccess.REAL;
   }
 
+  /** A producer that all calls to the endpoint can share. */
   default AsyncProducer producerOf(Endpoint endpoint) throws Exception {
-    return endpoint.createAsyncProducer();
+    return endpoint.isSingletonProducer()
+        ? endpoint.createAsyncProducer()
+        : new PooledProducer(endpoint);
   }
 
   default PollingConsumer pollingConsumerOf(Endpoint endpoint) throws Exception {

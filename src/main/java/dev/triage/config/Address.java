@@ -39,6 +39,11 @@ record Address(String scheme, String host, String path) {
     return scheme.equals("http") || scheme.equals("https") || equals(ANY);
   }
 
+  /** The host and port of an FTP or SFTP address, and otherwise empty. */
+  String fileServer() {
+    return scheme.matches("ftps?|sftp") ? substringBefore(withoutLogin(path), '/') : "";
+  }
+
   boolean isPattern() {
     return host.startsWith("*");
   }

@@ -121,11 +121,15 @@ public final class Config {
     if (best != null) {
       return best;
     }
-    String name = endpoint.isHttp() ? endpoint.host() : endpoint.scheme();
+    String server = endpoint.fileServer();
+    String name =
+        endpoint.isHttp()
+            ? endpoint.host()
+            : endpoint.scheme() + (server.isEmpty() ? "" : ":" + server);
     // Gates and credentials go by name, so an unlisted partner must never get a listed partner's.
     return PartnerConfig.unlisted(
         partnerNames.contains(name) ? name + " (unlisted)" : name,
-        new Address(endpoint.scheme(), endpoint.host(), ""));
+        new Address(endpoint.scheme(), endpoint.host(), server));
   }
 
   /** Whether untrusted data may choose this HTTP URL even if its host is not public. */

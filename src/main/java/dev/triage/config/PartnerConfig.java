@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param ratePerSecond 0 for no limit
  * @param circuitAfter 0 for never
  * @param pauseAfterRejections 0 for never
+ * @param maxResponseSize how many bytes of a successful response are read
  * @param contentType null for the type that fits each body
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
  * @param signingSecret one secret for webhook signatures, or two with a space between them
@@ -39,6 +40,7 @@ public record PartnerConfig(
     int pauseAfterRejections,
     String probeUrl,
     Duration timeout,
+    int maxResponseSize,
     @Nullable String contentType,
     List<String> forwardHeaders,
     @Nullable Auth auth,
@@ -70,6 +72,7 @@ public record PartnerConfig(
             "pause-after-rejections",
             "probe",
             "timeout",
+            "max-response-size",
             "content-type",
             "forward-headers",
             "auth",
@@ -155,6 +158,10 @@ public record PartnerConfig(
         partner.read("pause-after-rejections", it -> it.whole(0, 1_000_000)).orElse(0),
         partner.read("probe", it -> probeUrl(url, it)).orElse(url.isHttp() ? url + lastSlash : ""),
         partner.read("timeout", Setting::duration).orElse(Duration.ofSeconds(30)),
+        partner
+                .read("max-response-size", it -> megabytes(httpOnly(url, it, "Remove it.")))
+                .orElse(8)
+            << 20,
         partner.read("content-type", PartnerConfig::mediaType).orElse(null),
         partner.part("forward-headers").items(Setting::headerName),
         partner.read("auth", it -> AuthReader.read(httpOnly(url, it, OWN_OPTIONS))).orElse(null),
@@ -260,6 +267,15 @@ public record PartnerConfig(
     httpOnly(url, setting, "Remove it.");
     String fix = "Write a path on the partner's host, such as /health.";
     return url.scheme() + "://" + url.host() + setting.matching("/(?!/)[^\\s#]*", fix);
+  }
+
+  private static int megabytes(Setting setting) {
+    String fix = "Write a size from 1MB to 128MB, in whole megabytes.";
+    int size = Integer.parseInt(setting.matching("(?i)\\d{1,3} ?Mi?B", fix).replaceAll("\\D", ""));
+    if (size < 1 || size > 128) {
+      throw setting.wrong(fix);
+    }
+    return size;
   }
 
   private static String mediaType(Setting setting) {

@@ -34,7 +34,7 @@ public record HttpReply(int status, String phrase, Map<String, String> headers, 
   private static final int MOST_CODINGS = 5;
 
   /** Reads a response that HttpClient has not decoded: it would fail on an unknown encoding. */
-  static HttpReply read(ClassicHttpResponse response, Wanted wanted) throws IOException {
+  static HttpReply read(ClassicHttpResponse response, Wanted wanted, int limit) throws IOException {
     Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Header header : response.getHeaders()) {
       headers.merge(header.getName(), header.getValue(), (first, next) -> first + ", " + next);
@@ -46,7 +46,7 @@ public record HttpReply(int status, String phrase, Map<String, String> headers, 
       List<ContentCoding> codings = takeCodings(headers);
       body =
           status / 100 == 2 || wanted == Wanted.ALL
-              ? bodyOf(status, entity, codings, wanted != Wanted.NONE)
+              ? bodyOf(status, entity, codings, wanted != Wanted.NONE, limit)
               : errorBodyOf(entity, codings);
     }
     return new HttpReply(
@@ -72,10 +72,11 @@ public record HttpReply(int status, String phrase, Map<String, String> headers, 
   }
 
   private static ReplyBody bodyOf(
-      int status, HttpEntity entity, List<ContentCoding> codings, boolean keep) throws IOException {
+      int status, HttpEntity entity, List<ContentCoding> codings, boolean keep, int limit)
+      throws IOException {
     try {
       HttpEntity decoded = decoded(entity, codings);
-      return ReplyBody.of(decoded.getContent(), decoded.getContentLength(), keep);
+      return ReplyBody.of(decoded.getContent(), decoded.getContentLength(), keep, limit);
     } catch (ZipException e) {
       // Without its cause, which would pass for a message that cannot be parsed and was never sent.
       throw new IOException(

@@ -125,7 +125,7 @@ public final class PartnerHttpClient implements AutoCloseable {
     try {
       Use use = new Use(safe, context.publicOnly, currentTls.get());
       response = clients.computeIfAbsent(use, this::build).executeOpen(null, request, context);
-      HttpReply reply = HttpReply.read(response, wanted);
+      HttpReply reply = HttpReply.read(response, wanted, partner.maxResponseSize());
       if (reply.body().extent() == ReplyBody.Extent.TOO_LONG) {
         request.cancel(); // Closing alone would read the rest, to keep the connection.
       }

@@ -76,7 +76,7 @@ public final class Partners implements AutoCloseable {
     Partner partner = known.get(settings.name());
     if (partner != null) {
       return partner;
-    } else if (known.size() < mostKept || settings.probeUrl().isEmpty()) {
+    } else if (known.size() < mostKept || settings.url().endsWith(":")) {
       return of(settings);
     }
     Partner shared = furtherHosts(settings);

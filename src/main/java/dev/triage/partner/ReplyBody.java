@@ -27,11 +27,10 @@ public final class ReplyBody implements AutoCloseable {
     WHOLE,
     /** Only its start, since nobody wanted the rest. */
     START,
-    /** Only its start, since it is over {@link #SIZE_LIMIT}. */
+    /** Only its start, since it is over the partner's limit. */
     TOO_LONG
   }
 
-  public static final int SIZE_LIMIT = 8 * 1024 * 1024;
   static final ReplyBody EMPTY = new ReplyBody(Extent.WHOLE, new byte[0], null, 0);
 
   private static final int IN_MEMORY = 512 * 1024;
@@ -55,7 +54,7 @@ public final class ReplyBody implements AutoCloseable {
   }
 
   /** Reads up to the limit. Even if it is not kept, a partner must not see its reply cut short. */
-  static ReplyBody of(InputStream in, long stated, boolean keep) throws IOException {
+  static ReplyBody of(InputStream in, long stated, boolean keep, int limit) throws IOException {
     byte[] start = readUpTo(keep ? IN_MEMORY : Reply.BODY_LIMIT, in, stated);
     int next = in.read();
     if (next < 0) {
@@ -69,7 +68,7 @@ public final class ReplyBody implements AutoCloseable {
       OutputStream out =
           file == null ? OutputStream.nullOutputStream() : Channels.newOutputStream(file);
       out.write(next);
-      long copied = StreamUtils.copyRange(in, out, 0, SIZE_LIMIT - start.length - 2L);
+      long copied = StreamUtils.copyRange(in, out, 0, limit - start.length - 2L);
       boolean tooLong = in.read() >= 0;
       if (file != null && !tooLong) {
         return new ReplyBody(Extent.WHOLE, start, file, start.length + 1 + (int) copied);

@@ -70,6 +70,28 @@ class OddReplyTest extends OnRig {
   }
 
   @Test
+  void aPartnersLimitReplacesTheDefaultAlsoForARecordedReply() {
+    rig.partner.answer(
+        call ->
+            call.path().equals("/size")
+                ? Answer.status(503)
+                : Answer.status(200).body("x".repeat(16_000_000)));
+    start(
+        TO_PARTNER
+            + "\n- setBody: { simple: '${bodyAs(String).length}' }\n- to: PARTNER/size?httpMethod=PUT",
+        UNSAFE + "\nmax-response-size: 16MB",
+        "");
+    rig.queues().send("in", "m");
+    rig.awaitCalls(2);
+    rig.stop();
+    answer(200);
+    rig.start().awaitSettled("in", 1);
+
+    assertThat(rig.status("in").delivered()).isEqualTo(1);
+    assertThat(bodies()).containsOnlyOnce("m").containsOnly("m", "16000000");
+  }
+
+  @Test
   void aTunnelThatTheProxyRefusesIsRetried() throws Exception {
     answer(502);
     int proxy = URI.create(rig.partner.url()).getPort();

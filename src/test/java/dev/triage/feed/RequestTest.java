@@ -204,7 +204,7 @@ class RequestTest extends OnRig {
     assertThat(letters)
         .extracting(m -> m.getBody(String.class))
         .containsExactly("needed", "refused");
-    assertThat(letters.get(0).getStringProperty("triageWhy")).contains("8 MB");
+    assertThat(letters.get(0).getStringProperty("triageWhy")).contains("max-response-size");
     assertThat(letters.get(1).getStringProperty("triageReply")).hasSizeBetween(1, 8 * 1024);
   }
 

@@ -13,7 +13,7 @@ import org.springframework.jdbc.CannotGetJdbcConnectionException;
  * tests on the real producers fail.
  */
 enum CallPhase {
-  /** Getting a database connection. */
+  /** Getting a connection to a database, or logging in to a file server. */
   CONNECTING,
   BEFORE_WRITE,
   /** Some or all of the write was made. */
@@ -21,12 +21,17 @@ enum CallPhase {
   UNKNOWN;
 
   private static final List<String> CONNECTS =
-      List.of("DataSource.getConnection", "DriverManager.getConnection");
+      List.of(
+          "DataSource.getConnection",
+          "DriverManager.getConnection",
+          "RemoteFileProducer.connectIfNecessary");
 
   private static final List<String> PREPARES =
       List.of(
           "SqlPrepareStatementStrategy.prepareQuery",
           "SqlProducer.populateStatement",
+          "JdbcPrepareStatementStrategy.prepareQuery",
+          "JdbcPrepareStatementStrategy.populateStatement",
           "MailBinding.populateMailMessage",
           "SMTPTransport.protocolConnect",
           "SMTPTransport.mailFrom",
@@ -34,6 +39,8 @@ enum CallPhase {
           "SMTPTransport.data",
           "GenericFileProducer.createFileName",
           "GenericFileProducer.throwFileAlreadyExistException",
+          "FtpOperations.buildDirectory",
+          "SftpOperations.buildDirectory",
           "FileOperations.applyExistingFilePolicy",
           "FileOperations.handleNullBody");
 
@@ -41,9 +48,11 @@ enum CallPhase {
       List.of(
           "SqlEndpoint.queryForList",
           "SqlEndpoint.queryForObject",
+          "JdbcProducer.setResultSet",
           "GenericFileProducer.writeChecksumFile",
           "GenericFileProducer.writeDoneFile",
-          "FileOperations.setPermissions");
+          "FileOperations.setPermissions",
+          "ChannelSftp.chmod");
 
   /** These open the file too, which alone fails with a {@link FileSystemException}. */
   private static final List<String> WRITES_FILE =

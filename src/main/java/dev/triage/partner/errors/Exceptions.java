@@ -64,6 +64,7 @@ public final class Exceptions {
               "java.lang.SecurityException"),
           link -> link instanceof SQLException sql ? SqlErrors.classify(sql) : null,
           link -> link instanceof MessagingException mail ? MailErrors.classify(mail) : null,
+          FtpErrors::classify,
           Exceptions::file,
           named(
               NOT_CONNECTED,
@@ -91,6 +92,7 @@ public final class Exceptions {
               "com.jayway.jsonpath.InvalidJsonException",
               "net.minidev.json.parser.ParseException",
               "org.apache.camel.util.json.DeserializationException",
+              "org.apache.commons.csv.CSVException",
               "org.xml.sax.SAXParseException",
               "javax.xml.stream.XMLStreamException",
               "java.io.CharConversionException",

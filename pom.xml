@@ -22,6 +22,8 @@
     <!-- JUnit tags left out of `mvn verify`: they need programs beside a JDK and Maven. -->
     <tags.excluded>system</tags.excluded>
     <test.forks>3</test.forks>
+    <!-- What `mvn install` installs: Triage without its dependencies, and the test kit. -->
+    <libraries>${project.build.directory}/libraries</libraries>
   </properties>
 
   <dependencyManagement>
@@ -201,7 +203,8 @@
     <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-test-junit5</artifactId>
-      <scope>test</scope>
+      <!-- For dev.triage.kit, which is packaged apart. See src/kit/pom.xml. -->
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
@@ -283,6 +286,24 @@
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>kit</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${libraries}</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>src/kit</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -303,9 +324,49 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
         <configuration>
-          <!-- Otherwise a second build would shade the shaded jar. -->
-          <forceCreation>true</forceCreation>
+          <outputDirectory>${libraries}</outputDirectory>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <excludes>
+                <exclude>dev/triage/kit/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>kit</id>
+            <phase>package</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>kit</classifier>
+              <includes>
+                <include>dev/triage/kit/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <executions>
+          <!-- With a pom of its own, the kit brings Triage and JUnit as one dependency. -->
+          <execution>
+            <id>kit</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${libraries}/triage-kit.jar</file>
+              <pomFile>${libraries}/pom.xml</pomFile>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -317,6 +378,8 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <!-- The installed jar stays the plain one, so that it matches its pom. -->
+              <outputFile>${project.build.directory}/triage.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>

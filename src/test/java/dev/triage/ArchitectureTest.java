@@ -54,7 +54,9 @@ class ArchitectureTest {
           Map.entry("app", ALL_BELOW_APP),
           Map.entry("console", ALL_BELOW_APP + "app"),
           Map.entry("demo", ALL_BELOW_APP + "app console"),
-          Map.entry("cli", ALL_BELOW_APP + "app console demo"));
+          Map.entry("sandbox", ALL_BELOW_APP + "app"),
+          Map.entry("kit", BASE + "app sandbox"),
+          Map.entry("cli", ALL_BELOW_APP + "app console demo sandbox"));
 
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
@@ -123,6 +125,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.activemq..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheKitNeedsJUnit() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.triage.kit")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.junit..", "org.opentest4j..", "org.apache.camel.test..")
         .check(SOURCE);
   }
 

@@ -9,6 +9,7 @@ import dev.triage.testing.TriageProcess.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,6 +104,52 @@ class RouteCommandsTest {
     Result result = tryOut("{broken");
     assertThat(result.exit()).isEqualTo(1);
     assertThat(result.out()).contains("would become a dead letter");
+  }
+
+  @Test
+  void tryShowsEachRetryAndTheOutcome() throws IOException {
+    String file =
+        Files.writeString(folder.resolve("order.json"), "{\"order\": {\"id\": 7}}").toString();
+    Shell samples = new Shell(Map.of("PARTNER_URL", partner.url()));
+    String replies = "503, 429;Retry-After=30,timeout,400 Unknown SKU, sorry";
+
+    Result rejected = samples.run("try", "orders", file, "--replies", replies);
+    assertThat(rejected.exit()).isEqualTo(1);
+    assertThat(rejected.out())
+        .containsSubsequence(
+            "--- Reply: 503",
+            "--- Attempt 1 of 4 failed, and the next is in 500ms: HTTP 503",
+            "--- Request 2, after 500ms, the same as request 1",
+            "the next is in 30s",
+            "--- Reply: a timeout",
+            "--- Request 4, after 1m 2.5s",
+            "would become a dead letter: rejected.",
+            "Unknown SKU, sorry");
+
+    var paused =
+        samples
+            .run(
+                "try",
+                "payments",
+                file,
+                "--json",
+                "--reply",
+                "ch_1",
+                "--replies",
+                "refused,201",
+                "--replies",
+                "401")
+            .json();
+    assertThat(paused.at("/outcome").asText()).isEqualTo("waiting");
+    assertThat(paused.at("/failure").asText()).contains("mailer, which is paused", "401");
+    assertThat(paused.at("/requests/2").asText()).endsWith("ch_1");
+    assertThat(paused.at("/retries/0/waitMillis").asLong()).isPositive();
+
+    for (String wrong : List.of("", "5033", "503,,200", "99", "timeout;A=b", "refused why")) {
+      Result result = samples.run("try", "orders", file, "--replies", wrong);
+      assertThat(result.exit()).as(wrong).isEqualTo(2);
+      assertThat(result.err()).contains("--replies");
+    }
   }
 
   @Test

@@ -1,0 +1,94 @@
+package dev.triage.sandbox;
+
+import dev.triage.delivery.DeliveryMetrics;
+import dev.triage.ledger.AttemptStore;
+import dev.triage.model.DeadLetterDetails;
+import dev.triage.model.RetryState;
+import dev.triage.model.StoredRetryState;
+import dev.triage.policy.Bucket;
+import dev.triage.policy.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a sandbox's events, and makes events of what the engine reports and saves. */
+final class History implements DeliveryMetrics {
+  private final ManualClock clock;
+  private final List<Event> events = new ArrayList<>();
+
+  History(ManualClock clock) {
+    this.clock = clock;
+  }
+
+  synchronized void add(Event event) {
+    events.add(event);
+  }
+
+  void note(String summary) {
+    add(new Event.Note(clock.elapsed(), summary));
+  }
+
+  synchronized <T extends Event> List<T> of(Class<T> kind) {
+    return events.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  @Override
+  public void called(String feed, String partner, @Nullable Bucket bucket, long nanos) {}
+
+  @Override
+  public void delivered(String feed) {
+    note("A message of " + feed + " is delivered.");
+  }
+
+  @Override
+  public void deadLettered(String feed, Bucket bucket, Reason reason) {
+    note("A message of " + feed + " becomes a dead letter: " + reason + ".");
+  }
+
+  /** The engine saves each failed attempt, with the wait that follows it. */
+  AttemptStore watching(AttemptStore store) {
+    return new AttemptStore() {
+      @Override
+      public void save(String queue, String messageId, String step, String progress) {
+        store.save(queue, messageId, step, progress);
+        RetryState state = StoredRetryState.read(progress);
+        if (state.failure() == null) {
+          DeadLetterDetails.Try last = state.history().get(state.history().size() - 1);
+          Duration wait = Duration.ofMillis(last.waitMillis());
+          add(
+              new Event.Retry(
+                  clock.elapsed(),
+                  state.partner(),
+                  state.attempts(),
+                  state.allowed(),
+                  last.error(),
+                  wait));
+        }
+      }
+
+      @Override
+      public Map<String, String> of(String queue, String messageId) {
+        return store.of(queue, messageId);
+      }
+
+      @Override
+      public void forEachMessageOn(String queue, Consumer<String> action) {
+        store.forEachMessageOn(queue, action);
+      }
+
+      @Override
+      public void forget(String queue, Collection<String> messageIds) {
+        store.forget(queue, messageIds);
+      }
+
+      @Override
+      public void prune(long untouchedSince) {
+        store.prune(untouchedSince);
+      }
+    };
+  }
+}

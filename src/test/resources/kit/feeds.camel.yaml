@@ -1,5 +1,5 @@
 - beans:
-    - { name: prices, type: java.lang.StringBuilder }
+    - { name: label, type: java.lang.StringBuilder }
 - from:
     uri: jms:queue:held
     steps:
@@ -20,7 +20,7 @@
           parallelProcessing: true
           steps:
             - to: { id: part, uri: "{{env:LOCAL_URL}}/shop/parts" }
-      - bean: { ref: prices, method: toString }
+      - bean: { ref: label, method: toString }
       - to: jms:queue:selected
 - from:
     uri: jms:queue:selected?selector=urgent = true

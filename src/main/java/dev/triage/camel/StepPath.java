@@ -30,9 +30,8 @@ public final class StepPath implements SafeCopyProperty {
   /**
    * The message and how its calls are made.
    *
-   * @param run null where nothing is retried or recorded: in a wireTap, an onCompletion or a dry
-   *     run
-   * @param activity null in a dry run
+   * @param run null where nothing is retried or recorded: in a wireTap or an onCompletion
+   * @param activity null if nothing looks for stalls
    * @param untracked what makes the calls then
    */
   public record Scope(
@@ -73,13 +72,8 @@ public final class StepPath implements SafeCopyProperty {
     this.lookedUp = lookedUp;
   }
 
-  static void start(Scope scope, Exchange exchange) {
+  public static void start(Scope scope, Exchange exchange) {
     new StepPath(scope, null, Step.ROUTE, 0, -1, false).putOn(exchange);
-  }
-
-  /** Starts a dry run, in which the caller makes every call. */
-  public static void startDry(MessageContext message, Caller caller, Exchange exchange) {
-    start(new Scope(message, null, null, caller), exchange);
   }
 
   /** The exchange's path, which takes note of a split part or a loop round that has just begun. */

@@ -9,6 +9,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.PollingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** What routes meet beyond their own steps. A sandbox replaces it with scripts. */
 public interface Surroundings {
@@ -22,6 +23,11 @@ public interface Surroundings {
   /** Before any route or bean is loaded. */
   default void install(CamelContext camel) {
     camel.getCamelContextExtension().addContextPlugin(Surroundings.class, this);
+  }
+
+  /** Null if the bean is to be made as it is declared. */
+  default @Nullable Object beanInPlaceOf(String name) {
+    return null;
   }
 
   default PartnerAccess partners() {

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import org.apache.camel.support.SimpleRegistry;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -98,6 +99,7 @@ final class TryCommand extends RoutesCommand {
             folder,
             terminal.env(),
             Set.of(),
+            new SimpleRegistry(),
             Clock.system().now(),
             true,
             request -> request.method().isEmpty() ? Reply.ok() : http.apply(request),

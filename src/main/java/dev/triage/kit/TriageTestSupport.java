@@ -29,7 +29,6 @@ import org.apache.camel.Exchange;
 import org.apache.camel.RoutesBuilder;
 import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.component.mock.MockEndpoint;
-import org.apache.camel.support.DefaultRegistry;
 import org.apache.camel.support.SimpleRegistry;
 import org.apache.camel.test.junit5.CamelContextConfiguration;
 import org.apache.camel.test.junit5.CamelTestSupport;
@@ -117,6 +116,15 @@ public abstract class TriageTestSupport extends CamelTestSupport {
     sandbox().send(feed, body, headers);
   }
 
+  /** Sends a message to every feed of a topic whose selector it matches. */
+  protected final void publish(String topic, Object body) {
+    publish(topic, body, Map.of());
+  }
+
+  protected final void publish(String topic, Object body, Map<String, ?> headers) {
+    sandbox().publish(topic, body, headers);
+  }
+
   /** Moves the clock, and runs each retry at its own time. */
   protected final void advance(Duration time) {
     sandbox().advance(time);
@@ -195,12 +203,15 @@ public abstract class TriageTestSupport extends CamelTestSupport {
   }
 
   @Override
-  protected final CamelContext createCamelContext() {
+  protected final CamelContext createCamelContext() throws Exception {
+    SimpleRegistry beans = new SimpleRegistry();
+    camelContextConfiguration().registryBinder().bindToRegistry(beans);
     var options =
         new SandboxOptions(
             routesFolder(),
             environment(),
             realPartners(),
+            beans,
             startTime(),
             false,
             request -> request.method().isEmpty() ? ok() : ok().body("{}"),
@@ -218,10 +229,6 @@ public abstract class TriageTestSupport extends CamelTestSupport {
       camel.getPropertiesComponent().setOverrideProperties(overrides);
     }
     try {
-      // Camel looks in a repository before it looks among the beans that routes declare.
-      SimpleRegistry beans = new SimpleRegistry();
-      settings.registryBinder().bindToRegistry(beans);
-      ((DefaultRegistry) camel.getRegistry()).addBeanRepository(beans);
       CamelContextTestHelper.enableAutoMocking(
           camel, settings.mockEndpoints(), settings.mockEndpointsAndSkip());
     } catch (Exception e) {

@@ -22,7 +22,13 @@ public sealed interface Event {
     @Override
     public String summary() {
       String line = request.toString().lines().findFirst().orElse("");
-      return line + (reply == null ? " goes to the real partner." : " gets " + reply + ".");
+      if (reply == null) {
+        return line + " goes to the real partner.";
+      }
+      return line
+          + (request.method().isEmpty() && reply.isSuccess()
+              ? " succeeds."
+              : " gets " + reply + ".");
     }
   }
 

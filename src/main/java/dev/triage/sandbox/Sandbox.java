@@ -12,6 +12,7 @@ import dev.triage.delivery.FeedPlan;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.Selection;
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.partner.Partner;
 import dev.triage.policy.Durations;
@@ -73,7 +74,7 @@ public final class Sandbox implements AutoCloseable {
                   secrets,
                   clock,
                   new CachingConnectionFactory(),
-                  new ScriptedSurroundings(scripts, clock, this::publish, options.beforeLoad())));
+                  new ScriptedSurroundings(scripts, clock, this::forward, options)));
     } finally {
       this.engine = building.join();
     }
@@ -111,7 +112,8 @@ public final class Sandbox implements AutoCloseable {
   }
 
   /**
-   * Sends a message to where a feed reads, and returns its order key if it has one.
+   * Sends a message to one feed, also if it shares a topic, and returns its order key if it has
+   * one.
    *
    * @param body a String, a byte array or a Map
    * @throws NoSuchElementException with the names that there are
@@ -119,14 +121,39 @@ public final class Sandbox implements AutoCloseable {
   public @Nullable String send(String feed, Object body, Map<String, ?> headers) {
     FeedOutline outline = routes.feed(feed);
     String queue = outline.plan().queue();
-    InboundMessage message = engine.broker.put(queue, body, headers);
+    DurableSubscription topic = outline.plan().topic();
+    InboundMessage message =
+        topic == null
+            ? engine.broker.put(queue, body, headers)
+            : engine.broker.put(topic, body, headers);
     history.note("A message is sent to " + feed + ".");
     clock.settle();
     return MessageReader.keys(outline.route(), message, Origin.of(message, queue)).entity();
   }
 
-  private void publish(String destination, boolean topic, Object body, Map<String, ?> headers) {
-    if (!options.preview() && !topic) {
+  /** Sends a message to every feed of a topic. Throws NoSuchElementException if it has none. */
+  public void publish(String topic, Object body, Map<String, ?> headers) {
+    if (!engine.broker.publish(topic, body, headers, subscriptions())) {
+      List<String> topics =
+          subscriptions().stream().map(DurableSubscription::topic).distinct().toList();
+      throw new NoSuchElementException(
+          "No feed reads the topic %s. The topics that feeds read are: %s."
+              .formatted(topic, topics.isEmpty() ? "none" : String.join(", ", topics)));
+    }
+    history.note("A message is published to " + topic + ".");
+    clock.settle();
+  }
+
+  private List<DurableSubscription> subscriptions() {
+    return plans().stream().map(FeedPlan::topic).filter(Objects::nonNull).toList();
+  }
+
+  private void forward(String destination, boolean topic, Object body, Map<String, ?> headers) {
+    if (options.preview()) {
+      return;
+    } else if (topic) {
+      engine.broker.publish(destination, body, headers, subscriptions());
+    } else {
       engine.broker.put(destination, body, headers);
     }
   }
@@ -136,7 +163,7 @@ public final class Sandbox implements AutoCloseable {
     Map<String, Object> headers = new HashMap<>(properties);
     headers.put("JMSCorrelationID", correlationId);
     try {
-      publish(
+      forward(
           to instanceof Queue queue ? queue.getQueueName() : to.toString(), false, body, headers);
     } catch (JMSException e) {
       throw new IllegalStateException(e);

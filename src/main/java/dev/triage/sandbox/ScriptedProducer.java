@@ -3,6 +3,7 @@ package dev.triage.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.camel.MessageReader;
+import dev.triage.camel.StepPath;
 import dev.triage.camel.http.HttpTarget;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ import org.apache.camel.support.DefaultAsyncProducer;
 import org.apache.camel.support.ExchangeHelper;
 import org.apache.camel.support.MessageHelper;
 import org.apache.camel.support.service.ServiceHelper;
+import org.apache.commons.lang3.ClassUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,19 +85,20 @@ final class ScriptedProducer extends DefaultAsyncProducer {
   }
 
   private static boolean isProperty(String name, @Nullable Object value, boolean byTest) {
-    boolean plain = value instanceof String || value instanceof Number || value instanceof Boolean;
+    boolean plain =
+        value instanceof String
+            || (value != null && ClassUtils.isPrimitiveWrapper(value.getClass()));
     boolean sent = byTest || !name.startsWith("JMS") || JMS_HEADERS_SENT.contains(name);
-    return value != null
-        && plain
-        && sent
-        && value.getClass().getPackageName().equals("java.lang")
-        && !MessageReader.steersCamel(name);
+    return plain && sent && !(value instanceof Character) && !MessageReader.steersCamel(name);
   }
 
   /** Leaves the scripted reply on the exchange. False if the partner is real. */
   boolean call(String uri, Exchange exchange) throws Exception {
     Message message = exchange.getMessage();
     boolean http = HttpTarget.isHttp(uri);
+    if (StepPath.of(exchange) == null) {
+      scripts.describeNextCall(null); // One that is left over is of another exchange.
+    }
     Request request = read(uri, http, message);
     Reply reply = scripts.replyTo(request);
     if (reply == null) {

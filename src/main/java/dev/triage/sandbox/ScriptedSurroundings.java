@@ -4,7 +4,6 @@ import dev.triage.camel.Effects;
 import dev.triage.camel.Surroundings;
 import dev.triage.partner.PartnerAccess;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Consumer;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -12,6 +11,7 @@ import org.apache.camel.Exchange;
 import org.apache.camel.PollingConsumer;
 import org.apache.camel.RuntimeCamelException;
 import org.apache.camel.spi.ReactiveExecutor;
+import org.apache.camel.support.DefaultRegistry;
 import org.apache.camel.support.PollingConsumerSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +20,20 @@ record ScriptedSurroundings(
     Scripts scripts,
     ManualClock clock,
     ScriptedProducer.Publisher publisher,
-    Consumer<CamelContext> beforeLoad)
+    SandboxOptions options)
     implements Surroundings {
   @Override
   public void install(CamelContext camel) {
     Surroundings.super.install(camel);
     camel.setExecutorServiceManager(new ClockedExecutors(camel, clock));
-    beforeLoad.accept(camel);
+    // Camel asks the first repository first, and only then for what YAML files have bound.
+    ((DefaultRegistry) camel.getRegistry()).addBeanRepository(options.beans());
+    options.beforeLoad().accept(camel);
+  }
+
+  @Override
+  public @Nullable Object beanInPlaceOf(String name) {
+    return options.beans().lookupByName(name);
   }
 
   @Override

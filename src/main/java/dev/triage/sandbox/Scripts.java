@@ -26,7 +26,7 @@ final class Scripts {
   private final Map<String, ScriptedPartner> partners = new ConcurrentSkipListMap<>();
 
   /** The engine's description of the call that a thread is sending. */
-  @SuppressWarnings("ThreadLocalUsage") // Each is removed by the call that follows it.
+  @SuppressWarnings("ThreadLocalUsage") // Its threads end with the sandbox.
   private final ThreadLocal<@Nullable IntFunction<String>> description = new ThreadLocal<>();
 
   private volatile @Nullable Config config;
@@ -54,7 +54,7 @@ final class Scripts {
     partners.values().forEach(ScriptedPartner::requireScriptUsed);
   }
 
-  void describeNextCall(IntFunction<String> masked) {
+  void describeNextCall(@Nullable IntFunction<String> masked) {
     description.set(masked);
   }
 

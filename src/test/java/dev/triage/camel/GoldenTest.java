@@ -175,7 +175,7 @@ class GoldenTest {
           calls.add(describe(call, context));
           done.done(false);
         };
-    StepPath.startDry(context, recorder, exchange);
+    StepPath.start(new StepPath.Scope(context, null, null, recorder), exchange);
     CompletableFuture<Exchange> done = new CompletableFuture<>();
     route.route().process(exchange, doneSync -> done.complete(exchange));
     assertThat(done.join().getException()).isNull();

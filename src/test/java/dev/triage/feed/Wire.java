@@ -134,7 +134,8 @@ final class Wire implements AutoCloseable {
     Exchange exchange = MessageReader.exchange(route, new ActiveMqMessage(message), origin);
     List<Transport> transports = new CopyOnWriteArrayList<>();
     StepPath.Caller caller = (transport, of, done) -> call(transport, of, transports, done);
-    StepPath.startDry(new MessageContext(route, origin, null, exchange), caller, exchange);
+    MessageContext context = new MessageContext(route, origin, null, exchange);
+    StepPath.start(new StepPath.Scope(context, null, null, caller), exchange);
     int before = partner.calls().size();
     CompletableFuture<Exchange> done = new CompletableFuture<>();
     route.route().process(exchange, doneSync -> done.complete(exchange));

@@ -55,6 +55,7 @@ class TriageTestSupportTest extends TriageTestSupport {
   @Override
   protected void bindToRegistry(Registry registry) {
     registry.bind("prices", "of the test");
+    registry.bind("label", "of the test");
     registry.bind("database", new DriverManagerDataSource("jdbc:none:"));
     Processor sender = exchange -> template.send(local.url() + "/shop/own", exchange);
     registry.bind("sender", sender);
@@ -134,6 +135,9 @@ class TriageTestSupportTest extends TriageTestSupport {
     advanceUntilIdle();
     assertThat(requests()).filteredOn(it -> it.path().equals("/shop/own")).hasSize(2);
     assertThat(deadLetters()).isEmpty();
+
+    send("threads", "still delayed when the test ends");
+    assertThat(waiting()).contains("A message of threads is in a call or a step that takes time.");
   }
 
   @Test
@@ -154,6 +158,24 @@ class TriageTestSupportTest extends TriageTestSupport {
     assertThat(local.calls()).extracting(Call::body).containsExactly("A-1");
     assertThat(deadLetter().error()).contains("not a public name");
     assertThat(Path.of("no-such-folder")).doesNotExist();
+  }
+
+  @Test
+  void eachFeedOfATopicHasItsOwnKeysAndDeadLetters() {
+    partner("shop").replies(status(400), ok());
+    publish("prices.eu", "1", Map.of("urgent", true));
+    assertThat(requests())
+        .extracting(Request::body)
+        .containsExactly("to topic://prices.eu", "of the test");
+    assertThat(requests()).extracting(it -> it.header("Idempotency-Key")).doesNotHaveDuplicates();
+
+    replay(deadLetter());
+    template.sendBody("jms:topic:prices.eu", "2");
+    send("urgent", "3");
+    assertThat(requests())
+        .extracting(Request::path)
+        .containsExactly("/shop/all", "/shop/urgent", "/shop/all", "/shop/all", "/shop/urgent");
+    assertThatThrownBy(() -> publish("price", "")).hasMessageContaining("prices.*, prices.eu");
   }
 
   @Test

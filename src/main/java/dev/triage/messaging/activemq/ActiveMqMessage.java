@@ -21,7 +21,6 @@ import org.apache.activemq.command.ActiveMQBytesMessage;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQTextMessage;
-import org.apache.activemq.command.MessageId;
 import org.apache.activemq.util.ByteSequenceData;
 import org.apache.camel.component.jms.JmsBinding;
 import org.fusesource.hawtbuf.UTF8Buffer;
@@ -52,20 +51,6 @@ public final class ActiveMqMessage implements InboundMessage {
     } catch (IOException | RuntimeException e) {
       return false;
     }
-  }
-
-  /** A text message that no broker has seen, for a dry run. */
-  public static InboundMessage unsent(Object body, Map<String, String> properties)
-      throws JMSException {
-    ActiveMQMessage message = create(body);
-    if (message instanceof ActiveMQBytesMessage bytes) {
-      bytes.reset(); // Until then, its body can only be written.
-    }
-    message.setMessageId(new MessageId("ID:try-1:1:1:1"));
-    for (Map.Entry<String, String> property : properties.entrySet()) {
-      message.setStringProperty(property.getKey(), property.getValue());
-    }
-    return new ActiveMqMessage(message);
   }
 
   /** The message inside one that came from this adapter. */

@@ -1,6 +1,7 @@
 package dev.triage.routes.language;
 
 import com.fasterxml.jackson.databind.type.TypeFactory;
+import dev.triage.camel.Surroundings;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import java.beans.Introspector;
@@ -219,6 +220,10 @@ final class BeanContainer implements BeanRepository, AutoCloseable {
     @Override
     protected Object createBean(
         String name, RootBeanDefinition bean, @Nullable Object @Nullable [] arguments) {
+      Object standIn = Surroundings.of(camel).beanInPlaceOf(name);
+      if (standIn != null) {
+        return standIn;
+      }
       Object tag = bean.getAttribute(FOREIGN);
       if (tag != null) {
         throw new BeanCreationException(

@@ -25,7 +25,10 @@ class ActiveMqMessageTest {
 
   @Test
   void aCopyLeavesTheOriginalAsItWas() throws Exception {
-    InboundMessage original = ActiveMqMessage.unsent("old", Map.of("a", "1", "JMSXGroupID", "g"));
+    var sent = ActiveMqMessage.create("old");
+    sent.setStringProperty("a", "1");
+    sent.setGroupID("g");
+    InboundMessage original = new ActiveMqMessage(sent);
 
     InboundMessage copy = original.withProperties(Set.of("a"), Map.of("b", 2)).withBody("new");
 

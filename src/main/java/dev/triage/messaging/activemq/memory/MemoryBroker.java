@@ -2,6 +2,7 @@ package dev.triage.messaging.activemq.memory;
 
 import dev.triage.messaging.Broker;
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.QueueClient;
@@ -12,6 +13,8 @@ import dev.triage.util.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.filter.DestinationFilter;
 import org.jspecify.annotations.Nullable;
 
 /** A broker for one instance, which never fails, never waits and has no thread of its own. */
@@ -34,6 +37,32 @@ public final class MemoryBroker implements Broker, QueueClient, QueueProbe {
    */
   public InboundMessage put(String queue, Object body, Map<String, ?> headers) {
     return queues.add(queue, Messages.create(body, headers));
+  }
+
+  /** The same for a message of a subscription's topic, which no other subscription gets. */
+  public InboundMessage put(DurableSubscription to, Object body, Map<String, ?> headers) {
+    return queues.add(
+        new ActiveMQTopic(to.topic()), List.of(to.queue()), Messages.create(body, headers));
+  }
+
+  /**
+   * Puts a message on the queue of each subscription that it matches. False if none has its topic.
+   */
+  public boolean publish(
+      String topic, Object body, Map<String, ?> headers, List<DurableSubscription> all) {
+    ActiveMQTopic to = new ActiveMQTopic(topic);
+    InboundMessage message = Messages.create(body, headers);
+    List<DurableSubscription> ofTopic =
+        all.stream()
+            .filter(it -> DestinationFilter.parseFilter(new ActiveMQTopic(it.topic())).matches(to))
+            .toList();
+    List<String> selecting =
+        ofTopic.stream()
+            .filter(it -> Messages.selector(it.selector()).test(message))
+            .map(DurableSubscription::queue)
+            .toList();
+    queues.add(to, selecting, message);
+    return !ofTopic.isEmpty();
   }
 
   /** All that is not acknowledged, oldest first. */

@@ -5,13 +5,9 @@ import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.Subscription;
 import dev.triage.messaging.WaitQueues;
-import dev.triage.messaging.activemq.ActiveMqMessage;
-import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.activemq.filter.BooleanExpression;
-import org.apache.activemq.filter.NonCachedMessageEvaluationContext;
-import org.apache.activemq.selector.SelectorParser;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The one subscription that a queue in memory ever has. */
@@ -20,7 +16,7 @@ final class MemorySubscription implements Subscription {
   private final String queue;
   private final boolean selects;
   private @Nullable OwnerMark mark;
-  private @Nullable BooleanExpression selector;
+  private Predicate<InboundMessage> selector = message -> true;
   private long lastSequence;
   private final AtomicLong received = new AtomicLong();
   private volatile long latestReceivedAt;
@@ -59,34 +55,22 @@ final class MemorySubscription implements Subscription {
   }
 
   @Override
-  public void subscribe(@Nullable String text, boolean ordered) throws BrokerException {
-    if (selects && text != null) {
-      selector = BrokerException.from(() -> SelectorParser.parse(text));
-    }
+  public void subscribe(@Nullable String text, boolean ordered) {
+    selector = Messages.selector(selects ? text : null);
   }
 
   @Override
-  public List<InboundMessage> receive(long waitMillis) throws BrokerException {
+  public List<InboundMessage> receive(long waitMillis) {
     InboundMessage next;
     while ((next = queues.firstAfter(queue, lastSequence)) != null) {
       lastSequence = next.sequence();
-      if (isSelected(next)) {
+      if (selector.test(next)) {
         received.incrementAndGet();
         latestReceivedAt = next.receivedAt();
         return List.of(next);
       }
     }
     return List.of();
-  }
-
-  private boolean isSelected(InboundMessage message) throws BrokerException {
-    var context = new NonCachedMessageEvaluationContext();
-    context.setMessageReference(ActiveMqMessage.unwrap(message));
-    try {
-      return selector == null || selector.matches(context);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
   }
 
   @Override

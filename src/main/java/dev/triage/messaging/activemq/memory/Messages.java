@@ -7,11 +7,16 @@ import jakarta.jms.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQMapMessage;
 import org.apache.activemq.command.ActiveMQMessage;
-import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.MessageId;
+import org.apache.activemq.filter.BooleanExpression;
+import org.apache.activemq.filter.NonCachedMessageEvaluationContext;
 import org.apache.activemq.openwire.OpenWireFormat;
+import org.apache.activemq.selector.SelectorParser;
+import org.jspecify.annotations.Nullable;
 
 /** Does to a message what ActiveMQ's client and broker do. */
 final class Messages {
@@ -28,11 +33,43 @@ final class Messages {
       message.setPersistent(true);
       message.setJMSPriority(Message.DEFAULT_PRIORITY);
       for (Map.Entry<String, ?> header : headers.entrySet()) {
-        message.setObjectProperty(header.getKey(), header.getValue());
+        set(message, header.getKey(), header.getValue());
       }
       return new ActiveMqMessage(message);
     } catch (JMSException e) {
       throw new IllegalArgumentException("JMS cannot carry this message: " + e.getMessage(), e);
+    }
+  }
+
+  private static void set(ActiveMQMessage message, String name, Object value) {
+    try {
+      message.setObjectProperty(name, value);
+    } catch (JMSException | IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "JMS cannot carry the header " + name + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Throws IllegalArgumentException for a selector that is not valid. */
+  static Predicate<InboundMessage> selector(@Nullable String text) {
+    if (text == null) {
+      return message -> true;
+    }
+    try {
+      BooleanExpression selector = SelectorParser.parse(text);
+      return message -> matches(selector, message);
+    } catch (JMSException e) {
+      throw new IllegalArgumentException("The selector is not valid: " + text, e);
+    }
+  }
+
+  private static boolean matches(BooleanExpression selector, InboundMessage message) {
+    var context = new NonCachedMessageEvaluationContext();
+    context.setMessageReference(ActiveMqMessage.unwrap(message));
+    try {
+      return selector.matches(context);
+    } catch (JMSException e) {
+      return false;
     }
   }
 
@@ -45,7 +82,8 @@ final class Messages {
   }
 
   /** A copy that has been over the wire. A copy of an earlier message loses its expiry. */
-  static InboundMessage stored(InboundMessage sent, String queue, long sequence, long now) {
+  static InboundMessage stored(
+      InboundMessage sent, ActiveMQDestination to, long sequence, long now) {
     ActiveMQMessage message = (ActiveMQMessage) ActiveMqMessage.unwrap(sent).copy();
     if (message.getMessageId() != null) {
       message.setExpiration(0);
@@ -53,7 +91,7 @@ final class Messages {
     MessageId id = new MessageId("ID:try-1:1:1:" + sequence);
     id.setBrokerSequenceId(sequence);
     message.setMessageId(id);
-    message.setDestination(new ActiveMQQueue(queue));
+    message.setDestination(to);
     message.setTimestamp(now);
     message.setBrokerInTime(now);
     OpenWireFormat wire = new OpenWireFormat();

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ActiveMQQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of every queue, by their sequence numbers. Its lock makes a commit atomic. */
@@ -21,9 +23,15 @@ final class Queues {
     this.onArrival = onArrival;
   }
 
-  synchronized InboundMessage add(String queue, InboundMessage message) {
-    InboundMessage stored = Messages.stored(message, queue, ++sequence, clock.millis());
-    named(queue).put(sequence, stored);
+  InboundMessage add(String queue, InboundMessage message) {
+    return add(new ActiveMQQueue(queue), List.of(queue), message);
+  }
+
+  /** Puts one message, which was sent to this destination, on each of the queues. */
+  synchronized InboundMessage add(
+      ActiveMQDestination to, List<String> queues, InboundMessage message) {
+    InboundMessage stored = Messages.stored(message, to, ++sequence, clock.millis());
+    queues.forEach(queue -> named(queue).put(sequence, stored));
     onArrival.run();
     return stored;
   }

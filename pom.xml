@@ -15,6 +15,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <camel.version>4.22.3</camel.version>
     <activemq.version>6.3.3</activemq.version>
+    <artemis.version>2.57.0</artemis.version>
     <flyway.version>13.13.0</flyway.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <!-- -Dquick leaves out the formatter, the linters and the archive. -->
@@ -119,6 +120,26 @@
       <artifactId>activemq-stomp</artifactId>
       <version>${activemq.version}</version>
     </dependency>
+    <!-- Without discovery by multicast, and without native transports. -->
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-jakarta-client</artifactId>
+      <version>${artemis.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.jgroups</groupId>
+          <artifactId>jgroups</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-epoll</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-kqueue</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
@@ -205,6 +226,18 @@
       <artifactId>camel-test-junit5</artifactId>
       <!-- For dev.triage.kit, which is packaged apart. See src/kit/pom.xml. -->
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-server</artifactId>
+      <version>${artemis.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-stomp-protocol</artifactId>
+      <version>${artemis.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
@@ -427,6 +460,45 @@
               <finalName>triage-${project.version}</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- OpenWire for the tests' Artemis, which is built on javax.jms and so needs its own JVM. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <id>artemis-openwire</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/artemis-openwire</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.artemis</groupId>
+                  <artifactId>artemis-openwire-protocol</artifactId>
+                  <version>${artemis.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.artemis</groupId>
+                  <artifactId>artemis-jms-client</artifactId>
+                  <version>${artemis.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>5.19.9</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.jms</groupId>
+                  <artifactId>jakarta.jms-api</artifactId>
+                  <version>2.0.3</version>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

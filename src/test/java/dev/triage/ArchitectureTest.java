@@ -29,7 +29,8 @@ class ArchitectureTest {
   private static final String BASE = "policy util model config ";
   private static final String CORE = BASE + "ledger alert gate messaging deadletter delivery ";
   private static final String ALL_BELOW_APP =
-      CORE + "call status partner camel routes deadletter.recovery messaging.activemq ";
+      CORE
+          + "call status partner camel routes deadletter.recovery messaging.activemq messaging.artemis ";
 
   /** What each package may import. A subpackage that is not listed counts as its parent. */
   private static final Map<String, String> MAY_IMPORT =
@@ -41,6 +42,7 @@ class ArchitectureTest {
           Map.entry("ledger", BASE),
           Map.entry("messaging", BASE),
           Map.entry("messaging.activemq", BASE + "messaging"),
+          Map.entry("messaging.artemis", BASE + "messaging messaging.activemq"),
           Map.entry("alert", BASE + "ledger"),
           Map.entry("gate", BASE + "ledger alert"),
           Map.entry("partner", BASE + "ledger alert gate"),
@@ -118,10 +120,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void activeMqStaysInItsAdapter() {
+  void activeMqStaysInItsAdapters() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.triage.messaging.activemq..")
+        .resideOutsideOfPackages("dev.triage.messaging.activemq..", "dev.triage.messaging.artemis")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.activemq..")

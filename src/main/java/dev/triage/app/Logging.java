@@ -47,6 +47,7 @@ public final class Logging {
     // Triage says in one line what these say in a stack trace for every connection.
     context.getLogger("com.zaxxer.hikari").setLevel(Level.OFF);
     context.getLogger("org.apache.activemq.broker.BrokerService").setLevel(Level.OFF);
+    context.getLogger("org.apache.activemq.artemis").setLevel(Level.OFF);
     context.getLogger("org.flywaydb").setLevel(Level.ERROR);
     context.getLogger("org.apache.activemq.broker.TransportConnection").setLevel(Level.ERROR);
   }

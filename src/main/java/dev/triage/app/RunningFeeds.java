@@ -18,9 +18,8 @@ import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.sql.ServedQueues;
-import dev.triage.messaging.activemq.ActiveMqConsumers;
-import dev.triage.messaging.activemq.ActiveMqProbe;
-import dev.triage.messaging.activemq.topics.ActiveMqTopics;
+import dev.triage.messaging.Consumers;
+import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.topics.TopicRelays;
 import dev.triage.partner.CredentialWatch;
 import dev.triage.routes.Routes;
@@ -42,7 +41,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins the feeds to ActiveMQ, Camel and real threads, and does the waiting that they do not. */
+/** Joins the feeds to the broker, Camel and real threads, and does the waiting that they do not. */
 final class RunningFeeds implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RunningFeeds.class);
   private static final long POLL_MILLIS = 2;
@@ -54,7 +53,7 @@ final class RunningFeeds implements AutoCloseable {
   final TopicFeeds topics;
   private final TopicRelays relays;
   private final WorkerThreads workers;
-  private final ActiveMqConsumers consumers;
+  private final Consumers consumers;
   private final CredentialWatch credentials;
   private final CallServices calls;
   private final Replies replies;
@@ -75,10 +74,11 @@ final class RunningFeeds implements AutoCloseable {
     RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
     this.replies = replies;
     this.workers = new WorkerThreads(clock, Duration.ofMinutes(1));
-    this.consumers = new ActiveMqConsumers(stores.broker(), clock);
+    this.consumers = stores.broker().consumers(clock);
     this.gates = new Gates(pauses, workers);
     this.credentials = new CredentialWatch(gates, pauses, ledger.audit());
-    var waiting = new WaitSetup(WaitLimits.DEFAULT, gates::isClosed, clock);
+    WaitLimits limits = WaitLimits.DEFAULT.upTo(stores.broker().mostUnacknowledgedBytes());
+    var waiting = new WaitSetup(limits, gates::isClosed, clock);
     this.feeds =
         new Feeds(
             consumers, ledger, deadLetters, pauses, workers, crashMarks, metrics, waiting, random);
@@ -94,7 +94,7 @@ final class RunningFeeds implements AutoCloseable {
             metrics,
             random);
     gates.countBehindWith(() -> GateBacklogs.of(feeds.all()));
-    this.relays = new TopicRelays(new ActiveMqTopics(stores.broker()), clock);
+    this.relays = new TopicRelays(stores.broker().topics(), clock);
     this.removed =
         new RemovedFeeds(
             new ServedQueues(stores.ledger()),
@@ -103,7 +103,7 @@ final class RunningFeeds implements AutoCloseable {
             queue -> relays.find(queue) != null,
             clock);
     this.topics = new TopicFeeds(feeds, relays, removed, ledger.audit());
-    ActiveMqProbe probe = new ActiveMqProbe(stores.broker());
+    QueueProbe probe = stores.broker().probe();
     this.monitor = new FeedMonitor(feeds, pauses, ledger, probe, workers);
     // A thread for each task, since two of them may wait for the broker.
     this.timer =

@@ -2,12 +2,14 @@ package dev.triage.app;
 
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.activemq.ActiveMqAdapter;
 import dev.triage.messaging.activemq.ActiveMqBroker;
-import dev.triage.messaging.activemq.BrokerMonitor;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.messaging.artemis.ArtemisAdapter;
+import dev.triage.messaging.client.BrokerAdapter;
+import dev.triage.messaging.client.BrokerMonitor;
+import dev.triage.messaging.client.JmsQueueClient;
 import dev.triage.util.Clock;
-import jakarta.jms.JMSException;
-import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.net.BindException;
 import java.util.Objects;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What keeps an instance's data: the broker and the ledger, opened and reachable. */
 record Stores(
-    ActiveMqBroker broker, BrokerMonitor watch, @Nullable EmbeddedBroker embedded, Ledger ledger) {
+    BrokerAdapter broker, BrokerMonitor watch, @Nullable EmbeddedBroker embedded, Ledger ledger) {
 
   /** Whatever it opens goes on {@code opened}, also if it then fails. */
   static Stores open(RunOptions options, Clock clock, Closer opened) throws IOException {
@@ -30,23 +32,27 @@ record Stores(
       embedded = opened.add(embed(options, clock));
       url = embedded.ownUrl();
     }
-    ActiveMqBroker broker = new ActiveMqBroker(url, options.access());
+    ActiveMqBroker classic = new ActiveMqBroker(url, options.access());
     try {
+      BrokerAdapter broker =
+          embedded == null ? ArtemisAdapter.orClassic(classic) : new ActiveMqAdapter(classic);
       return new Stores(broker, opened.add(new BrokerMonitor(broker)), embedded, ledger);
-    } catch (JMSSecurityException e) {
-      String refusal = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
-      String fix =
-          refusal.contains("not authorized")
-              ? "Grant the user that permission on the broker."
-              : "Check TRIAGE_BROKER_USER and TRIAGE_BROKER_PASSWORD.";
-      throw new IOException(
-          "The broker at %s refuses the login: %s. %s".formatted(broker, refusal, fix), e);
-    } catch (JMSException e) {
-      throw new IOException(
-          "Cannot reach the broker at %s: %s. Check --broker, or leave it out for the embedded one."
-              .formatted(broker, BrokerException.describe(e)),
-          e);
+    } catch (BrokerException e) {
+      throw new IOException(whyUnusable(classic, e), e);
     }
+  }
+
+  private static String whyUnusable(ActiveMqBroker broker, BrokerException failure) {
+    String why = BrokerException.describe(failure).replaceFirst("\\.$", "");
+    if (!JmsQueueClient.isRefusal(failure)) {
+      return "Cannot reach the broker at %s: %s. Check --broker, or leave it out for the embedded one."
+          .formatted(broker, why);
+    }
+    String fix =
+        why.contains("not authorized")
+            ? "Grant the user that permission on the broker."
+            : "Check TRIAGE_BROKER_USER and TRIAGE_BROKER_PASSWORD.";
+    return "The broker at %s refuses the login: %s. %s".formatted(broker, why, fix);
   }
 
   /** What keeps the embedded broker from storing messages, if anything does. */

@@ -12,9 +12,8 @@ import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.SessionStore;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.messaging.QueueClient;
-import dev.triage.messaging.activemq.ActiveMqBroker;
-import dev.triage.messaging.activemq.ActiveMqQueueClient;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.messaging.client.BrokerAdapter;
 import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
 import java.io.IOException;
@@ -102,7 +101,7 @@ public record Triage(
       throws InterruptedException, IOException {
     Ledger ledger = stores.ledger();
     Metrics metrics = new Metrics(clock);
-    QueueClient queues = opened.add(new ActiveMqQueueClient(stores.broker(), clock));
+    QueueClient queues = opened.add(stores.broker().queues(clock));
     DeadLetterAdmin deadLetters = opened.add(DeadLetterAdmin.of(queues, ledger, secrets, clock));
     DeadLetterWriter writer =
         new DeadLetterWriter(new SqlDeadLetterIndex(ledger), queues, secrets, clock, deadLetters);
@@ -159,7 +158,7 @@ public record Triage(
     return maintenance.isReady();
   }
 
-  public ActiveMqBroker broker() {
+  public BrokerAdapter broker() {
     return stores.broker();
   }
 

@@ -4,15 +4,13 @@ import dev.triage.call.MissingReply;
 import dev.triage.camel.uri.ValueText;
 import dev.triage.config.Secrets;
 import dev.triage.delivery.PendingMessage;
+import dev.triage.messaging.client.JmsQueueClient;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.util.Json;
 import dev.triage.util.Text;
-import jakarta.jms.BytesMessage;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
-import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.Session;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -47,9 +45,9 @@ public final class Replies {
             jms.send(
                 to,
                 session -> {
-                  Message reply = create(session, body);
+                  Message reply = JmsQueueClient.create(session, body);
                   for (Map.Entry<String, Object> property : properties.entrySet()) {
-                    reply.setObjectProperty(property.getKey(), property.getValue());
+                    JmsQueueClient.setProperty(reply, property.getKey(), property.getValue());
                   }
                   reply.setJMSCorrelationID(correlationId);
                   return reply;
@@ -105,15 +103,6 @@ public final class Replies {
     }
     MessageHelper.resetStreamCache(result);
     return Objects.requireNonNullElse(result.getBody(String.class), "");
-  }
-
-  private static Message create(Session session, Object body) throws JMSException {
-    if (body instanceof byte[] bytes) {
-      BytesMessage message = session.createBytesMessage();
-      message.writeBytes(bytes);
-      return message;
-    }
-    return session.createTextMessage(body.toString());
   }
 
   public void error(PendingMessage request, DeadLetterDetails details) {

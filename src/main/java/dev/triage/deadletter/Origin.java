@@ -2,6 +2,8 @@ package dev.triage.deadletter;
 
 import dev.triage.messaging.InboundMessage;
 import dev.triage.model.CallKeys;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * never fails, even for a message that cannot be read.
  */
 public final class Origin {
+  private static final Pattern TIME_IN_POSITION = Pattern.compile("\\b\\d{14}\\b");
+
   private final InboundMessage message;
   private final String queue;
   private final MessageProperties properties;
@@ -73,8 +77,8 @@ public final class Origin {
 
   /** When the broker first took the message, in milliseconds since 1970; 0 if that is not known. */
   public long firstReceivedAt() {
-    String time = position().split("-", 2)[0];
-    return time.matches("\\d{14}") ? Long.parseLong(time) : 0;
+    Matcher time = TIME_IN_POSITION.matcher(position());
+    return time.find() ? Long.parseLong(time.group()) : 0;
   }
 
   public String correlationId() {

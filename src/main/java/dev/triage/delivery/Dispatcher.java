@@ -462,6 +462,11 @@ public final class Dispatcher {
     return !stops.isEmpty();
   }
 
+  /** Whether it is paused, and not being edited or closed as well. */
+  public synchronized boolean isOnlyPaused() {
+    return stops.equals(Set.of(Stop.PAUSED));
+  }
+
   /** Whether no message may start, for a reason: a pause, or runs that must end first. */
   public synchronized boolean isSuspended() {
     return stops.contains(Stop.PAUSED) || (!stops.isEmpty() && running > 0);

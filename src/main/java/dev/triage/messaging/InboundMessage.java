@@ -30,15 +30,26 @@ public interface InboundMessage {
   /** When the broker took the message, by its clock, in milliseconds since 1970; 0 if unknown. */
   long receivedAt();
 
-  /** The broker's count of the messages that it has taken. It starts again with the broker. */
+  /** The broker's count of the messages that it has taken. It may start again with the broker. */
   long sequence();
 
-  /** The message's place on its queue, as text that sorts. It is stored. */
+  /**
+   * The message's place on its queue, as text that sorts. It is stored. One part of it, of 14
+   * digits, is the time at which the message came.
+   */
   default String position() {
     return padded(receivedAt(), 14) + "-" + padded(sequence(), 19);
   }
 
   boolean redelivered();
+
+  /**
+   * How often the broker has sent it, this time included, if the broker gives up on a message after
+   * some number of deliveries; otherwise 0. A copy counts from the beginning.
+   */
+  default int deliveries() {
+    return 0;
+  }
 
   /** In milliseconds since 1970; 0 if it never expires. */
   long expiresAt();

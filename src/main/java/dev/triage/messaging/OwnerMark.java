@@ -44,6 +44,20 @@ public record OwnerMark(
     return inheritedUntil == null ? since : Math.min(since, inheritedUntil);
   }
 
+  /** The name of the queue that has a feed's mark. */
+  public static String queueOf(String feedQueue) {
+    return "triage.owner." + feedQueue;
+  }
+
+  /** Whether the two differ at most in their progress and their record of a stop. */
+  public boolean isSameAs(OwnerMark other) {
+    return ledger.equals(other.ledger) && since == other.since;
+  }
+
+  public OwnerMark withProgress(String changed) {
+    return new OwnerMark(ledger, sharedLedger, tookOver, since, changed, inheritedUntil, stop);
+  }
+
   public OwnerMark withStop(@Nullable CleanStop changed) {
     return new OwnerMark(ledger, sharedLedger, tookOver, since, progress, inheritedUntil, changed);
   }

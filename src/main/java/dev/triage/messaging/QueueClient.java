@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sends to queues and scans them. Thread-safe. */
-public interface QueueClient extends QueueSender {
+public interface QueueClient extends QueueSender, AutoCloseable {
   /**
    * Sends new, persistent messages in one transaction. A failure says whether any may have arrived.
    *
@@ -23,4 +23,7 @@ public interface QueueClient extends QueueSender {
 
   /** Null while another scan of the queue is open, in this instance or any other. */
   @Nullable QueueScan scan(String queue) throws BrokerException;
+
+  @Override
+  void close();
 }

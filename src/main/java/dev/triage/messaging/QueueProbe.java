@@ -3,7 +3,7 @@ package dev.triage.messaging;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a message that the broker has and does not send. For one thread. */
-public interface QueueProbe {
+public interface QueueProbe extends AutoCloseable {
   /** A message that was found, with the times at which the broker took it and last sent it. */
   record Unsent(String id, long inTime, long outTime) {}
 
@@ -21,4 +21,8 @@ public interface QueueProbe {
 
   /** What an operator should check, given how many messages the feed has unacknowledged. */
   String advice(int unacknowledged);
+
+  /** Not while a search is under way. */
+  @Override
+  default void close() {}
 }

@@ -6,7 +6,7 @@ import dev.triage.alert.AlertCondition;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.ServedQueues;
 import dev.triage.messaging.BrokerException;
-import dev.triage.messaging.activemq.ActiveMqConsumers.Backlog;
+import dev.triage.messaging.Consumers.Backlog;
 import dev.triage.testing.SuppliedClock;
 import dev.triage.util.Clock;
 import java.nio.file.Path;

@@ -35,6 +35,10 @@ final class Aftermath {
     List<Integer> ids = new ArrayList<>();
     for (Feed feed : Feed.values()) {
       String queue = deployment.routes.queueOf(feed);
+      if (deployment.artemis != null) {
+        deployment.artemis.correlationIds(queue).forEach(id -> ids.add(Workload.id(id)));
+        continue;
+      }
       List<Message> left = new ArrayList<>(queues.browse(queue));
       left.addAll(onWaitQueues(queues, queue));
       for (Message message : left) {
@@ -62,7 +66,8 @@ final class Aftermath {
     for (JsonNode letter : command("dlq list --json").json()) {
       listed.add(letter.path("id").asText());
     }
-    assertThat(queues.browse("ActiveMQ.DLQ")).as("the broker's own dead letters").isEmpty();
+    String brokers = deployment.artemis == null ? "ActiveMQ.DLQ" : "DLQ";
+    assertThat(queues.browse(brokers)).as("the broker's own dead letters").isEmpty();
     List<Letter> letters = new ArrayList<>();
     for (Feed feed : Feed.values()) {
       for (Message message : queues.peek("DLQ." + deployment.routes.queueOf(feed))) {

@@ -61,6 +61,23 @@ class CrashIT {
 
   @Test
   @Tag("system")
+  void artemisMeetsTheFaultsOfProcessesAndBrokers() throws Exception {
+    List<Fault> faults =
+        List.of(
+            Fault.KILL,
+            Fault.QUICK_KILLS,
+            Fault.TERMINATE,
+            Fault.LONG_FREEZE,
+            Fault.BROKER_KILL,
+            Fault.BROKER_CUT,
+            Fault.PARTNER_DOWN,
+            Fault.KILL_IN_REPLAY,
+            Fault.KILL_AND_LEDGER_DELETED);
+    play(SEED + 5, BrokerKind.ARTEMIS, 1, faults);
+  }
+
+  @Test
+  @Tag("system")
   void ofThreeInstancesOneIsKilledAndOneFrozenAmongOtherFaults() throws Exception {
     List<Fault> faults = new ArrayList<>(Scenario.possible(DEFAULT, 3));
     faults.removeAll(List.of(Fault.QUICK_KILLS, Fault.LONG_FREEZE));

@@ -1,6 +1,7 @@
 package dev.triage.crash;
 
 import dev.triage.crash.Scenario.BrokerKind;
+import dev.triage.testing.ArtemisConsole;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Postgres;
 import dev.triage.testing.Proxy;
@@ -26,6 +27,9 @@ final class Deployment implements AutoCloseable {
   /** Null when embedded. */
   BrokerProcess broker;
 
+  /** Null unless the broker is Artemis. */
+  ArtemisConsole artemis;
+
   /** Null with SQLite. */
   Postgres postgres;
 
@@ -34,7 +38,11 @@ final class Deployment implements AutoCloseable {
   }
 
   void start(Scenario scenario, Path folder) {
-    if (scenario.broker() == BrokerKind.DEBIAN) {
+    if (scenario.broker() == BrokerKind.ARTEMIS) {
+      broker = BrokerProcess.artemis(folder.resolve("broker"));
+      broker.memory(16).login(BROKER_USER, BROKER_PASSWORD).start();
+      artemis = new ArtemisConsole(broker.url(), BROKER_USER, BROKER_PASSWORD);
+    } else if (scenario.broker() == BrokerKind.DEBIAN) {
       broker = BrokerProcess.debian(folder.resolve("broker"));
       broker.start();
     } else if (scenario.broker() == BrokerKind.DEFAULT) {

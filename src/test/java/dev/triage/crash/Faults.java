@@ -221,14 +221,18 @@ final class Faults {
     }
   }
 
-  /** An exclusive consumer that asks for nothing keeps the queue from all the others. */
+  /** On Classic, an exclusive consumer that asks for nothing keeps the queue from the others. */
   private void withholdOrders() throws JMSException {
     int from = recorder.now();
     String queue = Feed.ORDERS.queue();
     try (Queues other = deployment.queues("")) {
-      Session session = other.connection().createSession();
-      session.createConsumer(
-          session.createQueue(queue + "?consumer.exclusive=true&consumer.prefetchSize=0"));
+      if (deployment.artemis == null) {
+        Session session = other.connection().createSession();
+        session.createConsumer(
+            session.createQueue(queue + "?consumer.exclusive=true&consumer.prefetchSize=0"));
+      } else {
+        deployment.artemis.tell(queue, "pause");
+      }
       Wait.until(
           "a stalled feed on an instance that is not ready",
           () ->
@@ -240,6 +244,9 @@ final class Faults {
           () ->
               webhook.alerts().stream()
                   .anyMatch(alert -> alert.at() >= from && alert.reason().equals("stalled")));
+    }
+    if (deployment.artemis != null) {
+      deployment.artemis.tell(queue, "resume");
     }
     deployment.instances.forEach(TriageProcess::awaitReady);
   }

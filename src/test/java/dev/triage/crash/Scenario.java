@@ -32,7 +32,9 @@ record Scenario(
     EMBEDDED,
     /** ActiveMQ 6 with default settings and little memory. */
     DEFAULT,
-    DEBIAN
+    DEBIAN,
+    /** With the settings of {@code artemis create}, and so little memory that it pages. */
+    ARTEMIS
   }
 
   /**

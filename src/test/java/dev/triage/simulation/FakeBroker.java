@@ -19,6 +19,7 @@ final class FakeBroker {
     FakeSubscription holder;
 
     boolean wasDelivered;
+    int deliveries;
 
     /** A consumer has left it unacknowledged since the broker started. */
     boolean wasReturned;
@@ -60,6 +61,9 @@ final class FakeBroker {
   boolean full;
   int movesToRefuse;
 
+  /** As Artemis, which gives up on a message after ten. A history fails if it would. */
+  boolean limitsDeliveries;
+
   FakeBroker(EventLoop loop) {
     this.loop = loop;
   }
@@ -72,9 +76,16 @@ final class FakeBroker {
   String put(String name, FakeMessage message) {
     String id = "ID:" + ++ids + "/" + message.correlationId();
     Queue queue = queue(name);
-    queue.entries.put(id, new Entry(message.stored(id, loop.millis(), ++sequence)));
+    Entry entry = new Entry(message.stored(id, loop.millis(), ++sequence));
+    entry.deliveries = ids % 4; // So that the few faults of one history bring some near the limit.
+    queue.entries.put(id, entry);
     queue.wakeSubscribers();
     return id;
+  }
+
+  /** Counts a delivery, and returns what the message says of the count. */
+  int deliver(Entry entry) {
+    return limitsDeliveries ? ++entry.deliveries : 0;
   }
 
   void putCopy(String waitQueue, FakeMessage message, String label) {
@@ -100,6 +111,9 @@ final class FakeBroker {
         if (entry.holder == ended) {
           entry.holder = null;
           entry.wasReturned = true;
+          if (entry.deliveries >= 10) {
+            loop.fail(new AssertionError("The broker gives up on " + entry.message));
+          }
         }
       }
     }

@@ -15,19 +15,20 @@ record FakeMessage(
     Map<String, Object> properties,
     long receivedAt,
     long sequence,
-    boolean redelivered)
+    boolean redelivered,
+    int deliveries)
     implements InboundMessage {
 
   static FakeMessage unsent(int number, String group, String body, Map<String, Object> properties) {
-    return new FakeMessage("", number, group, body, properties, 0, 0, false);
+    return new FakeMessage("", number, group, body, properties, 0, 0, false, 0);
   }
 
   FakeMessage stored(String newId, long time, long newSequence) {
-    return new FakeMessage(newId, number, group, body, properties, time, newSequence, false);
+    return new FakeMessage(newId, number, group, body, properties, time, newSequence, false, 0);
   }
 
-  FakeMessage flagged(boolean again) {
-    return new FakeMessage(id, number, group, body, properties, receivedAt, sequence, again);
+  FakeMessage flagged(boolean again, int count) {
+    return new FakeMessage(id, number, group, body, properties, receivedAt, sequence, again, count);
   }
 
   @Override
@@ -76,12 +77,21 @@ record FakeMessage(
     changed.keySet().removeAll(removed);
     changed.putAll(added);
     changed.values().removeIf(value -> value == null);
-    return new FakeMessage(id, number, group, body, changed, receivedAt, sequence, redelivered);
+    return new FakeMessage(
+        id, number, group, body, changed, receivedAt, sequence, redelivered, deliveries);
   }
 
   @Override
   public FakeMessage withBody(Object text) {
     return new FakeMessage(
-        id, number, group, (String) text, properties, receivedAt, sequence, redelivered);
+        id,
+        number,
+        group,
+        (String) text,
+        properties,
+        receivedAt,
+        sequence,
+        redelivered,
+        deliveries);
   }
 }

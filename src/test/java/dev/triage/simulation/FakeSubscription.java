@@ -122,7 +122,8 @@ final class FakeSubscription implements Subscription {
     }
     for (FakeBroker.Entry entry : queue.entries.values()) {
       if (entry.holder == null) {
-        FakeMessage message = entry.message.flagged(entry.wasDelivered);
+        FakeMessage message =
+            entry.message.flagged(entry.wasDelivered, world.broker.deliver(entry));
         hold(queue, message.id(), message);
         received++;
         latestReceivedAt = Math.max(latestReceivedAt, message.receivedAt());

@@ -47,6 +47,9 @@ final class FakeWaitQueues implements WaitQueues {
       String name = WaitQueues.nameOf(feedQueue.name, move.queue());
       String what = message == null ? "a marker" : message.id();
       world.trace.note(subscription.instance.name, "moves " + what + " to " + name + move.label());
+      if (message != null && message.deliveries() >= 4) {
+        world.count(Hazard.MOVE_NEAR_DELIVERY_LIMIT);
+      }
       Runnable removal = message == null ? () -> {} : subscription.removalOf(message);
       transaction.add(
           () -> {
@@ -126,7 +129,8 @@ final class FakeWaitQueues implements WaitQueues {
     FakeMessage message =
         entry.message == null
             ? null
-            : entry.message.flagged(redelivered || entry.message.redelivered());
+            : entry.message.flagged(
+                redelivered || entry.message.redelivered(), world.broker.deliver(entry));
     subscription.hold(queue, next.getKey(), message);
     return new Arrival(number, message, entry.label, redelivered, entry.storedAt);
   }

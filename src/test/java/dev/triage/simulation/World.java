@@ -59,6 +59,7 @@ final class World {
     loop = new EventLoop(random);
     trace = new Trace(loop);
     broker = new FakeBroker(loop);
+    broker.limitsDeliveries = seed % 7 == 2;
     partners = new FakePartners(this);
     settings = Settings.draw(random, seed % 3 == 0);
     limits =

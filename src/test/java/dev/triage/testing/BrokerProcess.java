@@ -1,35 +1,50 @@
 package dev.triage.testing;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A persistent ActiveMQ with default settings in its own JVM. It restarts on the same port. */
+/** A persistent broker with default settings in its own JVM. It restarts on the same port. */
 public final class BrokerProcess implements AutoCloseable {
   private static final String DEBIAN_HOME = "/usr/share/activemq";
 
+  /** The build copies these here. Their classes clash with those that Triage uses. */
+  private static final Path OPENWIRE = Path.of("target", "artemis-openwire").toAbsolutePath();
+
+  private enum Kind {
+    CURRENT,
+    DEBIAN,
+    ARTEMIS
+  }
+
   private final Path folder;
-  private final boolean debian;
+  private final Kind kind;
   private final int port = Child.freePort();
   private final List<String> properties = new ArrayList<>();
   private List<String> jvm = Child.SHORT_LIVED;
   private int tlsPort;
   private volatile Child child;
 
-  private BrokerProcess(Path folder, boolean debian) {
+  private BrokerProcess(Path folder, Kind kind) {
     this.folder = folder.toAbsolutePath();
-    this.debian = debian;
+    this.kind = kind;
   }
 
   /** The version that Triage is built with. Not started yet. */
   public static BrokerProcess current(Path folder) {
-    return new BrokerProcess(folder, false);
+    return new BrokerProcess(folder, Kind.CURRENT);
   }
 
   /** Debian's package, for tests tagged {@code system}. It takes no memory limit or login. */
   public static BrokerProcess debian(Path folder) {
-    return new BrokerProcess(folder, true);
+    return new BrokerProcess(folder, Kind.DEBIAN);
+  }
+
+  /** Artemis as {@code artemis create} sets it up, with Core, OpenWire and STOMP on one port. */
+  public static BrokerProcess artemis(Path folder) {
+    return new BrokerProcess(folder, Kind.ARTEMIS);
   }
 
   /** Limits the memory for messages. */
@@ -71,18 +86,28 @@ public final class BrokerProcess implements AutoCloseable {
     options.addAll(properties);
     List<String> connectors = tlsPort == 0 ? List.of(url()) : List.of(url(), tlsUrl());
     List<String> command =
-        debian
-            ? debianCommand(options, connectors)
-            : Child.java(options, BrokerMain.class, connectors.toArray(String[]::new));
+        switch (kind) {
+          case CURRENT -> Child.java(options, BrokerMain.class, connectors.toArray(String[]::new));
+          case DEBIAN -> debianCommand(options, connectors);
+          case ARTEMIS -> artemisCommand(options, connectors);
+        };
     int before = log().length();
     child = new Child(command, Map.of(), folder.resolve("broker.log"));
     // The port is bound before the store is recovered, so it says nothing about readiness.
-    child.await("the broker", () -> Child.listening(port) && (debian || startedAfter(before)));
+    child.await(
+        "the broker", () -> Child.listening(port) && (kind == Kind.DEBIAN || startedAfter(before)));
     return this;
   }
 
   private boolean startedAfter(int offset) {
     return log().indexOf(BrokerMain.STARTED, offset) >= 0;
+  }
+
+  private static List<String> artemisCommand(List<String> options, List<String> connectors) {
+    String path = OPENWIRE + File.separator + "*" + File.pathSeparator;
+    options.addAll(List.of("-cp", path + System.getProperty("java.class.path")));
+    options.add(ArtemisServer.class.getName());
+    return Child.java(options, connectors.toArray(String[]::new));
   }
 
   private List<String> debianCommand(List<String> options, List<String> connectors) {

@@ -1,6 +1,7 @@
 package dev.triage.testing;
 
 import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -38,21 +39,30 @@ public final class Queues implements AutoCloseable {
   /** A browser stops here on a broker with any queue policy. */
   private static final int BROWSE_LIMIT = 400;
 
-  private final ActiveMQConnectionFactory factory;
-  private ActiveMQConnection connection;
+  private final ConnectionFactory factory;
+  private Connection connection;
 
   public Queues(String brokerUrl) {
     this(brokerUrl, null, null);
   }
 
   public Queues(String brokerUrl, String user, String password) {
-    factory = new ActiveMQConnectionFactory(user, password, brokerUrl);
+    this(overOpenWire(brokerUrl, user, password));
+  }
+
+  public Queues(ConnectionFactory factory) {
+    this.factory = factory;
+  }
+
+  private static ConnectionFactory overOpenWire(String brokerUrl, String user, String password) {
+    var factory = new ActiveMQConnectionFactory(user, password, brokerUrl);
     factory.getRedeliveryPolicy().setMaximumRedeliveries(-1);
     factory.getPrefetchPolicy().setQueuePrefetch(200);
     factory.setConsumerExpiryCheckEnabled(false);
     factory.setCheckForDuplicates(false);
     factory.setWatchTopicAdvisories(false);
     factory.setCopyMessageOnSend(false);
+    return factory;
   }
 
   /** Returns the JMSMessageID, as the other {@code send} methods do. */
@@ -73,13 +83,19 @@ public final class Queues implements AutoCloseable {
         });
   }
 
-  /** A JMSExpiration that the maker sets is kept, or brought forward to now if it has passed. */
+  /**
+   * A raised JMSPriority is kept. So is a JMSExpiration, or brought forward to now if it has
+   * passed.
+   */
   public String send(String queue, Maker maker) {
     return inSession(
         Session.AUTO_ACKNOWLEDGE,
         session -> {
           Message message = maker.make(session);
           MessageProducer producer = session.createProducer(session.createQueue(queue));
+          if (message.getJMSPriority() > Message.DEFAULT_PRIORITY) {
+            producer.setPriority(message.getJMSPriority());
+          }
           long expiry = message.getJMSExpiration();
           if (expiry != 0) {
             producer.setTimeToLive(Math.max(1, expiry - System.currentTimeMillis()));
@@ -99,7 +115,7 @@ public final class Queues implements AutoCloseable {
           for (int i = 0; i < count; i++) {
             Message message = maker.make(session, i);
             producer.send(message);
-            bytes += ((ActiveMQMessage) message).getSize();
+            bytes += message instanceof ActiveMQMessage sized ? sized.getSize() : 0;
             if ((i + 1) % BATCH == 0 || bytes > 8 << 20) {
               session.commit();
               bytes = 0;
@@ -183,11 +199,12 @@ public final class Queues implements AutoCloseable {
 
   /** The live connection, for what the methods above do not cover. */
   public synchronized Connection connection() throws JMSException {
-    if (connection != null && (connection.isTransportFailed() || connection.isClosed())) {
+    if (connection instanceof ActiveMQConnection open
+        && (open.isTransportFailed() || open.isClosed())) {
       close();
     }
     if (connection == null) {
-      connection = (ActiveMQConnection) factory.createConnection();
+      connection = factory.createConnection();
       try {
         connection.start();
       } catch (JMSException e) {

@@ -33,6 +33,10 @@ final class Line {
     return messages.get(0);
   }
 
+  boolean needsFreshCopy() {
+    return messages.stream().anyMatch(WaitLimits::needsFreshCopy);
+  }
+
   int attempts() {
     return first().calls.latest().attempts();
   }

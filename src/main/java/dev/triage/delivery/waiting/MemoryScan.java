@@ -116,6 +116,10 @@ final class MemoryScan {
     }
   }
 
+  boolean needsFreshCopies() {
+    return lines.stream().anyMatch(Line::needsFreshCopy);
+  }
+
   boolean hasCopies() {
     return lines.stream()
         .flatMap(line -> line.messages.stream())

@@ -66,6 +66,13 @@ final class MovePlan {
     int share = shareOf(limits, open.size() + (int) moving.stream().filter(this::isLong).count());
     open.forEach((gate, lines) -> cutAtOpenGate(gate, lines, share));
     moving.forEach(line -> cutIfSlow(line, share));
+    scan.lines.stream().filter(Line::needsFreshCopy).forEach(this::cutForFreshCopy);
+  }
+
+  /** A line that waits for nothing is read back at once. */
+  private void cutForFreshCopy(Line line) {
+    WaitCause own = line.key == null ? WaitCause.time(0, 0) : WaitCause.key(line.key);
+    cut(line, 0, Objects.requireNonNullElse(line.waitsFor, own));
   }
 
   /** How much memory each gate or key gets, when so many of them are making progress. */

@@ -31,6 +31,9 @@ public final class Overflow {
   /** Without a session: whether the feed is full of messages that it would move if it could. */
   private volatile boolean congested;
 
+  /** Without a session: whether it has had a message near the broker's limit on deliveries. */
+  private boolean needsFreshCopies;
+
   private long nextScan;
 
   public Overflow(Dispatcher dispatcher, Ownership ownership, WaitSetup setup) {
@@ -76,6 +79,8 @@ public final class Overflow {
     OverflowSession current = session;
     if (current != null) {
       current.received(message);
+    } else {
+      needsFreshCopies |= WaitLimits.needsFreshCopy(message);
     }
   }
 
@@ -93,7 +98,7 @@ public final class Overflow {
 
   /** Whether this instance has joined another, and should hand its messages over to that one. */
   public boolean shouldLeave() {
-    return congested && forbidden == null;
+    return (congested || needsFreshCopies) && forbidden == null;
   }
 
   /** The subscription has ended, perhaps by a failure. */
@@ -101,6 +106,7 @@ public final class Overflow {
     OverflowSession ended = session;
     session = null;
     congested = false;
+    needsFreshCopies = false;
     skips.restart();
     if (ended != null) {
       ended.close(failure);

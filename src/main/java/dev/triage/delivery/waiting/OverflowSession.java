@@ -61,6 +61,9 @@ final class OverflowSession {
   /** Whether the last scan moved messages, or parked some that the next must move. */
   private boolean moving;
 
+  /** Whether a message in memory may be near the broker's limit on deliveries. */
+  private boolean needsFreshCopies;
+
   private boolean awaitsCommit;
   private int keysCounted;
   private long nextScan;
@@ -161,6 +164,7 @@ final class OverflowSession {
   }
 
   void received(PendingMessage message) {
+    needsFreshCopies |= WaitLimits.needsFreshCopy(message);
     if (index.isInUse()) {
       skips.check(message);
       List<Segment> unread = index.segmentsOf(MemoryScan.keyOf(message, dispatcher));
@@ -190,7 +194,9 @@ final class OverflowSession {
     FeedPlan plan = dispatcher.plan(); // Before the check for a stop, which an edit makes first.
     boolean nearlyFull = dispatcher.isNearlyFull();
     refusal = failures.mayTry() ? null : failures.problem();
-    if (dispatcher.isStopped() || !(nearlyFull || moving || index.isInUse())) {
+    boolean paused = needsFreshCopies && dispatcher.isOnlyPaused();
+    if ((dispatcher.isStopped() && !paused)
+        || !(nearlyFull || moving || needsFreshCopies || index.isInUse())) {
       demand = null;
       summary = WaitSummary.of(index); // A paused feed still recovers its copies.
       return USUALLY;
@@ -204,7 +210,8 @@ final class OverflowSession {
     MemoryScan scan = new MemoryScan(dispatcher, index, setup);
     scan.releaseFronts();
     MovePlan moves = new MovePlan(scan);
-    boolean due = !moves.cuts().isEmpty() && (nearlyFull || moves.isWorthIt());
+    needsFreshCopies = scan.needsFreshCopies();
+    boolean due = !moves.cuts().isEmpty() && (nearlyFull || needsFreshCopies || moves.isWorthIt());
     boolean wasInUse = index.isInUse();
     moving = due && move(moves.cuts(), scan.millis);
     if (index.isInUse() && !wasInUse) {
@@ -212,7 +219,7 @@ final class OverflowSession {
     } else if (index.isInUse() && isEmpty(scan) && !moving) {
       clear(plan);
     }
-    demand = index.isInUse() ? new Demand(scan, demand) : null;
+    demand = index.isInUse() && !paused ? new Demand(scan, demand) : null;
     summary = WaitSummary.of(index);
     countKeys(index.size());
     return moving ? SOON : index.isInUse() ? USUALLY : SELDOM;

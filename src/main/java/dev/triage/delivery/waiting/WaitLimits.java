@@ -1,5 +1,6 @@
 package dev.triage.delivery.waiting;
 
+import dev.triage.delivery.PendingMessage;
 import dev.triage.messaging.MemoryBudget;
 import java.time.Duration;
 
@@ -20,6 +21,21 @@ public record WaitLimits(int messages, long bytes, int keys, Duration longWait) 
           MemoryBudget.FEED_BYTES,
           (int) Math.min(4_000_000, Runtime.getRuntime().maxMemory() / 300),
           Duration.ofSeconds(5));
+
+  /**
+   * A message is moved at this delivery, so that its count begins again. Artemis gives up on it
+   * after ten, and the rest are for connections that end before the move.
+   */
+  private static final int MOST_DELIVERIES = 4;
+
+  /** These limits, with no more bytes than so many. */
+  public WaitLimits upTo(long mostBytes) {
+    return new WaitLimits(messages, Math.min(bytes, mostBytes), keys, longWait);
+  }
+
+  static boolean needsFreshCopy(PendingMessage message) {
+    return message.origin.message().deliveries() >= MOST_DELIVERIES;
+  }
 
   /** The share of a feed's memory that so many bytes take, counted in messages. At least 1. */
   int weightOf(long size) {

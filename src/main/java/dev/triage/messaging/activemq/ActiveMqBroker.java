@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.client.Connector;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
@@ -8,10 +9,12 @@ import jakarta.jms.JMSSecurityException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSslConnectionFactory;
+import org.apache.activemq.command.BrokerInfo;
 import org.apache.activemq.transport.Transport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.support.JmsUtils;
@@ -57,6 +60,23 @@ public final class ActiveMqBroker {
     Objects.requireNonNull(BrokerAddress.parse(url));
   }
 
+  /** In the order in which to try them. */
+  public List<URI> brokers() {
+    return address.brokers();
+  }
+
+  public Access access() {
+    return access;
+  }
+
+  /** Connects once. False for a broker whose id is not of the form that Classic makes up. */
+  public boolean isSurelyClassic() throws JMSException {
+    ActiveMQConnection connection = connect();
+    BrokerInfo info = connection.getBrokerInfo();
+    close(connection);
+    return info != null && String.valueOf(info.getBrokerId()).startsWith("ID:");
+  }
+
   /** A started connection to the first broker that answers. Once it fails, it stays failed. */
   public ActiveMQConnection connect() throws JMSException {
     return connect(null, UnaryOperator.identity());
@@ -83,6 +103,7 @@ public final class ActiveMqBroker {
       try {
         connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
         connection.start();
+        refuseArtemis(connection.getBrokerInfo());
         return connection;
       } catch (JMSException e) {
         close(connection);
@@ -95,10 +116,25 @@ public final class ActiveMqBroker {
     throw Objects.requireNonNull(last);
   }
 
+  /** Artemis speaks OpenWire too, but not so that the guarantees would hold. */
+  private static void refuseArtemis(@Nullable BrokerInfo info) throws JMSException {
+    if (info != null
+        && String.valueOf(info.getBrokerId()).matches("[0-9a-f-]{36}")
+        && String.valueOf(info.getBrokerURL()).contains(":///")) {
+      throw new JMSException(
+          "it is ActiveMQ Artemis. Triage must be started while its acceptor takes the protocol CORE");
+    }
+  }
+
   /** Whether another connection has the client id. That sometimes comes as a plain exception. */
   private static boolean isTaken(JMSException e) {
     return e instanceof InvalidClientIDException
         || String.valueOf(e.getMessage()).contains("already connected");
+  }
+
+  Connector<ActiveMQConnection> connector() {
+    return new Connector<>(
+        this::connect, it -> !it.isTransportFailed() && !it.isClosed(), ActiveMqBroker::close);
   }
 
   /** For Spring and Camel, which want a factory. */

@@ -1,9 +1,10 @@
 package dev.triage.messaging.activemq;
 
-import dev.triage.messaging.Broker;
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.Consumers;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.WaitQueues;
+import dev.triage.messaging.client.SharedConnection;
 import dev.triage.util.Clock;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
@@ -12,28 +13,17 @@ import org.apache.activemq.transport.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Connects feeds to their queues on ActiveMQ Classic. */
-public final class ActiveMqConsumers implements Broker, AutoCloseable {
-  /** How a queue's wait queues stand. */
-  public enum Backlog {
-    /** An instance has the lease, and looks after them. */
-    LEASED,
-    /** They have messages, and nobody has the lease. */
-    UNREAD,
-    NONE
-  }
-
-  private static final String LEASE = "triage.feed.";
-
+public final class ActiveMqConsumers implements Consumers {
   private final ActiveMqBroker broker;
   private final Clock clock;
 
   /** A feed's own connection reads nothing, answers included, while the feed is full. */
-  private final SharedConnection forMarks;
+  private final SharedConnection<ActiveMQConnection> forMarks;
 
   public ActiveMqConsumers(ActiveMqBroker broker, Clock clock) {
     this.broker = broker;
     this.clock = clock;
-    this.forMarks = new SharedConnection(broker);
+    this.forMarks = new SharedConnection<>(broker.connector());
   }
 
   /** The lease is the JMS client id. */
@@ -52,7 +42,7 @@ public final class ActiveMqConsumers implements Broker, AutoCloseable {
     return new ActiveMqSubscription(joined, readAhead, queue, false, clock);
   }
 
-  /** Takes the lease for a moment, so it is for a queue that this instance has no feed for. */
+  @Override
   public Backlog backlogOf(String queue) throws BrokerException {
     ActiveMQConnection leased = broker.lease(LEASE + queue, UnaryOperator.identity());
     if (leased == null) {

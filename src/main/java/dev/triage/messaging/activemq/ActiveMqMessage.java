@@ -3,6 +3,7 @@ package dev.triage.messaging.activemq;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.client.PriorityReordering;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
 import jakarta.jms.BytesMessage;
@@ -56,6 +57,15 @@ public final class ActiveMqMessage implements InboundMessage {
   /** The message inside one that came from this adapter. */
   public static ActiveMQMessage unwrap(InboundMessage message) {
     return ((ActiveMqMessage) message).message;
+  }
+
+  static PriorityReordering.Arrival arrivalOf(ActiveMQMessage message) {
+    return new PriorityReordering.Arrival(
+        message.getBrokerInTime(),
+        message.getMessageId().getBrokerSequenceId(),
+        message.getPriority(),
+        message.getMessageId().getProducerId().getConnectionId(),
+        message.isInTransaction());
   }
 
   @Override

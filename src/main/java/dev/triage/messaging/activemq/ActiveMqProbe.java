@@ -2,6 +2,8 @@ package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueProbe;
+import dev.triage.messaging.client.SharedConnection;
+import org.apache.activemq.ActiveMQConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * <p>The selector keeps out what Triage may be acknowledging, and not only to save the download:
  * with persistJMSRedelivered, the broker stores a message again when it is browsed.
  */
-public final class ActiveMqProbe implements QueueProbe, AutoCloseable {
+public final class ActiveMqProbe implements QueueProbe {
   private static final String IN = "JMSActiveMQBrokerInTime";
   private static final String OUT = "JMSActiveMQBrokerOutTime";
 
-  private final SharedConnection connection;
+  private final SharedConnection<ActiveMQConnection> connection;
 
   public ActiveMqProbe(ActiveMqBroker broker) {
-    this.connection = new SharedConnection(broker);
+    this.connection = new SharedConnection<>(broker.connector());
   }
 
   @Override
@@ -55,7 +57,6 @@ public final class ActiveMqProbe implements QueueProbe, AutoCloseable {
         : "See whether the queue is paused on the broker, or has another consumer.";
   }
 
-  /** Not while a search is under way. */
   @Override
   public void close() {
     connection.close();

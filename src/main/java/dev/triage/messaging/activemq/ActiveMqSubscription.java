@@ -5,6 +5,8 @@ import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.Subscription;
 import dev.triage.messaging.WaitQueues;
+import dev.triage.messaging.client.Liveness;
+import dev.triage.messaging.client.PriorityReordering;
 import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
@@ -13,9 +15,7 @@ import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -25,11 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer in individual-acknowledge mode, on a connection of its own. */
 public final class ActiveMqSubscription implements Subscription {
-  private static final long BEAT = TimeUnit.MILLISECONDS.toNanos(500);
-
-  /** The broker gives a lease away after 5 s of silence, at the soonest. */
-  private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(4);
-
   private static final int CONFIRM_MILLIS = 2_000;
 
   private final ActiveMQConnection connection;
@@ -40,10 +35,9 @@ public final class ActiveMqSubscription implements Subscription {
   private final PriorityReordering reordering = new PriorityReordering();
   private final AtomicLong received = new AtomicLong();
   private final AtomicLong latestReceivedAt = new AtomicLong();
-  private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
+  private final Liveness liveness;
   private @Nullable MessageConsumer consumer;
   private boolean mustSortHead;
-  private volatile long lastBeat;
 
   ActiveMqSubscription(
       ActiveMQConnection connection,
@@ -56,7 +50,7 @@ public final class ActiveMqSubscription implements Subscription {
     this.queue = queue;
     this.leased = leased;
     this.clock = clock;
-    this.lastBeat = clock.nanos();
+    this.liveness = new Liveness(clock);
   }
 
   @Override
@@ -98,13 +92,13 @@ public final class ActiveMqSubscription implements Subscription {
   @Override
   public WaitQueues openWaitQueues() throws BrokerException {
     try {
-      connection.setExceptionListener(this::fail);
+      connection.setExceptionListener(liveness::fail);
     } catch (JMSException e) {
       throw new BrokerException(e);
     }
     // It hears of a refused send or consumer, which the client otherwise only logs.
-    connection.setClientInternalExceptionListener(this::fail);
-    lastBeat = clock.nanos();
+    connection.setClientInternalExceptionListener(liveness::fail);
+    liveness.answered();
     var transactions = new MoveTransactions(connection, queue, readAhead, clock);
     return new ActiveMqWaitQueues(connection, queue, transactions);
   }
@@ -112,14 +106,14 @@ public final class ActiveMqSubscription implements Subscription {
   @Override
   public void subscribe(@Nullable String selector, boolean ordered) throws BrokerException {
     try {
-      connection.setExceptionListener(this::fail);
+      connection.setExceptionListener(liveness::fail);
       Session session = connection.createSession(false, ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE);
       consumer = session.createConsumer(session.createQueue(queue), selector);
     } catch (JMSException e) {
       throw new BrokerException(e);
     }
     mustSortHead = ordered;
-    lastBeat = clock.nanos();
+    liveness.answered();
   }
 
   @Override
@@ -153,7 +147,7 @@ public final class ActiveMqSubscription implements Subscription {
 
   @Override
   public boolean wasOvertaken(String key, InboundMessage message) {
-    return reordering.wasOvertaken(key, ActiveMqMessage.unwrap(message));
+    return reordering.wasOvertaken(key, ActiveMqMessage.arrivalOf(ActiveMqMessage.unwrap(message)));
   }
 
   @Override
@@ -168,27 +162,22 @@ public final class ActiveMqSubscription implements Subscription {
 
   @Override
   public void heartbeat() throws BrokerException {
-    long now = clock.nanos();
     if (!isAlive()) {
-      throw new BrokerException(Objects.requireNonNullElse(failure.get(), "the connection failed"));
+      throw new BrokerException(
+          Objects.requireNonNullElse(liveness.failure(), "the connection failed"));
     }
-    if (now - lastBeat > BEAT) {
+    if (liveness.beat()) {
       try {
         connection.getTransportChannel().oneway(new KeepAliveInfo());
       } catch (IOException e) {
-        fail(e);
+        liveness.fail(e);
       }
-      lastBeat = now;
     }
   }
 
   @Override
   public boolean isAlive() {
-    if (clock.nanos() - lastBeat > LONGEST_SILENCE) {
-      failure.compareAndSet(
-          null, "this process stood still for so long that the broker may have dropped it");
-    }
-    return failure.get() == null && !connection.isTransportFailed();
+    return liveness.failure() == null && !connection.isTransportFailed();
   }
 
   @Override
@@ -197,7 +186,7 @@ public final class ActiveMqSubscription implements Subscription {
       ActiveMqMessage.unwrap(message).acknowledge();
       return true;
     } catch (JMSException e) {
-      fail(e);
+      liveness.fail(e);
       return false;
     }
   }
@@ -212,13 +201,9 @@ public final class ActiveMqSubscription implements Subscription {
         return true;
       }
     } catch (JMSException e) {
-      fail(e);
+      liveness.fail(e);
     }
     return false;
-  }
-
-  private void fail(Throwable cause) {
-    failure.compareAndSet(null, String.valueOf(cause.getMessage()));
   }
 
   @Override

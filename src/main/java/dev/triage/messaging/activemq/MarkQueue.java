@@ -33,7 +33,7 @@ public final class MarkQueue {
   }
 
   public static ActiveMQQueue queueFor(String feedQueue) {
-    return new ActiveMQQueue("triage.owner." + feedQueue);
+    return new ActiveMQQueue(OwnerMark.queueOf(feedQueue));
   }
 
   @Nullable OwnerMark read() throws JMSException {
@@ -60,8 +60,7 @@ public final class MarkQueue {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
       List<ActiveMQMessage> old = browse();
       OwnerMark now = newest(old);
-      boolean replaced =
-          now != null && !(now.ledger().equals(mark.ledger()) && now.since() == mark.since());
+      boolean replaced = now != null && !now.isSameAs(mark);
       if (replaced || !stillServing.getAsBoolean()) {
         return false;
       }

@@ -3,8 +3,7 @@ package dev.triage.messaging.activemq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.messaging.Body;
-import dev.triage.util.Json;
-import dev.triage.util.Text;
+import dev.triage.messaging.client.Previews;
 import jakarta.jms.JMSException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -12,7 +11,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -25,12 +23,9 @@ import org.apache.activemq.command.ActiveMQStreamMessage;
 import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.util.ByteSequence;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a body from the bytes that ActiveMQ stores, and leaves the message as it is. */
 final class OpenWireBody {
-  private static final int LARGEST_MAP = 1 << 20;
-
   private OpenWireBody() {}
 
   /** Up to about {@code limit} bytes of the body. */
@@ -44,7 +39,8 @@ final class OpenWireBody {
     long size =
         content.length - (copy instanceof ActiveMQTextMessage && !copy.isCompressed() ? 4L : 0L);
     try (InputStream in = open(copy)) {
-      byte[] start = in.readNBytes(copy instanceof ActiveMQMapMessage ? LARGEST_MAP : limit);
+      byte[] start =
+          in.readNBytes(copy instanceof ActiveMQMapMessage ? Previews.LARGEST_MAP : limit);
       boolean whole = in.read() < 0;
       if (copy instanceof ActiveMQTextMessage textMessage) {
         String read = whole ? textMessage.getText() : new String(start, UTF_8);
@@ -55,37 +51,15 @@ final class OpenWireBody {
         for (String name : map.getContentMap().keySet()) {
           entries.put(name, map.getObject(name));
         }
-        entries.values().removeIf(Objects::isNull);
-        String json = Json.write(entries);
-        String shown = Text.cut(json, Math.min(limit, 8 * LARGEST_MAP));
-        return new Body(type, size, false, shown, shown.equals(json));
+        return Previews.ofMap(entries, size, limit);
       }
-      byte[] shown = Arrays.copyOf(start, Math.min(limit, start.length));
-      String text = copy instanceof ActiveMQBytesMessage ? asText(shown, whole) : null;
-      return text == null
-          ? binary(type, size, shown, whole)
-          : new Body(type, size, false, text, whole);
+      return Previews.ofBytes(
+          type, size, Arrays.copyOf(start, Math.min(limit, start.length)), whole);
     } catch (IOException | JMSException | RuntimeException unreadable) {
       int length = Math.min(limit, content.length);
       byte[] raw = Arrays.copyOfRange(content.data, content.offset, content.offset + length);
-      return binary(type, size, raw, length == content.length);
+      return Previews.binary(type, size, raw, length == content.length);
     }
-  }
-
-  private static @Nullable String asText(byte[] bytes, boolean whole) {
-    int end = bytes.length;
-    // A cut may have fallen inside a character.
-    while (!whole && end > Math.max(0, bytes.length - 4) && bytes[end - 1] < 0) {
-      if ((bytes[--end] & 0x40) != 0) {
-        break;
-      }
-    }
-    String text = Text.utf8(Arrays.copyOf(bytes, end));
-    return text == null || text.indexOf('\0') >= 0 ? null : text;
-  }
-
-  private static Body binary(String type, long size, byte[] bytes, boolean whole) {
-    return new Body(type, size, true, Base64.getEncoder().encodeToString(bytes), whole);
   }
 
   /** The same for the same body, whether or not it is compressed or has been read. */

@@ -2,6 +2,7 @@ package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.MemoryBudget;
+import dev.triage.messaging.client.PriorityReordering;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -36,7 +37,7 @@ final class Redeliveries {
     for (ActiveMQMessage next = first; next != null; next = from.next(mixed ? 1500 : 50)) {
       head.add(next);
       bytes += PrefetchLimit.bytesOf(next);
-      prioritized |= overtaking.wasOvertaken("", next);
+      prioritized |= overtaking.wasOvertaken("", ActiveMqMessage.arrivalOf(next));
       mixed |= prioritized || next.isRedelivered();
       unflaggedInARow = next.isRedelivered() ? 0 : unflaggedInARow + 1;
       // What a consumer had prefetched but not received comes back unflagged, among the flagged.

@@ -101,6 +101,7 @@ final class Relay implements Runnable {
 
   private void serve(SubscriptionSession session, DurableSubscription subscription)
       throws JMSException {
+    session.prepareToForward();
     DurableSubscription recorded = session.recorded();
     MessageConsumer consumer;
     if (recorded == null || recorded.equals(subscription)) {
@@ -132,7 +133,7 @@ final class Relay implements Runnable {
     long end = clock.nanos() + LONGEST_TRANSACTION;
     Message message = first;
     while (message != null) {
-      if (!movedEarly.contains(message.getJMSMessageID())) {
+      if (!movedEarly.contains(broker.idOf(message))) {
         session.forward(message);
       }
       message = end - clock.nanos() > 0 ? consumer.receive(GAP_MILLIS) : null;
@@ -167,7 +168,7 @@ final class Relay implements Runnable {
         heard != null;
         heard = listener.receiveNoWait()) {
       between.add(heard);
-      if (lastOfOld.contains(heard.getJMSMessageID())) {
+      if (lastOfOld.contains(broker.idOf(heard))) {
         between.clear(); // All up to here were published under the old selector.
       }
     }
@@ -176,7 +177,7 @@ final class Relay implements Runnable {
     }
     session.commit();
     for (Message message : between) {
-      movedEarly.add(message.getJMSMessageID());
+      movedEarly.add(broker.idOf(message));
     }
     listener.close();
     LOG.info("The subscription for {} has its new topic and selector.", next.queue());
@@ -190,9 +191,9 @@ final class Relay implements Runnable {
         message != null;
         message = onDemand.receiveNoWait()) {
       if (ids != null) {
-        ids.add(message.getJMSMessageID());
+        ids.add(broker.idOf(message));
       }
-      if (!movedEarly.contains(message.getJMSMessageID())) {
+      if (!movedEarly.contains(broker.idOf(message))) {
         session.forward(message);
       }
       if (clock.nanos() - pulse > LONGEST_TRANSACTION) {

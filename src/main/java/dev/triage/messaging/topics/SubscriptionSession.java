@@ -11,6 +11,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.support.JmsUtils;
 
@@ -81,11 +82,12 @@ final class SubscriptionSession implements AutoCloseable {
     }
   }
 
+  void prepareToForward() throws JMSException {
+    forwarder = broker.forwarder(session, queue);
+  }
+
   void forward(Message message) throws JMSException {
-    if (forwarder == null) {
-      forwarder = broker.forwarder(session, queue);
-    }
-    forwarder.forward(message);
+    Objects.requireNonNull(forwarder).forward(message);
   }
 
   void commit() throws JMSException {
@@ -94,6 +96,9 @@ final class SubscriptionSession implements AutoCloseable {
 
   /** Whether the subscription or its queue has a message. If so, only close the session. */
   boolean hasBacklog(DurableSubscription subscription) throws JMSException {
+    if (broker.isKnownToHaveBacklog(session, subscription)) {
+      return true;
+    }
     try (MessageConsumer unmoved = subscribe(subscription, true);
         MessageConsumer moved = session.createConsumer(session.createQueue(queue))) {
       return unmoved.receiveNoWait() != null || moved.receive(QUEUE_WAIT_MILLIS) != null;

@@ -1,6 +1,7 @@
 package dev.triage.messaging.topics;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.DurableSubscription;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -30,6 +31,18 @@ public interface TopicBroker {
   /** With {@code onDemand}, {@code receiveNoWait} is the broker's word on whether more is there. */
   Topic topic(Session session, String name, boolean onDemand) throws JMSException;
 
+  /** Never null, which a JMSMessageID may be. */
+  default String idOf(Message received) throws JMSException {
+    return received.getJMSMessageID();
+  }
+
+  /** For a broker that can count the messages of a subscription and of its queue. */
+  default boolean isKnownToHaveBacklog(Session session, DurableSubscription of)
+      throws JMSException {
+    return false;
+  }
+
+  /** Call it before the session has received or sent anything. */
   Forwarder forwarder(Session transacted, String queue) throws JMSException;
 
   /** All of a queue that is kept short. */

@@ -82,6 +82,7 @@ public final class Exceptions {
               "java.nio.channels.OverlappingFileLockException",
               "jakarta.jms.ResourceAllocationException",
               "jakarta.jms.TransactionRolledBackException",
+              "org.apache.activemq.artemis.api.core.ActiveMQAddressFullException",
               "org.springframework.dao.ConcurrencyFailureException"),
           named(INVALID, "org.apache.camel.ValidationException"),
           named(Kind.NOT_MAPPED, "com.schibsted.spt.data.jslt.JsltException"),

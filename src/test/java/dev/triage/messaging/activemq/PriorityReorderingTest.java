@@ -1,7 +1,9 @@
 package dev.triage.messaging.activemq;
 
+import static dev.triage.messaging.activemq.ActiveMqMessage.arrivalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.messaging.client.PriorityReordering;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ConnectionId;
 import org.apache.activemq.command.LocalTransactionId;
@@ -30,11 +32,11 @@ class PriorityReorderingTest {
       boolean transacted,
       boolean overtaken) {
     PriorityReordering order = new PriorityReordering();
-    assertThat(order.wasOvertaken("a", message("s", 6, 10))).isFalse();
+    assertThat(order.wasOvertaken("a", arrivalOf(message("s", 6, 10)))).isFalse();
     ActiveMQMessage next = message(sender, priority, place);
     next.setTransactionId(transacted ? new LocalTransactionId(new ConnectionId(sender), 1) : null);
 
-    assertThat(order.wasOvertaken(key, next)).isEqualTo(overtaken);
+    assertThat(order.wasOvertaken(key, arrivalOf(next))).isEqualTo(overtaken);
   }
 
   private static ActiveMQMessage message(String sender, int priority, int place) {

@@ -127,4 +127,7 @@ public final class MemoryBroker implements Broker, QueueClient, QueueProbe {
   public String advice(int unacknowledged) {
     return "";
   }
+
+  @Override
+  public void close() {}
 }

@@ -1,0 +1,69 @@
+package dev.triage.messaging.artemis;
+
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.QueueScan;
+import dev.triage.messaging.client.GroupCommit;
+import dev.triage.messaging.client.JmsQueueClient;
+import dev.triage.util.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Connects when there is something to do. Each scan and each {@link #sendAll} connects anew. */
+final class ArtemisQueueClient extends JmsQueueClient {
+  private final GroupCommit<ArtemisMessage> commits = new GroupCommit<>(this::commit);
+  private final ArtemisBroker broker;
+  private final Clock clock;
+  private final SharedSession shared;
+
+  ArtemisQueueClient(ArtemisBroker broker, Clock clock) {
+    super(broker.asFactory());
+    this.broker = broker;
+    this.clock = clock;
+    this.shared = new SharedSession(broker);
+  }
+
+  @Override
+  public void send(String queue, InboundMessage message) throws BrokerException {
+    commits.send(queue, (ArtemisMessage) message, message.size());
+  }
+
+  private void commit(String queue, List<ArtemisMessage> messages) throws BrokerException {
+    shared.use(
+        session -> {
+          for (ArtemisMessage message : messages) {
+            session.send(queue, message, true, clock);
+          }
+          session.core.commit();
+          return messages;
+        });
+  }
+
+  @Override
+  public @Nullable QueueScan scan(String queue) throws BrokerException {
+    CoreSession leased = broker.lease(LEASE + queue);
+    if (leased == null) {
+      return null;
+    }
+    try {
+      return CoreSession.from(() -> new ArtemisQueueScan(leased, queue, clock));
+    } catch (BrokerException | RuntimeException | Error e) {
+      leased.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean isKnownEmpty(String queue) {
+    try {
+      return shared.use(session -> session.count(queue) == 0);
+    } catch (BrokerException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    shared.close();
+  }
+}

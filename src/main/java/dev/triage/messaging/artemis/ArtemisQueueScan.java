@@ -1,0 +1,86 @@
+package dev.triage.messaging.artemis;
+
+import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
+import dev.triage.messaging.QueueScan;
+import dev.triage.messaging.artemis.ArtemisMessage.Receipt;
+import dev.triage.util.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ActiveMQInterruptedException;
+import org.apache.activemq.artemis.api.core.client.ClientConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scan in the session that has its lease. It acknowledges only as it commits, and closes in
+ * order, so the dead letters that it leaves have used up none of their deliveries.
+ */
+final class ArtemisQueueScan implements QueueScan {
+  private static final int WINDOW = 1 << 20;
+
+  private final CoreSession session;
+  private final String name;
+  private final Clock clock;
+  private final ClientConsumer consumer;
+  private final List<Receipt> removed = new ArrayList<>();
+  private long received;
+
+  ArtemisQueueScan(CoreSession session, String name, Clock clock) throws ActiveMQException {
+    this.session = session;
+    this.name = name;
+    this.clock = clock;
+    this.consumer = session.consume(name, null, WINDOW, false);
+  }
+
+  @Override
+  public @Nullable Item next(long waitMillis) throws BrokerException {
+    try {
+      ArtemisMessage message = CoreSession.next(consumer, waitMillis, () -> {});
+      return message == null
+          ? null
+          : new Item(++received, session.numberOf(message.id()), (int) message.size(), message);
+    } catch (ActiveMQInterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    } catch (ActiveMQException e) {
+      throw new BrokerException(e);
+    }
+  }
+
+  @Override
+  public long move(Item item, String to, InboundMessage message) throws BrokerException {
+    remove(item);
+    return CoreSession.from(
+        () -> session.send(to, (ArtemisMessage) message, to.equals(name), clock));
+  }
+
+  @Override
+  public void remove(Item item) {
+    removed.add(((ArtemisMessage) item.message()).receipt());
+  }
+
+  @Override
+  public void commit() throws BrokerException {
+    try {
+      for (Receipt receipt : removed) {
+        session.acknowledge(receipt);
+      }
+      removed.clear();
+      session.core.commit();
+    } catch (ActiveMQException e) {
+      throw new BrokerException(e);
+    }
+  }
+
+  @Override
+  public boolean isEmpty() throws BrokerException {
+    return CoreSession.from(() -> session.count(name) == 0);
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -149,7 +149,7 @@ final class CallAttempt {
     int forbidden = reporter.countForbidden(verdict);
     Fault.Decided decided =
         new FailureEvaluator(context, transport.location(), transport)
-            .decide(verdict, evidence, began, call.repeatable, forbidden, call.part());
+            .decide(failure, verdict, evidence, began, call.repeatable, forbidden, call.part());
     Decision decision = decided.decision();
     StepFailure brief = decided.brief();
     if (decision instanceof Decision.Pause) {

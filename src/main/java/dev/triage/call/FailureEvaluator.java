@@ -43,7 +43,7 @@ record FailureEvaluator(RunContext context, StepLocation location, @Nullable Tra
             : new Verdict(Bucket.PERMANENT, bad.why(), false, bad.reason, null);
     String error = context.mask(bad == null ? FailureSummary.of(failure) : bad.why());
     return new FailureEvaluator(context, location, null)
-        .decide(verdict, StepFailure.Evidence.of(error), now, true, 0, null);
+        .decide(failure, verdict, StepFailure.Evidence.of(error), now, true, 0, null);
   }
 
   /** An exception of this type that is suppressed by the given one, is that one, or caused it. */
@@ -56,6 +56,7 @@ record FailureEvaluator(RunContext context, StepLocation location, @Nullable Tra
   }
 
   Fault.Decided decide(
+      Failure cause,
       Verdict verdict,
       StepFailure.Evidence evidence,
       long began,
@@ -64,7 +65,11 @@ record FailureEvaluator(RunContext context, StepLocation location, @Nullable Tra
       @Nullable String part) {
     long now = context.now();
     RetryState before = context.history.retryState(location.path());
-    Retry retry = context.plan.retry(call == null ? null : call.partner());
+    Retry retry =
+        context
+            .plan
+            .config()
+            .retryFor(context.plan.settings(), call == null ? null : call.partner(), cause);
     Duration elapsed = unpausedTime(before.attempts() == 0 ? began : before.firstAt(), now);
     Decision decision =
         Policy.decide(

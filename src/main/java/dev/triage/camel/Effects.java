@@ -115,7 +115,7 @@ public final class Effects {
     }
   }
 
-  static Effect ofStatement(@Nullable String statement) {
+  public static Effect ofStatement(@Nullable String statement) {
     if (statement == null) {
       return new Effect(Repeat.NEVER, "sql");
     }

@@ -2,6 +2,8 @@ package dev.triage.camel;
 
 import dev.triage.call.Effect;
 import dev.triage.camel.EndpointTransport.Headers;
+import dev.triage.camel.TriageErrorHandler.Clauses;
+import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.definition.StepReader;
 import dev.triage.camel.http.FeedHttpComponent;
@@ -27,6 +29,7 @@ import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.errorhandler.NoErrorHandlerDefinition;
 import org.apache.camel.spi.AsyncProcessorAwaitManager;
 import org.apache.camel.spi.InterceptSendToEndpoint;
 import org.apache.camel.support.PluginHelper;
@@ -50,9 +53,17 @@ public final class FeedSupport {
     extension.addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
   }
 
-  /** Gives a route on a feed's path Triage's error handler. */
-  public static void watch(RouteDefinition route) {
-    route.setErrorHandlerFactory(new TriageErrorHandler.Factory());
+  /** Gives a route on a feed's path Triage's error handler, in place of its own. */
+  public static void watch(RouteDefinition route, CamelContext camel) {
+    Clauses clauses = Clauses.OWN;
+    if (Definitions.errorHandlerOf(route, camel) instanceof NoErrorHandlerDefinition) {
+      // Only a handler of the route's own notices a failure that an aggregation hides.
+      boolean aggregates =
+          Definitions.descendantsOf(route)
+              .anyMatch(it -> it.getShortName().matches("split|multicast|recipientList|enrich"));
+      clauses = isShared(route) && !aggregates ? Clauses.OF_CALLER : Clauses.NONE;
+    }
+    route.setErrorHandlerFactory(new TriageErrorHandler.Factory(clauses));
   }
 
   /** The steps that a feed can reach by ledger id, once the context has started. */

@@ -207,7 +207,8 @@ public final class StepPath implements SafeCopyProperty {
       return outer.isReplyRead();
     }
     // With no step around it, a sub-route has been called by a bean.
-    return !step.within().isEmpty() || message().plan.settings().reply();
+    return !step.within().isEmpty()
+        || (message().plan.settings().reply() && message().origin.message().replyTo() != null);
   }
 
   boolean isInFallback() {

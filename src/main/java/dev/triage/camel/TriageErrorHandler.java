@@ -8,7 +8,10 @@ import org.apache.camel.ErrorHandlerFactory;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
+import org.apache.camel.model.OnExceptionDefinition;
+import org.apache.camel.model.RedeliveryPolicyDefinition;
 import org.apache.camel.processor.errorhandler.DefaultErrorHandler;
+import org.apache.camel.processor.errorhandler.ExceptionPolicy;
 import org.apache.camel.processor.errorhandler.RedeliveryPolicy;
 import org.apache.camel.reifier.errorhandler.ErrorHandlerReifier;
 import org.apache.camel.spi.ErrorHandler;
@@ -68,7 +71,20 @@ final class TriageErrorHandler extends DefaultErrorHandler {
         });
   }
 
+  /** Whose onException clauses run when a step has failed for good. */
+  enum Clauses {
+    OWN,
+    OF_CALLER,
+    NONE
+  }
+
   static final class Factory implements ErrorHandlerFactory {
+    private final Clauses clauses;
+
+    Factory(Clauses clauses) {
+      this.clauses = clauses;
+    }
+
     static {
       ErrorHandlerReifier.registerReifier(Factory.class, Reifier::new);
     }
@@ -80,7 +96,7 @@ final class TriageErrorHandler extends DefaultErrorHandler {
 
     @Override
     public ErrorHandlerFactory cloneBuilder() {
-      return new Factory();
+      return new Factory(clauses);
     }
   }
 
@@ -91,9 +107,30 @@ final class TriageErrorHandler extends DefaultErrorHandler {
 
     @Override
     public Processor createErrorHandler(@Nullable Processor step) {
+      Clauses clauses = ((Factory) definition).clauses;
+      if (clauses == Clauses.OF_CALLER && step != null) {
+        return new RetryProcessor(step, false);
+      }
       TriageErrorHandler handler = new TriageErrorHandler(camelContext, step);
-      configure(handler);
+      if (clauses == Clauses.OWN) {
+        configure(handler);
+      }
       return handler;
+    }
+
+    /** A clause's limit is Triage's to count. Plain routes may share the clause, so it is kept. */
+    @Override
+    public ExceptionPolicy createExceptionPolicy(OnExceptionDefinition clause) {
+      OnExceptionDefinition once = clause.copyDefinition();
+      RedeliveryPolicyDefinition policy = clause.getRedeliveryPolicyType();
+      if (policy != null) {
+        once.setRedeliveryPolicyType(policy.copyDefinition().maximumRedeliveries(0));
+      }
+      once.setParent(clause.getParent());
+      once.setId(clause.getId());
+      once.setRetryWhile(null);
+      once.setRetryWhilePolicy(null);
+      return super.createExceptionPolicy(once);
     }
   }
 }

@@ -66,6 +66,7 @@ final class CheckCommand extends RoutesCommand {
               "                the route sets its Idempotency-Key, so a replay after a rejection gets no new one");
         }
       }
+      feed.adopted().forEach(line -> terminal.line("  adopted       " + line));
       feed.notes().forEach(note -> terminal.line("  warning       " + note));
       terminal.line("");
     }
@@ -108,7 +109,7 @@ final class CheckCommand extends RoutesCommand {
             .formatted(
                 retry.attempts(),
                 Durations.text(retry.firstWait()),
-                Durations.text(retry.maxWait()),
+                Durations.text(retry.multiplier() == 1 ? retry.waitAfter(1, 1) : retry.maxWait()),
                 then);
   }
 
@@ -136,6 +137,7 @@ final class CheckCommand extends RoutesCommand {
             .put("safeToRepeat", call.isSafeToRepeat())
             .put("attempts", retry.attempts());
       }
+      feed.adopted().forEach(entry.putArray("adopted")::add);
       feed.notes().forEach(entry.putArray("warnings")::add);
     }
     routes.notes().forEach(report.putArray("warnings")::add);

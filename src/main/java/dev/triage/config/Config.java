@@ -1,10 +1,12 @@
 package dev.triage.config;
 
+import dev.triage.policy.Failure;
 import dev.triage.policy.Retry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,19 +16,54 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that triage.yaml says. Immutable. */
+/** All that triage.yaml says, and beneath that, what was adopted from the routes. Immutable. */
 public final class Config {
   private final Map<Address, PartnerConfig> partners = new LinkedHashMap<>();
   private final Set<String> partnerNames = new HashSet<>();
   private final Map<String, FeedConfig> feeds = new LinkedHashMap<>();
   private final AlertsConfig alerts;
 
+  /** The partners that only the routes describe. One may have several addresses. */
+  private final Map<Address, PartnerConfig> adoptedPartners = new LinkedHashMap<>();
+
+  private final Map<String, FeedConfig> adoptedFeeds = new HashMap<>();
+  private final Setting root;
+
   private Config(Setting root) {
+    this(root, Map.of(), List.of());
+  }
+
+  private Config(
+      Setting root,
+      Map<String, FeedConfig.Adopted> ofFeeds,
+      List<PartnerConfig.Adopted> ofPartners) {
+    this.root = root;
     Section file = root.section("partners", "feeds", "alerts");
-    forEachEntry(file.part("partners"), this::addPartner);
-    forEachEntry(file.part("feeds"), (name, feed) -> feeds.put(name, FeedConfig.read(name, feed)));
+    forEachEntry(file.part("partners"), (name, partner) -> addPartner(name, partner, ofPartners));
+    forEachEntry(
+        file.part("feeds"),
+        (name, feed) ->
+            feeds.put(
+                name,
+                FeedConfig.read(
+                    name, feed, ofFeeds.getOrDefault(name, FeedConfig.Adopted.NOTHING))));
+    ofFeeds.forEach(
+        (name, it) -> adoptedFeeds.put(name, FeedConfig.read(name, Setting.ABSENT, it)));
+    for (PartnerConfig.Adopted it : ofPartners) {
+      if (!partnerNames.contains(it.name())) {
+        PartnerConfig partner = PartnerConfig.unlisted(it.name(), Address.of(it.url()), it);
+        it.prefixes().forEach(prefix -> adoptedPartners.put(Address.of(prefix), partner));
+      }
+    }
+    ofPartners.forEach(it -> partnerNames.add(it.name()));
     alerts =
         file.read("alerts", AlertsConfig::read).orElseGet(() -> AlertsConfig.read(Setting.ABSENT));
+  }
+
+  /** With what the routes say wherever triage.yaml is silent. This one, if they say nothing. */
+  public Config adopting(
+      Map<String, FeedConfig.Adopted> ofFeeds, List<PartnerConfig.Adopted> ofPartners) {
+    return ofFeeds.isEmpty() && ofPartners.isEmpty() ? this : new Config(root, ofFeeds, ofPartners);
   }
 
   private static void forEachEntry(Setting map, BiConsumer<String, Setting> reader) {
@@ -89,8 +126,15 @@ public final class Config {
     return String.valueOf(file.getFileName()).matches("(?i)triage\\.ya?ml");
   }
 
-  private void addPartner(String name, Setting setting) {
-    PartnerConfig partner = PartnerConfig.read(name, setting);
+  private void addPartner(String name, Setting setting, List<PartnerConfig.Adopted> adopted) {
+    PartnerConfig partner =
+        PartnerConfig.read(
+            name,
+            setting,
+            adopted.stream()
+                .filter(it -> it.name().equals(name))
+                .findFirst()
+                .orElse(PartnerConfig.Adopted.NOTHING));
     PartnerConfig twin = partners.put(Address.of(partner.url()), partner);
     if (twin != null) {
       throw setting.error(
@@ -99,9 +143,11 @@ public final class Config {
     partnerNames.add(name);
   }
 
-  /** The listed partners, in the file's order. */
+  /** The listed partners, in the file's order, and then those that the routes describe. */
   public List<PartnerConfig> partners() {
-    return List.copyOf(partners.values());
+    return Stream.concat(partners.values().stream(), adoptedPartners.values().stream())
+        .distinct()
+        .toList();
   }
 
   /**
@@ -109,15 +155,8 @@ public final class Config {
    */
   public PartnerConfig partnerFor(String endpointUri) {
     Address endpoint = Address.of(endpointUri);
-    PartnerConfig best = null;
-    Address closest = null;
-    for (Map.Entry<Address, PartnerConfig> listed : partners.entrySet()) {
-      Address prefix = listed.getKey();
-      if (prefix.covers(endpoint) && (closest == null || prefix.isCloserThan(closest))) {
-        best = listed.getValue();
-        closest = prefix;
-      }
-    }
+    PartnerConfig best = closest(partners, endpoint);
+    best = best == null ? closest(adoptedPartners, endpoint) : best;
     if (best != null) {
       return best;
     }
@@ -129,7 +168,32 @@ public final class Config {
     // Gates and credentials go by name, so an unlisted partner must never get a listed partner's.
     return PartnerConfig.unlisted(
         partnerNames.contains(name) ? name + " (unlisted)" : name,
-        new Address(endpoint.scheme(), endpoint.host(), server));
+        new Address(endpoint.scheme(), endpoint.host(), server),
+        PartnerConfig.Adopted.NOTHING);
+  }
+
+  /**
+   * For an endpoint with expressions in it, given what comes before them and a sample of it all.
+   */
+  public PartnerConfig partnerFor(String fixedStart, String sample) {
+    PartnerConfig byStart = partnerFor(fixedStart);
+    PartnerConfig bySample = partnerFor(sample);
+    boolean named = byStart.place() != null && !byStart.pattern();
+    return !named && bySample.pattern() ? bySample : byStart;
+  }
+
+  private static @Nullable PartnerConfig closest(
+      Map<Address, PartnerConfig> partners, Address endpoint) {
+    PartnerConfig best = null;
+    Address closest = null;
+    for (Map.Entry<Address, PartnerConfig> listed : partners.entrySet()) {
+      Address prefix = listed.getKey();
+      if (prefix.covers(endpoint) && (closest == null || prefix.isCloserThan(closest))) {
+        best = listed.getValue();
+        closest = prefix;
+      }
+    }
+    return best;
   }
 
   /** Whether untrusted data may choose this HTTP URL even if its host is not public. */
@@ -141,7 +205,10 @@ public final class Config {
 
   /** The feed's settings, which are the defaults if it is not listed. */
   public FeedConfig feed(String name) {
-    return feeds.containsKey(name) ? feeds.get(name) : FeedConfig.read(name, Setting.ABSENT);
+    FeedConfig known = feeds.containsKey(name) ? feeds.get(name) : adoptedFeeds.get(name);
+    return known != null
+        ? known
+        : FeedConfig.read(name, Setting.ABSENT, FeedConfig.Adopted.NOTHING);
   }
 
   /** The listed feeds, in the file's order. */
@@ -153,9 +220,16 @@ public final class Config {
     return alerts;
   }
 
-  /** Key by key: the feed's value, else the partner's, else the default. */
+  /** After an error reply. */
   public Retry retryFor(FeedConfig feed, @Nullable PartnerConfig partner) {
-    return feed.retry().over(partner == null ? Retry.DEFAULT : retryFor(partner));
+    return retryFor(feed, partner, null);
+  }
+
+  /** Key by key: the feed's value, else the partner's, else the route's, else the default. */
+  public Retry retryFor(
+      FeedConfig feed, @Nullable PartnerConfig partner, @Nullable Failure failure) {
+    Retry ofRoute = feed.adopted().retryAfter(failure).over(Retry.DEFAULT);
+    return feed.retry().over(partner == null ? ofRoute : partner.retry().over(ofRoute));
   }
 
   /** For a feed that sets no key of its own. */

@@ -2,7 +2,9 @@ package dev.triage.config;
 
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
+import dev.triage.policy.Failure;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +30,32 @@ public record FeedConfig(
     Duration stallAfter,
     RetryKeys retry,
     @Nullable Place place,
-    Map<String, Place> places) {
+    Map<String, Place> places,
+    Adopted adopted) {
 
-  static FeedConfig read(String name, Setting setting) {
+  /**
+   * What the feed's routes say, which holds wherever triage.yaml is silent.
+   *
+   * @param retries the first that covers a failure applies
+   */
+  public record Adopted(
+      @Nullable Order order,
+      @Nullable String deadLetterQueue,
+      boolean reply,
+      List<RetryKeys.ForFailure> retries) {
+    public static final Adopted NOTHING = new Adopted(null, null, false, List.of());
+
+    RetryKeys retryAfter(@Nullable Failure failure) {
+      for (RetryKeys.ForFailure retry : retries) {
+        if (retry.covers(failure)) {
+          return retry.keys();
+        }
+      }
+      return RetryKeys.NONE;
+    }
+  }
+
+  static FeedConfig read(String name, Setting setting, Adopted adopted) {
     Section feed =
         setting.section(
             "retry",
@@ -51,22 +76,24 @@ public record FeedConfig(
                   feed.require(
                       "version", "`order: version` needs one, such as ${jsonpath($.version)}."));
     }
+    boolean declared = feed.has("order") || feed.has("key");
     return new FeedConfig(
         name,
-        order,
-        feed.has("order") || feed.has("key"),
+        declared || adopted.order() == null ? order : adopted.order(),
+        declared || adopted.order() != null,
         feed.read("after-dead-letter", it -> afterDeadLetter(it, order))
             .orElse(order == Order.STRICT ? AfterDeadLetter.HOLD : AfterDeadLetter.CONTINUE),
         feed.read("key", FeedConfig::expression).orElse(null),
         feed.read("version", FeedConfig::expression).orElse(null),
-        feed.read("dead-letter-queue", FeedConfig::queue).orElse(null),
-        feed.read("reply", Setting::flag).orElse(false),
+        feed.read("dead-letter-queue", FeedConfig::queue).orElse(adopted.deadLetterQueue()),
+        feed.read("reply", Setting::flag).orElse(adopted.reply()),
         feed.read("durable", Setting::flag).orElse(true),
         feed.read("stall-after", FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
         RetryKeys.of(feed),
         setting == Setting.ABSENT ? null : setting.place(),
         feed.given().entrySet().stream()
-            .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place())));
+            .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place())),
+        adopted);
   }
 
   /** Where a key such as {@code dead-letter-queue} is set, or failing that, the feed. */

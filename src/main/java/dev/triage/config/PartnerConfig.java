@@ -1,10 +1,13 @@
 package dev.triage.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.triage.policy.Rule;
 import dev.triage.util.Quantities;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
  * @param signingSecret one secret for webhook signatures, or two with a space between them
  * @param rules its own rules, then those of its preset
+ * @param written the keys that triage.yaml gives it
  * @param place null when triage.yaml does not list it
  */
 public record PartnerConfig(
@@ -50,15 +54,38 @@ public record PartnerConfig(
     @Nullable String like,
     List<Rule> rules,
     RetryKeys retry,
+    Set<String> written,
     @Nullable Place place) {
+  public static final int CONCURRENCY = 16;
+  public static final int MOST_CONCURRENCY = 1000;
+  public static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  /**
+   * What the routes say of a partner, which holds wherever triage.yaml is silent.
+   *
+   * @param prefixes the endpoints that it has, unless triage.yaml lists it
+   */
+  public record Adopted(
+      String name,
+      String url,
+      List<String> prefixes,
+      @Nullable Integer concurrency,
+      @Nullable Duration timeout,
+      @Nullable Auth auth) {
+    static final Adopted NOTHING = new Adopted("", "", List.of(), null, null, null);
+
+    public boolean isEmpty() {
+      return concurrency == null && timeout == null && auth == null;
+    }
+  }
 
   private static final String OWN_OPTIONS = "Use the endpoint's own options in the route.";
 
-  static PartnerConfig unlisted(String name, Address url) {
-    return of(name, url, "/", Setting.ABSENT.section(), null);
+  static PartnerConfig unlisted(String name, Address url, Adopted adopted) {
+    return of(name, url, "/", Setting.ABSENT.section(), null, adopted);
   }
 
-  static PartnerConfig read(String name, Setting setting) {
+  static PartnerConfig read(String name, Setting setting, Adopted adopted) {
     Section partner =
         setting.section(
             "url",
@@ -93,7 +120,7 @@ public record PartnerConfig(
     Address url = partner.read("url", PartnerConfig::url).orElse(Address.of("http://unknown"));
     // Without the last slash that was written, a proxy would answer a probe with its own redirect.
     boolean slash = partner.read("url", it -> it.text().endsWith("/")).orElse(false);
-    PartnerConfig read = of(name, url, slash ? "/" : "", partner, setting.place());
+    PartnerConfig read = of(name, url, slash ? "/" : "", partner, setting.place(), adopted);
     url(partner.require("url", "Add the address that its endpoints start with."));
     setting.mistakes().check(() -> read.checkTogether(url, partner));
     return read;
@@ -117,7 +144,7 @@ public record PartnerConfig(
 
   /** The same name and url, with every other setting at its default. */
   public PartnerConfig withDefaults() {
-    return unlisted(name, Address.of(url));
+    return unlisted(name, Address.of(url), Adopted.NOTHING);
   }
 
   private void requireTenants(Secret secret, Setting setting) {
@@ -136,7 +163,12 @@ public record PartnerConfig(
   }
 
   private static PartnerConfig of(
-      String name, Address url, String lastSlash, Section partner, @Nullable Place place) {
+      String name,
+      Address url,
+      String lastSlash,
+      Section partner,
+      @Nullable Place place,
+      Adopted adopted) {
     String like = partner.read("like", it -> it.oneOf(RuleReader.PRESETS)).orElse(null);
     List<Rule> rules = new ArrayList<>(RuleReader.readAll(partner.part("rules")));
     if (like != null) {
@@ -152,19 +184,25 @@ public record PartnerConfig(
         partner.has("key-lifetime")
             ? partner.read("key-lifetime", PartnerConfig::keyLifetime).orElse(null)
             : Duration.ofHours(24),
-        partner.read("concurrency", it -> it.whole(1, 1000)).orElse(16),
+        partner
+            .read("concurrency", it -> it.whole(1, MOST_CONCURRENCY))
+            .orElse(requireNonNullElse(adopted.concurrency(), CONCURRENCY)),
         partner.read("rate", Setting::rate).orElse(0.0),
         partner.read("circuit-after", it -> it.whole(0, 1_000_000)).orElse(10),
         partner.read("pause-after-rejections", it -> it.whole(0, 1_000_000)).orElse(0),
         partner.read("probe", it -> probeUrl(url, it)).orElse(url.isHttp() ? url + lastSlash : ""),
-        partner.read("timeout", Setting::duration).orElse(Duration.ofSeconds(30)),
+        partner
+            .read("timeout", Setting::duration)
+            .orElse(requireNonNullElse(adopted.timeout(), TIMEOUT)),
         partner
                 .read("max-response-size", it -> megabytes(httpOnly(url, it, "Remove it.")))
                 .orElse(8)
             << 20,
         partner.read("content-type", PartnerConfig::mediaType).orElse(null),
         partner.part("forward-headers").items(Setting::headerName),
-        partner.read("auth", it -> AuthReader.read(httpOnly(url, it, OWN_OPTIONS))).orElse(null),
+        partner
+            .read("auth", it -> AuthReader.read(httpOnly(url, it, OWN_OPTIONS)))
+            .orElse(adopted.auth()),
         partner
             .read(
                 "sign",
@@ -178,6 +216,7 @@ public record PartnerConfig(
         like,
         List.copyOf(rules),
         RetryKeys.of(partner),
+        Set.copyOf(partner.given().keySet()),
         place);
   }
 

@@ -2,6 +2,7 @@ package dev.triage.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.triage.policy.Failure;
 import dev.triage.policy.Jitter;
 import dev.triage.policy.Retry;
 import java.time.Duration;
@@ -16,9 +17,25 @@ public record RetryKeys(
     @Nullable Jitter jitter,
     @Nullable Duration giveUpAfter) {
 
+  public static final RetryKeys NONE = new RetryKeys(null, null, null, null, null, null);
+
+  /**
+   * The keys that a route gives for one class of exception.
+   *
+   * @param coversReplies whether a partner's error reply counts as such an exception
+   */
+  public record ForFailure(String type, boolean coversReplies, RetryKeys keys) {
+    boolean covers(@Nullable Failure failure) {
+      if (failure == null) {
+        return coversReplies;
+      }
+      return failure.thrown() == null ? coversReplies : failure.thrown().types().contains(type);
+    }
+  }
+
   /** Of a feed or a partner. */
   static RetryKeys of(Section owner) {
-    return owner.read("retry", RetryKeys::read).orElseGet(() -> read(Setting.ABSENT));
+    return owner.read("retry", RetryKeys::read).orElse(NONE);
   }
 
   private static RetryKeys read(Setting setting) {
@@ -34,7 +51,7 @@ public record RetryKeys(
         retry.read("give-up-after", Setting::duration).orElse(null));
   }
 
-  Retry over(Retry base) {
+  public Retry over(Retry base) {
     return new Retry(
         requireNonNullElse(attempts, base.attempts()),
         requireNonNullElse(firstWait, base.firstWait()),

@@ -88,10 +88,8 @@ public final class Partners implements AutoCloseable {
    * For an endpoint with expressions in it, given what comes before them and a sample of it all.
    */
   public Partner at(String fixedStart, String sample) {
-    PartnerConfig byStart = config.partnerFor(fixedStart);
-    PartnerConfig bySample = config.partnerFor(sample);
-    boolean named = byStart.place() != null && !byStart.pattern();
-    return !named && bySample.pattern() ? of(bySample) : at(fixedStart);
+    PartnerConfig settings = config.partnerFor(fixedStart, sample);
+    return settings.pattern() ? of(settings) : at(fixedStart);
   }
 
   private synchronized Partner furtherHosts(PartnerConfig defaults) {

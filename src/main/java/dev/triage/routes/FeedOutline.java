@@ -11,11 +11,16 @@ import java.util.Map;
 /**
  * What a feed will do, as far as its route shows without a message.
  *
+ * @param adopted how each thing that Triage takes over from the route was read, with its place
  * @param notes what the author's choices give up, each with its place
  * @param keySources of the calls that may carry a key which the route sets
  */
 public record FeedOutline(
-    CamelFeed route, List<Call> calls, List<String> notes, Map<Call, KeySource> keySources) {
+    CamelFeed route,
+    List<Call> calls,
+    List<String> adopted,
+    List<String> notes,
+    Map<Call, KeySource> keySources) {
   /** Who chooses a call's idempotency key. */
   public enum KeySource {
     TRIAGE,

@@ -6,6 +6,8 @@ import dev.triage.camel.FeedSupport;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.camel.http.HttpTarget;
+import dev.triage.config.Config;
+import dev.triage.config.PartnerConfig;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
@@ -34,7 +36,8 @@ import org.apache.camel.util.URISupport;
  * guarantee, and lists the calls.
  */
 final class FeedPath {
-  private static final String EXPRESSION = "(?<!:#)\\$\\{([^{}]|\\{[^{}]*})*+}";
+  /** A step that sends to a partner, with the methods that it may use if that is over HTTP. */
+  private record Send(ProcessorDefinition<?> step, Set<String> methods, boolean repeated) {}
 
   final Set<RouteDefinition> routes = new LinkedHashSet<>();
   final List<FeedOutline.Call> calls = new ArrayList<>();
@@ -45,20 +48,22 @@ final class FeedPath {
 
   private final RouteSources sources;
   private final Map<String, RouteDefinition> subRoutes;
-  private final Partners partners;
+  private final Config config;
   private final Secrets secrets;
   private final Set<List<Object>> listed = new HashSet<>();
+  private final Set<Send> sends = new LinkedHashSet<>();
+  private final Set<String> withFallback = new HashSet<>();
   private final MethodHeader methodHeader = new MethodHeader();
 
   /** {@code subRoutes} are the routes from {@code direct:}, by name. */
   FeedPath(
       RouteSources sources,
       Map<String, RouteDefinition> subRoutes,
-      Partners partners,
+      Config config,
       Secrets secrets) {
     this.sources = sources;
     this.subRoutes = subRoutes;
-    this.partners = partners;
+    this.config = config;
     this.secrets = secrets;
   }
 
@@ -67,9 +72,7 @@ final class FeedPath {
   }
 
   void follow(RouteDefinition route, boolean repeated) {
-    if (routes.add(route)) {
-      sources.check(route, () -> RouteValidator.check(route, sources));
-    }
+    routes.add(route);
     methodHeader.through(route, () -> visitAll(route, repeated));
   }
 
@@ -94,11 +97,7 @@ final class FeedPath {
     }
     String uri = Definitions.uriOf(step);
     if (uri != null) {
-      int before = calls.size();
-      sources.check(step, () -> send(sources.resolve(uri, step), place, repeated));
-      calls.subList(before, calls.size()).stream()
-          .filter(call -> call.place().equals(place))
-          .forEach(callsByStep.computeIfAbsent(step, it -> new LinkedHashSet<>())::add);
+      sources.check(step, () -> send(sources.resolve(uri, step), step, place, repeated));
     } else if (Set.of("recipientList", "routingSlip", "dynamicRouter").contains(kind)) {
       note(place, kind + " picks its endpoints at run time, so they are not listed.");
       followAll("", true);
@@ -125,8 +124,8 @@ final class FeedPath {
     }
   }
 
-  private void send(String uri, Place place, boolean repeated) {
-    String fixed = uri.split("\\$\\{", 2)[0];
+  private void send(String uri, ProcessorDefinition<?> step, Place place, boolean repeated) {
+    String fixed = Definitions.fixedStartOf(uri);
     if (!fixed.contains(":")) {
       note(place, "this endpoint is picked at run time, so it is not listed.");
       followAll("", repeated);
@@ -142,7 +141,8 @@ final class FeedPath {
     } else if (Schemes.isInMemory(uri)) {
       throw place.error(Schemes.schemeOf(uri) + ":" + Schemes.HAND_OFF);
     } else if (!Schemes.isLocal(uri)) {
-      call(uri, place, repeated);
+      sends.add(new Send(step, methodHeader.possible(), repeated));
+      followFallback(uri, step, repeated);
     }
   }
 
@@ -155,31 +155,43 @@ final class FeedPath {
         });
   }
 
-  private void call(String uri, Place place, boolean repeated) {
-    secrets.learnUri(uri.replaceAll("\\$\\{[^&]*", ""));
+  private void followFallback(String uri, ProcessorDefinition<?> step, boolean repeated) {
+    String address = HttpTarget.isHttp(uri) ? FeedSupport.httpTarget(uri).url() : uri;
+    PartnerConfig partner =
+        config.partnerFor(Definitions.fixedStartOf(address), Definitions.sampleOf(address));
+    String fallback = partner.fallback();
+    if (fallback != null && withFallback.add(partner.name())) {
+      Place named = Objects.requireNonNull(partner.place());
+      methodHeader.perhaps(() -> send(fallback, step, named, repeated));
+    }
+  }
+
+  /** Call once the partners have what was adopted from the routes that were followed. */
+  void listCalls(Partners partners) {
+    sends.forEach(send -> sources.check(send.step(), () -> call(send, partners)));
+  }
+
+  private void call(Send send, Partners partners) {
+    Place place = sources.placeOf(send.step());
+    String uri = sources.resolve(String.valueOf(Definitions.uriOf(send.step())), send.step());
     Set<String> methods = Set.of("");
     String address = uri;
     if (HttpTarget.isHttp(uri)) {
       HttpTarget target = httpTarget(uri, place);
       String option = target.options().get("httpMethod");
-      methods = option == null ? methodHeader.possible() : Set.of(option.toUpperCase(Locale.ROOT));
+      methods = option == null ? send.methods() : Set.of(option.toUpperCase(Locale.ROOT));
       address = target.url();
     }
-    Partner partner =
-        partners.at(address.split("\\$\\{", 2)[0], address.replaceAll(EXPRESSION, "value"));
-    boolean first =
-        calls.stream().noneMatch(other -> other.partner().name().equals(partner.name()));
+    Partner partner = partners.at(Definitions.fixedStartOf(address), Definitions.sampleOf(address));
     for (String method : methods) {
       Repeat repeat =
           method.isEmpty()
               ? effectOf(uri).at(partner.config()).repeat()
               : Effect.overHttp(partner.config(), method).repeat();
-      list(new FeedOutline.Call(method, secrets.mask(address), partner, repeat, repeated, place));
-    }
-    String fallback = partner.config().fallback();
-    if (first && fallback != null) {
-      Place named = Objects.requireNonNullElse(partner.config().place(), place);
-      methodHeader.perhaps(() -> send(fallback, named, repeated));
+      list(
+          send.step(),
+          new FeedOutline.Call(
+              method, secrets.mask(address), partner, repeat, send.repeated(), place));
     }
   }
 
@@ -188,7 +200,7 @@ final class FeedPath {
     try {
       Component component =
           Objects.requireNonNull(sources.camel().getComponent(Schemes.schemeOf(uri), true, false));
-      String sample = uri.replaceAll(EXPRESSION, "value");
+      String sample = Definitions.sampleOf(uri);
       return Effects.of(
           Objects.requireNonNull(component.createEndpoint(URISupport.normalizeUri(sample))));
     } catch (Exception e) {
@@ -196,9 +208,10 @@ final class FeedPath {
     }
   }
 
-  private void list(FeedOutline.Call call) {
+  private void list(NamedNode step, FeedOutline.Call call) {
     if (listed.add(List.of(call.place(), call.method(), call.uri()))) {
       calls.add(call);
+      callsByStep.computeIfAbsent(step, it -> new LinkedHashSet<>()).add(call);
     }
     if (!call.method().isEmpty()
         && !call.isSafeToRepeat()

@@ -13,6 +13,8 @@ import dev.triage.config.Spelling;
 import dev.triage.delivery.FeedPlan;
 import dev.triage.model.Step;
 import dev.triage.partner.Partners;
+import dev.triage.routes.adoption.Adoption;
+import dev.triage.routes.adoption.Feed;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,8 +44,8 @@ final class FeedPlanner {
 
   private final RouteSources sources;
   private final CamelContext camel;
-  private final Config config;
-  private final Partners partners;
+  private final Adoption adoption;
+  private Config config;
   private final Secrets secrets;
   private final Map<FeedSource, FeedPath> feeds = new LinkedHashMap<>();
   private final Map<String, Expression> tenants = new HashMap<>();
@@ -51,16 +53,18 @@ final class FeedPlanner {
 
   private final Map<String, RouteDefinition> subRoutes = new LinkedHashMap<>();
 
-  FeedPlanner(RouteSources sources, Config config, Partners partners, Secrets secrets) {
+  FeedPlanner(RouteSources sources, Config config, Adoption adoption, Secrets secrets) {
     this.sources = sources;
     this.camel = sources.camel();
     this.config = config;
-    this.partners = partners;
+    this.adoption = adoption;
     this.secrets = secrets;
   }
 
-  /** Before Camel builds the routes. */
-  void prepare(RouteIds ids) {
+  /**
+   * Before Camel builds the routes. Returns the settings, with what was adopted from the routes.
+   */
+  Config prepare(RouteIds ids) {
     for (RouteDefinition replaced : ids.replaced(sources)) {
       if (meetsPrecondition(replaced)) {
         throw Objects.requireNonNullElseGet(
@@ -68,16 +72,39 @@ final class FeedPlanner {
             () -> sources.placeOf(replaced).error("another route has the same id. Rename one."));
       }
     }
-    ((ModelCamelContext) camel)
-        .getRouteDefinitions()
-        .forEach(route -> sources.check(route, () -> sort(route)));
+    List<RouteDefinition> routes = ((ModelCamelContext) camel).getRouteDefinitions();
+    adoption.respell(
+        routes.stream().filter(this::mayRun).toList(),
+        route -> config.feed(nameOf(route)).durable());
+    routes.forEach(route -> sources.check(route, () -> sort(route)));
     feeds.forEach((feed, path) -> path.follow(feed.route(), false));
-    feeds.values().forEach(path -> path.routes.forEach(FeedSupport::watch));
+    List<Feed> found = new ArrayList<>();
+    feeds.forEach(
+        (feed, path) ->
+            found.add(
+                new Feed(feed.name(), feed.queue(), feed.options(), List.copyOf(path.routes))));
+    config = adoption.settings(config, found, subRoutes);
+    notes.addAll(adoption.warnings());
+    found.stream()
+        .flatMap(feed -> feed.routes().stream())
+        .distinct()
+        .forEach(route -> FeedSupport.watch(route, camel));
     List<String> names = feeds.keySet().stream().map(FeedSource::name).toList();
     config
         .feeds()
         .values()
         .forEach(settings -> sources.mistakes().check(() -> checkKnown(settings, names)));
+    return config;
+  }
+
+  void listCalls(Partners partners) {
+    feeds.values().forEach(path -> path.listCalls(partners));
+  }
+
+  private boolean mayRun(RouteDefinition route) {
+    return route.getInput() != null
+        && route.getInput().getEndpointUri() != null
+        && sources.mistakes().read(() -> meetsPrecondition(route)).orElse(false);
   }
 
   private void sort(RouteDefinition route) {
@@ -161,7 +188,7 @@ final class FeedPlanner {
       // Camel would start a consumer of its own on the topic.
       feed.route().getInput().setUri("jms:queue:" + feed.queue());
     }
-    feeds.put(feed, new FeedPath(sources, subRoutes, partners, secrets));
+    feeds.put(feed, new FeedPath(sources, subRoutes, config, secrets));
   }
 
   private void checkKnown(FeedConfig settings, List<String> names) {
@@ -177,7 +204,7 @@ final class FeedPlanner {
   }
 
   /** Once Camel has started. */
-  List<FeedOutline> outlines(FeedSupport support) {
+  List<FeedOutline> outlines(FeedSupport support, Partners partners) {
     Map<String, AsyncProcessor> fallbacks = new HashMap<>();
     for (PartnerConfig partner : config.partners()) {
       tenants.compute(
@@ -187,7 +214,7 @@ final class FeedPlanner {
       }
     }
     return feeds.keySet().stream()
-        .map(feed -> outline(feed, fallbacks, support.steps(feed.route())))
+        .map(feed -> outline(feed, partners, fallbacks, support.steps(feed.route())))
         .toList();
   }
 
@@ -202,7 +229,10 @@ final class FeedPlanner {
   }
 
   private FeedOutline outline(
-      FeedSource feed, Map<String, AsyncProcessor> fallbacks, Map<String, Step> steps) {
+      FeedSource feed,
+      Partners partners,
+      Map<String, AsyncProcessor> fallbacks,
+      Map<String, Step> steps) {
     FeedConfig settings = config.feed(feed.name());
     Route route =
         Objects.requireNonNull(
@@ -239,7 +269,8 @@ final class FeedPlanner {
               + " has not declared its order: messages with one JMSXGroupID go in sequence, and"
               + " the rest in any order. Give it `order` or `key` in triage.yaml.");
     }
-    return new FeedOutline(built, path.calls, notes, keys.keySources);
+    return new FeedOutline(
+        built, path.calls, adoption.readingsOf(feed.name()), notes, keys.keySources);
   }
 
   private @Nullable Expression expression(@Nullable String simple, @Nullable Place place) {

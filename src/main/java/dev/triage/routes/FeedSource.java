@@ -4,12 +4,12 @@ import dev.triage.camel.definition.Schemes;
 import dev.triage.config.Config;
 import dev.triage.config.Place;
 import dev.triage.messaging.DurableSubscription;
+import dev.triage.routes.adoption.ConsumerOptions;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.util.URISupport;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +20,11 @@ record FeedSource(
     String queue,
     @Nullable String selector,
     @Nullable DurableSubscription topic,
+    ConsumerOptions options,
     RouteDefinition route,
     Place place) {
   private static final Pattern URI =
       Pattern.compile("[^:]+:(?://)?(?:(queue|topic|temp:queue|temp:topic):)?([^?]*)(?:\\?(.*))?");
-
-  /** These say what a feed does anyway. */
-  private static final Set<String> HARMLESS = Set.of("selector", "disableReplyTo", "asyncConsumer");
 
   /** Null if the route is no feed, and runs as plain Camel. */
   static @Nullable FeedSource of(
@@ -34,17 +32,9 @@ record FeedSource(
     String scheme = Schemes.schemeOf(from);
     Place place = sources.placeOf(route);
     Matcher uri = URI.matcher(from);
-    if (!uri.matches() || "temp:topic".equals(uri.group(1))) {
-      return null;
-    }
-    if (!Schemes.QUEUE_SCHEMES.contains(scheme)) {
-      if (sources.camel().getComponent(scheme, true, false) instanceof JmsComponent) {
-        throw place.error(
-            "a queue on the component "
-                + scheme
-                + " would get none of Triage's guarantees. Write jms:queue:NAME, and name the"
-                + " broker with --broker.");
-      }
+    if (!Schemes.QUEUE_SCHEMES.contains(scheme)
+        || !uri.matches()
+        || "temp:topic".equals(uri.group(1))) {
       return null;
     }
     String queue = uri.group(2);
@@ -60,12 +50,14 @@ record FeedSource(
     } else if (!queue.matches("[^,*>\\s:]+") || "temp:queue".equals(uri.group(1))) {
       throw place.error("a feed reads one lasting queue. Write jms:queue:NAME, a route for each.");
     }
-    for (String option : options.keySet()) {
-      if (!HARMLESS.contains(option)) {
-        throw place.error("the option " + option + " has no effect on a feed. " + fixFor(option));
-      }
-    }
-    return new FeedSource(name, queue, (String) options.get("selector"), topic, route, place);
+    return new FeedSource(
+        name,
+        queue,
+        (String) options.get("selector"),
+        topic,
+        ConsumerOptions.read(options, place),
+        route,
+        place);
   }
 
   static String queueOf(String from) {
@@ -81,19 +73,5 @@ record FeedSource(
     } catch (URISyntaxException e) {
       throw place.error("the endpoint's options cannot be read: " + e.getReason());
     }
-  }
-
-  private static String fixFor(String option) {
-    if (option.endsWith("oncurrentConsumers")) {
-      return "Remove it, and give the partner a `concurrency` in triage.yaml.";
-    } else if (option.startsWith("destination")) {
-      return "Name the queue in the uri, as jms:queue:NAME, or write `uri: jms` alone.";
-    } else if (option.startsWith("replyTo")) {
-      return "Remove it, and give the feed `reply: true` in triage.yaml.";
-    } else if (Set.of("connectionFactory", "username", "password", "brokerURL").contains(option)) {
-      return "Remove it, and name the broker with --broker and TRIAGE_BROKER_USER.";
-    }
-    return "Remove it: Triage keeps each message on its queue until it is delivered or"
-        + " dead-lettered.";
   }
 }

@@ -1,7 +1,9 @@
 package dev.triage.routes;
 
 import dev.triage.config.ConfigException;
+import dev.triage.config.Place;
 import dev.triage.config.Secrets;
+import dev.triage.routes.adoption.JmsBeans;
 import dev.triage.util.Variables;
 import java.io.IOException;
 import java.io.StringReader;
@@ -20,7 +22,7 @@ final class Placeholders {
 
   private Placeholders() {}
 
-  static Properties read(Path folder, @Nullable String text, Secrets secrets) {
+  static Properties read(Path folder, @Nullable String text, Secrets secrets, JmsBeans jms) {
     Path file = folder.resolve(RouteFolder.PROPERTIES);
     Properties properties = new Properties();
     try {
@@ -34,9 +36,10 @@ final class Placeholders {
         properties.put("triage." + name, properties.remove(name));
       }
     }
+    jms.readProperties(properties, new Place(file, 0));
     for (String name : properties.stringPropertyNames()) {
-      if (name.matches("camel\\.(?!component\\.|dataformat\\.|language\\.|beans\\.).*")
-          || name.matches("camel\\.component\\.(jms|activemq|https?)\\..*")) {
+      if (name.matches("camel\\.(?!(component|dataformat|language|beans|jms|activemq)\\.).*")
+          || name.matches("camel\\.component\\.https?\\..*")) {
         throw new ConfigException(
             file, 0, name + " is Triage's to set. Remove it; partners are set up in triage.yaml.");
       }

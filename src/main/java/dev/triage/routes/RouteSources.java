@@ -3,9 +3,9 @@ package dev.triage.routes;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
+import dev.triage.routes.adoption.Sources;
 import dev.triage.routes.language.Languages;
 import dev.triage.routes.language.RouteFile;
-import dev.triage.routes.language.RouteLanguage;
 import dev.triage.routes.language.YamlDocument;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -29,10 +29,12 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Leads from Camel's model and Camel's exceptions back to a file and a line. */
-record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mistakes mistakes) {
+record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mistakes mistakes)
+    implements Sources {
   private static final Pattern MISSING = Pattern.compile("(?:key \\[|key: |function: )([^]\\s]+)");
 
-  Place placeOf(@Nullable NamedNode node) {
+  @Override
+  public Place placeOf(@Nullable NamedNode node) {
     for (NamedNode at = node; at != null; at = at.getParent()) {
       NamedNode located = at instanceof RouteDefinition route ? route.getInput() : at;
       Optional<RouteFile> file = fileAt(located == null ? null : located.getLocation());
@@ -48,8 +50,9 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
         : new Place(folder, 0);
   }
 
-  RouteLanguage languageOf(RouteDefinition route) {
-    return Languages.of(placeOf(route).file());
+  @Override
+  public boolean isYaml(RouteDefinition route) {
+    return Languages.of(placeOf(route).file()) == Languages.YAML;
   }
 
   /** The line of one of the folder's Java sources that a failure came from. */
@@ -69,9 +72,19 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
     return fileAt(name).or(named::findFirst).map(file -> file.at(0)).orElse(new Place(folder, 0));
   }
 
-  /** Where a key stands that Camel's model keeps no line for: in the node's file, or in any. */
-  Place placeOfKey(String key, NamedNode near) {
-    return find(key, placeOf(near));
+  @Override
+  public Place placeOfErrorHandler(RouteDefinition route) {
+    Place own = placeOf(route);
+    for (RouteFile file : files) {
+      List<String> lines =
+          file.path().equals(own.file()) ? file.code().lines().toList() : List.of();
+      for (int line = Math.min(own.line() + 1, lines.size()); line > 0; line--) {
+        if (lines.get(line - 1).contains("errorHandler")) {
+          return file.at(line);
+        }
+      }
+    }
+    return find("errorHandler", own);
   }
 
   private Optional<RouteFile> fileAt(@Nullable String location) {
@@ -79,7 +92,8 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
   }
 
   /** A URI with its placeholders filled in. */
-  String resolve(String uri, NamedNode node) {
+  @Override
+  public String resolve(String uri, NamedNode node) {
     RouteDefinition route = ProcessorDefinitionHelper.getRoute(node);
     String text = uri;
     if (route != null && route.getTemplateParameters() != null) {
@@ -95,7 +109,8 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
   }
 
   /** Checks one route or step. Whatever that throws is reported, and gives false. */
-  boolean check(NamedNode node, Runnable unit) {
+  @Override
+  public boolean check(NamedNode node, Runnable unit) {
     try {
       unit.run();
       return true;

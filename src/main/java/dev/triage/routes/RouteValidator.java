@@ -1,5 +1,6 @@
 package dev.triage.routes;
 
+import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
 import java.util.Optional;
 import org.apache.camel.model.LoadBalanceDefinition;
@@ -9,31 +10,13 @@ import org.apache.camel.model.PollDefinition;
 import org.apache.camel.model.PollEnrichDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RecipientListDefinition;
-import org.apache.camel.model.RedeliveryPolicyDefinition;
-import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.model.loadbalancer.FailoverLoadBalancerDefinition;
 import org.jspecify.annotations.Nullable;
 
 /** What may not stand on a feed's path, and what may but gives something up. */
 final class RouteValidator {
-  private static final String USE_RETRY =
-      " Remove it, and set `retry` and `dead-letter-queue` for the feed in triage.yaml.";
-
   private RouteValidator() {}
-
-  static void check(RouteDefinition route, RouteSources sources) {
-    if (route.isErrorHandlerFactorySet()
-        || route.getErrorHandler() != null
-        || route.getErrorHandlerRef() != null) {
-      throw sources
-          .placeOfKey("errorHandler", route)
-          .error(
-              "an errorHandler would replace Triage's on a feed's path."
-                  + USE_RETRY
-                  + " A route that is not on a feed's path may have one of its own.");
-    }
-  }
 
   static void check(ProcessorDefinition<?> step, RouteSources sources) {
     String why = whyNot(step, sources);
@@ -44,9 +27,7 @@ final class RouteValidator {
 
   private static @Nullable String whyNot(ProcessorDefinition<?> step, RouteSources sources) {
     String kind = step.getShortName();
-    if (step instanceof OnExceptionDefinition handler && retries(handler)) {
-      return "redelivery in onException would multiply Triage's attempts." + USE_RETRY;
-    } else if (step instanceof LoadBalanceDefinition balancer
+    if (step instanceof LoadBalanceDefinition balancer
         && balancer.getLoadBalancerType() instanceof FailoverLoadBalancerDefinition) {
       return "a failover load balancer repeats calls that may have been acted on. Give the partner"
           + " a `fallback` in triage.yaml.";
@@ -61,9 +42,6 @@ final class RouteValidator {
           + " a feed of its own.";
     }
     return switch (kind) {
-      case "transacted" ->
-          "`transacted` would bring the broker's own redelivery. Remove it: a message stays on its"
-              + " queue until it is delivered or dead-lettered.";
       case "aggregate" ->
           "`aggregate` keeps messages in memory after they have left their queue, where a crash"
               + " would lose them. Write each to a table with sql:, and send batches from a timer"
@@ -78,15 +56,6 @@ final class RouteValidator {
           "a saga keeps its state in memory, where a crash would lose it. Compensate in a doCatch.";
       default -> null;
     };
-  }
-
-  private static boolean retries(OnExceptionDefinition handler) {
-    RedeliveryPolicyDefinition policy = handler.getRedeliveryPolicyType();
-    return handler.getRedeliveryPolicyRef() != null
-        || handler.getRetryWhile() != null
-        || (policy != null
-            && policy.getMaximumRedeliveries() != null
-            && !policy.getMaximumRedeliveries().equals("0"));
   }
 
   private static @Nullable String timeoutOf(ProcessorDefinition<?> step) {
@@ -109,8 +78,7 @@ final class RouteValidator {
   }
 
   static Optional<String> costOf(ProcessorDefinition<?> step) {
-    if (step instanceof OnExceptionDefinition handler
-        && (handler.getHandled() != null || handler.getContinued() != null)) {
+    if (step instanceof OnExceptionDefinition handler && Definitions.mayEndFailure(handler)) {
       return Optional.of(
           "a failure that this onException handles, once its retries have ended, leaves no dead"
               + " letter and raises no alert.");

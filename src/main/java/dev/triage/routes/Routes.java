@@ -3,6 +3,7 @@ package dev.triage.routes;
 import dev.triage.camel.CamelAlertSender;
 import dev.triage.camel.FeedSupport;
 import dev.triage.camel.Surroundings;
+import dev.triage.camel.definition.OldSpellings;
 import dev.triage.camel.mapping.Mapping;
 import dev.triage.camel.uri.EndpointSteps;
 import dev.triage.camel.uri.StepBuilder;
@@ -13,6 +14,8 @@ import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.config.Spelling;
 import dev.triage.partner.Partners;
+import dev.triage.routes.adoption.Adoption;
+import dev.triage.routes.adoption.JmsBeans;
 import dev.triage.routes.language.RouteFile;
 import dev.triage.routes.language.RouteProperties;
 import dev.triage.routes.language.UriParameters;
@@ -50,8 +53,8 @@ public final class Routes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
 
   public final RouteFolder files;
-  private final Config config;
-  private final Partners partners;
+  private Config config;
+  private Partners partners;
   private final Surroundings surroundings;
   private final Mistakes mistakes;
   private final Main main = new Main();
@@ -118,7 +121,7 @@ public final class Routes implements AutoCloseable {
           file + ": not loaded: it has no routes in YAML, XML or Java, and no route names it.");
     }
     try {
-      mistakes.check(() -> routes.build(folder, env, secrets, broker));
+      mistakes.check(() -> routes.build(folder, env, secrets, clock, broker));
       mistakes.throwIfAny();
       return routes;
     } catch (RuntimeException e) {
@@ -128,10 +131,15 @@ public final class Routes implements AutoCloseable {
   }
 
   private void build(
-      Path folder, Map<String, String> env, Secrets secrets, ConnectionFactory broker) {
+      Path folder,
+      Map<String, String> env,
+      Secrets secrets,
+      Clock clock,
+      ConnectionFactory broker) {
     List<RouteFile> sourceFiles = routeFiles(folder);
     main.setDefaultPropertyPlaceholderLocation("false");
-    main.setInitialProperties(Placeholders.read(folder, files.properties(), secrets));
+    JmsBeans jms = new JmsBeans(secrets);
+    main.setInitialProperties(Placeholders.read(folder, files.properties(), secrets, jms));
     main.configure()
         .withName("triage")
         .withRoutesCollectorEnabled(false)
@@ -171,21 +179,24 @@ public final class Routes implements AutoCloseable {
           new RouteLoader(
               sources,
               properties,
-              element -> {},
+              OldSpellings::xml,
               mistake -> {
                 throw mistake;
               });
       loader.read();
+      jms.read(loader.beans(), camel, broker);
       loader.load();
       parameters.read(sourceFiles);
-      FeedPlanner planner = new FeedPlanner(sources, config, partners, secrets);
-      planner.prepare(ids);
+      FeedPlanner planner =
+          new FeedPlanner(sources, config, new Adoption(sources, jms, secrets), secrets);
+      adopt(planner.prepare(ids), secrets, clock);
+      planner.listCalls(partners);
       plain.addAll(planner.plain);
       notes.addAll(planner.notes);
       mistakes.throwIfAny();
       main.start();
       building = null;
-      feeds = planner.outlines(support);
+      feeds = planner.outlines(support, partners);
       CamelAlertSender.check(camel, config.alerts());
       notes.addAll(loader.notes());
     } catch (RuntimeException | LinkageError e) {
@@ -193,6 +204,14 @@ public final class Routes implements AutoCloseable {
           new RouteSources(folder, sourceFiles, main.getCamelContext(), mistakes);
       ConfigException clash = ids.explain(e, sources);
       throw clash != null ? clash : sources.explain(e, sources.placeOf(blamedFor(e)));
+    }
+  }
+
+  private void adopt(Config adopted, Secrets secrets, Clock clock) {
+    if (!adopted.equals(config)) {
+      config = adopted;
+      partners.close();
+      partners = new Partners(config, secrets, clock, surroundings.partners(), mistakes::add);
     }
   }
 

@@ -78,7 +78,6 @@ class RoutesTest {
         step("- to:\u00A0{ uri: a }\n  id: b: c", "no-break space"),
         step("- to: direct:nowhere", "no route starts from direct:nowhere"),
         step("- to: seda:later", "seda", "direct:"),
-        step("- transacted: {}", "transacted", "Remove it"),
         step(
             "- aggregate: { correlationExpression: { constant: a }, aggregationStrategy: x, completionSize: 2, steps: [ { log: x } ] }",
             "aggregate",
@@ -89,15 +88,15 @@ class RoutesTest {
             "timeout"),
         step("- pollEnrich: { constant: 'jms:queue:other' }", "pollEnrich", "feed of its own"),
         step("- loadBalance: { failoverLoadBalancer: {}, steps: [ { log: x } ] }", "`fallback`"),
-        step("- to: http://a.example?authUsername=a&authPassword=b", "`auth`"),
-        step("- to: http://a.example?connectTimeout=5000", "`timeout`"),
+        step("- to: http://a.example?authUsername=a", "authPassword", "`auth`"),
+        step("- to: http://a.example?connectTimeout=soon", "whole number"),
         step("- to: http://a.example?followRedirects=true", "followRedirects"),
         step("- choice: { when: [ { simple: '${body}', steps: [ { to: 'seda:x' } ] } ] }", "seda"),
         step(
             "- doTry: { steps: [ { log: x } ], doCatch: [ { exception: [java.lang.Exception], steps: [ { to: 'seda:x' } ] } ] }",
             "seda"),
-        from("jms:queue:in?transacted=true", "transacted"),
-        from("jms:queue:in?concurrentConsumers=8", "`concurrency`"),
+        from("jms:queue:in?transactd=true", "transactd"),
+        from("jms:queue:in?concurrentConsumers=0", "whole number"),
         from("jms:queue:orders.*", "one lasting queue"),
         from("activemq:good", "reads the queue good too"),
         file(Rig.route("jms:in", CALL) + Rig.route("timer:x?perod=1", CALL), 6, "perod"),
@@ -132,17 +131,8 @@ class RoutesTest {
             "- errorHandler:\n    deadLetterChannel: { deadLetterUri: 'log:x' }\n"
                 + Rig.route("jms:in", CALL),
             1,
-            "errorHandler",
-            "`retry`"),
-        file(
-            "- route:\n    errorHandler: { noErrorHandler: {} }\n    from: { uri: 'jms:in', steps: [ { log: x } ] }",
-            2,
-            "errorHandler"),
-        file(
-            "- onException:\n    exception: [java.lang.Exception]\n    redeliveryPolicy: { maximumRedeliveries: 3 }\n    steps: [ { log: x } ]\n"
-                + Rig.route("jms:in", CALL),
-            1,
-            "multiply"),
+            "log:x",
+            "`dead-letter-queue`"),
         file(
             Rig.route("jms:in", "- to: direct:sub") + Rig.route("direct:sub", "- to: seda:x"),
             8,

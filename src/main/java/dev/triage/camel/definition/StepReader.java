@@ -181,14 +181,9 @@ public final class StepReader {
     String name = nameOf(node);
     return route == null || node.hasCustomIdAssigned()
         ? Stream.of(node)
-        : descendantsOf(route)
+        : Definitions.descendantsOf(route)
             .filter(
                 other -> other instanceof ProcessorDefinition<?> step && nameOf(step).equals(name));
-  }
-
-  private static Stream<NamedNode> descendantsOf(NamedNode node) {
-    return childrenOf(node).stream()
-        .flatMap(child -> Stream.concat(Stream.of(child), descendantsOf(child)));
   }
 
   private static String nameOf(ProcessorDefinition<?> node) {

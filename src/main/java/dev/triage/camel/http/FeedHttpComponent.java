@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** camel-http, whose endpoints a feed calls over its partners' own connections. */
 public final class FeedHttpComponent extends HttpComponent {
   /** What an endpoint's options come to. {@code refusal} says why a feed cannot use them. */
-  record Settings(HttpEndpoint options, RequestConfig config, @Nullable String refusal) {}
+  record Settings(
+      HttpEndpoint options, RequestConfig config, @Nullable String refusal, boolean hasLogin) {
+    Settings(HttpEndpoint options, HttpTarget written) {
+      this(options, configOf(options), written.refusal(), written.hasLogin());
+    }
+  }
 
   /**
    * Where one call goes.
@@ -50,7 +55,7 @@ public final class FeedHttpComponent extends HttpComponent {
       throws Exception {
     HttpEndpoint endpoint = (HttpEndpoint) super.createEndpoint(uri, remaining, parameters);
     HttpTarget parsed = HttpTarget.parse(uri);
-    Settings own = new Settings(endpoint, configOf(endpoint), parsed.refusal());
+    Settings own = new Settings(endpoint, parsed);
     Target plain = new Target(HttpTarget.tidy(parsed.url()), false, null);
     String property = Target.propertyFor(endpoint);
     return new FeedEndpoint(
@@ -61,8 +66,13 @@ public final class FeedHttpComponent extends HttpComponent {
           if (used.refusal() != null) {
             throw new UnprocessableMessageException(Reason.REJECTED, used.refusal());
           }
-          return new HttpTransport(
-              exchange, path, used, HttpAddress.of(target, used.options(), exchange));
+          HttpAddress address = HttpAddress.of(target, used.options(), exchange);
+          HttpTransport call = new HttpTransport(exchange, path, used, address);
+          // A login was not adopted if the endpoint was not known until now.
+          if (used.hasLogin() && call.partner().auth() == null) {
+            throw new UnprocessableMessageException(Reason.REJECTED, HttpTarget.LOGIN_NOT_SENT);
+          }
+          return call;
         });
   }
 
@@ -74,7 +84,7 @@ public final class FeedHttpComponent extends HttpComponent {
           try {
             HttpEndpoint options =
                 (HttpEndpoint) ((FeedEndpoint) createEndpoint(key)).getEndpoint();
-            return new Settings(options, configOf(options), HttpTarget.parse(key).refusal());
+            return new Settings(options, HttpTarget.parse(key));
           } catch (Exception e) {
             throw new ResolveEndpointFailedException(key, e);
           }

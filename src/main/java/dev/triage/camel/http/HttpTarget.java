@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * reading of it decodes the path, which changes what the partner is asked.
  */
 public record HttpTarget(String url, Map<String, String> options) {
+  static final String LOGIN_NOT_SENT =
+      "This login in the URL is not sent on a feed. Give the partner `auth` in triage.yaml.";
+
   private static final Pattern SCHEME = Pattern.compile("(?i)^(?:(https?):(?://)?)+");
   private static final Pattern RAW = Pattern.compile("(?s)RAW(?:\\((.*)\\)|\\{(.*)})");
 
@@ -61,6 +64,22 @@ public record HttpTarget(String url, Map<String, String> options) {
           "proxyHost",
           "proxyPort",
           "lazyStartProducer");
+
+  /** Options that a login is made of. A feed makes the partner's `auth` of them. */
+  private static final Pattern LOGIN =
+      Pattern.compile("auth(Username|Password|BearerToken)|oauth2(Client.*|TokenEndpoint)");
+
+  /** Options that become a setting of the partner, or that say what a feed does anyway. */
+  private static final Pattern ADOPTED =
+      Pattern.compile(
+          "(httpClient\\.)?(connect|connectionRequest|response|so|socket)Timeout|connectionsPerRoute"
+              + "|maxTotalConnections|auth(Method|MethodPriority|enticationPreemptive|Host)"
+              + "|oauth2(Scope|BodyAuthentication|Cache.*)|automaticRetriesDisabled"
+              + "|disableStreamCache|synchronous");
+
+  public boolean hasLogin() {
+    return options.keySet().stream().anyMatch(LOGIN.asMatchPredicate());
+  }
 
   public static boolean isHttp(String uri) {
     return SCHEME.matcher(uri).find();
@@ -119,7 +138,7 @@ public record HttpTarget(String url, Map<String, String> options) {
   /** Why a feed cannot use this endpoint, and what to write instead; null if it can. */
   public @Nullable String refusal() {
     if (url.matches("https?://[^/?]*@.*")) {
-      return "A login in the URL is not sent on a feed. Give the partner `auth` in triage.yaml.";
+      return LOGIN_NOT_SENT;
     }
     if ("true".equals(options.get("followRedirects"))
         && !Set.of("GET", "HEAD").contains(options.getOrDefault("httpMethod", ""))) {
@@ -128,6 +147,7 @@ public record HttpTarget(String url, Map<String, String> options) {
     }
     return options.keySet().stream()
         .filter(name -> !HONOURED.contains(name))
+        .filter(name -> !LOGIN.matcher(name).matches() && !ADOPTED.matcher(name).matches())
         .findFirst()
         .map(name -> "The option " + name + " has no effect on a feed. " + fixFor(name))
         .orElse(null);
@@ -137,12 +157,8 @@ public record HttpTarget(String url, Map<String, String> options) {
     String name = option.toLowerCase(Locale.ROOT);
     if (name.startsWith("auth") || name.startsWith("oauth")) {
       return "Remove it, and give the partner `auth` in triage.yaml.";
-    } else if (name.contains("timeout")) {
-      return "Remove it, and give the partner a `timeout` in triage.yaml.";
     } else if (name.contains("ssl") || name.contains("hostname")) {
       return "Remove it, and give the partner `tls` in triage.yaml.";
-    } else if (name.contains("connections")) {
-      return "Remove it, and give the partner a `concurrency` in triage.yaml.";
     }
     return "Remove it: Triage makes the call itself, once for each attempt and without cookies.";
   }

@@ -1,5 +1,6 @@
 package dev.triage.routes.language;
 
+import dev.triage.camel.definition.OldSpellings;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import java.io.ByteArrayOutputStream;
@@ -72,7 +73,8 @@ final class JavaSources extends ClassLoader {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     DiagnosticCollector<JavaFileObject> said = new DiagnosticCollector<>();
     List<Source> sources = new ArrayList<>(standInsFor(files));
-    files.forEach(file -> sources.add(new Source(file.location(), file.text(), file)));
+    files.forEach(
+        file -> sources.add(new Source(file.location(), OldSpellings.java(file.text()), file)));
     List<String> options =
         List.of(
             "-g",

@@ -15,12 +15,12 @@ import java.util.List;
 import java.util.Map;
 
 /** A routes folder that a test fills and loads, with no broker. */
-record Folder(Path path, Secrets secrets) {
-  Folder(Path path) {
+public record Folder(Path path, Secrets secrets) {
+  public Folder(Path path) {
     this(path, new Secrets());
   }
 
-  static String spring(String content) {
+  public static String spring(String content) {
     return "<beans xmlns='http://www.springframework.org/schema/beans'"
         + " xmlns:p='http://www.springframework.org/schema/p'"
         + " xmlns:context='http://www.springframework.org/schema/context'>"
@@ -30,16 +30,16 @@ record Folder(Path path, Secrets secrets) {
   }
 
   /** A builder whose configure method begins on line 1. */
-  static String javaRoute(String name, String configure) {
+  public static String javaRoute(String name, String configure) {
     return "import org.apache.camel.*; public class %s extends org.apache.camel.builder.RouteBuilder { public void configure() throws Exception { %s }}"
         .formatted(name, configure);
   }
 
-  Folder write(String name, String text) {
+  public Folder write(String name, String text) {
     return write(name, text.getBytes(StandardCharsets.UTF_8));
   }
 
-  Folder write(String name, byte[] bytes) {
+  public Folder write(String name, byte[] bytes) {
     try {
       Files.createDirectories(path.resolve(name).getParent());
       Files.write(path.resolve(name), bytes);
@@ -49,21 +49,21 @@ record Folder(Path path, Secrets secrets) {
     }
   }
 
-  Routes load() {
+  public Routes load() {
     return Routes.load(path, Map.of("FROM_ENV", "env"), secrets, Clock.system());
   }
 
-  void isRefused(String... parts) {
+  public void isRefused(String... parts) {
     assertThatThrownBy(() -> load().close())
         .isInstanceOf(ConfigException.class)
         .hasMessageContainingAll(parts);
   }
 
-  static String ask(Routes routes, String uri, Object body) {
+  public static String ask(Routes routes, String uri, Object body) {
     return routes.camel().createProducerTemplate().requestBody(uri, body, String.class);
   }
 
-  static List<String> feedsOf(Routes routes) {
+  public static List<String> feedsOf(Routes routes) {
     return routes.feeds().stream().map(feed -> feed.plan().name()).toList();
   }
 }

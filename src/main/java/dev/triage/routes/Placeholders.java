@@ -38,7 +38,8 @@ final class Placeholders {
     }
     jms.readProperties(properties, new Place(file, 0));
     for (String name : properties.stringPropertyNames()) {
-      if (name.matches("camel\\.(?!(component|dataformat|language|beans|jms|activemq)\\.).*")
+      if (name.matches(
+              "camel\\.(?!(component|dataformat|language|beans|jms|activemq|springboot)\\.).*")
           || name.matches("camel\\.component\\.https?\\..*")) {
         throw new ConfigException(
             file, 0, name + " is Triage's to set. Remove it; partners are set up in triage.yaml.");

@@ -105,11 +105,14 @@ class RouteLoadingTest {
 
   /** The test's class path names a JMS component for this scheme, as a jar in lib/ would. */
   @Test
-  void aQueueOnAnotherJmsComponentIsRefused() throws IOException {
+  void aQueueOnAnotherJmsComponentIsAFeed() throws IOException {
     write("a.camel.yaml", Rig.route("other-jms:queue:in", "- log: one"));
 
-    assertThatThrownBy(this::load)
-        .isInstanceOf(ConfigException.class)
-        .hasMessageContainingAll("a.camel.yaml:2: ", "jms:queue:NAME");
+    try (Routes routes = load()) {
+      assertThat(routes.feed("in").adopted())
+          .singleElement()
+          .asString()
+          .contains("a.camel.yaml:2: other-jms gives way");
+    }
   }
 }

@@ -71,6 +71,7 @@ public final class OldSpellings {
         \\w+@redeliverDelay                                  redeliveryDelay
         """);
 
+    @SuppressWarnings("ImmutableEnumChecker") // Only the constructor fills it.
     private final Map<Pattern, String> rows = new LinkedHashMap<>();
 
     Table(String text) {

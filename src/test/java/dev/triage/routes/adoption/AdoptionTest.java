@@ -316,7 +316,8 @@ class AdoptionTest {
                     """))
         .write(
             "new.yaml",
-            "- onException: { exception: [java.lang.Exception], steps: [ { to: 'jms:bad' } ] }\n" + Rig.route("direct:sub", "- log: x")
+            "- onException: { exception: [java.lang.Exception], steps: [ { to: 'jms:bad' } ] }\n"
+                + Rig.route("direct:sub", "- log: x")
                 + Rig.route(
                     "jms:yaml",
                     """

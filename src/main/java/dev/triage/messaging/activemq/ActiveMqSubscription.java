@@ -37,6 +37,7 @@ public final class ActiveMqSubscription implements Subscription {
   private final AtomicLong latestReceivedAt = new AtomicLong();
   private final Liveness liveness;
   private @Nullable MessageConsumer consumer;
+  private boolean begun;
   private boolean mustSortHead;
 
   ActiveMqSubscription(
@@ -91,28 +92,36 @@ public final class ActiveMqSubscription implements Subscription {
 
   @Override
   public WaitQueues openWaitQueues() throws BrokerException {
-    try {
-      connection.setExceptionListener(liveness::fail);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
+    begin();
     // It hears of a refused send or consumer, which the client otherwise only logs.
     connection.setClientInternalExceptionListener(liveness::fail);
-    liveness.answered();
     var transactions = new MoveTransactions(connection, queue, readAhead, clock);
     return new ActiveMqWaitQueues(connection, queue, transactions);
   }
 
   @Override
   public void subscribe(@Nullable String selector, boolean ordered) throws BrokerException {
+    begin();
     try {
-      connection.setExceptionListener(liveness::fail);
       Session session = connection.createSession(false, ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE);
       consumer = session.createConsumer(session.createQueue(queue), selector);
     } catch (JMSException e) {
       throw new BrokerException(e);
     }
     mustSortHead = ordered;
+  }
+
+  /** Only before anything is received. Later, it would forget a freeze. */
+  private void begin() throws BrokerException {
+    if (begun) {
+      return;
+    }
+    begun = true;
+    try {
+      connection.setExceptionListener(liveness::fail);
+    } catch (JMSException e) {
+      throw new BrokerException(e);
+    }
     liveness.answered();
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.triage.testing.PolicyBroker;
 import dev.triage.testing.Queues;
 import dev.triage.testing.Rig;
+import dev.triage.testing.SuppliedClock;
 import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerPlugin;
@@ -44,6 +46,26 @@ class SubscriptionTest {
       assertThat(receive(subscription, BACKLOG))
           .extracting(message -> Integer.valueOf(message.getText().substring(1 << 20)))
           .isSorted();
+    }
+  }
+
+  @Test
+  void subscribingDoesNotForgetAFreezeThatCameAfterTheWaitQueuesWereOpened() throws Exception {
+    AtomicLong millis = new AtomicLong();
+    try (PolicyBroker server = new PolicyBroker(policy -> {});
+        ActiveMqSubscription subscription =
+            new ActiveMqConsumers(
+                    new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN),
+                    new SuppliedClock(millis::get))
+                .lease("in")) {
+      millis.addAndGet(60_000);
+      subscription.openWaitQueues();
+      assertThat(subscription.isAlive()).isTrue();
+
+      millis.addAndGet(60_000);
+      subscription.subscribe(null, false);
+
+      assertThat(subscription.isAlive()).isFalse();
     }
   }
 

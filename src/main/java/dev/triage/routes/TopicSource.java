@@ -73,8 +73,9 @@ final class TopicSource {
       return List.of();
     } else if (subscription.givenClientId() != null) {
       return List.of(
-          ("%s: if another program made the subscription %s, start Triage once with that program's"
-                  + " topic and selector, to the letter. Otherwise the broker drops its backlog.")
+          ("%s: if another program made the subscription %s, keep that program's topic and selector"
+                  + " for Triage's first start, or start Triage while the program is still connected."
+                  + " Otherwise ActiveMQ Classic drops its backlog.")
               .formatted(place, subscription.name()));
     } else if (!subscription.name().equals(feed)) {
       return List.of(

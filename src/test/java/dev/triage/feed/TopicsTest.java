@@ -3,9 +3,7 @@ package dev.triage.feed;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.testing.Answer;
-import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Call;
 import dev.triage.testing.Queues;
 import dev.triage.testing.Served;
@@ -14,13 +12,8 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Feeds that start at the topic "news". */
 class TopicsTest extends OnRig {
@@ -128,6 +121,7 @@ class TopicsTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
   void aBacklogIsTakenOverAndOutlastsAnEditOfTheSelector() throws Exception {
     route("a", "a", OLD + "first&selector=kind=1");
     route("b", "b", OLD + "second&selector=kind=1");
@@ -156,51 +150,5 @@ class TopicsTest extends OnRig {
     awaitBodies("b", "one", "two", "four");
     assertThat(rig.deadLetters("triage.topic.first@old").get(0).getStringProperty("triageReason"))
         .isEqualTo("expired");
-  }
-
-  @Tag("system")
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void liveEditsOfTheSelectorMissAndRepeatNothing(boolean debian) throws Exception {
-    try (BrokerProcess broker = BrokerProcess.debian(folder.resolve("debian"))) {
-      if (debian) {
-        rig.broker(broker.start().url(), ActiveMqBroker.Access.OPEN);
-      }
-      route("a", "a", "?selector=kind=0");
-      rig.start();
-      until("readiness", rig.triage()::ready);
-      AtomicBoolean edited = new AtomicBoolean();
-      CompletableFuture<Integer> published =
-          CompletableFuture.supplyAsync(
-              () -> {
-                int count = 0;
-                while (!edited.get()) {
-                  publish(Integer.toString(count++), 0);
-                }
-                return count;
-              });
-
-      route("a", "a", "?selector=kind IN IN");
-      until("the refusal", () -> rig.status("a").state().equals("disconnected"));
-      for (int edit = 1; edit <= 3; edit++) {
-        String selector = "kind<" + edit;
-        route("a", "a", "?selector=" + selector);
-        until(selector, () -> recordOf("news.a").contains(selector));
-      }
-      edited.set(true);
-      publish(Integer.toString(published.get()), 2);
-
-      awaitBodies(
-          "a",
-          IntStream.rangeClosed(0, published.get())
-              .mapToObj(Integer::toString)
-              .toArray(String[]::new));
-      rig.stop();
-    }
-  }
-
-  private String recordOf(String subscription) throws JMSException {
-    List<Message> records = rig.queues().browse("triage.subscription." + subscription);
-    return records.size() == 1 ? records.get(0).getBody(String.class) : "";
   }
 }

@@ -8,11 +8,11 @@ import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
-import jakarta.jms.Topic;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -22,6 +22,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.apache.activemq.artemis.jms.client.ActiveMQMessage;
 import org.apache.activemq.artemis.jms.client.ActiveMQSession;
 import org.apache.activemq.artemis.jms.client.JMSExceptionHelper;
+import org.apache.activemq.artemis.utils.SelectorTranslator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.support.JmsUtils;
 
@@ -52,8 +53,28 @@ record ArtemisTopics(ArtemisBroker broker) implements TopicBroker {
   }
 
   @Override
-  public Topic topic(Session session, String name, boolean onDemand) throws JMSException {
-    return session.createTopic(name);
+  public @Nullable DurableSubscription lookUp(Connection connection, DurableSubscription named)
+      throws JMSException {
+    var name =
+        ActiveMQDestination.createQueueNameForSubscription(true, named.clientId(), named.name());
+    try (Session session = connection.createSession()) {
+      var found = ((ActiveMQSession) session).getCoreSession().queueQuery(name);
+      if (!found.isExists() || named.noLocal()) { // The client adds noLocal to the filter.
+        return null;
+      }
+      String filter = Objects.toString(found.getFilterString(), null);
+      boolean same =
+          Objects.equals(
+              filter, SelectorTranslator.convertToActiveMQFilterString(named.selector()));
+      return new DurableSubscription(
+          found.getAddress().toString(),
+          same ? named.selector() : filter,
+          false,
+          named.name(),
+          named.givenClientId());
+    } catch (ActiveMQException e) {
+      throw JMSExceptionHelper.convertFromActiveMQException(e);
+    }
   }
 
   @Override

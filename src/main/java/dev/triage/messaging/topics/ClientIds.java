@@ -4,6 +4,8 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.DurableSubscription;
 import jakarta.jms.Connection;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.support.JmsUtils;
@@ -15,6 +17,15 @@ final class ClientIds {
     @Override
     public void close() {
       release.run();
+    }
+  }
+
+  /** A program that is not Triage has the client id. */
+  static final class TakenException extends BrokerException {
+    private static final long serialVersionUID = 1L;
+
+    TakenException(String id) {
+      super("another program is connected with the client id " + id + ". Stop that program");
     }
   }
 
@@ -32,6 +43,11 @@ final class ClientIds {
   @Nullable Share take(DurableSubscription subscription) throws BrokerException {
     boolean given = subscription.givenClientId() != null;
     return clients.computeIfAbsent(subscription.clientId(), id -> new Client(id, given)).take();
+  }
+
+  /** A connection for a look at the broker, which needs no particular id. */
+  Connection any() throws BrokerException {
+    return Objects.requireNonNull(broker.connect("triage." + UUID.randomUUID()));
   }
 
   private final class Client {
@@ -69,8 +85,7 @@ final class ClientIds {
       if (lease != null) {
         connection = broker.connect(id);
         if (connection == null) {
-          throw new BrokerException(
-              "another program is connected with the client id " + id + ". Stop that program");
+          throw new TakenException(id);
         }
       }
     }

@@ -3,13 +3,11 @@ package dev.triage.messaging.topics;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.DurableSubscription;
 import dev.triage.util.Clock;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -46,9 +44,6 @@ final class Relay implements Runnable {
   private final TopicBroker broker;
   private final ClientIds clientIds;
   private final Clock clock;
-
-  /** The ids of messages that were moved during an edit, and that the subscription has too. */
-  private final Set<String> movedEarly = new HashSet<>();
 
   private volatile DurableSubscription wanted;
   private volatile boolean stopping;
@@ -89,6 +84,9 @@ final class Relay implements Runnable {
           }
           continue;
         }
+      } catch (ClientIds.TakenException e) {
+        report(subscription, e);
+        learnFromOtherProgram(subscription);
       } catch (BrokerException | JMSException | RuntimeException | Error e) {
         report(subscription, e);
       }
@@ -99,16 +97,26 @@ final class Relay implements Runnable {
     ended.countDown();
   }
 
+  private void learnFromOtherProgram(DurableSubscription subscription) {
+    try (Connection any = clientIds.any();
+        var session = new SubscriptionSession(broker, any, subscription.queue())) {
+      session.recordExisting(subscription);
+    } catch (BrokerException | JMSException | RuntimeException e) {
+      LOG.debug("Cannot tell how another program has subscribed.", e);
+    }
+  }
+
   private void serve(SubscriptionSession session, DurableSubscription subscription)
       throws JMSException {
     session.prepareToForward();
-    DurableSubscription recorded = session.recorded();
-    MessageConsumer consumer;
-    if (recorded == null || recorded.equals(subscription)) {
-      consumer = session.subscribe(subscription, false);
-    } else {
-      consumer = replace(session, recorded, subscription);
+    if (subscription.givenClientId() != null) {
+      session.recordExisting(subscription);
     }
+    DurableSubscription recorded = session.recorded();
+    MessageConsumer consumer =
+        recorded == null || recorded.equals(subscription)
+            ? session.subscribe(subscription)
+            : replace(session, recorded, subscription);
     if (recorded == null) {
       session.record(subscription); // Only now, since the broker may refuse it.
     }
@@ -133,78 +141,28 @@ final class Relay implements Runnable {
     long end = clock.nanos() + LONGEST_TRANSACTION;
     Message message = first;
     while (message != null) {
-      if (!movedEarly.contains(broker.idOf(message))) {
-        session.forward(message);
-      }
+      session.forward(message);
       message = end - clock.nanos() > 0 ? consumer.receive(GAP_MILLIS) : null;
     }
     session.commit();
   }
 
-  /**
-   * A broker replaces a subscription whose topic or selector changes, so the old one is emptied
-   * first. A subscriber that is not durable gets what is published between the two.
-   */
   private MessageConsumer replace(
       SubscriptionSession session, DurableSubscription old, DurableSubscription next)
       throws JMSException {
     LOG.info(
         "The subscription for {} keeps its topic and selector until its backlog is on that queue.",
         next.queue());
-    MessageConsumer emptied = session.subscribe(old, true);
-    empty(emptied, session, null);
-    MessageConsumer listener = session.listen(next);
-    Set<String> lastOfOld = new HashSet<>();
-    empty(emptied, session, lastOfOld);
-    emptied.close();
-    if (!old.name().equals(next.name())) {
-      session.unsubscribe(old);
-    }
-    session.record(next);
-    session.subscribe(next, true).close();
-
-    List<Message> between = new ArrayList<>();
-    for (Message heard = listener.receiveNoWait();
-        heard != null;
-        heard = listener.receiveNoWait()) {
-      between.add(heard);
-      if (lastOfOld.contains(broker.idOf(heard))) {
-        between.clear(); // All up to here were published under the old selector.
-      }
-    }
-    for (Message message : between) {
-      session.forward(message);
-    }
-    session.commit();
-    for (Message message : between) {
-      movedEarly.add(broker.idOf(message));
-    }
-    listener.close();
+    Runnable onProgress =
+        () -> {
+          pulse = clock.nanos();
+          if (stopping) {
+            throw new CancellationException("Triage is stopping");
+          }
+        };
+    MessageConsumer consumer = new Replacement(session, onProgress).run(old, next);
     LOG.info("The subscription for {} has its new topic and selector.", next.queue());
-    return session.subscribe(next, false);
-  }
-
-  private void empty(
-      MessageConsumer onDemand, SubscriptionSession session, @Nullable Set<String> ids)
-      throws JMSException {
-    for (Message message = onDemand.receiveNoWait();
-        message != null;
-        message = onDemand.receiveNoWait()) {
-      if (ids != null) {
-        ids.add(broker.idOf(message));
-      }
-      if (!movedEarly.contains(broker.idOf(message))) {
-        session.forward(message);
-      }
-      if (clock.nanos() - pulse > LONGEST_TRANSACTION) {
-        session.commit();
-        pulse = clock.nanos();
-      }
-      if (stopping && ids == null) {
-        throw new JMSException("Triage is stopping");
-      }
-    }
-    session.commit();
+    return consumer;
   }
 
   private void report(DurableSubscription subscription, Throwable cause) {

@@ -17,12 +17,12 @@ import org.springframework.jms.support.JmsUtils;
 
 /**
  * A transacted session for one subscription, its queue and its record. The record is a message on
- * the broker that says how the subscription was made, since no client can ask the broker that. For
- * one thread.
+ * the broker that says how the subscription was made, since not every broker tells a client that.
+ * For one thread.
  */
 final class SubscriptionSession implements AutoCloseable {
   private static final String RECORDS = "triage.subscription.";
-  private static final long QUEUE_WAIT_MILLIS = 1_000;
+  private static final long WAIT_MILLIS = 1_000;
   private static final int PURGED_AT_ONCE = 200;
 
   private final TopicBroker broker;
@@ -48,12 +48,20 @@ final class SubscriptionSession implements AutoCloseable {
         : null;
   }
 
+  /** Brings the record up to date with a subscription that another program has made, if it can. */
+  void recordExisting(DurableSubscription named) throws JMSException {
+    DurableSubscription found = broker.lookUp(connection, named);
+    if (found != null && !found.equals(recorded())) {
+      record(found);
+    }
+  }
+
   /** Replaces the record in one commit. Null removes it. */
   void record(@Nullable DurableSubscription subscription) throws JMSException {
     int old = broker.browse(connection, records).size();
     try (MessageConsumer remover = session.createConsumer(session.createQueue(records));
         MessageProducer writer = session.createProducer(session.createQueue(records))) {
-      while (old > 0 && remover.receive(QUEUE_WAIT_MILLIS) != null) {
+      while (old > 0 && remover.receive(WAIT_MILLIS) != null) {
         old--;
       }
       if (subscription != null) {
@@ -64,14 +72,14 @@ final class SubscriptionSession implements AutoCloseable {
   }
 
   /** Makes the subscription if need be. If it differs, the broker drops its backlog. */
-  MessageConsumer subscribe(DurableSubscription to, boolean onDemand) throws JMSException {
+  MessageConsumer subscribe(DurableSubscription to) throws JMSException {
     return session.createDurableSubscriber(
-        broker.topic(session, to.topic(), onDemand), to.name(), to.selector(), to.noLocal());
+        session.createTopic(to.topic()), to.name(), to.selector(), to.noLocal());
   }
 
-  /** Gets what the subscription would from now on, on demand, until it is closed. */
+  /** Gets what the subscription would from now on, until it is closed. */
   MessageConsumer listen(DurableSubscription as) throws JMSException {
-    return session.createConsumer(broker.topic(session, as.topic(), true), as.selector());
+    return session.createConsumer(session.createTopic(as.topic()), as.selector());
   }
 
   void unsubscribe(DurableSubscription from) throws JMSException {
@@ -90,6 +98,10 @@ final class SubscriptionSession implements AutoCloseable {
     Objects.requireNonNull(forwarder).forward(message);
   }
 
+  String idOf(Message message) throws JMSException {
+    return broker.idOf(message);
+  }
+
   void commit() throws JMSException {
     session.commit();
   }
@@ -99,15 +111,15 @@ final class SubscriptionSession implements AutoCloseable {
     if (broker.isKnownToHaveBacklog(session, subscription)) {
       return true;
     }
-    try (MessageConsumer unmoved = subscribe(subscription, true);
+    try (MessageConsumer unmoved = subscribe(subscription);
         MessageConsumer moved = session.createConsumer(session.createQueue(queue))) {
-      return unmoved.receiveNoWait() != null || moved.receive(QUEUE_WAIT_MILLIS) != null;
+      return unmoved.receive(WAIT_MILLIS) != null || moved.receive(WAIT_MILLIS) != null;
     }
   }
 
   void purgeQueue() throws JMSException {
     try (MessageConsumer moved = session.createConsumer(session.createQueue(queue))) {
-      for (int count = 1; moved.receive(QUEUE_WAIT_MILLIS) != null; count++) {
+      for (int count = 1; moved.receive(WAIT_MILLIS) != null; count++) {
         if (count % PURGED_AT_ONCE == 0) {
           session.commit();
         }

@@ -6,7 +6,6 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
-import jakarta.jms.Topic;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +27,12 @@ public interface TopicBroker {
    */
   @Nullable Connection connect(String clientId) throws BrokerException;
 
-  /** With {@code onDemand}, {@code receiveNoWait} is the broker's word on whether more is there. */
-  Topic topic(Session session, String name, boolean onDemand) throws JMSException;
+  /**
+   * The subscription with this name and client id as the broker has it, which may be with another
+   * topic or selector. Null if there is none, or the broker will not say.
+   */
+  @Nullable DurableSubscription lookUp(Connection connection, DurableSubscription named)
+      throws JMSException;
 
   /** Never null, which a JMSMessageID may be. */
   default String idOf(Message received) throws JMSException {

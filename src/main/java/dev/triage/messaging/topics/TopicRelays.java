@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -90,7 +89,7 @@ public final class TopicRelays {
     if (!DurableSubscription.isQueue(queue)) {
       return null;
     }
-    try (Connection own = Objects.requireNonNull(broker.connect("triage." + UUID.randomUUID()));
+    try (Connection own = clientIds.any();
         var session = new SubscriptionSession(broker, own, queue)) {
       return session.recorded();
     } catch (JMSException e) {

@@ -1,22 +1,26 @@
 package dev.triage.messaging.activemq.topics;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.messaging.activemq.Browse;
 import dev.triage.messaging.topics.TopicBroker;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
-import jakarta.jms.Topic;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
+import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
-import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.ProducerId;
 import org.apache.activemq.command.ProducerInfo;
@@ -28,6 +32,8 @@ public record ActiveMqTopics(ActiveMqBroker broker) implements TopicBroker {
   /** It is small because nothing bounds it in bytes. */
   private static final int PREFETCH = 16;
 
+  private static final int IDS_KEPT = 5_000;
+  private static final long ADVISORY_MILLIS = 200;
   private static final AtomicLong SENT = new AtomicLong();
 
   @Override
@@ -39,9 +45,36 @@ public record ActiveMqTopics(ActiveMqBroker broker) implements TopicBroker {
     return connection;
   }
 
+  /**
+   * The broker describes only subscribers that are connected, to a new reader of its advisories.
+   */
   @Override
-  public Topic topic(Session session, String name, boolean onDemand) {
-    return new ActiveMQTopic(onDemand ? name + "?consumer.prefetchSize=0" : name);
+  public @Nullable DurableSubscription lookUp(Connection connection, DurableSubscription named)
+      throws JMSException {
+    String advisories = AdvisorySupport.TOPIC_CONSUMER_ADVISORY_TOPIC_PREFIX + ">";
+    try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
+      MessageConsumer reader = session.createConsumer(session.createTopic(advisories));
+      // Those that are connected already come first. On a busy broker, others follow without end.
+      long until = Long.MAX_VALUE;
+      while (reader.receive(ADVISORY_MILLIS) instanceof ActiveMQMessage advisory
+          && advisory.getBrokerInTime() < until) {
+        until = Math.min(until, advisory.getBrokerInTime() + ADVISORY_MILLIS * 10);
+        if (advisory.getDataStructure() instanceof ConsumerInfo it
+            && named.name().equals(it.getSubscriptionName())
+            && named.clientId().equals(it.getClientId())) {
+          String topic = it.getDestination().getPhysicalName();
+          return new DurableSubscription(
+              topic, it.getSelector(), it.isNoLocal(), named.name(), named.givenClientId());
+        }
+      }
+      return null;
+    }
+  }
+
+  /** Not the JMSMessageID, which an AMQP sender chooses and may repeat. */
+  @Override
+  public String idOf(Message received) {
+    return ((ActiveMQMessage) received).getMessageId().toProducerKey();
   }
 
   @Override
@@ -53,7 +86,17 @@ public record ActiveMqTopics(ActiveMqBroker broker) implements TopicBroker {
         new ProducerId(new SessionId(connection.getConnectionInfo().getConnectionId(), -1), 1);
     connection.syncSendPacket(new ProducerInfo(producer));
     var to = new ActiveMQQueue(queue);
-    return received -> forward(received, session, producer, to);
+    // After a reconnection under load, the broker may send a subscriber again what it has not yet
+    // committed. The ids hold for as long as the session does, which ends at any failure.
+    Set<String> forwarded = new LinkedHashSet<>();
+    return received -> {
+      if (forwarded.add(idOf(received))) {
+        forward(received, session, producer, to);
+      }
+      if (forwarded.size() > IDS_KEPT) {
+        forwarded.remove(forwarded.iterator().next());
+      }
+    };
   }
 
   @Override

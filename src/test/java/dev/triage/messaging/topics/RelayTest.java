@@ -1,0 +1,198 @@
+package dev.triage.messaging.topics;
+
+import static dev.triage.testing.Rig.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.triage.messaging.DurableSubscription;
+import dev.triage.messaging.activemq.ActiveMqBroker;
+import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.messaging.artemis.ArtemisAdapter;
+import dev.triage.testing.BrokerProcess;
+import dev.triage.testing.PolicyBroker;
+import dev.triage.testing.Queues;
+import dev.triage.util.Clock;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntPredicate;
+import org.apache.activemq.broker.BrokerFilter;
+import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.command.Message;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A relay on real brokers, without a feed. Messages are numbered from 0. */
+class RelayTest {
+  private static final String QUEUE = "triage.topic.news";
+  private static final int EDITS = Integer.getInteger("edits", 10);
+
+  @TempDir Path folder;
+  private TopicBroker topics;
+  private TopicRelays relays;
+  private Queues queues;
+
+  private void connect(String url) throws Exception {
+    var broker = ArtemisAdapter.orClassic(new ActiveMqBroker(url, ActiveMqBroker.Access.OPEN));
+    topics = broker.topics();
+    relays = new TopicRelays(topics, Clock.system());
+    queues = new Queues(broker.asFactory());
+  }
+
+  private void start(String selector) {
+    relays.start(new DurableSubscription("news", selector, false, "news", null));
+  }
+
+  private void awaitRunning(String selector) {
+    start(selector);
+    until(
+        selector,
+        () -> {
+          DurableSubscription found = relays.find(QUEUE);
+          return found != null && selector.equals(found.selector()) && relays.areReady();
+        });
+  }
+
+  private int publishWhile(IntPredicate more) throws JMSException {
+    try (Session session = queues.connection().createSession()) {
+      MessageProducer producer = session.createProducer(session.createTopic("news"));
+      int count = 0;
+      while (more.test(count)) {
+        var message = session.createMessage();
+        message.setIntProperty("n", count++);
+        producer.send(message);
+      }
+      return count;
+    }
+  }
+
+  private void assertMovedOnceAndInOrder(int count) throws Exception {
+    var jumps = new ArrayList<String>();
+    try (Session session = queues.connection().createSession()) {
+      var consumer = session.createConsumer(session.createQueue(QUEUE));
+      for (int last = -1; last < count - 1; ) {
+        var message = consumer.receive(30_000);
+        assertThat(message).as("the message after %d, of %d", last, count).isNotNull();
+        int number = message.getIntProperty("n");
+        if (number != last + 1) {
+          jumps.add(last + " to " + number);
+        }
+        last = number;
+      }
+    }
+    relays.keepOnly(Set.of());
+    assertThat(jumps).isEmpty();
+    assertThat(queues.browse(QUEUE)).isEmpty();
+    queues.close();
+  }
+
+  @Test
+  void aCopyThatTheBrokerRefusesLeavesItsMessageOnTheSubscription() throws Exception {
+    AtomicBoolean refusing = new AtomicBoolean(true);
+    try (var broker =
+        new PolicyBroker(
+            policy -> {},
+            next ->
+                new BrokerFilter(next) {
+                  @Override
+                  public void send(ProducerBrokerExchange exchange, Message message)
+                      throws Exception {
+                    if (refusing.get()
+                        && message.getDestination().getPhysicalName().equals(QUEUE)
+                        && Integer.valueOf(1).equals(message.getProperty("n"))) {
+                      throw new SecurityException("not authorized");
+                    }
+                    super.send(exchange, message);
+                  }
+                })) {
+      connect(broker.url());
+      awaitRunning("n >= 0");
+
+      publishWhile(count -> count < 3);
+      until("the refusal", () -> !relays.areReady());
+      assertThat(relays.problem(QUEUE, false)).contains("not authorized");
+      refusing.set(false);
+
+      assertMovedOnceAndInOrder(3);
+    }
+  }
+
+  private BrokerProcess external(String kind) {
+    return (kind.equals("artemis") ? BrokerProcess.artemis(folder) : BrokerProcess.debian(folder))
+        .start();
+  }
+
+  /** Classic describes a subscription only while its subscriber is connected. */
+  @Tag("system")
+  @ParameterizedTest
+  @ValueSource(strings = {"debian", "artemis"})
+  void anotherProgramsSelectorStaysUntilItsBacklogIsMoved(String kind) throws Exception {
+    try (BrokerProcess broker = external(kind)) {
+      connect(broker.url());
+      var edited = new DurableSubscription("news", "n > 100", false, "s", "old");
+      try (Connection old = topics.connect("old")) {
+        Session session = old.createSession();
+        session.createDurableSubscriber(
+            session.createTopic("news"), "s", "n < 3 AND JMSPriority = 4", false);
+        publishWhile(count -> count < 5);
+        if (kind.equals("debian")) {
+          relays.start(edited);
+          until("its record", () -> relays.find(edited.queue()) != null);
+        }
+      }
+      relays.start(edited);
+
+      until("the edit", () -> edited.equals(relays.find(edited.queue())));
+      relays.keepOnly(Set.of());
+      assertThat(queues.browse(edited.queue()))
+          .extracting(it -> it.getIntProperty("n"))
+          .containsExactly(0, 1, 2);
+      queues.close();
+    }
+  }
+
+  @Test
+  void editsAndRestartsUnderLoadMissAndRepeatNothing() throws Exception {
+    try (var broker = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
+      editAndRestartUnderLoad(broker.url());
+    }
+  }
+
+  @Tag("system")
+  @ParameterizedTest
+  @ValueSource(strings = {"debian", "artemis"})
+  void norDoTheyOnAnExternalBroker(String kind) throws Exception {
+    try (BrokerProcess broker = external(kind)) {
+      editAndRestartUnderLoad(broker.url());
+    }
+  }
+
+  private void editAndRestartUnderLoad(String url) throws Exception {
+    connect(url);
+    awaitRunning("n >= 0");
+    AtomicBoolean publishing = new AtomicBoolean(true);
+    var published = new FutureTask<>(() -> publishWhile(count -> publishing.get()));
+    new Thread(published).start();
+    try {
+      start("n IN IN");
+      until("the refusal of that selector", () -> !relays.areReady());
+      for (int edit = 1; edit <= EDITS; edit++) {
+        String selector = "n >= -" + edit;
+        awaitRunning(selector);
+        relays.keepOnly(Set.of());
+        awaitRunning(selector);
+      }
+    } finally {
+      publishing.set(false);
+    }
+    assertMovedOnceAndInOrder(published.get());
+  }
+}

@@ -426,6 +426,15 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <artifact>org.apache.camel:camel-catalog</artifact>
+                  <includes>
+                    <include>org/apache/camel/catalog/*.properties</include>
+                    <include>org/apache/camel/catalog/components/*</include>
+                    <include>org/apache/camel/catalog/dataformats/*</include>
+                    <include>org/apache/camel/catalog/languages/*</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

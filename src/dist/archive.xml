@@ -21,6 +21,7 @@
         <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>docs/**</include>
+        <include>lib/pom.xml</include>
         <include>routes/**</include>
       </includes>
     </fileSet>

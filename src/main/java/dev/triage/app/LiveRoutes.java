@@ -20,6 +20,9 @@ import org.slf4j.LoggerFactory;
 final class LiveRoutes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LiveRoutes.class);
 
+  /** How many mistakes the status and an alert give. */
+  private static final int MOST_SHOWN = 10;
+
   private final Supplier<Routes> load;
   private final Path folder;
   private final Secrets secrets;
@@ -73,8 +76,15 @@ final class LiveRoutes implements AutoCloseable {
     try {
       edited = load.get();
     } catch (ConfigException e) {
-      problem = secrets.mask(String.valueOf(e.getMessage()));
-      LOG.error("The edit is not applied, and the routes run as before. {}", problem);
+      List<String> all = e.mistakes().stream().map(it -> secrets.mask(it.toString())).toList();
+      all.forEach(it -> LOG.error("The edit is not applied, and the routes run as before. {}", it));
+      problem =
+          all.size() <= MOST_SHOWN
+              ? String.join(" ", all)
+              : String.join(" ", all.subList(0, MOST_SHOWN))
+                  + " The log has "
+                  + (all.size() - MOST_SHOWN)
+                  + " more.";
       return;
     }
     if (!edited.files.equals(lastSeen) || !read().equals(lastSeen)) {

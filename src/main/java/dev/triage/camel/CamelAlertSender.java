@@ -4,7 +4,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.triage.alert.Alert;
 import dev.triage.alert.Alerts;
 import dev.triage.config.AlertsConfig;
-import dev.triage.config.ConfigException;
+import dev.triage.config.Mistakes;
+import dev.triage.config.Place;
 import dev.triage.util.Threads;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -46,6 +47,7 @@ public final class CamelAlertSender implements Alerts.Sender {
 
   /** Refuses a destination that could never work. It sends nothing. */
   public static void check(CamelContext camel, AlertsConfig config) {
+    Mistakes mistakes = new Mistakes();
     for (int i = 0; i < config.to().size(); i++) {
       String destination = config.to().get(i);
       String problem;
@@ -61,9 +63,10 @@ public final class CamelAlertSender implements Alerts.Sender {
             "Camel cannot use it. Check its scheme and options: it should look like"
                 + " https://HOST/PATH or smtp://HOST:25?to=ADDRESS&from=ADDRESS";
       }
-      throw new ConfigException(
-          Path.of("triage.yaml"), 0, "entry " + (i + 1) + " of alerts.to: " + problem + ".");
+      Place place = config.places().getOrDefault(destination, new Place(Path.of("triage.yaml"), 0));
+      mistakes.add(place.error("entry " + (i + 1) + " of alerts.to: " + problem + "."));
     }
+    mistakes.throwIfAny();
   }
 
   @Override

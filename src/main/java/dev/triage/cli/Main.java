@@ -172,6 +172,9 @@ public final class Main {
     terminal.out().flush();
     // A library's words may repeat a URL with its password.
     terminal.warn(new Secrets().mask(describe(e)));
+    if (e instanceof ConfigException refused && refused.mistakes().size() > 1) {
+      terminal.warn("Found " + refused.mistakes().size() + " mistakes.");
+    }
     if (e instanceof CommandException known) {
       return known.exitStatus();
     }

@@ -1,27 +1,44 @@
 package dev.triage.config;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where alerts go.
  *
  * @param to Camel endpoints, which as a rule hold secrets
+ * @param places where each of them is written
  * @param link the console's public address, without a closing slash
  */
-public record AlertsConfig(List<String> to, Duration remindAfter, @Nullable String link) {
+public record AlertsConfig(
+    List<String> to, Duration remindAfter, @Nullable String link, Map<String, Place> places) {
+  public AlertsConfig(List<String> to, Duration remindAfter, @Nullable String link) {
+    this(to, remindAfter, link, Map.of());
+  }
+
   static AlertsConfig read(Setting setting) {
     Section alerts = setting.section("to", "remind-after", "link");
+    Map<String, Place> places = new HashMap<>();
     return new AlertsConfig(
-        endpoints(alerts.part("to")),
+        endpoints(alerts.part("to"), places),
         alerts.read("remind-after", Setting::duration).orElse(Duration.ofHours(1)),
-        alerts.read("link", AlertsConfig::address).orElse(null));
+        alerts.read("link", AlertsConfig::address).orElse(null),
+        places);
   }
 
   /** An entry that comes out empty is left out, so that "{{env:WEBHOOK:}}" is optional. */
-  private static List<String> endpoints(Setting to) {
-    return to.items(it -> it.exactText().isBlank() ? null : endpoint(it));
+  private static List<String> endpoints(Setting to, Map<String, Place> places) {
+    return to.items(
+        it -> {
+          if (it.exactText().isBlank()) {
+            return null;
+          }
+          places.putIfAbsent(endpoint(it), it.place());
+          return endpoint(it);
+        });
   }
 
   private static String endpoint(Setting setting) {

@@ -133,7 +133,9 @@ final class FeedPath {
       followAll(directName(fixed), repeated);
     } else if (uri.startsWith("direct:")) {
       RouteDefinition route = subRoutes.get(directName(uri));
-      if (route == null) {
+      if (route == null && sources.unread().mayHave(directName(uri))) {
+        return;
+      } else if (route == null) {
         String hint = Spelling.didYouMean(directName(uri), subRoutes.keySet());
         throw place.error("no route starts from " + uri + ". Add one, or correct the name." + hint);
       }

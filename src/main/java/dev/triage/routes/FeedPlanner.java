@@ -15,6 +15,8 @@ import dev.triage.model.Step;
 import dev.triage.partner.Partners;
 import dev.triage.routes.adoption.Adoption;
 import dev.triage.routes.adoption.Feed;
+import dev.triage.routes.check.DroppedHeaders;
+import dev.triage.routes.check.SimpleFunctions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,16 +69,27 @@ final class FeedPlanner {
   Config prepare(RouteIds ids) {
     for (RouteDefinition replaced : ids.replaced(sources)) {
       if (meetsPrecondition(replaced)) {
-        throw Objects.requireNonNullElseGet(
-            ids.clash(replaced.getId(), sources),
-            () -> sources.placeOf(replaced).error("another route has the same id. Rename one."));
+        sources
+            .mistakes()
+            .add(
+                Objects.requireNonNullElseGet(
+                    ids.clash(replaced.getId(), sources),
+                    () ->
+                        sources
+                            .placeOf(replaced)
+                            .error("another route has the same id. Rename one.")));
+        passOver(replaced);
       }
     }
     List<RouteDefinition> routes = ((ModelCamelContext) camel).getRouteDefinitions();
     adoption.respell(
         routes.stream().filter(this::mayRun).toList(),
         route -> config.feed(nameOf(route)).durable());
-    routes.forEach(route -> sources.check(route, () -> sort(route)));
+    for (RouteDefinition route : routes) {
+      if (!sources.check(route, () -> sort(route))) {
+        passOver(route);
+      }
+    }
     feeds.forEach((feed, path) -> path.follow(feed.route(), false));
     List<Feed> found = new ArrayList<>();
     feeds.forEach(
@@ -105,6 +118,11 @@ final class FeedPlanner {
     return route.getInput() != null
         && route.getInput().getEndpointUri() != null
         && sources.mistakes().read(() -> meetsPrecondition(route)).orElse(false);
+  }
+
+  /** What names a refused route is no further mistake. */
+  private void passOver(RouteDefinition route) {
+    sources.unread().add(route.getId() + " " + route.getInput());
   }
 
   private void sort(RouteDefinition route) {
@@ -192,7 +210,9 @@ final class FeedPlanner {
   }
 
   private void checkKnown(FeedConfig settings, List<String> names) {
-    if (!names.contains(settings.name()) && !skipped.contains(settings.name())) {
+    if (!names.contains(settings.name())
+        && !skipped.contains(settings.name())
+        && !sources.unread().mayHave(settings.name())) {
       throw Objects.requireNonNull(settings.place())
           .error(
               "no feed is named %s.%s A feed is named by its route's id, or else by its queue. The feeds are: %s."
@@ -210,11 +230,17 @@ final class FeedPlanner {
       tenants.compute(
           partner.name(), (name, none) -> expression(partner.tenant(), partner.place()));
       if (partner.fallback() != null) {
-        fallbacks.put(partner.name(), producer(partner.fallback(), partner));
+        String uri = partner.fallback();
+        sources.mistakes().check(() -> fallbacks.put(partner.name(), producer(uri, partner)));
       }
     }
     return feeds.keySet().stream()
-        .map(feed -> outline(feed, partners, fallbacks, support.steps(feed.route())))
+        .flatMap(
+            feed ->
+                sources
+                    .mistakes()
+                    .read(() -> outline(feed, partners, fallbacks, support.steps(feed.route())))
+                    .stream())
         .toList();
   }
 
@@ -260,6 +286,7 @@ final class FeedPlanner {
     RouteKeys keys = new RouteKeys(sources, subRoutes, path.callsByStep);
     keys.follow(feed.route());
     notes.addAll(keys.notes);
+    notes.addAll(new DroppedHeaders(camel, subRoutes, sources::placeOf).of(feed.route(), settings));
     notes.addAll(TopicSource.notes(feed.topic(), feed.name(), feed.place()));
     if (!settings.orderDeclared() && settings.order() == Order.KEY) {
       notes.add(
@@ -278,9 +305,11 @@ final class FeedPlanner {
       return null;
     }
     try {
+      SimpleFunctions.check(camel, simple);
       return Definitions.compile(camel, "simple", simple);
     } catch (RuntimeException e) {
-      throw sources.explain(e, Objects.requireNonNull(place));
+      sources.mistakes().add(sources.explain(e, Objects.requireNonNull(place)));
+      return null;
     }
   }
 }

@@ -1,13 +1,16 @@
 package dev.triage.routes;
 
 import dev.triage.config.ConfigException;
+import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.routes.adoption.JmsBeans;
+import dev.triage.routes.language.RouteFile;
 import dev.triage.util.Variables;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -22,7 +25,8 @@ final class Placeholders {
 
   private Placeholders() {}
 
-  static Properties read(Path folder, @Nullable String text, Secrets secrets, JmsBeans jms) {
+  static Properties read(
+      Path folder, @Nullable String text, Secrets secrets, JmsBeans jms, Mistakes mistakes) {
     Path file = folder.resolve(RouteFolder.PROPERTIES);
     Properties properties = new Properties();
     try {
@@ -41,8 +45,12 @@ final class Placeholders {
       if (name.matches(
               "camel\\.(?!(component|dataformat|language|beans|jms|activemq|springboot)\\.).*")
           || name.matches("camel\\.component\\.https?\\..*")) {
-        throw new ConfigException(
-            file, 0, name + " is Triage's to set. Remove it; partners are set up in triage.yaml.");
+        Place place = placeOf(name, folder, text);
+        mistakes.add(
+            place.error(
+                name + " is Triage's to set. Remove it; partners are set up in triage.yaml."));
+        properties.remove(name);
+        continue;
       }
       if (Secrets.isSensitive(name)) {
         secrets.add(properties.getProperty(name));
@@ -50,6 +58,20 @@ final class Placeholders {
     }
     properties.setProperty("camel.main.yamlDslCompactNotationWarn", "false");
     return properties;
+  }
+
+  static Place placeOf(String name, Path folder, @Nullable String text) {
+    return new RouteFile(folder.resolve(RouteFolder.PROPERTIES), "", String.valueOf(text))
+        .find(name, 0);
+  }
+
+  /** The camel.* property that a failure names, if any. */
+  static @Nullable String blamedFor(Throwable thrown, Properties properties) {
+    String words = String.valueOf(thrown.getMessage());
+    return properties.stringPropertyNames().stream()
+        .filter(name -> name.startsWith("camel.") && words.contains(name))
+        .max(Comparator.comparing(String::length))
+        .orElse(null);
   }
 
   /** Makes {{env:NAME}} read these variables. */

@@ -2,6 +2,7 @@ package dev.triage.routes;
 
 import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
+import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
 import dev.triage.config.SmallFile;
 import dev.triage.routes.language.Languages;
@@ -44,11 +45,14 @@ public record RouteFolder(
       Pattern.compile("(?:href|schemaLocation)\\s*=\\s*[\"'][^\"']*");
 
   public static RouteFolder read(Path folder) {
-    return read(folder, new ArrayList<>());
+    Mistakes mistakes = new Mistakes();
+    RouteFolder read = read(folder, new ArrayList<>(), mistakes);
+    mistakes.throwIfAny();
+    return read;
   }
 
   /** Adds the files that nothing uses to {@code unused}. */
-  static RouteFolder read(Path folder, List<Path> unused) {
+  static RouteFolder read(Path folder, List<Path> unused, Mistakes mistakes) {
     List<Path> files = list(folder);
     Map<Path, String> texts = new LinkedHashMap<>();
     Map<Path, RouteLanguage> languages = new HashMap<>();
@@ -56,10 +60,10 @@ public record RouteFolder(
       RouteLanguage language = Languages.of(file);
       if (language.accepts(file)) {
         languages.put(file, language);
-        texts.put(file, language.text(file));
+        mistakes.check(() -> texts.put(file, language.text(file)));
         // A template may import another, so it is searched for names too.
       } else if (isTemplate(file) || file.equals(folder.resolve(PROPERTIES))) {
-        texts.put(file, SmallFile.text(file, new Place(file, 0)));
+        mistakes.check(() -> texts.put(file, SmallFile.text(file, new Place(file, 0))));
       }
     }
     String mentions =

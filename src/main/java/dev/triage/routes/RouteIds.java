@@ -6,8 +6,7 @@ import dev.triage.config.Place;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.ModelCamelContext;
@@ -15,6 +14,7 @@ import org.apache.camel.model.ModelLifecycleStrategySupport;
 import org.apache.camel.model.OptionalIdentifiedDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.RouteDefinitionHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * place, and lets a route silently replace one of the same id from another file.
  */
 final class RouteIds extends ModelLifecycleStrategySupport {
-  private static final Pattern REFUSED =
-      Pattern.compile("Duplicate id detected: (.*)\\. Please correct");
 
   private final List<RouteDefinition> read = new ArrayList<>();
 
@@ -38,27 +36,46 @@ final class RouteIds extends ModelLifecycleStrategySupport {
     return read.stream().filter(route -> !kept.contains(route)).toList();
   }
 
-  /** Null if the failure is not about an id, or if the id is not to be found as it is written. */
-  @Nullable ConfigException explain(Throwable thrown, RouteSources sources) {
-    Matcher refused = REFUSED.matcher(String.valueOf(thrown.getMessage()));
-    return refused.find() ? clash(refused.group(1), sources) : null;
+  /** Reports each id that Camel would refuse, and changes it so that Camel can go on. */
+  void refuseClashes(RouteSources sources) {
+    List<RouteDefinition> routes = ((ModelCamelContext) sources.camel()).getRouteDefinitions();
+    for (RouteDefinition route : routes) {
+      for (String id = usedTwice(route, routes); id != null; id = usedTwice(route, routes)) {
+        ConfigException clash = clash(id, sources);
+        if (clash == null) {
+          throw sources.placeOf(route).error("the id `" + id + "` is used twice. Rename one.");
+        }
+        NamedNode second = usersOf(id, sources).get(1);
+        if (!sources.mistakes().places().contains(sources.placeOf(second))) {
+          sources.mistakes().add(clash);
+        }
+        ((OptionalIdentifiedDefinition<?>) second).setId(UUID.randomUUID().toString());
+      }
+    }
+  }
+
+  private static @Nullable String usedTwice(RouteDefinition route, List<RouteDefinition> all) {
+    return RouteDefinitionHelper.validateUniqueIds(route, all, route.getNodePrefixId());
+  }
+
+  private List<NamedNode> usersOf(String id, RouteSources sources) {
+    return read.stream()
+        .flatMap(RouteIds::withDescendants)
+        .filter(
+            node ->
+                node instanceof OptionalIdentifiedDefinition<?> named
+                    && named.hasCustomIdAssigned()
+                    && (id.equals(named.getId())
+                        || id.equals(sources.resolve(named.getId(), node))))
+        .sorted(
+            Comparator.comparing(
+                sources::placeOf, Comparator.comparing(Place::file).thenComparing(Place::line)))
+        .toList();
   }
 
   /** A mistake at the second use of the id, which names the first. */
   @Nullable ConfigException clash(String id, RouteSources sources) {
-    List<NamedNode> users =
-        read.stream()
-            .flatMap(RouteIds::withDescendants)
-            .filter(
-                node ->
-                    node instanceof OptionalIdentifiedDefinition<?> named
-                        && named.hasCustomIdAssigned()
-                        && (id.equals(named.getId())
-                            || id.equals(sources.resolve(named.getId(), node))))
-            .sorted(
-                Comparator.comparing(
-                    sources::placeOf, Comparator.comparing(Place::file).thenComparing(Place::line)))
-            .toList();
+    List<NamedNode> users = usersOf(id, sources);
     if (users.size() < 2) {
       return null;
     }

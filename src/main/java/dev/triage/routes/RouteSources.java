@@ -1,14 +1,17 @@
 package dev.triage.routes;
 
+import dev.triage.camel.definition.Definitions;
+import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
 import dev.triage.routes.adoption.Sources;
+import dev.triage.routes.check.Catalog;
+import dev.triage.routes.check.UnreadParts;
 import dev.triage.routes.language.Languages;
 import dev.triage.routes.language.RouteFile;
 import dev.triage.routes.language.YamlDocument;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,26 +22,35 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ExpressionIllegalSyntaxException;
 import org.apache.camel.NamedNode;
-import org.apache.camel.NoSuchEndpointException;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.util.ObjectHelper;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Leads from Camel's model and Camel's exceptions back to a file and a line. */
-record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mistakes mistakes)
+record RouteSources(
+    Path folder, List<RouteFile> files, CamelContext camel, Mistakes mistakes, UnreadParts unread)
     implements Sources {
   private static final Pattern MISSING = Pattern.compile("(?:key \\[|key: |function: )([^]\\s]+)");
 
+  private static final Pattern BEAN =
+      Pattern.compile(
+          "(?:Error creating bean: (?:\\S+ of type: )?(?:#class:)?|ClassNotFoundException: )([\\w.$]+)");
+
   @Override
   public Place placeOf(@Nullable NamedNode node) {
+    if (node != null && isPlacedInCamel(node) && node.getParent() != null) {
+      return afterPrevious(node, node.getParent());
+    }
     for (NamedNode at = node; at != null; at = at.getParent()) {
-      NamedNode located = at instanceof RouteDefinition route ? route.getInput() : at;
-      Optional<RouteFile> file = fileAt(located == null ? null : located.getLocation());
-      if (located != null && file.isPresent()) {
+      NamedNode located =
+          at instanceof RouteDefinition route && route.getInput() != null ? route.getInput() : at;
+      Optional<RouteFile> file = fileAt(located.getLocation());
+      if (file.isPresent()) {
         return Languages.of(file.get().path()).locate(file.get(), located);
       }
     }
@@ -48,6 +60,19 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
     return own != null && source.matches("[\\w$]+\\.java")
         ? new Place(Path.of(source), Math.max(0, own.getLineNumber()))
         : new Place(folder, 0);
+  }
+
+  /** Camel takes its own builder for the source of Java's marshal().json() and the like. */
+  private static boolean isPlacedInCamel(NamedNode node) {
+    return String.valueOf(node.getLocation()).endsWith("DataFormatClause.java");
+  }
+
+  private Place afterPrevious(NamedNode node, NamedNode parent) {
+    List<NamedNode> steps = List.copyOf(Definitions.childrenOf(parent));
+    NamedNode previous = steps.indexOf(node) > 0 ? steps.get(steps.indexOf(node) - 1) : parent;
+    Place before = placeOf(previous);
+    int from = before.line() + (previous.getShortName().equals(node.getShortName()) ? 1 : 0);
+    return find("." + node.getShortName() + "(", new Place(before.file(), from));
   }
 
   @Override
@@ -84,7 +109,7 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
         }
       }
     }
-    return find("errorHandler", own);
+    return find("errorHandler", new Place(own.file(), 0));
   }
 
   private Optional<RouteFile> fileAt(@Nullable String location) {
@@ -126,6 +151,10 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
     if (known != null) {
       return known;
     }
+    Optional<String> notBundled = Catalog.explain(thrown);
+    if (notBundled.isPresent()) {
+      return otherwise.error(notBundled.get());
+    }
     MarkedYamlEngineException yaml =
         ObjectHelper.getException(MarkedYamlEngineException.class, thrown);
     if (yaml != null) {
@@ -144,17 +173,15 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
       return find(syntax.getExpression(), otherwise)
           .error(
               sentence(String.valueOf(syntax.getMessage()))
+                  + Catalog.likelyFunction(String.valueOf(syntax.getMessage()))
                   + " Correct the expression "
                   + syntax.getExpression());
     }
-    var endpoint = ObjectHelper.getException(NoSuchEndpointException.class, thrown);
-    if (endpoint != null) {
-      return otherwise.error(
-          "no component knows the endpoint "
-              + endpoint.getUri()
-              + ". Check its scheme, or put the component's jars in lib/ beside the launcher.");
-    }
     String problem = innermost(thrown);
+    Matcher bean = BEAN.matcher(ExceptionUtils.getThrowableList(thrown).toString());
+    if (bean.find()) {
+      return find(bean.group(1), otherwise).error(sentence(problem));
+    }
     Matcher missing = MISSING.matcher(problem);
     return missing.find() && problem.contains("Property")
         ? find(missing.group(1), otherwise)
@@ -164,9 +191,15 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
 
   private Place find(@Nullable String text, Place otherwise) {
     String needle = text == null ? "" : text.lines().findFirst().orElse("");
-    return files.stream()
-        .sorted(Comparator.comparing(file -> !file.path().equals(otherwise.file())))
-        .map(file -> file.find(needle, 0))
+    if (otherwise.line() > 0 && Config.isConfigFile(otherwise.file())) {
+      return otherwise;
+    }
+    // The same text may stand in an earlier step too.
+    Stream<Place> near =
+        files.stream()
+            .filter(file -> file.path().equals(otherwise.file()))
+            .map(file -> file.find(needle, otherwise.line()));
+    return Stream.concat(near, files.stream().map(file -> file.find(needle, 0)))
         .filter(found -> found.line() > 0 && !needle.isEmpty())
         .findFirst()
         .orElse(otherwise);
@@ -174,9 +207,17 @@ record RouteSources(Path folder, List<RouteFile> files, CamelContext camel, Mist
 
   private static String innermost(Throwable thrown) {
     Throwable cause = NestedExceptionUtils.getMostSpecificCause(thrown);
-    return cause instanceof ClassNotFoundException || cause.getMessage() == null
-        ? cause.toString()
-        : cause.getMessage();
+    if (cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError) {
+      return "the class %s is not there. Check its name, or put its jar in lib/ or its source in the routes folder"
+          .formatted(String.valueOf(cause.getMessage()).replace('/', '.'));
+    }
+    return cause.getMessage() == null
+            || cause instanceof NullPointerException
+            || cause.getMessage().equals("Unsupported definition: null")
+        ? "Camel cannot build this. Check that it has every attribute and expression that it needs ("
+            + cause.getClass().getSimpleName()
+            + ")"
+        : cause.getMessage().replaceAll(" on(:| bean:) [\\w.$]+@\\p{XDigit}+", "");
   }
 
   private static String sentence(String text) {

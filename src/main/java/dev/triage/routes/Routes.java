@@ -6,7 +6,6 @@ import dev.triage.camel.Surroundings;
 import dev.triage.camel.definition.OldSpellings;
 import dev.triage.camel.mapping.Mapping;
 import dev.triage.camel.uri.EndpointSteps;
-import dev.triage.camel.uri.StepBuilder;
 import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Mistakes;
@@ -16,6 +15,7 @@ import dev.triage.config.Spelling;
 import dev.triage.partner.Partners;
 import dev.triage.routes.adoption.Adoption;
 import dev.triage.routes.adoption.JmsBeans;
+import dev.triage.routes.check.UnreadParts;
 import dev.triage.routes.language.RouteFile;
 import dev.triage.routes.language.RouteProperties;
 import dev.triage.routes.language.UriParameters;
@@ -26,18 +26,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Properties;
 import org.apache.camel.CamelContext;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.FailedToStartRouteException;
-import org.apache.camel.NamedNode;
-import org.apache.camel.Processor;
-import org.apache.camel.Route;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.model.ToDefinition;
 import org.apache.camel.spi.ResourceLoader;
 import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +54,7 @@ public final class Routes implements AutoCloseable {
   private Partners partners;
   private final Surroundings surroundings;
   private final Mistakes mistakes;
+  private final UnreadParts unread;
   private final Main main = new Main();
   private final RouteIds ids = new RouteIds();
   private final List<String> notes = new ArrayList<>();
@@ -64,17 +62,17 @@ public final class Routes implements AutoCloseable {
   private List<FeedOutline> feeds = List.of();
   private @Nullable RouteLoader loader;
 
-  /** The step that Camel is building. Its exceptions name no line. */
-  private @Nullable NamedNode building;
-
-  private @Nullable NamedNode buildingRoute;
+  /** Whether a part that Camel could not read has been taken out, to find further mistakes. */
+  private boolean readAgain;
 
   private Routes(
       RouteFolder files,
       Config config,
       Partners partners,
       Surroundings surroundings,
-      Mistakes mistakes) {
+      Mistakes mistakes,
+      UnreadParts unread) {
+    this.unread = unread;
     this.surroundings = surroundings;
     this.mistakes = mistakes;
     this.files = files;
@@ -105,28 +103,31 @@ public final class Routes implements AutoCloseable {
       Surroundings surroundings) {
     // The files are read first, so that an edit made during the load shows as a change after it.
     List<Path> unused = new ArrayList<>();
-    RouteFolder files = RouteFolder.read(folder, unused);
     Mistakes mistakes = new Mistakes();
+    RouteFolder files = RouteFolder.read(folder, unused, mistakes);
+    UnreadParts unread = new UnreadParts(files.routeFiles(folder), mistakes.isEmpty(), mistakes);
+    mistakes.check(() -> requireRoutes(folder, files, mistakes));
     Config config = Config.load(folder, env, mistakes);
     config.alerts().addSecretsTo(secrets);
-    Routes routes =
-        new Routes(
-            files,
-            config,
-            new Partners(config, secrets, clock, surroundings.partners(), mistakes::add),
-            surroundings,
-            mistakes);
-    for (Path file : unused) {
-      routes.notes.add(
-          file + ": not loaded: it has no routes in YAML, XML or Java, and no route names it.");
-    }
-    try {
-      mistakes.check(() -> routes.build(folder, env, secrets, clock, broker));
-      mistakes.throwIfAny();
-      return routes;
-    } catch (RuntimeException e) {
+    while (true) {
+      Partners partners =
+          new Partners(config, secrets, clock, surroundings.partners(), mistakes::add);
+      Routes routes = new Routes(files, config, partners, surroundings, mistakes, unread);
+      for (Path file : unused) {
+        routes.notes.add(
+            file + ": not loaded: it has no routes in YAML, XML or Java, and no route names it.");
+      }
+      try {
+        mistakes.check(() -> routes.build(folder, env, secrets, clock, broker));
+        if (!routes.readAgain) {
+          mistakes.throwIfAny();
+          return routes;
+        }
+      } catch (RuntimeException e) {
+        routes.close();
+        throw e;
+      }
       routes.close();
-      throw e;
     }
   }
 
@@ -136,10 +137,12 @@ public final class Routes implements AutoCloseable {
       Secrets secrets,
       Clock clock,
       ConnectionFactory broker) {
-    List<RouteFile> sourceFiles = routeFiles(folder);
+    List<RouteFile> sourceFiles = unread.files();
     main.setDefaultPropertyPlaceholderLocation("false");
     JmsBeans jms = new JmsBeans(secrets);
-    main.setInitialProperties(Placeholders.read(folder, files.properties(), secrets, jms));
+    Properties initial = Placeholders.read(folder, files.properties(), secrets, jms, mistakes);
+    unread.properties().forEach(initial::remove);
+    main.setInitialProperties(initial);
     main.configure()
         .withName("triage")
         .withRoutesCollectorEnabled(false)
@@ -168,42 +171,45 @@ public final class Routes implements AutoCloseable {
           });
       main.init();
       CamelContext camel = main.getCamelContext();
-      RouteSources sources = new RouteSources(folder, sourceFiles, camel, mistakes);
+      RouteSources sources = new RouteSources(folder, sourceFiles, camel, mistakes, unread);
       FeedSupport support = new FeedSupport(camel, broker);
       UriParameters parameters = new UriParameters(camel);
       EndpointSteps.install(camel, parameters::exact);
-      StepBuilder.install(camel, this::track);
       ((ModelCamelContext) camel).addModelLifecycleStrategy(ids);
       var properties = new RouteProperties(camel, folder, files.others().keySet(), env, secrets);
-      loader =
-          new RouteLoader(
-              sources,
-              properties,
-              OldSpellings::xml,
-              mistake -> {
-                throw mistake;
-              });
+      List<ConfigException> failures = new ArrayList<>();
+      loader = new RouteLoader(sources, properties, OldSpellings::xml, failures::add);
       loader.read();
-      jms.read(loader.beans(), camel, broker);
+      var beans = loader.beans();
+      mistakes.check(() -> jms.read(beans, camel, broker));
       loader.load();
-      parameters.read(sourceFiles);
+      readAgain = unread.takeOut(failures);
+      if (readAgain) {
+        return;
+      }
+      parameters.read(sourceFiles.stream().filter(unread::wasRead).toList());
       FeedPlanner planner =
           new FeedPlanner(sources, config, new Adoption(sources, jms, secrets), secrets);
       adopt(planner.prepare(ids), secrets, clock);
       planner.listCalls(partners);
       plain.addAll(planner.plain);
       notes.addAll(planner.notes);
-      mistakes.throwIfAny();
+      ids.refuseClashes(sources);
+      mistakes.check(() -> CamelAlertSender.check(camel, config.alerts()));
+      RouteBuild.prepare(sources);
       main.start();
-      building = null;
       feeds = planner.outlines(support, partners);
-      CamelAlertSender.check(camel, config.alerts());
       notes.addAll(loader.notes());
     } catch (RuntimeException | LinkageError e) {
       RouteSources sources =
-          new RouteSources(folder, sourceFiles, main.getCamelContext(), mistakes);
-      ConfigException clash = ids.explain(e, sources);
-      throw clash != null ? clash : sources.explain(e, sources.placeOf(blamedFor(e)));
+          new RouteSources(folder, sourceFiles, main.getCamelContext(), mistakes, unread);
+      String property = Placeholders.blamedFor(e, initial);
+      if (property == null) {
+        throw sources.explain(e, sources.placeOf(blamedFor(e)));
+      }
+      Place place = Placeholders.placeOf(property, folder, files.properties());
+      unread.takeOutProperty(property, sources.explain(e, place));
+      readAgain = true;
     }
   }
 
@@ -215,38 +221,23 @@ public final class Routes implements AutoCloseable {
     }
   }
 
-  /** The last step that Camel built is not to blame if Camel has gone on to another route. */
-  private @Nullable NamedNode blamedFor(Throwable thrown) {
+  private @Nullable RouteDefinition blamedFor(Throwable thrown) {
     var notBuilt = ObjectHelper.getException(FailedToCreateRouteException.class, thrown);
     var notStarted = ObjectHelper.getException(FailedToStartRouteException.class, thrown);
     String id =
         notBuilt != null
             ? notBuilt.getRouteId()
             : notStarted == null ? null : notStarted.getRouteId();
-    RouteDefinition failed =
-        id == null ? null : ((ModelCamelContext) camel()).getRouteDefinition(id);
-    return failed == null || failed.equals(buildingRoute) ? building : failed;
+    return id == null ? null : ((ModelCamelContext) camel()).getRouteDefinition(id);
   }
 
-  private List<RouteFile> routeFiles(Path folder) {
+  private static void requireRoutes(Path folder, RouteFolder files, Mistakes mistakes) {
     if (files.routes().isEmpty()
+        && mistakes.isEmpty()
         && Placeholders.BUILDERS.stream().noneMatch(String.valueOf(files.properties())::contains)) {
       throw new Place(folder, 0)
           .error("it has no route files. Add one in YAML, XML or Java, or run `triage init DIR`.");
     }
-    return files.routeFiles(folder);
-  }
-
-  private @Nullable Processor track(Route route, NamedNode step) throws Exception {
-    building = step;
-    buildingRoute = route.getRoute();
-    // Camel would read a schema only when it starts the route, and then name no step.
-    if (step instanceof ToDefinition to
-        && String.valueOf(camel().resolvePropertyPlaceholders(to.getUri()))
-            .startsWith("validator:")) {
-      camel().getEndpoint(to.getUri()).createProducer();
-    }
-    return null;
   }
 
   public Config config() {

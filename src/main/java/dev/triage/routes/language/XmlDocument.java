@@ -28,7 +28,7 @@ import org.xml.sax.ext.DefaultHandler2;
 import org.xml.sax.helpers.LocatorImpl;
 
 /** A route file as a tree of XML elements, each of which knows its line. */
-final class XmlDocument {
+public final class XmlDocument {
   private static final String PLACE = "place";
   private static final int DEEPEST = 200;
   private static final Pattern CAMEL =
@@ -39,7 +39,7 @@ final class XmlDocument {
   private XmlDocument() {}
 
   /** Nothing outside the file is read: no DTD, no entity and no schema. */
-  static Element parse(RouteFile file) {
+  public static Element parse(RouteFile file) {
     if (file.text().isBlank()) {
       throw file.at(0).error("the file is empty. Write a route in it, or delete it.");
     }

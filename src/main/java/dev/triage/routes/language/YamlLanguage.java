@@ -15,6 +15,7 @@ import org.apache.camel.NamedNode;
 import org.apache.camel.RoutesBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.FromDefinition;
+import org.apache.camel.model.WhenDefinition;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.util.StringHelper;
@@ -154,8 +155,26 @@ final class YamlLanguage implements RouteLanguage {
   @Override
   public Place locate(RouteFile file, NamedNode node) {
     int line = node.getLineNumber();
-    Place key =
-        file.find(node instanceof FromDefinition ? "uri:" : node.getShortName() + ":", line);
-    return key.line() <= line + 1 ? key : file.at(line);
+    if (node instanceof WhenDefinition) {
+      return file.at(line + 1); // An item of a list, with no key of its own.
+    }
+    String key = node instanceof FromDefinition ? "uri:" : node.getShortName() + ":";
+    Place first = file.find(key, line);
+    boolean twice = first.line() == line && line > 0 && textOf(file, line + 1).contains(key);
+    if (twice && isOfAnother(StringHelper.after(textOf(file, line), key, "").strip(), node)) {
+      return file.at(line + 1);
+    }
+    return first.line() <= line + 1 ? first : file.at(line);
+  }
+
+  private static String textOf(RouteFile file, int line) {
+    return file.text().lines().skip(line - 1L).findFirst().orElse("");
+  }
+
+  /** Only a step with a single value gets the number of its own line. */
+  private static boolean isOfAnother(String value, NamedNode node) {
+    String start = value.replaceFirst("^[\"']", "").split("[\"'?,\\s]", 2)[0];
+    return value.matches("\\{(?!\\{).*")
+        || !node.toString().contains(start.replaceFirst("^#.*", ""));
   }
 }

@@ -1,5 +1,11 @@
 - beans:
     - { name: label, type: java.lang.StringBuilder }
+    - name: remoteFactory
+      type: org.apache.activemq.ActiveMQConnectionFactory
+      properties: { brokerURL: "tcp://127.0.0.1:{{env:LOCAL_PORT}}" }
+    - name: remote
+      type: org.apache.camel.component.jms.JmsComponent
+      properties: { connectionFactory: "#bean:remoteFactory" }
 - from:
     uri: jms:queue:held
     steps:
@@ -37,6 +43,7 @@
       - to: "sql:select sku from stock?dataSource=#database"
       - setBody: { simple: "${body[0][sku]}" }
       - to: "smtp://127.0.0.1:{{env:LOCAL_PORT}}?to=ops@example.com&password={{env:MAIL_PASSWORD}}"
+      - to: remote:queue:others
       - to: "{{env:LOCAL_URL}}/real/notes"
 - from:
     uri: jms:queue:hooks

@@ -36,7 +36,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.camel.CamelContext;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jms.connection.CachingConnectionFactory;
 
 /**
  * A routes folder on the real engine, cut off from the world. Each method that acts returns when
@@ -73,7 +72,7 @@ public final class Sandbox implements AutoCloseable {
                   StandInVariables.addTo(options.env(), options.routes()),
                   secrets,
                   clock,
-                  new CachingConnectionFactory(),
+                  new ScriptedProducer.OwnBroker(),
                   new ScriptedSurroundings(scripts, clock, this::forward, options)));
     } finally {
       this.engine = building.join();

@@ -25,6 +25,7 @@ import org.apache.camel.support.MessageHelper;
 import org.apache.camel.support.service.ServiceHelper;
 import org.apache.commons.lang3.ClassUtils;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jms.connection.CachingConnectionFactory;
 
 /**
  * Takes the place of an endpoint's producer. It sees HTTP only from exchanges that are on no feed,
@@ -35,6 +36,9 @@ final class ScriptedProducer extends DefaultAsyncProducer {
   interface Publisher {
     void publish(String destination, boolean topic, Object body, Map<String, ?> headers);
   }
+
+  /** It never connects. It tells the sandbox's broker from another, which is a partner. */
+  static final class OwnBroker extends CachingConnectionFactory {}
 
   private static final Set<String> JMS_HEADERS_SENT =
       Set.of("JMSCorrelationID", "JMSXGroupID", "JMSType");
@@ -54,7 +58,8 @@ final class ScriptedProducer extends DefaultAsyncProducer {
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
     try {
-      if (getEndpoint() instanceof JmsEndpoint jms) {
+      if (getEndpoint() instanceof JmsEndpoint jms
+          && jms.getConnectionFactory() instanceof OwnBroker) {
         send(jms, exchange);
       } else if (!call(getEndpoint().getEndpointUri(), exchange)) {
         return real().process(exchange, callback);

@@ -155,6 +155,7 @@ class TriageTestSupportTest extends TriageTestSupport {
         .extracting(Request::body)
         .containsExactly("stock.csv", "stock.csv");
     assertThat(partner("smtp").request().body()).isEqualTo("A-1");
+    assertThat(partner("remote").request().body()).isEqualTo("A-1");
     assertThat(local.calls()).extracting(Call::body).containsExactly("A-1");
     assertThat(deadLetter().error()).contains("not a public name");
     assertThat(Path.of("no-such-folder")).doesNotExist();

@@ -155,6 +155,7 @@ final class FeedPlanner {
       plain.add(route);
       if (from.matches("[^:]+:(//)?topic:.*")) {
         skipped.add(nameOf(route)); // It is listed for the sake of `durable: false`.
+        route.getInput().setUri(TopicSource.withoutClientId(from));
       }
     }
   }

@@ -30,10 +30,10 @@ final class TopicSource {
 
     // A broker allows no durable subscription to its own notices.
     if (!config.feed(feed).durable() || topic.startsWith("ActiveMQ.Advisory.")) {
-      if (clientId != null || name != null || Boolean.parseBoolean(durable)) {
+      if (name != null || Boolean.parseBoolean(durable)) {
         throw place.error(
-            "a route that is not durable cannot name a client id or a subscription. Remove those"
-                + " options, or `durable: false` from triage.yaml.");
+            "a route that is not durable cannot have a durable subscription. Remove that"
+                + " option, or `durable: false` from triage.yaml.");
       }
       return null;
     }
@@ -60,6 +60,11 @@ final class TopicSource {
       }
     }
     return first;
+  }
+
+  /** For a route that stays plain Camel. Every instance runs it, so none can have the client id. */
+  static String withoutClientId(String from) {
+    return from.replaceFirst("(?<=[?&])clientId=[^&]*&?", "").replaceFirst("[?&]$", "");
   }
 
   static String clash(DurableSubscription subscription, Place other) {

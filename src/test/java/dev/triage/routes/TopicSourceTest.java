@@ -37,7 +37,7 @@ class TopicSourceTest {
             route("old", "news?clientId=app&durableSubscriptionName=s&pubSubNoLocal=true"),
             route("unnamed", "news?clientId=app&subscriptionDurable=true"),
             route("renamed", "news?durableSubscriptionName=before"),
-            route("cache", "news"))) {
+            route("cache", "news?clientId=app"))) {
       String listener = "org.apache.camel.component.jms.EndpointMessageListener";
       assertThat(routes.feeds())
           .extracting(feed -> feed.plan().topic())
@@ -64,11 +64,11 @@ class TopicSourceTest {
                     route("b", "other?clientId=app&durableSubscriptionName=s"),
                     route("c", "news,other"),
                     route("d", "news?clientId=triage.feed.orders"),
-                    route("cache", "news?clientId=app")))
+                    route("cache", "news?durableSubscriptionName=s")))
         .hasMessageContainingAll(
             "has the subscription s too",
             "a feed reads one topic",
             "are Triage's own",
-            "not durable cannot name a client id");
+            "not durable cannot have a durable subscription");
   }
 }

@@ -47,7 +47,7 @@ public final class Replies {
                 session -> {
                   Message reply = JmsQueueClient.create(session, body);
                   for (Map.Entry<String, Object> property : properties.entrySet()) {
-                    JmsQueueClient.setProperty(reply, property.getKey(), property.getValue());
+                    reply.setObjectProperty(property.getKey(), property.getValue());
                   }
                   reply.setJMSCorrelationID(correlationId);
                   return reply;

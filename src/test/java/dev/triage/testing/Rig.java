@@ -74,6 +74,12 @@ public final class Rig implements AutoCloseable {
     return this;
   }
 
+  /** Uses this client in place of one over OpenWire. */
+  public Rig queues(Queues client) {
+    queues = client;
+    return this;
+  }
+
   public Rig ledger(String jdbcUrl) {
     ledgerUrl = jdbcUrl;
     return this;

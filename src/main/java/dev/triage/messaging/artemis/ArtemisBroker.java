@@ -116,7 +116,7 @@ public final class ArtemisBroker {
     return new DelegatingConnectionFactory() {
       @Override
       public Connection createConnection() throws JMSException {
-        return connectForJms();
+        return AnyPropertyName.on(connectForJms());
       }
     };
   }

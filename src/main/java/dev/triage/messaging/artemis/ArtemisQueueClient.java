@@ -34,7 +34,7 @@ final class ArtemisQueueClient extends JmsQueueClient {
           for (ArtemisMessage message : messages) {
             session.send(queue, message, true, clock);
           }
-          session.core.commit();
+          session.commit();
           return messages;
         });
   }

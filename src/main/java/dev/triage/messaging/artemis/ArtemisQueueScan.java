@@ -68,7 +68,7 @@ final class ArtemisQueueScan implements QueueScan {
         session.acknowledge(receipt);
       }
       removed.clear();
-      session.core.commit();
+      session.commit();
     } catch (ActiveMQException e) {
       throw new BrokerException(e);
     }

@@ -91,14 +91,14 @@ record ArtemisTopics(ArtemisBroker broker) implements TopicBroker {
     ClientSession core = ((ActiveMQSession) transacted).getCoreSession();
     CoreQueues queues = new CoreQueues(core);
     try {
-      queues.send(queue, core.createMessage(true));
+      queues.send(queue, core.createMessage(true), null);
       core.rollback();
     } catch (ActiveMQException e) {
       throw JMSExceptionHelper.convertFromActiveMQException(e);
     }
     return received -> {
       try {
-        queues.send(queue, copyOf(((ActiveMQMessage) received).getCoreMessage(), core));
+        queues.send(queue, copyOf(((ActiveMQMessage) received).getCoreMessage(), core), null);
       } catch (ActiveMQException e) {
         throw JMSExceptionHelper.convertFromActiveMQException(e);
       }

@@ -115,7 +115,7 @@ final class ArtemisWaitQueues implements WaitQueues {
     if (count > 0) {
       committer.add(
           () -> {
-            session.core.commit(); // Some of them may only just have been written.
+            session.commit(); // Some of them may only just have been written.
             session.removeAndCommit(index, selector, count);
           },
           0,

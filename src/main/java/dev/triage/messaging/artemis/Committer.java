@@ -50,7 +50,7 @@ final class Committer {
         for (Step step : batch) {
           step.work().run();
         }
-        session.core.commit();
+        session.commit();
         committed(batch);
       }
     } catch (ActiveMQException | InterruptedException | RuntimeException | Error e) {

@@ -18,7 +18,7 @@ import org.apache.activemq.artemis.core.client.impl.ClientSessionInternal;
 import org.apache.activemq.artemis.utils.CompositeAddress;
 import org.jspecify.annotations.Nullable;
 
-/** Makes queues, and sends to them in one session's transaction. */
+/** Makes queues, and sends to them in one session's transaction. For one thread. */
 final class CoreQueues {
   /** Above the ids that a session gives to its producers. */
   private static final AtomicInteger PRODUCER_IDS = new AtomicInteger(1 << 30);
@@ -37,8 +37,8 @@ final class CoreQueues {
 
   CoreQueues(ClientSession session) {
     this.session = session;
-    // A session's own producers wait for no answer in a transaction. The broker then only logs a
-    // send that it refuses, and commits the acknowledgement of the original all the same.
+    // A session's own producers wait for no answer in a transaction. The broker then only logs
+    // some refusals, such as a plug-in's, and commits the acknowledgement of the original.
     ClientSessionInternal internal = (ClientSessionInternal) session;
     this.producer =
         new ClientProducerImpl(
@@ -77,14 +77,18 @@ final class CoreQueues {
     return found.isExists() ? found.getMessageCount() : 0;
   }
 
-  /** Returns when the broker has taken it into the transaction. For one thread. */
-  void send(String queue, ClientMessage message) throws ActiveMQException {
+  /** Returns when the broker has taken it into the transaction, or it is among the pending. */
+  void send(String queue, ClientMessage message, @Nullable PendingSends pending)
+      throws ActiveMQException {
     Target target = targets.get(queue);
     if (target == null || target.guard() == null || target.guard().isClosed()) {
       target = find(queue);
       targets.put(queue, target);
     }
-    producer.send(target.address(), message.setRoutingType(target.type()));
+    message.setRoutingType(target.type()).setAddress(target.address());
+    if (pending == null || !pending.trySend(session, message, producer.getID())) {
+      producer.send(target.address(), message);
+    }
   }
 
   /** By address and name, so that no other queue of the address gets the message. */

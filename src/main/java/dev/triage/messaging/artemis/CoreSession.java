@@ -40,6 +40,7 @@ final class CoreSession implements AutoCloseable {
   private final ServerLocator locator;
   private final RemotingConnection connection;
   private final CoreQueues queues;
+  private final PendingSends pending = new PendingSends();
 
   /** The ids of its messages begin with these random bytes, and end with their number. */
   private final byte[] sender = new byte[10];
@@ -50,7 +51,7 @@ final class CoreSession implements AutoCloseable {
   CoreSession(ServerLocator locator, Access access) throws Exception {
     new SecureRandom().nextBytes(sender);
     // A move or a dead letter must not wait for room, since it is what makes room.
-    this.locator = locator.setProducerWindowSize(UNBOUNDED);
+    this.locator = locator.setProducerWindowSize(UNBOUNDED).addIncomingInterceptor(pending);
     try {
       ClientSessionFactory factory = locator.createSessionFactory();
       this.connection = factory.getConnection();
@@ -161,7 +162,7 @@ final class CoreSession implements AutoCloseable {
         }
         acknowledge(message.receipt());
       }
-      core.commit();
+      commit();
     }
   }
 
@@ -171,7 +172,7 @@ final class CoreSession implements AutoCloseable {
     ClientMessage copy = CoreFormat.write(message, core, atTheBack);
     copy.setTimestamp(clock.millis());
     copy.setUserID(idOf(++sent));
-    queues.send(queue, copy);
+    queues.send(queue, copy, pending);
     return sent;
   }
 
@@ -189,6 +190,12 @@ final class CoreSession implements AutoCloseable {
   void acknowledge(ArtemisMessage.Receipt receipt) throws ActiveMQException {
     ((ClientSessionInternal) core)
         .individualAcknowledge(receipt.consumer(), new CoreMessage().setMessageID(receipt.id()));
+  }
+
+  /** Commits only if the broker has taken every send. If this throws, it may still have. */
+  void commit() throws ActiveMQException {
+    pending.confirm(() -> failure() == null);
+    core.commit();
   }
 
   /**

@@ -6,10 +6,8 @@ import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
-import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Message;
-import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.util.List;
@@ -45,7 +43,7 @@ public abstract class JmsQueueClient implements QueueClient {
             case "JMSCorrelationID" -> message.setJMSCorrelationID(value);
             case "JMSType" -> message.setJMSType(value);
             case "JMSReplyTo" -> message.setJMSReplyTo(session.createQueue(value));
-            default -> setProperty(message, header.getKey(), value);
+            default -> message.setStringProperty(header.getKey(), value);
           }
         }
         producer.send(message);
@@ -56,22 +54,6 @@ public abstract class JmsQueueClient implements QueueClient {
       throw new BrokerException(outcome + ": " + e.getMessage(), e);
     } finally {
       JmsUtils.closeConnection(own);
-    }
-  }
-
-  /**
-   * Sets a property. Where the broker's client takes only the names that JMS allows, hyphens and
-   * dots are spelt as Camel does.
-   */
-  public static void setProperty(Message message, String name, Object value) throws JMSException {
-    try {
-      message.setObjectProperty(name, value);
-    } catch (JMSRuntimeException notAnIdentifier) {
-      try {
-        message.setObjectProperty(name.replace("-", "_HYPHEN_").replace(".", "_DOT_"), value);
-      } catch (JMSRuntimeException e) {
-        throw new MessageFormatException(e.getMessage());
-      }
     }
   }
 

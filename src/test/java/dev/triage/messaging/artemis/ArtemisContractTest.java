@@ -28,16 +28,20 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Scanner;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.core.server.Queue;
-import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
-import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.core.server.ServerSession;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerMessagePlugin;
+import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.junit.jupiter.api.Test;
@@ -79,22 +83,27 @@ class ArtemisContractTest extends BrokerContract {
 
   @Test
   void aMoveThatTheBrokerRefusesLeavesTheMessageWhereItWas() throws Exception {
-    artemis
-        .server
-        .getAddressSettingsRepository()
-        .addMatch(
-            WaitQueues.nameOf(queue, 0),
-            new AddressSettings()
-                .setMaxSizeBytes(1)
-                .setAddressFullMessagePolicy(AddressFullMessagePolicy.FAIL));
+    String refused = queue + " 1";
+    artemis.server.registerBrokerPlugin(
+        new ActiveMQServerMessagePlugin() {
+          @Override
+          public void beforeSend(
+              ServerSession session, Transaction tx, Message sent, boolean direct, boolean existing)
+              throws ActiveMQException {
+            if (refused.equals(sent.getStringProperty("triageWait"))) {
+              throw new ActiveMQException("no entry");
+            }
+          }
+        });
     jms.sendAll(queue, 3, (session, i) -> session.createTextMessage("m" + i));
-    jms.send(WaitQueues.nameOf(queue, 0), "fills it");
 
     try (Subscription subscription = subscribed(null)) {
-      var moves = receive(subscription, 3).stream().map(it -> new Move(it, 0, "a")).toList();
+      List<Move> moves = new ArrayList<>();
+      receive(subscription, 3)
+          .forEach(it -> moves.add(new Move(it, 0, queue + " " + moves.size())));
       subscription.openWaitQueues().write(moves, List.of());
       assertThat(subscription.confirmAcknowledgements()).isFalse();
-      assertThatThrownBy(subscription::heartbeat).hasMessageContaining("is full");
+      assertThatThrownBy(subscription::heartbeat).hasMessageContaining("no entry");
     }
     try (Subscription next = subscribed(null)) {
       assertThat(receive(next, 3)).allMatch(it -> it.deliveries() == 2);
@@ -252,8 +261,8 @@ class ArtemisContractTest extends BrokerContract {
     try (CoreSession session = new ArtemisBroker(address).connect()) {
       ClientMessage message = session.core.createMessage(true);
       message.setTimestamp(timestamp);
-      new CoreQueues(session.core).send(queue, message);
-      session.core.commit();
+      new CoreQueues(session.core).send(queue, message, null);
+      session.commit();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.triage.routes;
 
+import org.apache.camel.main.SimpleMainShutdownStrategy;
 import dev.triage.camel.CamelAlertSender;
 import dev.triage.camel.FeedSupport;
 import dev.triage.camel.Surroundings;
@@ -138,6 +139,8 @@ public final class Routes implements AutoCloseable {
       Clock clock,
       ConnectionFactory broker) {
     List<RouteFile> sourceFiles = unread.files();
+    // Camel's own adds a shutdown hook, which would keep every version of the routes in memory.
+    main.setShutdownStrategy(new SimpleMainShutdownStrategy());
     main.setDefaultPropertyPlaceholderLocation("false");
     JmsBeans jms = new JmsBeans(secrets);
     Properties initial = Placeholders.read(folder, files.properties(), secrets, jms, mistakes);

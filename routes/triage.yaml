@@ -21,6 +21,10 @@ feeds:
     retry: { attempts: 4, first-wait: 500ms, multiplier: 2, jitter: none }
   payments:
     order: none
+  receipts:
+    order: none
+  renewals:
+    order: none
   products:
     order: none
     reply: true

@@ -83,6 +83,7 @@ record RouteSources(
   /** The line of one of the folder's Java sources that a failure came from. */
   Optional<Place> lineThatThrew(Throwable thrown) {
     return Stream.of(NestedExceptionUtils.getMostSpecificCause(thrown).getStackTrace())
+        .filter(at -> Languages.CLASS_LOADER.equals(at.getClassLoaderName()))
         .flatMap(at -> fileAt(at.getFileName()).map(file -> file.at(at.getLineNumber())).stream())
         .findFirst();
   }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -56,6 +57,7 @@ final class BeanContainer implements BeanRepository, AutoCloseable {
   private final List<RouteFile> files;
   private final Beans beans;
   private final List<String> notes;
+  private final Map<Class<?>, List<String>> byType = new ConcurrentHashMap<>();
 
   BeanContainer(
       CamelContext camel,
@@ -99,9 +101,10 @@ final class BeanContainer implements BeanRepository, AutoCloseable {
     }
   }
 
-  List<String> namesOf(Class<?> type) {
+  private List<String> namesOf(Class<?> type) {
     return Stream.of(factory.getBeanNamesForType(type, true, false))
-        .filter(name -> !beans.isDropped(name))
+        .filter(
+            name -> !beans.isDropped(name) && factory.getBeanDefinition(name).isAutowireCandidate())
         .toList();
   }
 
@@ -130,10 +133,11 @@ final class BeanContainer implements BeanRepository, AutoCloseable {
   @Override
   public <T> Map<String, T> findByTypeWithName(Class<T> type) {
     Map<String, T> found = new LinkedHashMap<>();
-    for (String name : namesOf(type)) {
-      if (factory.getBeanDefinition(name).isAutowireCandidate()) {
-        found.put(name, Objects.requireNonNull(lookupByNameAndType(name, type)));
-      }
+    // Spring tries each missing class again whenever it is asked, which a step may do for each
+    // message.
+    for (String name :
+        camel.isStarted() ? byType.computeIfAbsent(type, this::namesOf) : namesOf(type)) {
+      found.put(name, Objects.requireNonNull(lookupByNameAndType(name, type)));
     }
     return found;
   }

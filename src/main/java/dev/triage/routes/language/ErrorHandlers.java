@@ -3,8 +3,9 @@ package dev.triage.routes.language;
 import dev.triage.config.Place;
 import java.beans.PropertyDescriptor;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import org.apache.camel.ErrorHandlerFactory;
 import org.apache.camel.model.OnExceptionDefinition;
@@ -26,6 +27,14 @@ final class ErrorHandlers {
   private static final Pattern UNUSED =
       Pattern.compile("(spring)?[tT]ransaction(Manager|Template|Policy)(Ref)?");
 
+  private static final Set<String> WAITS =
+      Set.of(
+          "redeliveryDelay",
+          "useExponentialBackOff",
+          "backOffMultiplier",
+          "maximumRedeliveryDelay",
+          "useCollisionAvoidance");
+
   private final Loading loading;
 
   ErrorHandlers(Loading loading) {
@@ -42,15 +51,25 @@ final class ErrorHandlers {
     }
     if (route.getErrorHandlerFactory() instanceof DefaultErrorHandlerDefinition handler
         && handler.getRedeliveryPolicyRef() != null) {
-      handler.setRedeliveryPolicy(policy(handler.getRedeliveryPolicyRef(), place));
-      handler.setRedeliveryPolicyRef(null);
+      policy(handler.getRedeliveryPolicyRef(), place)
+          .ifPresent(
+              policy -> {
+                handler.setRedeliveryPolicy(policy);
+                handler.setRedeliveryPolicyRef(null);
+              });
     }
   }
 
   void resolve(OnExceptionDefinition clause, Place place) {
     if (clause.getRedeliveryPolicyRef() != null) {
-      clause.setRedeliveryPolicyType(policy(clause.getRedeliveryPolicyRef(), place));
-      clause.setRedeliveryPolicyRef(null);
+      policy(clause.getRedeliveryPolicyRef(), place)
+          .ifPresent(
+              policy -> {
+                // A named policy replaces the error handler's, where an inner one would add to it.
+                fillFrom(new RedeliveryPolicy(), policy, (option, value) -> WAITS.contains(option));
+                clause.setRedeliveryPolicyType(policy);
+                clause.setRedeliveryPolicyRef(null);
+              });
     }
   }
 
@@ -123,30 +142,43 @@ final class ErrorHandlers {
     return name.replaceFirst("^#(bean:)?", "");
   }
 
-  private RedeliveryPolicyDefinition policy(String name, Place place) {
+  /** Empty for a policy with code of its own, which no model can hold. */
+  private Optional<RedeliveryPolicyDefinition> policy(String name, Place place) {
     RedeliveryPolicyDefinition policy = new RedeliveryPolicyDefinition();
-    Optional<BeanDeclaration> declared = inXml(name, place);
+    Optional<BeanDeclaration> declared =
+        inXml(name, place)
+            .filter(it -> it.type().matches("(org\\.apache\\.camel\\..*)?RedeliveryPolicy\\w*"));
     if (declared.isPresent()) {
       configure(policy, declared.get());
-      return policy;
+      return Optional.of(policy);
     }
     Object made = made(name, "redelivery policy", place);
     if (made instanceof RedeliveryPolicyDefinition definition) {
-      return definition;
-    } else if (!(made instanceof RedeliveryPolicy)) {
-      throw place.error(name + " is not a redelivery policy. Check its type.");
+      return Optional.of(definition.copy());
+    } else if (made.getClass() != RedeliveryPolicy.class) {
+      return Optional.empty();
     }
-    BeanWrapper given = new BeanWrapperImpl(made);
     BeanWrapper defaults = new BeanWrapperImpl(new RedeliveryPolicy());
-    for (PropertyDescriptor descriptor : new BeanWrapperImpl(policy).getPropertyDescriptors()) {
+    fillFrom(made, policy, (option, value) -> !value.equals(defaults.getPropertyValue(option)));
+    return Optional.of(policy);
+  }
+
+  /** Sets the wanted options that are not set yet. */
+  private static void fillFrom(
+      Object source, RedeliveryPolicyDefinition policy, BiPredicate<String, Object> wanted) {
+    BeanWrapper from = new BeanWrapperImpl(source);
+    BeanWrapper to = new BeanWrapperImpl(policy);
+    for (PropertyDescriptor descriptor : to.getPropertyDescriptors()) {
       String option = descriptor.getName();
-      if (descriptor.getWriteMethod() != null
-          && defaults.isReadableProperty(option)
-          && !Objects.equals(given.getPropertyValue(option), defaults.getPropertyValue(option))) {
-        set(policy, option, String.valueOf(given.getPropertyValue(option)), place);
+      if (to.isWritableProperty(option)
+          && from.isReadableProperty(option)
+          && to.getPropertyValue(option) == null) {
+        Object value = from.getPropertyValue(option);
+        if (value != null && wanted.test(option, value)) {
+          to.setPropertyValue(option, value.toString());
+        }
       }
     }
-    return policy;
   }
 
   private void configure(RedeliveryPolicyDefinition policy, BeanDeclaration bean) {

@@ -9,6 +9,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,8 @@ final class JavaBuilders {
 
   /** The beans to run, each with the error handler of the context that names it. */
   private final Map<String, String> running = new LinkedHashMap<>();
+
+  private final Map<String, Place> declared = new HashMap<>();
 
   JavaBuilders(Loading loading) {
     this.loading = loading;
@@ -174,6 +177,10 @@ final class JavaBuilders {
   }
 
   private void register(String name, BeanDefinition bean, Class<?> type, Place place) {
+    Place other = declared.put(name, place);
+    if (other != null) {
+      throw place.error("another bean is named %s too, at %s. Rename one.".formatted(name, other));
+    }
     loading.container().factory.registerBeanDefinition(name, bean);
     loading.beans.declare(new BeanDeclaration(name, type.getName(), place));
   }
@@ -210,7 +217,12 @@ final class JavaBuilders {
       return;
     }
     List<Class<?>> found = classesOf(named).filter(JavaBuilders::isBuilder).toList();
-    if (found.isEmpty()) {
+    if (found.isEmpty()
+        && named.kind() == Kind.PACKAGE
+        && !named.place().file().equals(loading.properties.ownFile())) {
+      // Many contexts scan a package that never had a builder.
+      loading.notes.add(named.place() + ": no route builder is found in " + named.name() + ".");
+    } else if (found.isEmpty()) {
       throw named
           .place()
           .error(

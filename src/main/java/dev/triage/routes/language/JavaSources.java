@@ -32,6 +32,8 @@ import org.springframework.util.ClassUtils;
 
 /** Compiles a folder's Java files together, in memory, into a class loader of their own. */
 final class JavaSources extends ClassLoader {
+  static final String NAME = "routes";
+
   private static final String COMPONENT =
       "@org.springframework.stereotype.Component public @interface %s { String value() default \"\"; }";
   private static final String AUTOWIRED = "@org.springframework.beans.factory.annotation.Autowired";
@@ -65,7 +67,7 @@ final class JavaSources extends ClassLoader {
   private final Map<String, RouteFile> origins = new TreeMap<>();
 
   JavaSources() {
-    super("routes", JavaSources.class.getClassLoader());
+    super(NAME, JavaSources.class.getClassLoader());
   }
 
   /** Returns the compiler's errors. */

@@ -13,6 +13,9 @@ public final class Languages {
   /** In the order in which they are read: a Java class may be a bean that XML has declared. */
   public static final List<RouteLanguage> ALL = List.of(YAML, XML, JAVA);
 
+  /** The name that a stack trace gives for the loader of the folder's own classes. */
+  public static final String CLASS_LOADER = JavaSources.NAME;
+
   private Languages() {}
 
   /** The language of a route file. */

@@ -88,6 +88,11 @@ public final class PlainModel {
     } else if (java && node instanceof ExpressionNode step && step.getExpression() != null) {
       step.setExpression(plain(step.getExpression()));
     }
+    if (node.getShortName().matches("enrich|pollEnrich")
+        && ((ExpressionNode) node).getExpression() instanceof ConstantExpression constant
+        && constant.getExpression() != null) {
+      constant.setExpression(uri(constant.getExpression(), null, places.apply(node)));
+    }
     Definitions.childrenOf(node).forEach(child -> rewrite(child, java));
     // A class in a jar has no text to search, and a source may join an expression from parts.
     if (java) {
@@ -135,6 +140,9 @@ public final class PlainModel {
       // Java's simple() spells out the defaults.
       simple.setPretty("false".equals(simple.getPretty()) ? null : simple.getPretty());
       simple.setTrimResult("false".equals(simple.getTrimResult()) ? null : simple.getTrimResult());
+      if (simple.getResultType() != null) {
+        simple.setResultTypeName(simple.getResultType().getName());
+      }
     } else if (written instanceof ConstantExpression && written.getExpressionType() != null) {
       written.setExpression(stable(written.getExpression()));
     } else if (written instanceof MethodCallExpression call && call.getInstance() != null) {

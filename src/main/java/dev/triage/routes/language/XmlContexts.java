@@ -21,6 +21,7 @@ import org.apache.camel.model.rest.RestConfigurationDefinition;
 import org.apache.camel.model.rest.RestDefinition;
 import org.apache.camel.util.AntPathMatcher;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 import org.springframework.util.xml.DomUtils;
 import org.w3c.dom.Element;
 
@@ -52,8 +53,14 @@ final class XmlContexts {
     Context top = new Context(root);
     if (root.getLocalName().matches("blueprint|camel")) {
       readAll(root, top, file);
-    } else {
+    } else if (XmlDocument.isCamel(root) || root.getLocalName().equals("beans")) {
       read(root, top, file);
+    } else {
+      throw XmlDocument.placeOf(root)
+          .error(
+              "a route file cannot begin with <"
+                  + root.getTagName()
+                  + ">. Begin with <routes>, <beans> or <blueprint>.");
     }
     contexts.add(top);
   }
@@ -64,7 +71,15 @@ final class XmlContexts {
 
   private void read(Element element, Context context, RouteFile file) {
     String name = element.getLocalName();
-    if (!XmlDocument.isCamel(element) && !name.matches("beans|camelContext|description")) {
+    if (name.equals("import")) {
+      noteIfMissing(element);
+      return;
+    } else if (name.equals("listener-container")) {
+      loading.notes.add(
+          XmlDocument.placeOf(element)
+              + ": Spring's listeners are not started. Write a route for each.");
+      return;
+    } else if (!XmlDocument.isCamel(element) && !name.matches("beans|camelContext|description")) {
       beans().readSpring(element);
       return;
     }
@@ -138,6 +153,17 @@ final class XmlContexts {
                   "<"
                       + name
                       + "> is not read here. Check its spelling and its place, or remove it.");
+    }
+  }
+
+  /** Every file of the folder is loaded, imported or not. */
+  private void noteIfMissing(Element element) {
+    String name = element.getAttribute("resource").replaceFirst(".*[/:]", "");
+    if (loading.files.stream()
+        .noneMatch(it -> PatternMatchUtils.simpleMatch(name, it.path().toFile().getName()))) {
+      loading.notes.add(
+          "%s: %s is not in the routes folder. Copy it there if it has routes, or beans that they need."
+              .formatted(XmlDocument.placeOf(element), name));
     }
   }
 

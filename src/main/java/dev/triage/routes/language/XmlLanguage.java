@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.xml.io.util.XmlStreamReader;
 import org.w3c.dom.Element;
@@ -27,10 +28,14 @@ final class XmlLanguage implements RouteLanguage {
 
   private static final Pattern ROOT =
       Pattern.compile(
-          "[^<]*+(?:<!--.*?-->[^<]*+|<[?!](?!--)[^<]*+)*+<(?:[\\w.-]+:)?"
-              + "(?:beans|blueprint|camel|\\w+Context|(?:route(?:Template|Configuration)?"
-              + "|templatedRoute|rest)s?)[\\s/>]",
-          Pattern.DOTALL);
+          "(?s)[^<]*+(?:<!--.*?-->[^<]*+|<[?!](?!--)[^<]*+)*+<(?:[\\w.-]+:)?([\\w.-]*)");
+
+  private static final Pattern ROOTS =
+      Pattern.compile(
+          "beans|blueprint|camel|\\w+Context|(route(Template|Configuration)?|templatedRoute|rest)s?");
+
+  private static final Pattern ROUTE =
+      Pattern.compile("(?s)=\\s*[\"']http://camel\\.apache\\.org/schema.*[<:]from\\s+uri");
 
   /**
    * Tells routes and beans from data that happens to have such a root, like a list of bus routes.
@@ -46,11 +51,18 @@ final class XmlLanguage implements RouteLanguage {
   @Override
   public boolean accepts(Path file) {
     String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
-    return name.endsWith(".camel.xml")
-        || (name.endsWith(".xml")
-            && Files.isRegularFile(file)
-            && ROOT.matcher(ascii(file, HEAD)).lookingAt()
-            && CAMEL.matcher(ascii(file, MOST)).find());
+    if (name.endsWith(".camel.xml")) {
+      return true;
+    }
+    String head = name.endsWith(".xml") && Files.isRegularFile(file) ? ascii(file, HEAD) : "";
+    Matcher root = ROOT.matcher(head);
+    if (!root.lookingAt() || root.group(1).matches("stylesheet|transform|schema")) {
+      return false;
+    }
+    // A slip in its first tag must not turn a route file into data, and so remove its feeds.
+    return ROOTS.matcher(root.group(1)).matches()
+        ? CAMEL.matcher(ascii(file, MOST)).find()
+        : ROUTE.matcher(head).find();
   }
 
   /** The start of a file in any encoding, as far as it is ASCII. */

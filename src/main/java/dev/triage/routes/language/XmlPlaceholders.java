@@ -4,12 +4,16 @@ import dev.triage.config.Place;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.w3c.dom.Element;
 
 /** Reads the property placeholders of Camel, Spring and Blueprint, and takes them out of a file. */
 final class XmlPlaceholders {
   private static final Pattern BEAN =
       Pattern.compile(".*(PlaceholderConfigurer|\\.PropertiesComponent)");
+
+  private static final Pattern OPTIONAL =
+      Pattern.compile("ignore(-resource-not-found=true|MissingLocation=true|ResourceNotFound)");
 
   private final Loading loading;
 
@@ -31,6 +35,8 @@ final class XmlPlaceholders {
           || BEAN.matcher(element.getAttribute("class")).matches()) {
         read(element);
         parent.removeChild(element);
+      } else if (name.matches("(cm-)?properties") && !XmlDocument.isCamel(element)) {
+        read(element); // A placeholder may refer to these, and so may a bean.
       }
     }
   }
@@ -65,8 +71,13 @@ final class XmlPlaceholders {
     if (placeholder.hasAttribute("persistent-id")) {
       loading.properties.addFile(placeholder.getAttribute("persistent-id") + ".cfg", place);
     }
+    boolean optional =
+        Stream.concat(Stream.of(placeholder), XmlDocument.childrenOf(placeholder).stream())
+            .anyMatch(it -> OPTIONAL.matcher(XmlDocument.attributesOf(it).toString()).find());
     for (String location : String.join(",", locations).strip().split("\\s*,\\s*", -1)) {
-      if (!location.matches("|blueprint:.*") && !loading.properties.addFile(location, place)) {
+      if (!location.matches("|(blueprint|ref):.*")
+          && !loading.properties.addFile(location, place)
+          && !optional) {
         loading.notes.add(
             "%s: the properties at %s are not found. Copy that file into the routes folder, or set them in application.properties."
                 .formatted(place, location));

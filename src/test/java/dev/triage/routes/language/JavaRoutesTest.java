@@ -80,6 +80,13 @@ class JavaRoutesTest {
             }
             """)
         .write(
+            "a.camel.yaml",
+            "- beans: [{ name: text, type: com.acme.parts.Text }]\n"
+                + Rig.route("direct:yaml", "- to: bean:text"))
+        .write(
+            "Text.java",
+            "package com.acme.parts; public class Text { public int size(String it) { return it.length(); } }")
+        .write(
             "Greeter.java",
             """
             package com.acme.parts;
@@ -112,6 +119,7 @@ class JavaRoutesTest {
     try (Routes routes = folder.load()) {
       assertThat(feedsOf(routes)).containsExactlyInAnyOrder("orders", "lambda", "cdi", "main");
       assertThat(ask(routes, "direct:greet", "{\"id\":\"A\"}")).isEqualTo("hi hi to A3 env");
+      assertThat(ask(routes, "direct:yaml", "four")).isEqualTo("4");
       assertThat(routes.feed("orders").calls())
           .extracting(call -> call.place() + " " + call.uri())
           .containsExactly(
@@ -125,9 +133,11 @@ class JavaRoutesTest {
   }
 
   @Test
-  void theClassesOfAClosedVersionAreReleased() {
+  void theClassesOfAReplacedVersionAreReleased() {
     writeApplication();
     WeakReference<ClassLoader> classes = loadUseAndClose();
+    // Camel's Simple keeps the context that started last.
+    new Folder(folder.path().resolve(".next")).write("a.yaml", Rig.route("jms:a", "- log: ${body}")).load().close();
 
     Rig.until(
         "the class loader is collected",

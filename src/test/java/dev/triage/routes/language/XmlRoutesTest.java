@@ -237,6 +237,7 @@ class XmlRoutesTest {
           .containsExactly("mock:old2", "mock:new1");
       var clause = (OnExceptionDefinition) route(routes, "c").getOutputs().get(0);
       assertThat(clause.getRedeliveryPolicyType().getMaximumRedeliveries()).isEqualTo("1");
+      assertThat(clause.getRedeliveryPolicyType().getUseExponentialBackOff()).isEqualTo("false");
       ask(routes, "direct:b", "x");
       assertThat(routes.camel().getEndpoint("mock:new", MockEndpoint.class).getExchanges())
           .hasSize(1);
@@ -276,6 +277,14 @@ class XmlRoutesTest {
   @MethodSource("mistakes")
   void aMistakeIsReportedAtItsLine(String content, String said) {
     folder.write("a.xml", spring(content)).isRefused("a.xml:2: ", said);
+  }
+
+  @Test
+  void aSlipInTheFirstTagDoesNotMakeARouteFileData() {
+    String routes = spring("<camelContext>" + ROUTE.formatted("a") + "</camelContext>");
+    folder
+        .write("a.xml", routes.replaceFirst("<beans", "<bean"))
+        .isRefused("a.xml:1: ", "not valid");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.triage.routes;
 
-import org.apache.camel.main.SimpleMainShutdownStrategy;
 import dev.triage.camel.CamelAlertSender;
 import dev.triage.camel.FeedSupport;
 import dev.triage.camel.Surroundings;
@@ -34,6 +33,7 @@ import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.main.SimpleMainShutdownStrategy;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.spi.ResourceLoader;

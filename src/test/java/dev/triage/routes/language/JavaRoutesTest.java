@@ -137,7 +137,10 @@ class JavaRoutesTest {
     writeApplication();
     WeakReference<ClassLoader> classes = loadUseAndClose();
     // Camel's Simple keeps the context that started last.
-    new Folder(folder.path().resolve(".next")).write("a.yaml", Rig.route("jms:a", "- log: ${body}")).load().close();
+    new Folder(folder.path().resolve(".next"))
+        .write("a.yaml", Rig.route("jms:a", "- log: ${body}"))
+        .load()
+        .close();
 
     Rig.until(
         "the class loader is collected",

@@ -84,7 +84,9 @@ public final class Call {
     this.effect = transport.effect();
     this.repeatable = effect.repeat() != Repeat.NEVER;
     this.impatient =
-        partner.fallback() != null && context.plan.settings().reply() && !transport.isInFallback();
+        partner.fallback() != null
+            && context.plan.settings().isAwaited(context.origin.message().replyTo() != null)
+            && !transport.isInFallback();
     this.span = run.activity.begin(Activity.Task.callTo(partner));
   }
 

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
+import org.apache.camel.ErrorHandlerFactory;
 import org.apache.camel.NamedNode;
 import org.apache.camel.Processor;
 import org.apache.camel.component.file.remote.RemoteFileEndpoint;
@@ -26,10 +27,13 @@ import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.component.jms.JmsEndpoint;
 import org.apache.camel.component.jms.JmsEndpointUriFactory;
 import org.apache.camel.component.jms.PassThroughJmsKeyFormatStrategy;
+import org.apache.camel.model.OnExceptionDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.errorhandler.DefaultErrorHandlerDefinition;
 import org.apache.camel.model.errorhandler.NoErrorHandlerDefinition;
+import org.apache.camel.model.errorhandler.TransactionErrorHandlerDefinition;
 import org.apache.camel.spi.AsyncProcessorAwaitManager;
 import org.apache.camel.spi.InterceptSendToEndpoint;
 import org.apache.camel.support.PluginHelper;
@@ -53,17 +57,35 @@ public final class FeedSupport {
     extension.addInterceptStrategy((camel, node, target, next) -> mark(camel, node, target));
   }
 
-  /** Gives a route on a feed's path Triage's error handler, in place of its own. */
-  public static void watch(RouteDefinition route, CamelContext camel) {
+  /**
+   * Gives a route on a feed's path Triage's error handler, in place of its own.
+   *
+   * @param anyPlain whether there are plain routes, for whose messages a sub-route keeps its own
+   */
+  public static void watch(RouteDefinition route, CamelContext camel, boolean anyPlain) {
+    ErrorHandlerFactory own = Definitions.errorHandlerOf(route, camel);
     Clauses clauses = Clauses.OWN;
-    if (Definitions.errorHandlerOf(route, camel) instanceof NoErrorHandlerDefinition) {
+    if (own instanceof NoErrorHandlerDefinition) {
       // Only a handler of the route's own notices a failure that an aggregation hides.
       boolean aggregates =
           Definitions.descendantsOf(route)
               .anyMatch(it -> it.getShortName().matches("split|multicast|recipientList|enrich"));
       clauses = isShared(route) && !aggregates ? Clauses.OF_CALLER : Clauses.NONE;
     }
-    route.setErrorHandlerFactory(new TriageErrorHandler.Factory(clauses));
+    if (own == null
+        && route.getOutputs().stream()
+            .anyMatch(
+                it ->
+                    it instanceof OnExceptionDefinition clause
+                        && clause.getRedeliveryPolicyType() != null)) {
+      own = new DefaultErrorHandlerDefinition();
+    }
+    boolean kept =
+        anyPlain
+            && isShared(route)
+            && own instanceof DefaultErrorHandlerDefinition
+            && !(own instanceof TransactionErrorHandlerDefinition);
+    route.setErrorHandlerFactory(new TriageErrorHandler.Factory(clauses, kept ? own : null));
   }
 
   /** The steps that a feed can reach by ledger id, once the context has started. */

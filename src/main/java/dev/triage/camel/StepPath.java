@@ -208,7 +208,7 @@ public final class StepPath implements SafeCopyProperty {
     }
     // With no step around it, a sub-route has been called by a bean.
     return !step.within().isEmpty()
-        || (message().plan.settings().reply() && message().origin.message().replyTo() != null);
+        || message().plan.settings().isAwaited(message().origin.message().replyTo() != null);
   }
 
   boolean isInFallback() {

@@ -3,6 +3,7 @@ package dev.triage.camel;
 import dev.triage.call.RunContext;
 import dev.triage.call.StepRetry;
 import org.apache.camel.AsyncCallback;
+import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ErrorHandlerFactory;
 import org.apache.camel.Exchange;
@@ -11,10 +12,12 @@ import org.apache.camel.Route;
 import org.apache.camel.model.OnExceptionDefinition;
 import org.apache.camel.model.RedeliveryPolicyDefinition;
 import org.apache.camel.processor.errorhandler.DefaultErrorHandler;
+import org.apache.camel.processor.errorhandler.ErrorHandlerSupport;
 import org.apache.camel.processor.errorhandler.ExceptionPolicy;
 import org.apache.camel.processor.errorhandler.RedeliveryPolicy;
 import org.apache.camel.reifier.errorhandler.ErrorHandlerReifier;
 import org.apache.camel.spi.ErrorHandler;
+import org.apache.camel.support.service.ServiceHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * is still a failure after that is noted in the run. It never acknowledges.
  */
 final class TriageErrorHandler extends DefaultErrorHandler {
+
+  /** The route's own handler, for a message that a plain route brings. */
+  private @Nullable Processor ofPlain;
 
   private TriageErrorHandler(CamelContext context, @Nullable Processor step) {
     super(
@@ -50,12 +56,28 @@ final class TriageErrorHandler extends DefaultErrorHandler {
   public ErrorHandler clone(Processor output) {
     TriageErrorHandler copy = new TriageErrorHandler(camelContext, output);
     copy.exceptionPolicies = exceptionPolicies;
+    copy.ofPlain = ofPlain instanceof ErrorHandlerSupport own ? own.clone(output) : null;
     return copy;
+  }
+
+  @Override
+  protected void doStart() throws Exception {
+    super.doStart();
+    ServiceHelper.startService(ofPlain);
+  }
+
+  @Override
+  protected void doShutdown() throws Exception {
+    ServiceHelper.stopAndShutdownService(ofPlain);
+    super.doShutdown();
   }
 
   @Override
   public boolean process(Exchange exchange, AsyncCallback callback) {
     StepPath path = StepPath.of(exchange);
+    if (path == null && ofPlain instanceof AsyncProcessor own) {
+      return own.process(exchange, callback);
+    }
     RunContext run = path == null || path.caught ? null : path.scope.run();
     if (run == null) {
       return super.process(exchange, callback);
@@ -80,8 +102,10 @@ final class TriageErrorHandler extends DefaultErrorHandler {
 
   static final class Factory implements ErrorHandlerFactory {
     private final Clauses clauses;
+    private final @Nullable ErrorHandlerFactory ofPlain;
 
-    Factory(Clauses clauses) {
+    Factory(Clauses clauses, @Nullable ErrorHandlerFactory ofPlain) {
+      this.ofPlain = ofPlain;
       this.clauses = clauses;
     }
 
@@ -96,7 +120,7 @@ final class TriageErrorHandler extends DefaultErrorHandler {
 
     @Override
     public ErrorHandlerFactory cloneBuilder() {
-      return new Factory(clauses);
+      return new Factory(clauses, ofPlain);
     }
   }
 
@@ -106,7 +130,7 @@ final class TriageErrorHandler extends DefaultErrorHandler {
     }
 
     @Override
-    public Processor createErrorHandler(@Nullable Processor step) {
+    public Processor createErrorHandler(@Nullable Processor step) throws Exception {
       Clauses clauses = ((Factory) definition).clauses;
       if (clauses == Clauses.OF_CALLER && step != null) {
         return new RetryProcessor(step, false);
@@ -114,6 +138,11 @@ final class TriageErrorHandler extends DefaultErrorHandler {
       TriageErrorHandler handler = new TriageErrorHandler(camelContext, step);
       if (clauses == Clauses.OWN) {
         configure(handler);
+      }
+      ErrorHandlerFactory own = ((Factory) definition).ofPlain;
+      if (own != null) {
+        route.addErrorHandlerFactoryReference(definition, own);
+        handler.ofPlain = reifier(route, own).createErrorHandler(step);
       }
       return handler;
     }

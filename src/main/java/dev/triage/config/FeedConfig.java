@@ -96,6 +96,11 @@ public record FeedConfig(
         adopted);
   }
 
+  /** Whether a sender waits for the result. Under an adopted {@code reply}, few may. */
+  public boolean isAwaited(boolean hasReplyTo) {
+    return reply && (hasReplyTo || places.containsKey("reply"));
+  }
+
   /** Where a key such as {@code dead-letter-queue} is set, or failing that, the feed. */
   public @Nullable Place placeOf(String key) {
     return places.getOrDefault(key, place);

@@ -101,7 +101,7 @@ final class FeedPlanner {
     found.stream()
         .flatMap(feed -> feed.routes().stream())
         .distinct()
-        .forEach(route -> FeedSupport.watch(route, camel));
+        .forEach(route -> FeedSupport.watch(route, camel, !plain.isEmpty()));
     List<String> names = feeds.keySet().stream().map(FeedSource::name).toList();
     config
         .feeds()

@@ -76,7 +76,10 @@ class MovedRoutesIT {
     try (BrokerProcess broker = BrokerProcess.current(folder).start();
         Queues queues = new Queues(broker.url());
         TriageProcess triage = new TriageProcess(folder.resolve("triage")).broker(broker.url())) {
-      write(triage, "1").start().awaitReady();
+      assertThat(write(triage, "1").cli("check").out())
+          .containsPattern("adopted .*orders.xml:2: broker .*gives way")
+          .containsPattern("adopted .*Orders.java:5: .*`dead-letter-queue: java.failed`");
+      triage.start().awaitReady();
       FEEDS.forEach(feed -> List.of("bad", "busy", "last").forEach(it -> queues.send(feed, it)));
       awaitEach("a retry", feed -> calls(feed, "ship", "busy").size() >= 2);
       FEEDS.forEach(feed -> assertThat(queues.peek(feed + ".failed")).hasSize(1));

@@ -39,6 +39,13 @@ public final class Definitions {
         .flatMap(child -> Stream.concat(Stream.of(child), descendantsOf(child)));
   }
 
+  /** Whether the step, or one around it, is switched off. */
+  public static boolean isDisabled(@Nullable NamedNode node) {
+    return node != null
+        && ((node instanceof ProcessorDefinition<?> step && "true".equals(step.getDisabled()))
+            || isDisabled(node.getParent()));
+  }
+
   /** The one that Camel would give the route. Null if no file names one. */
   public static @Nullable ErrorHandlerFactory errorHandlerOf(
       RouteDefinition route, CamelContext camel) {

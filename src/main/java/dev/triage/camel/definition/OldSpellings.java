@@ -63,7 +63,7 @@ public final class OldSpellings {
         (set|remove)(Header|Property)@(header|property)Name  name
         \\w+@strategyRef                                     aggregationStrategy
         \\w+@strategy(MethodName|MethodAllowNull)            aggregationStrategy$1
-        (?!errorHandler)\\w+@(executorService|onPrepare)Ref  $1
+        (?!\\w*Handler|dead)\\w+@(executorService|onPrepare)Ref  $1
         \\w+@messageIdRepositoryRef                          idempotentRepository
         log@loggerRef                                        logger
         method@bean                                          ref
@@ -112,7 +112,11 @@ public final class OldSpellings {
   }
 
   public static String option(String scheme, String name) {
-    return (scheme.startsWith("http") ? Table.HTTP_OPTIONS : Table.JMS_OPTIONS).now(name);
+    return switch (scheme) {
+      case "http", "https" -> Table.HTTP_OPTIONS.now(name);
+      case "jms" -> Table.JMS_OPTIONS.now(name);
+      default -> name;
+    };
   }
 
   /** An old name is left to a jar in lib/ that has the class. */
@@ -174,7 +178,8 @@ public final class OldSpellings {
       child(element, "constant").setTextContent(take(element, "uri"));
     } else if (element.hasAttribute("ref") && name.matches("marshal|unmarshal")) {
       child(element, "custom").setAttribute("ref", take(element, "ref"));
-    } else if (element.hasAttribute("headerName")) {
+    } else if (element.hasAttribute("headerName")
+        && name.matches("xpath|xquery|jsonpath|x?tokenize")) {
       element.setAttribute("source", "header:" + take(element, "headerName"));
     }
     for (Node node = element.getFirstChild(); node != null; node = node.getNextSibling()) {

@@ -9,6 +9,7 @@ import dev.triage.config.Place;
 import dev.triage.config.Secrets;
 import dev.triage.routes.adoption.PartnerSettings.Caller;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -54,17 +55,16 @@ public final class Adoption {
    * @param durable whether a route from a topic is to be a feed
    */
   public void respell(List<RouteDefinition> routes, Predicate<RouteDefinition> durable) {
+    Map<RouteDefinition, EndpointUri> inputs = new LinkedHashMap<>();
     for (RouteDefinition route : routes) {
-      sources.check(
-          route,
-          () -> {
-            String from = sources.resolve(route.getInput().getEndpointUri(), route);
-            secrets.learnUri(from);
-            if (!EndpointUri.of(from).isTopic() || durable.test(route)) {
-              jms.noteInput(route, EndpointUri.of(from));
-            }
-          });
+      String from = route.getInput().getEndpointUri();
+      sources.check(route, () -> inputs.put(route, EndpointUri.of(sources.resolve(from, route))));
     }
+    inputs.values().forEach(from -> secrets.learnUri(from.toString()));
+    inputs.entrySet().stream()
+        .filter(it -> !it.getValue().isTopic() || durable.test(it.getKey()))
+        .sorted(Comparator.comparing(it -> it.getValue().isTopic()))
+        .forEach(it -> sources.check(it.getKey(), () -> jms.noteInput(it.getKey(), it.getValue())));
     for (RouteDefinition route : routes) {
       sources.check(route, () -> new Respelling(sources, jms, route, readingsOf(route)).apply());
     }
@@ -132,8 +132,8 @@ public final class Adoption {
     ConsumerOptions options = feed.options();
     Place place = sources.placeOf(feed.route());
     List<String> replaced = new ArrayList<>(options.replaced());
-    if (options.transacted()) {
-      replaced.remove("transacted");
+    replaced.remove("transacted");
+    if (options.transacted() && !transacted.contains(feed.route())) {
       readings.add(place, "transacted=true gives way: " + NOT_ATOMIC);
     }
     if (!replaced.isEmpty()) {
@@ -167,7 +167,7 @@ public final class Adoption {
 
   private void readCalls(Feed feed, Caller caller, Config written, PartnerSettings partners) {
     for (NamedNode node : feed.routes().stream().flatMap(Definitions::descendantsOf).toList()) {
-      if (node instanceof ProcessorDefinition<?> step && !"true".equals(step.getDisabled())) {
+      if (node instanceof ProcessorDefinition<?> step && !Definitions.isDisabled(step)) {
         sources.check(step, () -> readCall(step, caller, written, partners));
       }
     }
@@ -176,9 +176,11 @@ public final class Adoption {
   private void readCall(
       ProcessorDefinition<?> step, Caller caller, Config written, PartnerSettings partners) {
     String uri = uriOf(step);
-    if (Definitions.fixedStartOf(uri).contains(":") && !Schemes.isLocal(uri)) {
+    if (Definitions.fixedStartOf(uri).contains(":")
+        && !Schemes.isLocal(uri)
+        && !Schemes.isInMemory(uri)) {
       secrets.learnUri(uri.replaceAll("\\$\\{[^&]*", ""));
-      Respelling.loginAsOptions(step, uri);
+      Respelling.loginAsOptions(step, sources);
       Place place = sources.placeOf(step);
       partners.add(CallOptions.read(uriOf(step), written, place, caller.readings()), caller);
     }
@@ -205,6 +207,8 @@ public final class Adoption {
 
   /** Those about other routes, and about feeds that do not fit together. */
   public List<String> warnings() {
-    return warnings.stream().distinct().map(secrets::mask).toList();
+    Set<String> said = new HashSet<>();
+    ofFeeds.values().forEach(readings -> said.addAll(readings.lines()));
+    return warnings.stream().filter(said::add).map(secrets::mask).toList();
   }
 }

@@ -56,7 +56,8 @@ record CallOptions(
       readings.add(place, "`auth` in triage.yaml replaces this login.");
     } else if (target.hasLogin()) {
       if (partner.pattern() || !prefix.matches("(?s)https?://[^/].*")) {
-        throw place.error("a message can choose the host that gets this login. " + USE_AUTH);
+        throw place.error(
+            "this login could go to a host that a message chooses. In triage.yaml, list a partner for its host, with `auth`.");
       }
       login = login(options, place);
     }

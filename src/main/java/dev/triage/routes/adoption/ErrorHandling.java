@@ -108,7 +108,7 @@ final class ErrorHandling {
     for (ProcessorDefinition<?> step : route.getOutputs()) {
       if (step instanceof OnExceptionDefinition clause) {
         Redelivery parent = inherited;
-        sources.check(clause, () -> clause(clause, parent, channel));
+        sources.check(clause, () -> clause(clause, route, parent, channel));
       }
     }
   }
@@ -178,8 +178,10 @@ final class ErrorHandling {
     }
   }
 
-  private void clause(OnExceptionDefinition clause, Redelivery parent, boolean channel) {
-    Place place = sources.placeOf(clause);
+  private void clause(
+      OnExceptionDefinition clause, RouteDefinition route, Redelivery parent, boolean channel) {
+    // Camel keeps no line for a clause of a Java builder.
+    Place place = sources.placeOf(sources.placeOf(clause).line() > 0 ? clause : route);
     notRun(place, "onRedelivery", clause.getOnRedelivery(), clause.getOnRedeliveryRef());
     boolean open =
         notRun(place, "retryWhile", clause.getRetryWhile(), clause.getRetryWhilePolicy());

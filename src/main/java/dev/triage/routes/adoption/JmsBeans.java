@@ -204,7 +204,7 @@ public final class JmsBeans {
                     .forEach(
                         (name, value) -> {
                           if (is(COMPONENT, bean) || is(CONFIGURATION, bean)) {
-                            options.putIfAbsent(name, optionOf(value));
+                            options.putIfAbsent(OldSpellings.option("jms", name), optionOf(value));
                           } else if (name.equalsIgnoreCase("clientId")) {
                             options.putIfAbsent("clientId", optionOf(value));
                           }

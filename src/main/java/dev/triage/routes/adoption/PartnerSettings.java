@@ -42,7 +42,7 @@ final class PartnerSettings {
 
   void add(CallOptions call, Caller caller) {
     byPartner
-        .computeIfAbsent(call.partner().url(), url -> new ArrayList<>())
+        .computeIfAbsent(call.partner().name(), name -> new ArrayList<>())
         .add(new Call(call, caller));
   }
 
@@ -118,9 +118,10 @@ final class PartnerSettings {
                   name));
     }
     List<String> prefixes =
-        login != null || byPath
-            ? calls.stream().map(call -> call.options().prefix()).toList()
-            : List.of(partner.url());
+        calls.stream()
+            .map(Call::options)
+            .map(call -> login != null || byPath ? call.prefix() : call.partner().url())
+            .toList();
     return new PartnerConfig.Adopted(name, partner.url(), prefixes, concurrency, timeout, login);
   }
 

@@ -9,6 +9,7 @@ import dev.triage.camel.http.HttpTarget;
 import dev.triage.config.Place;
 import dev.triage.routes.adoption.JmsEndpoints.Role;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.camel.NamedNode;
 import org.apache.camel.model.CatchDefinition;
 import org.apache.camel.model.EnrichDefinition;
@@ -41,7 +43,9 @@ import org.jspecify.annotations.Nullable;
  * no change keeps its text, from which step keys are derived.
  */
 final class Respelling {
-  private static final Pattern LOGIN = Pattern.compile("(?s)//([^/?@:$]*):([^/?]*)@(.*)");
+  private static final Pattern LOGIN =
+      Pattern.compile(
+          "(?s)^(\\w+://)(?<authUsername>(?:\\{\\{[^}]*}}|[^/?@:${])*):(?<authPassword>[^/?]*)@(.*)");
 
   /** An endpoint in a list of them, which may hold Simple expressions. */
   private static final Pattern LISTED = Pattern.compile("(?<=^|,)\\s*+([\\w-]+)(?=:)");
@@ -65,7 +69,9 @@ final class Respelling {
         instanceof DeadLetterChannelDefinition channel) {
       uri(channel.getDeadLetterUri(), route, Role.HANDLER, channel::setDeadLetterUri);
     }
-    Definitions.descendantsOf(route).forEach(node -> sources.check(node, () -> step(node)));
+    Definitions.descendantsOf(route)
+        .filter(node -> !Definitions.isDisabled(node))
+        .forEach(node -> sources.check(node, () -> step(node)));
   }
 
   private void step(NamedNode node) {
@@ -134,16 +140,24 @@ final class Respelling {
     if (now.equals(old)) {
       return;
     }
-    // With its placeholders, the path gives the same key in every environment.
-    EndpointUri text = EndpointUri.of(written);
-    boolean literal = text.scheme().equals(old.scheme());
-    if (literal && now.options().equals(old.options())) {
-      set.accept(now.scheme() + written.strip().substring(old.scheme().length()));
-    } else if (literal && sources.resolve(text.path(), node).equals(old.path())) {
-      set.accept(new EndpointUri(now.scheme(), text.path(), now.options()).toString());
-    } else {
-      set.accept(now.toString());
-    }
+    // A new scheme alone leaves the rest of the text as it is.
+    String text = written.strip();
+    set.accept(
+        text.startsWith(old.scheme() + ":")
+                && now.options().equals(old.options())
+                && now.path().equals(old.path())
+            ? now.scheme() + text.substring(old.scheme().length())
+            : withPlaceholders(now, EndpointUri.of(text), node).toString());
+  }
+
+  /** With them, a step has one key in every environment, and after a change of password. */
+  private EndpointUri withPlaceholders(EndpointUri now, EndpointUri written, NamedNode node) {
+    Map<String, String> asWritten = new HashMap<>();
+    Stream.concat(Stream.of(written.path()), written.options().values().stream())
+        .forEach(part -> asWritten.put(sources.resolve(part, node), part));
+    Map<String, String> options = new LinkedHashMap<>(now.options());
+    options.replaceAll((name, value) -> asWritten.getOrDefault(value, value));
+    return new EndpointUri(now.scheme(), asWritten.getOrDefault(now.path(), now.path()), options);
   }
 
   private EndpointUri respelt(EndpointUri uri, Role role, Place place) {
@@ -162,30 +176,32 @@ final class Respelling {
     if (!scheme.equals(uri.scheme())) {
       readings.add(place, "%s: is read as %s:.", uri.scheme(), scheme);
     }
-    String source = uri.options().get("dataSourceRef");
-    if (scheme.equals("sql") && source != null) {
-      Map<String, String> options = new LinkedHashMap<>(uri.options());
-      options.remove("dataSourceRef");
-      options.put("dataSource", "#" + source);
-      return new EndpointUri(scheme, uri.path(), options);
+    Map<String, String> options = new LinkedHashMap<>();
+    for (Map.Entry<String, String> option : uri.options().entrySet()) {
+      if (scheme.equals("sql") && option.getKey().equals("dataSourceRef")) {
+        options.put("dataSource", "#" + option.getValue());
+      } else {
+        options.put(OldSpellings.option(scheme, option.getKey()), option.getValue());
+      }
     }
-    return scheme.matches("https?")
-        ? http(scheme, uri)
-        : new EndpointUri(scheme, uri.path(), uri.options());
+    return new EndpointUri(scheme, uri.path(), options);
   }
 
   /** Moves a login from before an HTTP endpoint's host into its options, and so out of labels. */
-  static void loginAsOptions(ProcessorDefinition<?> step, String uri) {
-    EndpointUri old = EndpointUri.of(uri);
-    Matcher login = LOGIN.matcher(old.path());
-    if (!HttpTarget.isHttp(uri) || !login.matches()) {
+  static void loginAsOptions(ProcessorDefinition<?> step, Sources sources) {
+    String written = String.valueOf(Definitions.uriOf(step));
+    String resolved = sources.resolve(written, step);
+    if (!HttpTarget.isHttp(resolved) || !LOGIN.matcher(resolved).matches()) {
       return;
     }
-    EndpointUri now = new EndpointUri(old.scheme(), "//" + login.group(3), old.options());
-    now.options()
-        .put("authUsername", EndpointUri.encode(PercentCodec.decode(login.group(1), UTF_8)));
-    now.options()
-        .put("authPassword", EndpointUri.encode(PercentCodec.decode(login.group(2), UTF_8)));
+    Matcher login = LOGIN.matcher(LOGIN.matcher(written).matches() ? written : resolved);
+    EndpointUri now = EndpointUri.of(login.replaceFirst("$1$4"));
+    for (String option : List.of("authUsername", "authPassword")) {
+      String part = login.group(option);
+      String value = sources.resolve(part, step);
+      String decoded = PercentCodec.decode(value, UTF_8);
+      now.options().put(option, EndpointUri.encode(decoded.equals(value) ? part : decoded));
+    }
     if (step instanceof SendDefinition<?> send) {
       send.setUri(now.toString());
     } else if (step instanceof ToDynamicDefinition send) {
@@ -193,11 +209,5 @@ final class Respelling {
     } else if (step instanceof EnrichDefinition enrich) {
       enrich.getExpression().setExpression(now.toString());
     }
-  }
-
-  private static EndpointUri http(String scheme, EndpointUri uri) {
-    Map<String, String> options = new LinkedHashMap<>();
-    uri.options().forEach((name, value) -> options.put(OldSpellings.option(scheme, name), value));
-    return new EndpointUri(scheme, uri.path(), options);
   }
 }

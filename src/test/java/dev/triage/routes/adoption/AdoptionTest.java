@@ -16,12 +16,14 @@ import dev.triage.routes.FeedOutline;
 import dev.triage.routes.Routes;
 import dev.triage.routes.language.Folder;
 import dev.triage.testing.Rig;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.camel.component.mock.MockEndpoint;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -151,7 +153,7 @@ class AdoptionTest {
                 """
                 - to: http://two.example/d
                 - to: http://three.example/orders?authUsername=erp&authPassword=RAW(s3cret+&x)
-                - toD: http://crm:p%40ssw0rd@three.example/people/${header.id}
+                - toD: http://crm:{{env:NONE:p@ssw0rd}}@three.example/people/${header.id}
                 - to: http://three.example/orders/public
                 - to: http://four.example/v1?oauth2ClientId=me&oauth2ClientSecret=hush-hush&oauth2TokenEndpoint=http://login.example/t
                 """);
@@ -362,13 +364,93 @@ class AdoptionTest {
                 </camelContext>
                 """))
         .isRefused(
-            "a.xml:4: west [west:61616] is on another broker than east",
+            "a.xml:4: west (west:61616) is not on the broker of east",
             "a.xml:5: `transacted` stands around several database writes",
             "a.xml:7: the dead letter channel goes to `log:dead`",
             "a.xml:8: the call at",
-            "a.xml:9: a message can choose the host",
+            "a.xml:9: this login could go to a host",
             "a.xml:10: a feed cannot honour the option replyTo",
             "a.xml:11: no file declares the component otherJms");
+  }
+
+  @Test
+  void aConnectionThatMayLeadElsewhereIsNotRedirected() {
+    folder()
+        .write(
+            "a.yaml",
+            """
+            - beans:
+                - { name: far, type: org.apache.camel.component.jms.JmsComponent }
+                - { name: wmq, type: com.ibm.mq.jms.MQQueueConnectionFactory }
+            - from: { uri: "far:topic:news", steps: [ { log: x } ] }
+            - from: { uri: "jms:a", steps: [ { to: "amq:a" } ] }
+            - from: { uri: "jms:b", steps: [ { to: "jms:out?connectionFactory=#wmq" } ] }
+            """)
+        .isRefused(
+            "a.yaml:4: this topic is read through far",
+            "a.yaml:5: amq is not on the broker of jms",
+            "a.yaml:6: wmq (com.ibm.mq.jms) is not on the broker of jms");
+  }
+
+  @Test
+  void templatesAndRouteConfigurationsAreAdoptedToo() {
+    folder()
+        .write(
+            "a.yaml",
+            """
+            - routeConfiguration:
+                id: patient
+                errorHandler: { deadLetterChannel: { deadLetterUri: "jms:shared", redeliveryPolicy: { maximumRedeliveries: 30 } } }
+            - routeTemplate:
+                id: forward
+                parameters: [ { name: queue } ]
+                route:
+                  errorHandler: { deadLetterChannel: { deadLetterUri: "amq:{{queue}}.failed" } }
+                  from: { uri: "amq:{{queue}}?transacted=true", steps: [ { transacted: {} }, { to: "http4://shop.example/{{queue}}" } ] }
+            - templatedRoute: { routeTemplateRef: forward, parameters: [ { name: queue, value: a } ] }
+            - templatedRoute: { routeTemplateRef: forward, parameters: [ { name: queue, value: b } ] }
+            - route:
+                routeConfigurationId: patient
+                from: { uri: "jms:c", steps: [ { to: "http://shop.example/c" } ] }
+            """);
+    try (Routes routes = folder().load()) {
+      assertThat(routes.feeds())
+          .extracting(feed -> feed.plan().deadLetterQueue() + " " + feed.calls().get(0).uri())
+          .containsExactlyInAnyOrder(
+              "a.failed http://shop.example/a",
+              "b.failed http://shop.example/b",
+              "shared http://shop.example/c");
+      assertThat(retryOf(routes, "c").attempts()).isEqualTo(31);
+    }
+  }
+
+  @Test
+  void aSubRouteKeepsItsOwnHandlerForAPlainRoutesMessages() {
+    folder()
+        .write(
+            "a.yaml",
+            """
+            - from: { uri: "jms:in", steps: [ { to: "direct:shared" } ] }
+            - from: { uri: "timer:plain", steps: [ { to: "direct:shared" } ] }
+            - route:
+                errorHandler: { defaultErrorHandler: { redeliveryPolicy: { maximumRedeliveries: 2, redeliveryDelay: 0 } } }
+                from:
+                  uri: direct:shared
+                  steps:
+                    - onException:
+                        exception: [java.lang.Exception]
+                        redeliveryPolicy: { maximumRedeliveries: 3 }
+                        handled: { constant: true }
+                        steps: [ { setBody: { constant: handled } } ]
+                    - to: mock:broken
+            """);
+    try (Routes routes = folder().load()) {
+      MockEndpoint broken = routes.camel().getEndpoint("mock:broken", MockEndpoint.class);
+      broken.whenAnyExchangeReceived(exchange -> exchange.setException(new IOException()));
+
+      assertThat(Folder.ask(routes, "direct:shared", "")).isEqualTo("handled");
+      assertThat(broken.getReceivedCounter()).isEqualTo(4);
+    }
   }
 
   @Test

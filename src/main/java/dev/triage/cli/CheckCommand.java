@@ -103,14 +103,16 @@ final class CheckCommand extends RoutesCommand {
   private static String retries(FeedPlan plan, PartnerConfig partner) {
     Retry retry = plan.config().retryFor(plan.settings(), partner);
     String then = partner.fallback() == null ? "a dead letter" : partner.fallback();
+    String waits =
+        retry.multiplier() == 1
+            ? Durations.text(retry.waitAfter(1, 1))
+            : "from "
+                + Durations.text(retry.firstWait())
+                + " up to "
+                + Durations.text(retry.maxWait());
     return retry.attempts() == 1
         ? "1 attempt, then " + then
-        : "%d attempts, waiting from %s up to %s, then %s"
-            .formatted(
-                retry.attempts(),
-                Durations.text(retry.firstWait()),
-                Durations.text(retry.multiplier() == 1 ? retry.waitAfter(1, 1) : retry.maxWait()),
-                then);
+        : "%d attempts, waiting %s, then %s".formatted(retry.attempts(), waits, then);
   }
 
   private static ObjectNode report(Routes routes) {

@@ -69,6 +69,21 @@ class SamplesTest extends TriageTestSupport {
   }
 
   @Test
+  void aReceiptInXmlIsRetriedAndARenewalInJavaIsNot() {
+    partner("mailer").replies(disconnected(), ok());
+    partner("bank").replies(disconnected());
+    send("receipts", "{}");
+    send("renewals", "free", Map.of("plan", "trial"));
+    send("renewals", "paid", Map.of("plan", "yearly"));
+    advanceUntilIdle();
+
+    assertThat(partner("mailer").requests()).hasSize(2);
+    assertThat(partner("bank").request().body()).isEqualTo("paid");
+    assertThat(deadLetter().reason()).isEqualTo("outcome-unknown");
+    assertThat(delivered()).isEqualTo(2);
+  }
+
+  @Test
   void whileTheCatalogueIsDownOnlyAProductSeenBeforeIsAnswered() {
     Map<String, String> asking = Map.of("JMSReplyTo", "answers");
     String odd = "{\"sku\": \"A/1,'${x}')?\"}";

@@ -1,5 +1,7 @@
 package dev.triage.routes.language;
 
+import java.time.Duration;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.triage.camel.Surroundings;
 import dev.triage.config.ConfigException;
@@ -70,7 +72,9 @@ final class BeanContainer implements BeanRepository, AutoCloseable {
     this.beans = beans;
     this.notes = notes;
     factory.setAllowBeanDefinitionOverriding(true);
-    factory.setConversionService(new DefaultConversionService());
+    DefaultConversionService conversions = new DefaultConversionService();
+    conversions.addConverter(String.class, Duration.class, DurationFormatterUtils::detectAndParse);
+    factory.setConversionService(conversions);
     factory.addEmbeddedValueResolver(properties::fill);
     BeanExpressionResolver spel = new StandardBeanExpressionResolver();
     factory.setBeanExpressionResolver(

@@ -55,7 +55,7 @@ class JavaRoutesTest {
             @org.springframework.stereotype.Component
             public class Orders extends RouteBuilder {
               @Value("${shop.queue}") private String queue;
-              @Value("${shop.limit:3}") private int limit;
+              @Value("${shop.limit:3s}") private java.time.Duration limit;
               @PropertyInject("prefix") String prefix;
               @Autowired Greeter greeter;
               @Autowired org.springframework.transaction.PlatformTransactionManager unused;
@@ -69,7 +69,7 @@ class JavaRoutesTest {
                     .end();
                 from("direct:greet")
                     .unmarshal().json(Order.class)
-                    .process(e -> e.getIn().setBody(prefix + e.getIn().getBody(Order.class).id() + limit))
+                    .process(e -> e.getIn().setBody(prefix + e.getIn().getBody(Order.class).id() + limit.toSeconds()))
                     .bean(greeter).to("bean:greeter").setBody().simple("${body} ${ref:mark}");
               }
               @Bean String mark(@Value("${from.env}") String text) { return text; }

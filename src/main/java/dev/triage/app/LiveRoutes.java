@@ -74,6 +74,9 @@ final class LiveRoutes implements AutoCloseable {
     lastTried = lastSeen;
     Routes edited;
     try {
+      if (lastSeen instanceof RouteFolder files) {
+        files.checkKeeps(running.files);
+      }
       edited = load.get();
     } catch (ConfigException e) {
       List<String> all = e.mistakes().stream().map(it -> secrets.mask(it.toString())).toList();

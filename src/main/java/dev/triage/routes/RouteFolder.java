@@ -97,6 +97,16 @@ public record RouteFolder(
     return new RouteFolder(routes, texts.get(folder.resolve(PROPERTIES)), others);
   }
 
+  /** XML is known by its content, so a file that a save has cut short would just lose its feeds. */
+  public void checkKeeps(RouteFolder before) {
+    for (Path file : before.routes.keySet()) {
+      if (Languages.of(file) == Languages.XML && !routes.containsKey(file) && Files.exists(file)) {
+        throw new ConfigException(
+            file, 0, "it no longer has routes or beans. Put them back, or delete it.");
+      }
+    }
+  }
+
   List<RouteFile> routeFiles(Path folder) {
     List<RouteFile> all = new ArrayList<>();
     routes.forEach(

@@ -1,12 +1,11 @@
 package dev.triage.routes.language;
 
-import java.time.Duration;
-import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.triage.camel.Surroundings;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import java.beans.Introspector;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,6 +41,7 @@ import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.PropertySource;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.util.PlaceholderResolutionException;
 import org.springframework.util.ReflectionUtils;
 

@@ -3,6 +3,7 @@ package dev.triage.routes.language;
 import dev.triage.config.Place;
 import dev.triage.routes.language.Loading.NamedBuilders;
 import dev.triage.routes.language.Loading.NamedBuilders.Kind;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
@@ -84,8 +85,14 @@ final class JavaBuilders {
 
   private static boolean isComponent(Class<?> type) {
     return isConcrete(type)
-        && (AnnotatedElementUtils.isAnnotated(type, Component.class)
-            || type.isAnnotationPresent(BindToRegistry.class));
+        && Stream.of(type.getAnnotations()).anyMatch(JavaBuilders::declaresBean);
+  }
+
+  private static boolean declaresBean(Annotation annotation) {
+    Class<?> kind = annotation.annotationType();
+    return kind.getSimpleName()
+            .matches("Component|BindToRegistry|Named|ApplicationScoped|Singleton|Dependent")
+        || AnnotatedElementUtils.isAnnotated(kind, Component.class);
   }
 
   private static boolean isConcrete(Class<?> type) {
@@ -135,11 +142,7 @@ final class JavaBuilders {
   private String nameOf(Class<?> type) {
     String given =
         Stream.of(type.getAnnotations())
-            .filter(
-                it ->
-                    it instanceof Component
-                        || it instanceof BindToRegistry
-                        || AnnotatedElementUtils.isAnnotated(it.annotationType(), Component.class))
+            .filter(JavaBuilders::declaresBean)
             .map(it -> Objects.toString(AnnotationUtils.getValue(it), ""))
             .filter(it -> !it.isEmpty())
             .findFirst()

@@ -3,12 +3,13 @@ package dev.triage.routes.language;
 import dev.triage.config.ConfigException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 
 /** Camel's Java DSL: sources in the folder, and the builders in jars that a file names. */
 final class JavaLanguage implements RouteLanguage {
   @Override
   public boolean accepts(Path file) {
-    String name = String.valueOf(file.getFileName());
+    String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
     return name.endsWith(".java") && !name.endsWith("-info.java");
   }
 

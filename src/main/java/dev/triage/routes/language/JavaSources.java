@@ -34,8 +34,7 @@ import org.springframework.util.ClassUtils;
 final class JavaSources extends ClassLoader {
   static final String NAME = "routes";
 
-  private static final String COMPONENT =
-      "@org.springframework.stereotype.Component public @interface %s { String value() default \"\"; }";
+  private static final String MARKER = "public @interface %s { String value() default \"\"; }";
   private static final String AUTOWIRED = "@org.springframework.beans.factory.annotation.Autowired";
 
   /**
@@ -45,7 +44,7 @@ final class JavaSources extends ClassLoader {
   private static final Map<String, String> STAND_INS =
       Map.of(
           "(javax|jakarta)\\.(enterprise\\.context\\.(ApplicationScoped|Dependent)|inject\\.(Named|Singleton))",
-          COMPONENT,
+          MARKER,
           "(javax|jakarta)\\.inject\\.Inject",
           AUTOWIRED + " public @interface %s {}",
           "org\\.eclipse\\.microprofile\\.config\\.inject\\.ConfigProperty",
@@ -55,7 +54,7 @@ final class JavaSources extends ClassLoader {
           "lombok\\.extern\\.\\w+\\.(Slf4j|Log4j2)|(javax|jakarta)\\.ejb\\.Startup"
               + "|org\\.apache\\.camel\\.cdi\\.ContextName"
               + "|io\\.quarkus\\.runtime\\.annotations\\.RegisterForReflection",
-          "public @interface %s { String value() default \"\"; }",
+          MARKER,
           "org\\.apache\\.camel\\.spring\\.SpringRouteBuilder",
           "public abstract class %s extends org.apache.camel.builder.RouteBuilder {}");
 

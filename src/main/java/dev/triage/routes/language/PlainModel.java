@@ -64,7 +64,24 @@ public final class PlainModel {
         && channel.getDeadLetterUri() != null) {
       channel.setDeadLetterUri(uri(channel.getDeadLetterUri(), null, place));
     }
+    if (java) {
+      route.getOutputs().forEach(step -> locate(step, place));
+    }
     Definitions.childrenOf(route).forEach(child -> rewrite(child, java));
+  }
+
+  /** Camel keeps no line for a clause that a Java builder has for all its routes. */
+  private void locate(ProcessorDefinition<?> step, Place route) {
+    for (RouteFile file : loading.files) {
+      if (step.getLocation() == null && file.path().equals(route.file())) {
+        int line = file.find(step.getShortName() + "(", 0).line();
+        if (step instanceof OnExceptionDefinition clause && !clause.getExceptions().isEmpty()) {
+          line = file.find(clause.getExceptions().get(0).replaceFirst(".*[.$]", ""), line).line();
+        }
+        step.setLocation(file.location());
+        step.setLineNumber(line);
+      }
+    }
   }
 
   private void rewrite(NamedNode node, boolean java) {

@@ -215,6 +215,11 @@ class JavaRoutesTest {
         Arguments.of("\ncom.acme.Gone gone;", "its jar in lib/"),
         Arguments.of("\nInteger.parseInt(\"x\");", "For input string"),
         Arguments.of(from + "\n.to(\"seda:a\");", "memory"),
+        Arguments.of(
+            "onException(Error.class).stop();\nonException(java.io.IOException.class).to(\"seda:a\");"
+                + from
+                + ".stop();",
+            "memory"),
         Arguments.of(from + ".split(body()).filter(e -> true)\n.to(\"nope:a\");", "nope"),
         Arguments.of(from + "\n.setBody().simple(\"${su\" + \"m(1,2)}\");", "Simple's sum"),
         Arguments.of(

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -141,6 +142,7 @@ class LanguagesTest {
   }
 
   @Test
+  @Tag("system")
   void aLiveEditIntoAnotherLanguageKeepsTheKeysAndTheCareForUrls() throws Exception {
     try (Rig rig = new Rig(path)) {
       rig.settings(

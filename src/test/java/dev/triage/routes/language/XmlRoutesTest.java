@@ -4,12 +4,16 @@ import static dev.triage.routes.language.Folder.ask;
 import static dev.triage.routes.language.Folder.feedsOf;
 import static dev.triage.routes.language.Folder.spring;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.config.Secrets;
 import dev.triage.routes.RouteFolder;
 import dev.triage.routes.Routes;
 import dev.triage.testing.Rig;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -285,6 +289,17 @@ class XmlRoutesTest {
     folder
         .write("a.xml", routes.replaceFirst("<beans", "<bean"))
         .isRefused("a.xml:1: ", "not valid");
+  }
+
+  @Test
+  void anEditMayDeleteARouteFileButNotEmptyIt() throws IOException {
+    RouteFolder before = RouteFolder.read(folder.write("a.xml", ROUTE.formatted("a")).path());
+
+    RouteFolder emptied = RouteFolder.read(folder.write("a.xml", "").path());
+    assertThatThrownBy(() -> emptied.checkKeeps(before))
+        .hasMessageContaining("a.xml: it no longer");
+    Files.delete(folder.path().resolve("a.xml"));
+    assertThatNoException().isThrownBy(() -> RouteFolder.read(folder.path()).checkKeeps(before));
   }
 
   @Test

@@ -1,8 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
-  Copies a Camel artifact and its dependencies into this folder, where the launcher finds them:
+  Copies an artifact and its dependencies into this folder, where the launcher finds them:
 
     mvn -f lib/pom.xml -Dadd=camel-kafka
+    mvn -f lib/pom.xml -Dadd=Saxon-HE -Dadd.group=net.sf.saxon -Dadd.version=12.10
 -->
 <project xmlns="http://maven.apache.org/POM/4.0.0"
          xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
@@ -15,25 +16,15 @@
   <packaging>pom</packaging>
 
   <properties>
-    <camel.version>4.22.3</camel.version>
+    <add.group>org.apache.camel</add.group>
+    <add.version>4.22.3</add.version>
   </properties>
 
   <dependencies>
     <dependency>
-      <groupId>org.apache.camel</groupId>
+      <groupId>${add.group}</groupId>
       <artifactId>${add}</artifactId>
-      <version>${camel.version}</version>
-      <!-- Bundled. A second copy of any other jar does no harm, since the bundled one comes first. -->
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.camel</groupId>
-          <artifactId>camel-support</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.slf4j</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <version>${add.version}</version>
     </dependency>
   </dependencies>
 
@@ -45,6 +36,9 @@
         <version>3.11.0</version>
         <configuration>
           <includeScope>runtime</includeScope>
+          <!-- Bundled. A second copy of any other jar is unused, since the bundled one comes first. -->
+          <excludeGroupIds>org.slf4j</excludeGroupIds>
+          <excludeArtifactIds>camel-api,camel-base,camel-base-engine,camel-cluster,camel-core-engine,camel-core-languages,camel-core-model,camel-core-processor,camel-core-reifier,camel-file,camel-health,camel-management-api,camel-support,camel-util</excludeArtifactIds>
           <outputDirectory>${project.basedir}</outputDirectory>
         </configuration>
       </plugin>

@@ -42,6 +42,13 @@ class InstallIT {
       assertThat(demo.terminate()).isEqualTo(143);
     }
     assertThat(run("init", triage, "init", "routes").awaitExit()).isZero();
+    Path kafka =
+        Files.writeString(folder.resolve("routes/k.yaml"), Rig.route("jms:k", "- to: kafka:k"));
+    Child missing = run("missing", triage, "check");
+    assertThat(missing.awaitExit()).isEqualTo(2);
+    assertThat(missing.log()).contains("/lib/pom.xml' -Dadd=camel-kafka");
+    assertThat(home.resolve("lib/pom.xml")).exists();
+    Files.delete(kafka);
     Files.writeString(folder.resolve("order.json"), "{\"id\": 42}");
 
     try (Partner partner = Partner.start();

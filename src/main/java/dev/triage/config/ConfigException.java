@@ -29,6 +29,14 @@ public final class ConfigException extends RuntimeException {
     this.mistakes = mistakes;
   }
 
+  /** A library's words may quote a URI or an expression with its placeholders filled in. */
+  public ConfigException masked(Secrets secrets) {
+    return new ConfigException(
+        mistakes.stream()
+            .map(it -> new Mistake(it.place, secrets.maskConfigured(it.problemAndFix)))
+            .toList());
+  }
+
   public List<Mistake> mistakes() {
     return mistakes;
   }

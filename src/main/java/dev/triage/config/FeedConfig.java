@@ -1,7 +1,5 @@
 package dev.triage.config;
 
-import static java.util.stream.Collectors.toUnmodifiableMap;
-
 import dev.triage.policy.Failure;
 import java.time.Duration;
 import java.util.List;
@@ -91,8 +89,7 @@ public record FeedConfig(
         feed.read("stall-after", FeedConfig::stallAfter).orElse(Duration.ofSeconds(30)),
         RetryKeys.of(feed),
         setting == Setting.ABSENT ? null : setting.place(),
-        feed.given().entrySet().stream()
-            .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place())),
+        feed.places(),
         adopted);
   }
 

@@ -7,6 +7,7 @@ import dev.triage.util.Quantities;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,8 @@ public record PartnerConfig(
     List<Rule> rules,
     RetryKeys retry,
     Set<String> written,
-    @Nullable Place place) {
+    @Nullable Place place,
+    Map<String, Place> places) {
   public static final int CONCURRENCY = 16;
   public static final int MOST_CONCURRENCY = 1000;
   public static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -217,7 +219,13 @@ public record PartnerConfig(
         List.copyOf(rules),
         RetryKeys.of(partner),
         Set.copyOf(partner.given().keySet()),
-        place);
+        place,
+        partner.places());
+  }
+
+  /** Where a key is set, or failing that, the partner. */
+  public @Nullable Place placeOf(String key) {
+    return places.getOrDefault(key, place);
   }
 
   /** Whether its calls go through a gate for each tenant. */

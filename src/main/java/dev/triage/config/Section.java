@@ -1,5 +1,7 @@
 package dev.triage.config;
 
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +84,11 @@ final class Section {
 
   Setting require(String key, String fix) {
     return get(key).orElseThrow(() -> missing("has no `" + key + "`. " + fix));
+  }
+
+  Map<String, Place> places() {
+    return given.entrySet().stream()
+        .collect(toUnmodifiableMap(Map.Entry::getKey, it -> it.getValue().place()));
   }
 
   Map<String, Setting> given() {

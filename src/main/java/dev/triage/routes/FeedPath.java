@@ -163,7 +163,7 @@ final class FeedPath {
         config.partnerFor(Definitions.fixedStartOf(address), Definitions.sampleOf(address));
     String fallback = partner.fallback();
     if (fallback != null && withFallback.add(partner.name())) {
-      Place named = Objects.requireNonNull(partner.place());
+      Place named = Objects.requireNonNull(partner.placeOf("fallback"));
       methodHeader.perhaps(() -> send(fallback, step, named, repeated));
     }
   }

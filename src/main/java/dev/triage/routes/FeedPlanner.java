@@ -3,6 +3,7 @@ package dev.triage.routes;
 import dev.triage.camel.CamelFeed;
 import dev.triage.camel.FeedSupport;
 import dev.triage.camel.definition.Definitions;
+import dev.triage.camel.definition.Schemes;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
@@ -78,18 +79,16 @@ final class FeedPlanner {
                         sources
                             .placeOf(replaced)
                             .error("another route has the same id. Rename one.")));
-        passOver(replaced);
+        sources.unread().add(replaced.getId() + " " + replaced.getInput());
       }
     }
     List<RouteDefinition> routes = ((ModelCamelContext) camel).getRouteDefinitions();
     adoption.respell(
         routes.stream().filter(this::mayRun).toList(),
         route -> config.feed(nameOf(route)).durable());
-    for (RouteDefinition route : routes) {
-      if (!sources.check(route, () -> sort(route))) {
-        passOver(route);
-      }
-    }
+    List<RouteDefinition> refused =
+        routes.stream().filter(route -> !sources.check(route, () -> sort(route))).toList();
+    refused.forEach(this::passOver);
     feeds.forEach((feed, path) -> path.follow(feed.route(), false));
     List<Feed> found = new ArrayList<>();
     feeds.forEach(
@@ -120,9 +119,14 @@ final class FeedPlanner {
         && sources.mistakes().read(() -> meetsPrecondition(route)).orElse(false);
   }
 
-  /** What names a refused route is no further mistake. */
+  /** What names a refused route is no further mistake. Its steps are still checked as a feed's. */
   private void passOver(RouteDefinition route) {
     sources.unread().add(route.getId() + " " + route.getInput());
+    if (route.getInput() != null
+        && Schemes.QUEUE_SCHEMES.contains(
+            Schemes.schemeOf(String.valueOf(route.getInput().getEndpointUri())))) {
+      new FeedPath(sources, subRoutes, config, secrets).follow(route, false);
+    }
   }
 
   private void sort(RouteDefinition route) {
@@ -229,7 +233,7 @@ final class FeedPlanner {
     Map<String, AsyncProcessor> fallbacks = new HashMap<>();
     for (PartnerConfig partner : config.partners()) {
       tenants.compute(
-          partner.name(), (name, none) -> expression(partner.tenant(), partner.place()));
+          partner.name(), (name, none) -> expression(partner.tenant(), partner.placeOf("tenant")));
       if (partner.fallback() != null) {
         String uri = partner.fallback();
         sources.mistakes().check(() -> fallbacks.put(partner.name(), producer(uri, partner)));
@@ -251,7 +255,7 @@ final class FeedPlanner {
       camel.addService(producer);
       return producer;
     } catch (Exception e) {
-      throw sources.explain(e, Objects.requireNonNull(partner.place()));
+      throw sources.explain(e, Objects.requireNonNull(partner.placeOf("fallback")));
     }
   }
 

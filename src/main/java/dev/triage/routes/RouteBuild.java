@@ -65,18 +65,18 @@ final class RouteBuild extends DefaultProcessorFactory {
 
   /** Camel builds a route's `from` and its handlers without asking a factory. */
   private void checkAroundSteps(RouteDefinition route) {
-    if (route.getOutputs().stream().allMatch(RouteBuild::isHandler)) {
-      report(
-          route,
-          sources.placeOf(route).error("this route has no steps. Add one, or remove the route."));
-      route.stop();
-    }
     if (refused.contains(sources.placeOf(route))) {
       route.setPrecondition(null);
     } else if (route.getPrecondition() != null || route.getTemplateParameters() != null) {
       return; // Camel may skip it, or needs the template's values.
     } else {
       passes(route, () -> camel.getEndpoint(route.getInput().getEndpointUri()));
+    }
+    if (route.getOutputs().stream().allMatch(RouteBuild::isHandler)) {
+      report(
+          route,
+          sources.placeOf(route).error("this route has no steps. Add one, or remove the route."));
+      route.stop();
     }
     route.getOutputs().removeIf(step -> isHandler(step) && !passes(step, () -> checkHandler(step)));
   }

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.ExpressionIllegalSyntaxException;
 import org.apache.camel.NamedNode;
+import org.apache.camel.NoTypeConversionAvailableException;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.util.ObjectHelper;
@@ -208,9 +209,16 @@ record RouteSources(
 
   private static String innermost(Throwable thrown) {
     Throwable cause = NestedExceptionUtils.getMostSpecificCause(thrown);
-    if (cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError) {
+    Object absent =
+        cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError
+            ? cause.getMessage()
+            : cause instanceof NoTypeConversionAvailableException name
+                    && Class.class.equals(name.getToType())
+                ? name.getValue()
+                : null;
+    if (absent != null) {
       return "the class %s is not there. Check its name, or put its jar in lib/ or its source in the routes folder"
-          .formatted(String.valueOf(cause.getMessage()).replace('/', '.'));
+          .formatted(absent.toString().replace('/', '.'));
     }
     return cause.getMessage() == null
             || cause instanceof NullPointerException

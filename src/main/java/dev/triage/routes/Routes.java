@@ -126,7 +126,7 @@ public final class Routes implements AutoCloseable {
         }
       } catch (RuntimeException e) {
         routes.close();
-        throw e;
+        throw e instanceof ConfigException refusal ? refusal.masked(secrets) : e;
       }
       routes.close();
     }

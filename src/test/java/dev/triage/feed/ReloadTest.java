@@ -66,6 +66,17 @@ public class ReloadTest extends OnRig {
   }
 
   @Test
+  void aRefusedEditNamesEveryMistake() {
+    start(TO_PARTNER, "", "");
+
+    rig.feed("other", "- too: a\n- to: kafka:a\n- log: ${trm(${body})}");
+
+    until("the refusal", () -> rig.triage().status(null, 0).routesProblem() != null);
+    assertThat(rig.triage().status(null, 0).routesProblem())
+        .contains("other.camel.yaml:4: ", "other.camel.yaml:5: ", "other.camel.yaml:6: ");
+  }
+
+  @Test
   void anEditGoesOnPastAStuckRunAndDoesNotRepeatItsCharge() throws Exception {
     String steps = "- to: PARTNER/charge\n- process: { ref: blocker }\n- to: PARTNER/receipt";
     rig.partner.answer(call -> Answer.status(200).body(call.body()));

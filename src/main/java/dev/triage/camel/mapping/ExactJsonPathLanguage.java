@@ -4,6 +4,8 @@ import static dev.triage.camel.definition.Definitions.compile;
 import static dev.triage.camel.mapping.ExactJson.JSON;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.jayway.jsonpath.InvalidPathException;
+import com.jayway.jsonpath.JsonPath;
 import com.jayway.jsonpath.Option;
 import dev.triage.camel.uri.StepBuilder;
 import java.io.IOException;
@@ -48,6 +50,9 @@ public final class ExactJsonPathLanguage extends JsonPathLanguage {
     boolean easy = predicate && property(boolean.class, properties, 4, isAllowEasyPredicate());
     String path = easy ? new EasyPredicateParser().parse(expression) : expression;
     boolean simple = property(boolean.class, properties, 3, isAllowSimple()) && path.contains("${");
+    if (!simple) {
+      requireValid(path);
+    }
     return new ExactJsonPath(
         expression,
         simple ? withValues(path) : exchange -> path,
@@ -57,6 +62,15 @@ public final class ExactJsonPathLanguage extends JsonPathLanguage {
             property(Class.class, properties, 0, null),
             property(boolean.class, properties, 5, isWriteAsString()),
             property(boolean.class, properties, 6, isUnpackArray())));
+  }
+
+  private static void requireValid(String path) {
+    try {
+      JsonPath.compile(path);
+    } catch (InvalidPathException e) {
+      throw new InvalidPathException(
+          "the JSONPath " + path + " cannot be parsed: " + e.getMessage());
+    }
   }
 
   private Set<Option> options(Object[] properties) {

@@ -87,15 +87,8 @@ public final class DroppedHeaders {
           "kamelet");
   private static final Set<String> WITHOUT_CODE =
       Set.of(
-          "simple",
-          "constant",
-          "header",
-          "exchangeProperty",
-          "variable",
-          "xpath",
-          "jsonpath",
-          "tokenize",
-          "");
+          "simple", "constant", "header", "exchangeProperty", "variable", "xpath", "tokenize", "");
+
   private static final Pattern SETS_ONLY_RESULTS =
       Pattern.compile(
           "(?s)(https?|jms|activemq|sql|jdbc|file|ftps?|sftp|smtps?|log|jslt|xslt|validator):.*");

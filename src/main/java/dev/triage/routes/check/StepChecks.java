@@ -9,6 +9,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.NamedNode;
+import org.apache.camel.model.ConvertBodyDefinition;
 import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ToDefinition;
@@ -38,6 +39,13 @@ public final class StepChecks {
             .results()
             .forEach(it -> SimpleFunctions.check(camel, it.group(1)));
       }
+    }
+    if (node instanceof ConvertBodyDefinition convert
+        && convert.getTypeClass() == null
+        && convert.getType() != null) {
+      camel
+          .getClassResolver()
+          .resolveMandatoryClass(placeholders.apply(convert.getType())); // Camel would not name it.
     }
     String written = node instanceof ProcessorDefinition<?> step ? Definitions.uriOf(step) : null;
     String uri = written == null ? "" : placeholders.apply(written);

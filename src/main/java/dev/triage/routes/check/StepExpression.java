@@ -25,6 +25,7 @@ import org.apache.camel.model.SetVariablesDefinition;
 import org.apache.camel.model.ThrowExceptionDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.language.ExpressionDefinition;
+import org.apache.camel.model.language.JsonPathExpression;
 import org.apache.camel.model.language.MethodCallExpression;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,9 @@ record StepExpression(String language, String text) {
       if (holder instanceof ExpressionNode step) {
         written = step.getExpression();
       }
-      if (written instanceof MethodCallExpression call) {
+      if (written instanceof JsonPathExpression path && !"false".equals(path.getAllowSimple())) {
+        all.add(new StepExpression("simple", Objects.requireNonNullElse(path.getExpression(), "")));
+      } else if (written instanceof MethodCallExpression call) {
         all.add(new StepExpression("simple", Objects.requireNonNullElse(call.getMethod(), "")));
       } else if (written != null && written.getExpression() == null) {
         all.add(new StepExpression("", written.toString()));

@@ -104,8 +104,8 @@ final class Stylesheets {
   }
 
   private static String laterEngine() {
-    return " The bundled engine has XSLT 1.0 only. For a later version, use the scheme `xslt-saxon`. "
-        + Catalog.howToAdd("camel-xslt-saxon");
+    return " The bundled engine has XSLT 1.0 only, and Saxon has later versions. "
+        + Catalog.howToAdd("Saxon-HE -Dadd.group=net.sf.saxon -Dadd.version=12.10");
   }
 
   private void read(String location) {

@@ -1,11 +1,13 @@
 package dev.triage.routes.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import dev.triage.routes.Routes;
+import dev.triage.testing.Rig;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,13 +74,13 @@ class MistakesTest {
         "triage.yaml",
         """
         partners:
-          shop: !! Did you mean `urlEncode`
+          shop:
             url: https://shop.example/
             timeout: 5 !! duration
             concurency: 4 !! Did you mean `concurrency`
             max-response-size: 1GB !! 128MB
             auth: { bearer-file: missing } !! does not exist
-            tenant: ${urlEncod(${header.a})}
+            tenant: ${urlEncod(${header.a})} !! Did you mean `urlEncode`
             retry:
               attempts: many !! whole number
               jitter: some !! one of
@@ -139,6 +141,10 @@ class MistakesTest {
                 - throwException: { exceptionType: java.lang.Exception, message: "${trm(${body})}" } !! trm
                 - to: jslt:gone.jslt !! does not exist
                 - to: http://{{env:HOST}}/a !! HOST
+                - setBody: { jsonpath: "$.a[?(" } !! cannot be parsed
+                - setBody: { jsonpath: "$.a[${trm(${header.i})}]" } !! trm
+                - convertBodyTo: { type: Strin } !! Strin is not there
+                - unmarshal: { json: { unmarshalType: com.acme.Order } } !! com.acme.Order is not there
                 - setHeader: { name: a } !! every attribute
                 - log: { id: in, message: a } !! the id `in`
                 - choice:
@@ -164,7 +170,7 @@ class MistakesTest {
         "group.xsl",
         """
         <xsl:template match="/">
-          <xsl:for-each-group select="a" group-by="b"/> !! -Dadd=camel-xslt-saxon
+          <xsl:for-each-group select="a" group-by="b"/> !! -Dadd=Saxon-HE
         </xsl:template>""");
     write(
         "in.xml",
@@ -228,7 +234,12 @@ class MistakesTest {
               - to: sql:select a from t
               - to: direct:nowhere !! no route starts from
               - resequence: { simple: "${bdy}", steps: [ { log: a } ] } !! `order`
-        - route: { id: many, from: { uri: "jms:orders.*", steps: [ { log: a } ] } } !! one lasting queue
+        - route:
+            id: many
+            from:
+              uri: jms:orders.* !! one lasting queue
+              steps:
+                - to: seda:later !! hands the message to memory
         """);
 
     allAreReported();
@@ -284,9 +295,19 @@ class MistakesTest {
   }
 
   @Test
+  void aMistakeDoesNotShowASecretFromAPlaceholder() throws IOException {
+    write("application.properties", "shop.token=s3cr3t-t0ken");
+    write(
+        "in.camel.yaml",
+        Rig.route("jms:in", "- toD: http://a.example/{{shop.token}}/${trm(${body})}"));
+
+    assertThatThrownBy(this::load).hasMessageContaining("trm").hasMessageNotContaining("s3cr3t");
+  }
+
+  @Test
   void theCommandForLibFetchesTheBundledVersionOfCamel() {
     assertThat(Path.of("lib/pom.xml"))
         .content()
-        .contains("<camel.version>" + new DefaultCamelContext(false).getVersion() + "<");
+        .contains("<add.version>" + new DefaultCamelContext(false).getVersion() + "<");
   }
 }

@@ -56,7 +56,7 @@ class ArtemisTest extends OnRig {
     start(
         "- to: PARTNER/orders\n- setHeader: { name: X-Done, constant: done }\n- to: jms:queue:out",
         IDEMPOTENT,
-        "order: key\nafter-dead-letter: hold");
+        "order: key\nafter-dead-letter: hold\nreply: true");
     rig.queues().send("in", "first", Map.of("JMSXGroupID", "a"));
     rig.queues()
         .send(
@@ -77,7 +77,7 @@ class ArtemisTest extends OnRig {
     var recovery = rig.triage().deadLetters().recovery();
     recovery.replay(Selection.of(List.of(id)), options, Duration.ofSeconds(60), Rig.TESTER);
 
-    until("the answer", () -> artemis.count("answers") == 1);
+    rig.awaitSettled("in", 2);
     assertThat(calls()).extracting(Call::body).containsExactly("first", "first", "second");
     assertThat(artemis.count("out")).isEqualTo(2);
     assertThat(rig.queues().browse("answers").get(0).getStringProperty("X-Done")).isEqualTo("done");

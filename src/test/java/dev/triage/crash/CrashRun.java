@@ -70,7 +70,8 @@ final class CrashRun {
       deployment.start(scenario, folder);
       try (Queues queues = deployment.queues("");
           Sender sender = new Sender(workload, recorder, queues, scenario.fromTopics())) {
-        drive(sender, new Faults(deployment, recorder, sender, webhook, scenario.seed()));
+        drive(
+            deployment, sender, new Faults(deployment, recorder, sender, webhook, scenario.seed()));
       }
       try (Queues queues = deployment.queues("")) {
         return conclude(new Aftermath(deployment, queues), webhook);
@@ -78,11 +79,19 @@ final class CrashRun {
     }
   }
 
-  private void drive(Sender sender, Faults faults) throws Exception {
+  private void drive(Deployment deployment, Sender sender, Faults faults) throws Exception {
     sender.quota(Workload.OPENING);
     Wait.until(
         "the stuck messages",
         () -> recorder.since(0, c -> c.outcome() == Outcome.PUT_OFF).size() >= 2 * Workload.STUCK);
+    // A kill may add an attempt that is not yet saved, and no checker allows that for these.
+    Wait.until(
+        "their attempts in the ledger",
+        () -> {
+          String ledger = LedgerFaults.dump(deployment);
+          return recorder.since(0, c -> c.outcome() == Outcome.PUT_OFF).stream()
+              .allMatch(call -> ledger.contains("no " + call.id() + " for"));
+        });
     assertThat(workload.bytesStuckOn(Feed.ORDERS))
         .as("queued at each restart")
         .isGreaterThan(8 << 20);

@@ -210,6 +210,9 @@ final class FeedPlanner {
     if (feed.topic() != null) {
       // Camel would start a consumer of its own on the topic.
       feed.route().getInput().setUri("jms:queue:" + feed.queue());
+    } else if (!config.feed(feed.name()).durable()) {
+      throw Objects.requireNonNull(config.feed(feed.name()).placeOf("durable"))
+          .error("`durable` is for a route from a topic, and this feed reads a queue. Remove it.");
     }
     feeds.put(feed, new FeedPath(sources, subRoutes, config, secrets));
   }

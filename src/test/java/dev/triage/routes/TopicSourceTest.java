@@ -59,7 +59,8 @@ class TopicSourceTest {
     assertThatThrownBy(
             () ->
                 load(
-                    "feeds: { cache: { durable: false } }",
+                    "feeds: { cache: { durable: false }, orders: { durable: false } }",
+                    "- from: { uri: \"jms:queue:orders\", steps: [ { log: x } ] }\n",
                     route("a", "news?clientId=app&durableSubscriptionName=s"),
                     route("b", "other?clientId=app&durableSubscriptionName=s"),
                     route("c", "news,other"),
@@ -68,6 +69,7 @@ class TopicSourceTest {
         .hasMessageContainingAll(
             "has the subscription s too",
             "a feed reads one topic",
+            "this feed reads a queue",
             "are Triage's own",
             "not durable cannot have a durable subscription");
   }

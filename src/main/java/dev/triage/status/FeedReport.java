@@ -110,8 +110,8 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     if (overtaken.count() > 0 && nanos - overtaken.lastNanos() < OUT_OF_ORDER_LASTS) {
       String text =
           "The broker sent messages ahead of earlier ones of their key, because of their priority, and"
-              + " they were delivered in that order. Remove prioritizedMessages=\"true\" from the broker's"
-              + " policy for %s, or give all messages of a key the same priority.";
+              + " they were delivered in that order. Give all messages of a key the same priority, or on"
+              + " ActiveMQ Classic remove prioritizedMessages=\"true\" from the policy for %s.";
       conditions.add(
           condition(Problem.OUT_OF_ORDER, overtaken.count(), text.formatted(feed.plan().queue())));
     }

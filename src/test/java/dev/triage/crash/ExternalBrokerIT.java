@@ -1,5 +1,6 @@
 package dev.triage.crash;
 
+import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.testing.Answer;
@@ -103,10 +104,19 @@ class ExternalBrokerIT {
 
   @Test
   void overTlsOnlyTheRightPasswordAndATrustedCertificateWillDo() throws Exception {
+    connectOverTls(BrokerProcess.current(folder));
+  }
+
+  @Test
+  @Tag("system")
+  void theSameGoesForArtemis() throws Exception {
+    connectOverTls(BrokerProcess.artemis(folder));
+  }
+
+  private void connectOverTls(BrokerProcess unstarted) throws Exception {
     Path store = selfSigned();
     Path passwordFile = Files.writeString(folder.resolve("password"), "wrong-" + PASSWORD);
-    try (BrokerProcess broker =
-            BrokerProcess.current(folder).login("ada", PASSWORD).tls(store, PASSWORD).start();
+    try (BrokerProcess broker = unstarted.login("ada", PASSWORD).tls(store, PASSWORD).start();
         Queues queues = new Queues(broker.url(), "ada", PASSWORD)) {
       triage
           .broker(broker.tlsUrl())
@@ -122,6 +132,7 @@ class ExternalBrokerIT {
       Files.writeString(passwordFile, "\uFEFF" + PASSWORD + "\r\n");
       triage.start().awaitReady();
       queues.send("orders", "over TLS");
+      until("the call", () -> !partner.calls().isEmpty());
       Shop.awaitEmpty(queues, "orders");
 
       assertThat(Shop.bodies(partner, "/orders")).containsExactly("over TLS");

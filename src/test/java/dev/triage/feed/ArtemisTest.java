@@ -161,6 +161,21 @@ class ArtemisTest extends OnRig {
         .isTrue();
   }
 
+  @Test
+  @Tag("system")
+  void aFeedThatCannotMoveAMessageWarnsBeforeArtemisGivesUpOnIt() {
+    String name = ArtemisServer.FORBIDDEN;
+    rig.feed(name, "- to: PARTNER/orders");
+    answer(429);
+    rig.queues().send(name, "waits");
+    for (int start = 1; start <= 4; start++) {
+      rig.restart();
+      until("the message", () -> rig.status(name).held() == 1);
+    }
+
+    until("the alert", () -> rig.triage().alerts().open().toString().contains("will give up"));
+  }
+
   private void loseTheLedger() {
     rig.stop();
     assertThat(FileSystemUtils.deleteRecursively(rig.data().toFile())).isTrue();

@@ -56,6 +56,15 @@ public final class ArtemisServer implements AutoCloseable {
   /** With the address settings that {@code artemis create} writes. */
   public static void main(String[] urls) throws Exception {
     Configuration settings = settings(Path.of("").toAbsolutePath(), urls[0]);
+    if (urls.length > 1) {
+      settings.addAcceptorConfiguration(
+          "tls",
+          "%s?sslEnabled=true;keyStorePath=%s;keyStorePassword=%s"
+              .formatted(
+                  urls[1].replace("ssl:", "tcp:"),
+                  System.getProperty("javax.net.ssl.keyStore"),
+                  System.getProperty("javax.net.ssl.keyStorePassword")));
+    }
     settings.setGlobalMaxSize(Long.getLong("broker.memory", settings.getGlobalMaxSize()));
     for (String queue : List.of("DLQ", "ExpiryQueue")) {
       settings.addQueueConfiguration(

@@ -32,7 +32,7 @@ public final class Overflow {
   private volatile boolean congested;
 
   /** Without a session: whether it has had a message near the broker's limit on deliveries. */
-  private boolean needsFreshCopies;
+  private volatile boolean needsFreshCopies;
 
   private long nextScan;
 
@@ -153,6 +153,11 @@ public final class Overflow {
     } else if (congested && forbidden != null) {
       return ("It is full of messages that face a long wait, and the broker's user may not use"
               + " %s: %s. Let the user create, read and write those queues, and restart Triage.")
+          .formatted(names, forbidden);
+    } else if (needsFreshCopies && forbidden != null) {
+      return ("The broker will give up on its waiting messages after a few more restarts, because its"
+              + " user may not use %s: %s. Let the user create, read and write those queues, and"
+              + " restart Triage.")
           .formatted(names, forbidden);
     } else if (refusal != null) {
       return ("It cannot move messages that face a long wait to %s: %s. They stay on their queue,"

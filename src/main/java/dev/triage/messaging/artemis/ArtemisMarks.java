@@ -4,6 +4,7 @@ import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.artemis.ArtemisMessage.Headers;
 import dev.triage.util.Clock;
 import dev.triage.util.Json;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,12 +61,19 @@ final class ArtemisMarks {
     return true;
   }
 
-  private static @Nullable Stored newest(List<ArtemisMessage> messages) {
+  private @Nullable Stored newest(List<ArtemisMessage> messages) throws ActiveMQException {
     if (messages.isEmpty()) {
       return null;
     }
     ArtemisMessage last = messages.get(messages.size() - 1);
-    Stored stored = Json.read(String.valueOf(last.body()), Stored.class);
+    Stored stored;
+    try {
+      stored = Json.read(String.valueOf(last.body()), Stored.class);
+    } catch (UncheckedIOException e) {
+      throw new ActiveMQException(
+          "the queue %s has a message of Triage 0.1.0 or of another program. Delete that queue"
+              .formatted(queue));
+    }
     return stored.sequence() == null ? new Stored(stored.mark(), last.sequence()) : stored;
   }
 

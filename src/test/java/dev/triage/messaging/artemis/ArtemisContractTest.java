@@ -40,6 +40,7 @@ import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.ServerSession;
+import org.apache.activemq.artemis.core.server.impl.AddressInfo;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerMessagePlugin;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
@@ -182,7 +183,9 @@ class ArtemisContractTest extends BrokerContract {
   }
 
   @Test
-  void stompMessagesGetIdsThatLast() throws Exception {
+  void stompMessagesGetIdsThatLastAlsoOnAnAddressThatWasOnlyMulticast() throws Exception {
+    artemis.server.addAddressInfo(new AddressInfo(SimpleString.of(queue), RoutingType.MULTICAST));
+    stomp("persistent:true", "dropped, since it has no queue");
     List<String> ids;
     try (Subscription first = subscribed(null)) {
       stomp("reply-to:answers\nIdempotency-Key:k\nJMSXGroupID:g", "one");
@@ -232,6 +235,15 @@ class ArtemisContractTest extends BrokerContract {
       assertThat(receive(subscription, 2))
           .extracting(message -> subscription.wasOvertaken("key", message))
           .containsExactly(false, true);
+    }
+  }
+
+  @Test
+  void aMarkThatWasWrittenOverOpenWireIsNamed() {
+    jms.send(OwnerMark.queueOf(queue), "Triage keeps this message. Please leave it here.");
+
+    try (Subscription subscription = leased()) {
+      assertThatThrownBy(subscription::readMark).hasMessageContaining("Delete that queue");
     }
   }
 

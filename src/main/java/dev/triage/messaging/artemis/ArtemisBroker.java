@@ -33,6 +33,9 @@ public final class ArtemisBroker {
 
   private static final int PING_MILLIS = 1_000;
 
+  /** How long a route's send, or its connecting, may take. */
+  private static final int SEND_MILLIS = 10_000;
+
   private interface Dial<C> {
     C to(URI broker) throws Exception;
   }
@@ -108,7 +111,7 @@ public final class ArtemisBroker {
     return first(
         uri ->
             (ActiveMQConnection)
-                new ActiveMQConnectionFactory(locator(uri))
+                new ActiveMQConnectionFactory(locator(uri).setCallTimeout(SEND_MILLIS))
                     .createConnection(access.user(), access.password()));
   }
 

@@ -53,7 +53,9 @@ final class CoreSession implements AutoCloseable {
     // A move or a dead letter must not wait for room, since it is what makes room.
     this.locator = locator.setProducerWindowSize(UNBOUNDED).addIncomingInterceptor(pending);
     try {
-      ClientSessionFactory factory = locator.createSessionFactory();
+      // The other form waits out its timeout for the cluster's topology, even on a closed socket.
+      ClientSessionFactory factory =
+          locator.createSessionFactory(locator.getStaticTransportConfigurations()[0]);
       this.connection = factory.getConnection();
       this.core =
           factory.createSession(access.user(), access.password(), false, false, false, false, 0);

@@ -95,7 +95,7 @@ final class CheckCommand extends RoutesCommand {
   private static String repeats(FeedOutline.Call call) {
     return switch (call.repeat()) {
       case ALWAYS -> "safe to repeat";
-      case IF_IN_DOUBT -> "repeated only if its outcome is unknown, under its key";
+      case IF_IN_DOUBT -> "repeated if its outcome is unknown, but never once it has finished";
       case NEVER -> "never repeated once it may have been acted on";
     };
   }

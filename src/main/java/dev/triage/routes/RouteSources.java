@@ -38,6 +38,9 @@ record RouteSources(
     implements Sources {
   private static final Pattern MISSING = Pattern.compile("(?:key \\[|key: |function: )([^]\\s]+)");
 
+  private static final Pattern NO_DATA_SOURCE =
+      Pattern.compile(
+          "'dataSource' is required|^DataSource must be|^No default DataSource|^No bean .*sql\\.DataSource");
   private static final Pattern BEAN =
       Pattern.compile(
           "(?:Error creating bean: (?:\\S+ of type: )?(?:#class:)?|ClassNotFoundException: )([\\w.$]+)");
@@ -180,6 +183,13 @@ record RouteSources(
                   + syntax.getExpression());
     }
     String problem = innermost(thrown);
+    if (NO_DATA_SOURCE.matcher(problem).find()) {
+      return otherwise.error(
+          sentence(problem)
+              + " Declare the database as a bean, such as `- beans: [ { name: db, type:"
+              + " org.postgresql.ds.PGSimpleDataSource, properties: { url: JDBC_URL } } ]`, and name it"
+              + " as in `sql:…?dataSource=#db` or `jdbc:db`.");
+    }
     Matcher bean = BEAN.matcher(ExceptionUtils.getThrowableList(thrown).toString());
     if (bean.find()) {
       return find(bean.group(1), otherwise).error(sentence(problem));

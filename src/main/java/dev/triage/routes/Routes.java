@@ -15,6 +15,7 @@ import dev.triage.config.Spelling;
 import dev.triage.partner.Partners;
 import dev.triage.routes.adoption.Adoption;
 import dev.triage.routes.adoption.JmsBeans;
+import dev.triage.routes.check.HostKeys;
 import dev.triage.routes.check.UnreadParts;
 import dev.triage.routes.language.RouteFile;
 import dev.triage.routes.language.RouteProperties;
@@ -203,6 +204,7 @@ public final class Routes implements AutoCloseable {
       main.start();
       feeds = planner.outlines(support, partners);
       notes.addAll(loader.notes());
+      notes.addAll(HostKeys.warnings(camel, sources::placeOf));
     } catch (RuntimeException | LinkageError e) {
       RouteSources sources =
           new RouteSources(folder, sourceFiles, main.getCamelContext(), mistakes, unread);

@@ -11,9 +11,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
@@ -21,6 +23,7 @@ import org.apache.camel.Message;
 import org.apache.camel.component.file.GenericFileEndpoint;
 import org.apache.camel.support.MessageHelper;
 import org.apache.camel.util.CaseInsensitiveMap;
+import org.apache.hc.core5.net.PercentCodec;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt through any Camel producer other than HTTP: a queue, a database, a file, mail. */
@@ -34,6 +37,8 @@ final class EndpointTransport extends CamelTransport {
     /** They reach a third party and can steer it, as To does for mail: only the route's. */
     SENT
   }
+
+  private static final Pattern SQL_PARAMETER = Pattern.compile(":#(?:in:)?(\\w+)");
 
   private final AsyncProducer producer;
   private final Headers use;
@@ -116,9 +121,19 @@ final class EndpointTransport extends CamelTransport {
 
   @Override
   public String describe(int limit) {
-    StringBuilder text = new StringBuilder(destination() + "\n");
+    String destination = destination();
+    Set<String> parameters = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    if (destination.startsWith("sql:")) {
+      String statement = destination.split("\\?", 2)[0];
+      String readable = PercentCodec.decode(statement, StandardCharsets.UTF_8);
+      SQL_PARAMETER.matcher(readable).results().forEach(it -> parameters.add(it.group(1)));
+      destination = readable.replaceFirst("//", "") + destination.substring(statement.length());
+    }
+    StringBuilder text = new StringBuilder(destination + "\n");
     for (String name : new TreeSet<>(outgoing.keySet())) {
-      if (use != Headers.READ && !name.matches("JMS(?!CorrelationID|XGroupID|Type).*|Camel.*")) {
+      if (use == Headers.READ
+          ? parameters.contains(name)
+          : !name.matches("JMS(?!CorrelationID|XGroupID|Type).*|Camel.*")) {
         Object shown = Secrets.isSensitive(name) ? Secrets.MASK : outgoing.get(name);
         text.append(name + ": " + shown + "\n");
       }

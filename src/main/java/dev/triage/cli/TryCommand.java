@@ -74,7 +74,8 @@ final class TryCommand extends RoutesCommand {
       throw CommandException.usage(MessageFiles.nameOf(file) + " is over the limit of 32 MB.");
     }
     Object body = binary ? bytes : reader.text(file, bytes);
-    try (Sandbox sandbox = start()) {
+    Script http = new Script(ReplyList.parse(replies.isEmpty() ? List.of("200") : replies, reply));
+    try (Sandbox sandbox = start(http)) {
       String key = sandbox.send(feed, body, headers);
       sandbox.advanceUntilIdle();
       Outcome outcome = outcomeIn(sandbox);
@@ -82,6 +83,9 @@ final class TryCommand extends RoutesCommand {
         terminal.json(report(key, sandbox.events(Event.class), outcome));
       } else {
         print(key, sandbox.events(Event.class), outcome);
+        if (!replies.isEmpty() && !http.unused().isEmpty()) {
+          terminal.line("--- No HTTP call asked for these replies: " + http.unused() + ".");
+        }
       }
       exitStatus = outcome.failure() == null ? 0 : 1;
     } catch (NoSuchElementException | IllegalArgumentException e) {
@@ -91,8 +95,7 @@ final class TryCommand extends RoutesCommand {
     }
   }
 
-  private Sandbox start() {
-    Script http = new Script(ReplyList.parse(replies.isEmpty() ? List.of("200") : replies, reply));
+  private Sandbox start(Script http) {
     Logging.turnOff();
     var options =
         new SandboxOptions(

@@ -305,7 +305,8 @@ public abstract class TriageTestSupport extends CamelTestSupport {
   /** The latest events, one a line, and then the messages that are left. */
   protected final String history() {
     List<Event> events = sandbox().events(Event.class);
-    StringBuilder text = new StringBuilder("What happened:");
+    StringBuilder text =
+        new StringBuilder(events.isEmpty() ? "Nothing has happened." : "What happened:");
     for (Event event : events.subList(Math.max(0, events.size() - EVENTS_SHOWN), events.size())) {
       text.append("\n%10s  %s".formatted(Durations.text(event.at()), event.summary()));
     }

@@ -213,8 +213,11 @@ public final class Sandbox implements AutoCloseable {
     Selection one = Selection.of(List.of(letter.id()));
     Job.Progress done = await(engine.deadLetters.recovery().replay(one, how, Duration.ZERO, TEST));
     if (done.counts().replayed == 0) {
-      throw new AssertionError(
-          "The dead letter " + letter.id() + " was not replayed. " + done.message());
+      String why =
+          done.message()
+              .replace("--confirm-unknown", "ReplayOption.CONFIRM_UNKNOWN")
+              .replace("--force", "ReplayOption.FORCE");
+      throw new AssertionError("The dead letter " + letter.id() + " was not replayed. " + why);
     }
     commanded("The dead letter " + letter.id() + " is replayed.");
   }

@@ -27,7 +27,8 @@ public final class Script implements Function<Request, Reply> {
     return request.isProbe() ? unused.getFirst() : unused.removeFirst();
   }
 
-  synchronized List<Reply> unused() {
+  /** The replies that no call has asked for. */
+  public synchronized List<Reply> unused() {
     return List.copyOf(unused);
   }
 }

@@ -80,7 +80,9 @@ final class ScriptedProducer extends DefaultAsyncProducer {
     Object body = bodyOf(message);
     Map<String, Object> headers = new LinkedHashMap<>(message.getHeaders());
     headers.entrySet().removeIf(it -> !isProperty(it.getKey(), it.getValue(), byTest));
-    if (!byTest) {
+    if (byTest) {
+      scripts.note("A message is sent to " + name + ".");
+    } else {
       call(uri, exchange);
     }
     publisher.publish(name, jms.isPubSubDomain(), body, headers);

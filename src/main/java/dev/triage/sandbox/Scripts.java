@@ -50,6 +50,10 @@ final class Scripts {
     return options.realPartners().contains(partner);
   }
 
+  void note(String summary) {
+    history.note(summary);
+  }
+
   void requireAllUsed() {
     partners.values().forEach(ScriptedPartner::requireScriptUsed);
   }

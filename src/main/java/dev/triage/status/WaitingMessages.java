@@ -93,7 +93,7 @@ record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
       what =
           seen.ahead() == null
               ? "its feed to continue"
-              : "an earlier message of its key, " + seen.ahead().origin.id();
+              : "an earlier message of its key (" + seen.ahead().origin.id() + ")";
     } else if (wait.gate != null) {
       partner = wait.gate;
       what = atGate(partner, partners);

@@ -107,6 +107,36 @@ class RouteCommandsTest {
   }
 
   @Test
+  void tryShowsAStatementWithItsParametersAndTheRepliesThatWereNotUsed() throws IOException {
+    Files.writeString(
+        routes.resolve("orders.camel.yaml"),
+        """
+        - beans: [ { name: db, type: org.postgresql.ds.PGSimpleDataSource } ]
+        - from:
+            uri: jms:orders
+            steps:
+              - to: "sql:update stock set n = n + 1, pw = :#password where sku = :#sku or sku like 'x%'"
+        """);
+    String file = Files.writeString(folder.resolve("order.json"), "{}").toString();
+
+    Result result =
+        shell.run(
+            "try",
+            "orders",
+            file,
+            "--replies=500",
+            "--header=sku=A-1",
+            "--header=password=hunter2",
+            "--header=other=1");
+
+    assertThat(result.out())
+        .containsSubsequence(
+            "sql:update stock set n = n + 1, pw = :#password where sku = :#sku or sku like 'x%'",
+            "password: ***", "sku: A-1", "No HTTP call asked for these replies: [500].")
+        .doesNotContain("hunter2", "other");
+  }
+
+  @Test
   void tryShowsEachRetryAndTheOutcome() throws IOException {
     String file =
         Files.writeString(folder.resolve("order.json"), "{\"order\": {\"id\": 7}}").toString();

@@ -63,7 +63,8 @@ class SamplesTest extends TriageTestSupport {
     send("payments", "{}");
     advance(ofSeconds(30));
     assertThat(deadLetter().reason()).isEqualTo("outcome-unknown");
-    assertThatThrownBy(() -> replay(deadLetter())).hasMessageContaining("--confirm-unknown");
+    assertThatThrownBy(() -> replay(deadLetter()))
+        .hasMessageContaining("ReplayOption.CONFIRM_UNKNOWN");
     replay(deadLetter(), ReplayOption.CONFIRM_UNKNOWN);
     assertThat(delivered()).isEqualTo(2);
   }

@@ -72,6 +72,7 @@ class TriageTestSupportTest extends TriageTestSupport {
     partner("shop").replies(status(401));
     template.sendBody("jms:queue:plain", "1");
     advance(Duration.ofDays(7));
+    assertThat(history()).containsSubsequence("A message is sent to plain.", "gets 401.");
 
     Request request = requests().get(0);
     assertThat(request.headers())

@@ -112,13 +112,15 @@ final class Relay implements Runnable {
     if (subscription.givenClientId() != null) {
       session.recordExisting(subscription);
     }
-    DurableSubscription recorded = session.recorded();
+    SubscriptionRecord found = session.recorded();
+    SubscriptionRecord recorded = found == null ? null : session.removeSpare(found);
+    SubscriptionRecord settled = new SubscriptionRecord(subscription);
     MessageConsumer consumer =
-        recorded == null || recorded.equals(subscription)
-            ? session.subscribe(subscription)
+        recorded == null || recorded.equals(settled)
+            ? session.subscribe(settled)
             : replace(session, recorded, subscription);
     if (recorded == null) {
-      session.record(subscription); // Only now, since the broker may refuse it.
+      session.record(settled); // Only now, since the broker may refuse it.
     }
     tried.countDown();
     while (!stopping && subscription.equals(wanted)) {
@@ -148,7 +150,7 @@ final class Relay implements Runnable {
   }
 
   private MessageConsumer replace(
-      SubscriptionSession session, DurableSubscription old, DurableSubscription next)
+      SubscriptionSession session, SubscriptionRecord old, DurableSubscription next)
       throws JMSException {
     LOG.info(
         "The subscription for {} keeps its topic and selector until its backlog is on that queue.",

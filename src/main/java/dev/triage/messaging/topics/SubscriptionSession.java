@@ -22,6 +22,8 @@ import org.springframework.jms.support.JmsUtils;
  */
 final class SubscriptionSession implements AutoCloseable {
   private static final String RECORDS = "triage.subscription.";
+  private static final String NAME = "triageName";
+  private static final String SPARE = "triageSpare";
   private static final long WAIT_MILLIS = 1_000;
   private static final int PURGED_AT_ONCE = 200;
 
@@ -41,40 +43,57 @@ final class SubscriptionSession implements AutoCloseable {
   }
 
   /** Null if Triage has never had the subscription, or has removed it. */
-  @Nullable DurableSubscription recorded() throws JMSException {
+  @Nullable SubscriptionRecord recorded() throws JMSException {
     List<? extends Message> all = broker.browse(connection, records);
-    return !all.isEmpty() && all.get(all.size() - 1) instanceof TextMessage last
-        ? Json.read(last.getText(), DurableSubscription.class)
-        : null;
+    if (all.isEmpty() || !(all.get(all.size() - 1) instanceof TextMessage last)) {
+      return null;
+    }
+    DurableSubscription subscription = Json.read(last.getText(), DurableSubscription.class);
+    String name = Objects.requireNonNullElse(last.getStringProperty(NAME), subscription.name());
+    return new SubscriptionRecord(subscription, name, last.getStringProperty(SPARE));
   }
 
   /** Brings the record up to date with a subscription that another program has made, if it can. */
   void recordExisting(DurableSubscription named) throws JMSException {
     DurableSubscription found = broker.lookUp(connection, named);
-    if (found != null && !found.equals(recorded())) {
-      record(found);
+    if (found == null) {
+      return;
+    }
+    SubscriptionRecord known = recorded();
+    if (known == null) {
+      record(new SubscriptionRecord(found));
+    } else if (!known.isOnBridge() && !found.equals(known.subscription())) {
+      record(new SubscriptionRecord(found).withSpare(known.spare()));
     }
   }
 
-  /** Replaces the record in one commit. Null removes it. */
-  void record(@Nullable DurableSubscription subscription) throws JMSException {
+  /** Replaces the record, and commits that with all that is pending. Null removes it. */
+  void record(@Nullable SubscriptionRecord next) throws JMSException {
     int old = broker.browse(connection, records).size();
     try (MessageConsumer remover = session.createConsumer(session.createQueue(records));
         MessageProducer writer = session.createProducer(session.createQueue(records))) {
       while (old > 0 && remover.receive(WAIT_MILLIS) != null) {
         old--;
       }
-      if (subscription != null) {
-        writer.send(session.createTextMessage(Json.write(subscription)));
+      if (next != null) {
+        Message message = session.createTextMessage(Json.write(next.subscription()));
+        if (next.isOnBridge()) {
+          message.setStringProperty(NAME, next.name());
+        }
+        if (next.spare() != null) {
+          message.setStringProperty(SPARE, next.spare());
+        }
+        writer.send(message);
       }
       session.commit();
     }
   }
 
   /** Makes the subscription if need be. If it differs, the broker drops its backlog. */
-  MessageConsumer subscribe(DurableSubscription to) throws JMSException {
+  MessageConsumer subscribe(SubscriptionRecord as) throws JMSException {
+    DurableSubscription to = as.subscription();
     return session.createDurableSubscriber(
-        session.createTopic(to.topic()), to.name(), to.selector(), to.noLocal());
+        session.createTopic(to.topic()), as.name(), to.selector(), to.noLocal());
   }
 
   /** Gets what the subscription would from now on, until it is closed. */
@@ -82,11 +101,20 @@ final class SubscriptionSession implements AutoCloseable {
     return session.createConsumer(session.createTopic(as.topic()), as.selector());
   }
 
-  void unsubscribe(DurableSubscription from) throws JMSException {
+  /** Returns the record as it is afterwards. */
+  SubscriptionRecord removeSpare(SubscriptionRecord of) throws JMSException {
+    if (of.spare() != null) {
+      unsubscribe(of.spare());
+      record(of.withSpare(null));
+    }
+    return of.withSpare(null);
+  }
+
+  void unsubscribe(String name) throws JMSException {
     try {
-      session.unsubscribe(from.name());
+      session.unsubscribe(name);
     } catch (InvalidDestinationException gone) {
-      // Someone has removed it on the broker.
+      // It was never made, or is removed already.
     }
   }
 
@@ -107,11 +135,11 @@ final class SubscriptionSession implements AutoCloseable {
   }
 
   /** Whether the subscription or its queue has a message. If so, only close the session. */
-  boolean hasBacklog(DurableSubscription subscription) throws JMSException {
-    if (broker.isKnownToHaveBacklog(session, subscription)) {
+  boolean hasBacklog(SubscriptionRecord of) throws JMSException {
+    if (!of.isOnBridge() && broker.isKnownToHaveBacklog(session, of.subscription())) {
       return true;
     }
-    try (MessageConsumer unmoved = subscribe(subscription);
+    try (MessageConsumer unmoved = subscribe(of);
         MessageConsumer moved = session.createConsumer(session.createQueue(queue))) {
       return unmoved.receive(WAIT_MILLIS) != null || moved.receive(WAIT_MILLIS) != null;
     }

@@ -91,7 +91,8 @@ public final class TopicRelays {
     }
     try (Connection own = clientIds.any();
         var session = new SubscriptionSession(broker, own, queue)) {
-      return session.recorded();
+      SubscriptionRecord recorded = session.recorded();
+      return recorded == null ? null : recorded.subscription();
     } catch (JMSException e) {
       throw new BrokerException(e);
     }
@@ -111,10 +112,15 @@ public final class TopicRelays {
         return Removal.ELSEWHERE;
       }
       try (var session = new SubscriptionSession(broker, share.connection(), queue)) {
-        if (!discard && session.hasBacklog(subscription)) {
+        SubscriptionRecord recorded = session.recorded();
+        if (recorded == null) {
+          return Removal.UNKNOWN;
+        }
+        session.removeSpare(recorded);
+        if (!discard && session.hasBacklog(recorded)) {
           return Removal.HAS_BACKLOG;
         }
-        session.unsubscribe(subscription);
+        session.unsubscribe(recorded.name());
         if (discard) {
           session.purgeQueue();
         }

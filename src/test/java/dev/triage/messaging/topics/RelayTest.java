@@ -15,11 +15,15 @@ import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ProducerBrokerExchange;
@@ -35,6 +39,11 @@ class RelayTest {
   private static final String QUEUE = "triage.topic.news";
   private static final int EDITS = Integer.getInteger("edits", 10);
 
+  /** A change of selector reads the record once, and then writes it three times for each switch. */
+  private static final int USES_OF_RECORD = 7;
+
+  private final AtomicInteger usesUntilFailure = new AtomicInteger();
+
   @TempDir Path folder;
   private TopicBroker topics;
   private TopicRelays relays;
@@ -43,8 +52,35 @@ class RelayTest {
   private void connect(String url) throws Exception {
     var broker = ArtemisAdapter.orClassic(new ActiveMqBroker(url, ActiveMqBroker.Access.OPEN));
     topics = broker.topics();
-    relays = new TopicRelays(topics, Clock.system());
+    relays = new TopicRelays(failing(topics), Clock.system());
     queues = new Queues(broker.asFactory());
+  }
+
+  /** Closes a relay's connection when it is about to read or write its record. */
+  private TopicBroker failing(TopicBroker real) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("browse")
+              && Thread.currentThread().getName().startsWith("triage-relay")
+              && usesUntilFailure.decrementAndGet() == 0) {
+            ((Connection) arguments[0]).close();
+          }
+          try {
+            return method.invoke(real, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    return (TopicBroker)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(), new Class<?>[] {TopicBroker.class}, handler);
+  }
+
+  private boolean isSettled() throws Exception {
+    try (var session = new SubscriptionSession(topics, queues.connection(), QUEUE)) {
+      SubscriptionRecord found = session.recorded();
+      return found != null && found.equals(new SubscriptionRecord(found.subscription()));
+    }
   }
 
   private void start(String selector) {
@@ -160,7 +196,7 @@ class RelayTest {
   }
 
   @Test
-  void editsAndRestartsUnderLoadMissAndRepeatNothing() throws Exception {
+  void editsFailuresAndRestartsUnderLoadMissAndRepeatNothing() throws Exception {
     try (var broker = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
       editAndRestartUnderLoad(broker.url());
     }
@@ -186,9 +222,15 @@ class RelayTest {
       until("the refusal of that selector", () -> !relays.areReady());
       for (int edit = 1; edit <= EDITS; edit++) {
         String selector = "n >= -" + edit;
+        if (edit > 1 && edit <= USES_OF_RECORD) {
+          usesUntilFailure.set(edit);
+          start(selector);
+          until("the failure", () -> usesUntilFailure.get() <= 0);
+        }
         awaitRunning(selector);
         relays.keepOnly(Set.of());
         awaitRunning(selector);
+        until("the end of the change", this::isSettled);
       }
     } finally {
       publishing.set(false);

@@ -13,6 +13,8 @@ import jakarta.jms.TextMessage;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.jms.support.JmsUtils;
 
 /**
@@ -21,6 +23,7 @@ import org.springframework.jms.support.JmsUtils;
  * For one thread.
  */
 final class SubscriptionSession implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SubscriptionSession.class);
   private static final String RECORDS = "triage.subscription.";
   private static final String NAME = "triageName";
   private static final String SPARE = "triageSpare";
@@ -60,10 +63,9 @@ final class SubscriptionSession implements AutoCloseable {
       return;
     }
     SubscriptionRecord known = recorded();
-    if (known == null) {
-      record(new SubscriptionRecord(found));
-    } else if (!known.isOnBridge() && !found.equals(known.subscription())) {
-      record(new SubscriptionRecord(found).withSpare(known.spare()));
+    if (known == null || !(known.isOnBridge() || found.equals(known.subscription()))) {
+      record(new SubscriptionRecord(found).withSpare(known == null ? null : known.spare()));
+      LOG.info("The subscription for {} exists, and its topic and selector are recorded.", queue);
     }
   }
 

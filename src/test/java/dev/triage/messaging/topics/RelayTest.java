@@ -18,8 +18,11 @@ import jakarta.jms.Session;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +31,7 @@ import java.util.function.IntPredicate;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.command.Message;
+import org.apache.activemq.transport.stomp.StompConnection;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -191,6 +195,31 @@ class RelayTest {
       assertThat(queues.browse(edited.queue()))
           .extracting(it -> it.getIntProperty("n"))
           .containsExactly(0, 1, 2);
+      queues.close();
+    }
+  }
+
+  @Test
+  void aStompSubscribersBacklogIsKeptToo() throws Exception {
+    try (var broker = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
+      connect(broker.url());
+      var edited = new DurableSubscription("news", null, false, "s", "old");
+      var old = new StompConnection();
+      old.open("127.0.0.1", URI.create(broker.stompUrl()).getPort());
+      old.connect("", "", "old");
+      old.subscribe(
+          "/topic/news",
+          "client",
+          new HashMap<>(
+              Map.of("activemq.subscriptionName", "s", "selector", "n < 3", "receipt", "1")));
+      old.receive();
+      publishWhile(count -> count < 5);
+      relays.start(edited);
+      until("its record", () -> relays.find(edited.queue()) != null);
+      old.close();
+
+      until("the backlog", () -> queues.browse(edited.queue()).size() == 3);
+      relays.keepOnly(Set.of());
       queues.close();
     }
   }

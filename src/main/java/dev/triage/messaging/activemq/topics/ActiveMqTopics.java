@@ -14,12 +14,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ConnectionInfo;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.ProducerId;
@@ -51,7 +53,38 @@ public record ActiveMqTopics(ActiveMqBroker broker) implements TopicBroker {
   @Override
   public @Nullable DurableSubscription lookUp(Connection connection, DurableSubscription named)
       throws JMSException {
-    String advisories = AdvisorySupport.TOPIC_CONSUMER_ADVISORY_TOPIC_PREFIX + ">";
+    // Only a recent JMS client puts its client id on a consumer. A STOMP client does not.
+    ConnectionInfo owner =
+        firstAdvised(
+            connection,
+            AdvisorySupport.getConnectionAdvisoryTopic().getPhysicalName(),
+            ConnectionInfo.class,
+            it -> named.clientId().equals(it.getClientId()));
+    if (owner == null) {
+      return null;
+    }
+    ConsumerInfo found =
+        firstAdvised(
+            connection,
+            AdvisorySupport.TOPIC_CONSUMER_ADVISORY_TOPIC_PREFIX + ">",
+            ConsumerInfo.class,
+            it ->
+                named.name().equals(it.getSubscriptionName())
+                    && owner
+                        .getConnectionId()
+                        .getValue()
+                        .equals(it.getConsumerId().getConnectionId()));
+    if (found == null) {
+      return null;
+    }
+    String topic = found.getDestination().getPhysicalName();
+    return new DurableSubscription(
+        topic, found.getSelector(), found.isNoLocal(), named.name(), named.givenClientId());
+  }
+
+  private static <T> @Nullable T firstAdvised(
+      Connection connection, String advisories, Class<T> type, Predicate<T> wanted)
+      throws JMSException {
     try (Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE)) {
       MessageConsumer reader = session.createConsumer(session.createTopic(advisories));
       // Those that are connected already come first. On a busy broker, others follow without end.
@@ -59,12 +92,9 @@ public record ActiveMqTopics(ActiveMqBroker broker) implements TopicBroker {
       while (reader.receive(ADVISORY_MILLIS) instanceof ActiveMQMessage advisory
           && advisory.getBrokerInTime() < until) {
         until = Math.min(until, advisory.getBrokerInTime() + ADVISORY_MILLIS * 10);
-        if (advisory.getDataStructure() instanceof ConsumerInfo it
-            && named.name().equals(it.getSubscriptionName())
-            && named.clientId().equals(it.getClientId())) {
-          String topic = it.getDestination().getPhysicalName();
-          return new DurableSubscription(
-              topic, it.getSelector(), it.isNoLocal(), named.name(), named.givenClientId());
+        Object subject = advisory.getDataStructure();
+        if (type.isInstance(subject) && wanted.test(type.cast(subject))) {
+          return type.cast(subject);
         }
       }
       return null;

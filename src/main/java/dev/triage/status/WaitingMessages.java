@@ -36,8 +36,8 @@ record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
   static List<FeedStatus.Moved> onWaitQueues(
       Feed feed, List<PartnerStatus> partners, @Nullable String search, int limit) {
     long ofKey = search == null ? 0 : feed.overflow().countOf(search);
-    if (ofKey > 0) {
-      return List.of(new FeedStatus.Moved(ofKey, "their turn", null, search, null));
+    if (search != null && ofKey > 0) {
+      return List.of(describeKey(search, ofKey, feed, "their turn"));
     }
     return feed.overflow().summary().causes().stream()
         .filter(
@@ -56,13 +56,14 @@ record WaitingMessages(int count, List<FeedStatus.Waiting> shown) {
           new FeedStatus.Moved(
               count, atGate(name, partners).replaceFirst("^its ", "their "), name, null, null);
       case TIME -> new FeedStatus.Moved(count, "their next attempts", null, null, cause.millis());
-      case KEY -> {
-        String holder = feed.dispatcher().holds.holderOf(name);
-        String what =
-            holder == null ? "an earlier message of their key" : "the dead letter " + holder;
-        yield new FeedStatus.Moved(count, what, null, name, null);
-      }
+      case KEY -> describeKey(name, count, feed, "an earlier message of their key");
     };
+  }
+
+  private static FeedStatus.Moved describeKey(String key, long count, Feed feed, String unheld) {
+    String holder = feed.dispatcher().holds.holderOf(key);
+    String what = holder == null ? unheld : "the dead letter " + holder;
+    return new FeedStatus.Moved(count, what, null, key, null);
   }
 
   private static boolean matches(PendingMessage message, @Nullable String search) {

@@ -284,6 +284,20 @@ class WaitQueuesTest extends OnRig {
   }
 
   @Test
+  @Tag("system")
+  void aSearchForAHeldKeySaysWhichDeadLetterItsMovedMessagesWaitFor() {
+    start("after-dead-letter: hold");
+    rig.partner.answer(call -> Answer.status(400));
+    send("slow", 0, BACKLOG, PADDING, n -> "k");
+    until("the hold", () -> rig.status("in").behindHolds() == BACKLOG - 1);
+    until("a move", () -> rig.status("in").onWaitQueues() > 0);
+
+    assertThat(rig.triage().status("k", 1).feeds().get(0).moved())
+        .extracting(FeedStatus.Moved::waitsFor)
+        .containsExactly("the dead letter " + rig.status("in").holds().get(0).id());
+  }
+
+  @Test
   void aUserWhoMayNotUseWaitQueuesGetsAFullFeedAndItsReason() throws Exception {
     BrokerPlugin forbid =
         next ->

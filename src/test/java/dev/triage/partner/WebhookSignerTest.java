@@ -9,6 +9,7 @@ import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import dev.triage.config.Tenant;
+import dev.triage.partner.errors.Exceptions;
 import dev.triage.partner.errors.MissingSecretException;
 import dev.triage.testing.SuppliedClock;
 import java.io.IOException;
@@ -130,7 +131,8 @@ class WebhookSignerTest {
     Credentials tenant = partner.of(new Tenant("a.p", null));
     assertThatThrownBy(tenant::headers)
         .isInstanceOf(MissingSecretException.class)
-        .hasMessageContaining("of-a.p");
+        .hasMessageContaining("of-a.p")
+        .satisfies(it -> assertThat(Exceptions.describe(it).message()).isEqualTo(it.getMessage()));
 
     Files.writeString(routes.resolve("of-a.p"), NEW);
 

@@ -4,6 +4,7 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.DurableSubscription;
 import dev.triage.util.Clock;
 import jakarta.jms.Connection;
+import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -52,6 +53,9 @@ final class Relay implements Runnable {
 
   /** Whether a message was in hand at the last failure. Then subscribing again proves nothing. */
   private boolean moving;
+
+  /** The latest edit that was logged. One that the broker refuses is tried again and again. */
+  private @Nullable DurableSubscription announced;
 
   Relay(DurableSubscription wanted, TopicBroker broker, ClientIds clientIds, Clock clock) {
     this.wanted = wanted;
@@ -152,9 +156,12 @@ final class Relay implements Runnable {
   private MessageConsumer replace(
       SubscriptionSession session, SubscriptionRecord old, DurableSubscription next)
       throws JMSException {
-    LOG.info(
-        "The subscription for {} keeps its topic and selector until its backlog is on that queue.",
-        next.queue());
+    if (!next.equals(announced)) {
+      announced = next;
+      LOG.info(
+          "The subscription for {} keeps its topic and selector until its backlog is on that queue.",
+          next.queue());
+    }
     Runnable onProgress =
         () -> {
           pulse = clock.nanos();
@@ -169,6 +176,9 @@ final class Relay implements Runnable {
 
   private void report(DurableSubscription subscription, Throwable cause) {
     String why = BrokerException.describe(cause);
+    if (cause instanceof InvalidSelectorException) {
+      why = "the route's selector is invalid (" + why + "). Correct it";
+    }
     Problem before = problem;
     problem = new Problem(why, before == null ? clock.nanos() : before.since());
     if (before == null && !stopping) {

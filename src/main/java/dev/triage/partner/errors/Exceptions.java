@@ -180,6 +180,10 @@ public final class Exceptions {
     StringBuilder text = new StringBuilder();
     for (Throwable link : chain) {
       String words = link.getMessage() == null ? "" : link.getMessage().strip();
+      if (link instanceof MissingSecretException) {
+        text = new StringBuilder(words); // It is written for an operator, and says all.
+        break;
+      }
       boolean bareWrapper =
           link.getCause() != null
               && (words.equals(link.getCause().toString())

@@ -249,6 +249,7 @@ class RelayTest {
     try {
       start("n IN IN");
       until("the refusal of that selector", () -> !relays.areReady());
+      assertThat(relays.problem(QUEUE, false)).startsWith("the route's selector is invalid");
       for (int edit = 1; edit <= EDITS; edit++) {
         String selector = "n >= -" + edit;
         if (edit > 1 && edit <= USES_OF_RECORD) {

@@ -38,7 +38,7 @@ record ArtemisMessage(
    *
    * @param sequence the broker's own id, which grows through its restarts too
    * @param time the broker's time of its arrival if the message has that, and else its timestamp
-   * @param sender the same for the messages of one connection; empty if that is not known
+   * @param texts the JMS headers that Core keeps as properties
    */
   record Headers(
       String id,
@@ -51,7 +51,6 @@ record ArtemisMessage(
       boolean redelivered,
       String destination,
       String originalQueue,
-      String sender,
       Map<String, String> texts) {
     Headers asRedelivered() {
       return new Headers(
@@ -65,7 +64,6 @@ record ArtemisMessage(
           true,
           destination,
           originalQueue,
-          sender,
           texts);
     }
   }
@@ -73,7 +71,7 @@ record ArtemisMessage(
   /** A message that Triage makes up. */
   static ArtemisMessage of(CoreBody body, Map<String, Object> properties) {
     int priority = Message.DEFAULT_PRIORITY;
-    Headers none = new Headers("", 0, 0, 0, 0, priority, true, false, "", "", "", Map.of());
+    Headers none = new Headers("", 0, 0, 0, 0, priority, true, false, "", "", Map.of());
     return new ArtemisMessage(none, properties, body, 0, 0, null);
   }
 

@@ -152,8 +152,7 @@ final class ArtemisSubscription implements Subscription {
   public boolean wasOvertaken(String key, InboundMessage message) {
     Headers head = ((ArtemisMessage) message).head();
     return reordering.wasOvertaken(
-        key,
-        new PriorityReordering.Arrival(0, head.sequence(), head.priority(), head.sender(), false));
+        key, new PriorityReordering.Arrival(0, head.sequence(), head.priority(), "", false));
   }
 
   @Override

@@ -97,7 +97,6 @@ final class CoreFormat {
             ? "topic://" + topic
             : CompositeAddress.extractQueueName(message.getAddress()),
         Objects.toString(all.get("_AMQ_ORIG_QUEUE"), ""),
-        Objects.toString(all.get("__AMQ_CID"), ""),
         texts);
   }
 

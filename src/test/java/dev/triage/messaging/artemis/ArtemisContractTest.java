@@ -256,7 +256,7 @@ class ArtemisContractTest extends BrokerContract {
     String headers =
         """
         {"id":"ID:1","sequence":2,"time":3,"timestamp":4,"expiresAt":5,"priority":6,\
-        "persistent":true,"redelivered":true,"destination":"d","originalQueue":"o","sender":"s",\
+        "persistent":true,"redelivered":true,"destination":"d","originalQueue":"o",\
         "texts":{"JMSType":"t"}}""";
     ArtemisMessage copy =
         ArtemisMessage.of(CoreBody.of("a"), Map.of()).with(Json.read(headers, Headers.class), 0);

@@ -153,7 +153,9 @@ final class TriageErrorHandler extends DefaultErrorHandler {
       OnExceptionDefinition once = clause.copyDefinition();
       RedeliveryPolicyDefinition policy = clause.getRedeliveryPolicyType();
       if (policy != null) {
-        once.setRedeliveryPolicyType(policy.copyDefinition().maximumRedeliveries(0));
+        // Camel would log a stack trace beside the dead letter's own line, and count one attempt.
+        once.setRedeliveryPolicyType(
+            policy.copyDefinition().maximumRedeliveries(0).logExhausted(false));
       }
       once.setParent(clause.getParent());
       once.setId(clause.getId());

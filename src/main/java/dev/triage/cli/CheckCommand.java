@@ -60,7 +60,7 @@ final class CheckCommand extends RoutesCommand {
                 + partner.concurrency()
                 + (partner.hasTenants() ? " at once for each tenant; " : " at once; ");
         terminal.line("                " + limit + repeats(call));
-        terminal.line("                " + retries(plan, partner));
+        terminal.line("                " + retries(plan.retry(partner), partner));
         if (feed.keySource(call) != FeedOutline.KeySource.TRIAGE) {
           terminal.line(
               "                the route sets its Idempotency-Key, so a replay after a rejection gets no new one");
@@ -100,8 +100,7 @@ final class CheckCommand extends RoutesCommand {
     };
   }
 
-  private static String retries(FeedPlan plan, PartnerConfig partner) {
-    Retry retry = plan.config().retryFor(plan.settings(), partner);
+  static String retries(Retry retry, PartnerConfig partner) {
     String then = partner.fallback() == null ? "a dead letter" : partner.fallback();
     String waits =
         retry.multiplier() == 1

@@ -5,16 +5,23 @@ import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.RoutesCommand;
 import dev.triage.config.Config;
+import dev.triage.config.ConfigException;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Spelling;
+import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Failure;
 import dev.triage.policy.Outlook;
 import dev.triage.policy.Reply;
+import dev.triage.policy.Retry;
 import dev.triage.policy.Verdict;
+import dev.triage.routes.FeedOutline;
+import dev.triage.routes.RouteFolder;
+import dev.triage.routes.Routes;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -61,17 +68,48 @@ final class ExplainCommand extends RoutesCommand {
     if (status < 100 || status > 999) {
       throw CommandException.usage("--status is " + status + ". Give one such as 429.");
     }
-    Config settings = Config.load(folder, terminal.env());
+    Config written = Config.load(folder, terminal.env());
+    try (Routes routes = RouteFolder.read(folder).routes().isEmpty() ? null : load()) {
+      explain(
+          routes == null ? written : routes.config(), routes == null ? List.of() : routes.feeds());
+    } catch (ConfigException e) {
+      explain(written, List.of());
+      if (!json) {
+        terminal.line(
+            "The routes have mistakes, so their retries are left out. Run `triage check`.");
+      }
+    }
+  }
+
+  private void explain(Config settings, List<FeedOutline> feeds) {
     PartnerConfig config = partner(settings);
     String verb = method.toUpperCase(Locale.ROOT);
     Failure failure = new Failure(verb, path(config), new Reply(status, headers(), body), null);
     Verdict verdict = Classifier.classify(config.rules(), failure, false, Instant.now());
     String bucket = verdict.delivered() ? "delivered" : String.valueOf(verdict.bucket());
-    String action = Outlook.of(verdict, config.safeToRepeat(verb), settings.retryFor(config));
+    boolean safe = config.safeToRepeat(verb);
+    Map<String, Retry> retries = new TreeMap<>();
+    if (verdict.bucket() == Bucket.TRANSIENT && (safe || !verdict.mayHaveActed())) {
+      feeds.stream()
+          .filter(
+              feed ->
+                  feed.calls().stream()
+                      .anyMatch(it -> it.partner().config().name().equals(config.name())))
+          .map(FeedOutline::plan)
+          .forEach(plan -> retries.put(plan.name(), plan.retry(config)));
+    }
+    Retry longest =
+        retries.values().stream()
+            .max(Comparator.comparingInt(Retry::attempts))
+            .orElse(settings.retryFor(config));
+    String action = Outlook.of(verdict, safe, longest);
     if (!json) {
       terminal.line("bucket  " + bucket);
       terminal.line("why     " + verdict.why());
       terminal.line("action  " + action);
+      retries.forEach(
+          (feed, retry) ->
+              terminal.line("feed    " + feed + ": " + CheckCommand.retries(retry, config)));
       return;
     }
     ObjectNode answer = Json.object().put("bucket", bucket).put("why", verdict.why());
@@ -79,6 +117,8 @@ final class ExplainCommand extends RoutesCommand {
       BigDecimal seconds = BigDecimal.valueOf(verdict.namedWait().toMillis(), 3);
       answer.put("waitSeconds", new BigDecimal(seconds.stripTrailingZeros().toPlainString()));
     }
+    retries.forEach(
+        (feed, retry) -> answer.withObjectProperty("attempts").put(feed, retry.attempts()));
     terminal.json(answer.put("mayHaveActed", verdict.mayHaveActed()).put("action", action));
   }
 

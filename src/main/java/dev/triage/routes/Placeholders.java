@@ -7,6 +7,7 @@ import dev.triage.config.Secrets;
 import dev.triage.routes.adoption.JmsBeans;
 import dev.triage.routes.language.RouteFile;
 import dev.triage.util.Variables;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -14,8 +15,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.camel.spi.PropertiesFunction;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.FileSystemResource;
+import org.springframework.core.io.support.PropertiesLoaderUtils;
 
 /** What a route's {{placeholders}} read. A value with a secret's name is masked from then on. */
 final class Placeholders {
@@ -63,6 +67,33 @@ final class Placeholders {
   static Place placeOf(String name, Path folder, @Nullable String text) {
     return new RouteFile(folder.resolve(RouteFolder.PROPERTIES), "", String.valueOf(text))
         .find(name, 0);
+  }
+
+  /** The fix for a placeholder that has no value. {@code problem} is in Camel's words. */
+  static String howToSet(String name, String problem, Path folder) {
+    if (name.contains(":") || problem.contains("function")) {
+      return "Set it, or give it a default: {{env:NAME:default}}.";
+    }
+    return Stream.ofNullable(folder.toFile().listFiles())
+        .flatMap(Stream::of)
+        .filter(
+            file ->
+                file.getName().matches("(?!application\\.).*\\.(properties|cfg)")
+                    && sets(file, name))
+        .map(File::getName)
+        .sorted()
+        .findFirst()
+        .map(file -> file + " has it, but is not read. Copy the line to application.properties.")
+        .orElse(
+            "Set it in application.properties, or give it a default: {{" + name + ":default}}.");
+  }
+
+  private static boolean sets(File file, String name) {
+    try {
+      return PropertiesLoaderUtils.loadProperties(new FileSystemResource(file)).containsKey(name);
+    } catch (IOException | IllegalArgumentException e) {
+      return false;
+    }
   }
 
   /** The camel.* property that a failure names, if any. */

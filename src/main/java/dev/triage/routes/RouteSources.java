@@ -1,12 +1,12 @@
 package dev.triage.routes;
 
+import dev.triage.camel.definition.Catalog;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.config.Config;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Mistakes;
 import dev.triage.config.Place;
 import dev.triage.routes.adoption.Sources;
-import dev.triage.routes.check.Catalog;
 import dev.triage.routes.check.UnreadParts;
 import dev.triage.routes.language.Languages;
 import dev.triage.routes.language.RouteFile;
@@ -190,15 +190,17 @@ record RouteSources(
               + " org.postgresql.ds.PGSimpleDataSource, properties: { url: JDBC_URL } } ]`, and name it"
               + " as in `sql:…?dataSource=#db` or `jdbc:db`.");
     }
-    Matcher bean = BEAN.matcher(ExceptionUtils.getThrowableList(thrown).toString());
-    if (bean.find()) {
-      return find(bean.group(1), otherwise).error(sentence(problem));
-    }
     Matcher missing = MISSING.matcher(problem);
-    return missing.find() && problem.contains("Property")
-        ? find(missing.group(1), otherwise)
-            .error(sentence(problem) + " Set it, or give it a default: {{env:NAME:default}}.")
-        : otherwise.error(sentence(problem));
+    if (missing.find() && problem.contains("Property")) {
+      return find(missing.group(1), otherwise)
+          .error(
+              sentence(problem) + " " + Placeholders.howToSet(missing.group(1), problem, folder));
+    }
+    if (problem.endsWith(" does not exist")) {
+      problem += ". Put it in the routes folder, or correct the name";
+    }
+    Matcher bean = BEAN.matcher(ExceptionUtils.getThrowableList(thrown).toString());
+    return (bean.find() ? find(bean.group(1), otherwise) : otherwise).error(sentence(problem));
   }
 
   private Place find(@Nullable String text, Place otherwise) {

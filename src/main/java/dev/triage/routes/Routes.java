@@ -187,6 +187,7 @@ public final class Routes implements AutoCloseable {
       var beans = loader.beans();
       mistakes.check(() -> jms.read(beans, camel, broker));
       loader.load();
+      jms.readAdded(beans);
       readAgain = unread.takeOut(failures);
       if (readAgain) {
         return;

@@ -70,6 +70,26 @@ class ExplainCommandTest {
   }
 
   @Test
+  void eachFeedsRetriesAreShownWithWhatItsRouteSays() throws IOException {
+    String route =
+        """
+        - route:
+            errorHandler: { defaultErrorHandler: { redeliveryPolicy: { maximumRedeliveries: 2 } } }
+            from: { uri: 'jms:orders', steps: [ { to: 'https://shop.example/orders' } ] }
+        - from: { uri: 'jms:other', steps: [ { to: 'https://other.example/' } ] }
+        """;
+    Files.writeString(routes.resolve("a.yaml"), route);
+    explain("", List.of("--partner=shop", "--status=429"));
+    assertThat(output.toString(UTF_8))
+        .contains("feed    orders: 3 attempts, waiting 1s")
+        .doesNotContain("other");
+
+    Files.writeString(routes.resolve("a.yaml"), "- [");
+    assertThat(explain("", List.of("--partner=shop", "--status=429"))).isZero();
+    assertThat(output.toString(UTF_8)).contains("Retried with backoff", "routes have mistakes");
+  }
+
+  @Test
   void theActionDependsOnWhetherTheCallIsSafeToRepeat() throws IOException {
     explain("", List.of("--partner", "shop", "--status", "500"));
     assertThat(output.toString(UTF_8)).contains("bucket  transient", "outcome-unknown");

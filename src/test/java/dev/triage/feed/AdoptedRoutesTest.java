@@ -3,6 +3,9 @@ package dev.triage.feed;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Rig;
@@ -15,6 +18,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 /** Routes with Camel's own error handling, on a real broker. */
 class AdoptedRoutesTest {
@@ -53,9 +57,21 @@ class AdoptedRoutesTest {
               - to: PARTNER/bare?httpMethod=PUT
               - to: jms:queue:skipped
       - from:
+          uri: jms:quiet
+          steps:
+            - onException:
+                exception: [java.lang.Exception]
+                redeliveryPolicy: { maximumRedeliveries: 1 }
+                steps: [ { log: x } ]
+            - to: PARTNER/quiet
+      - from:
           uri: jms:picked
           steps:
-            - recipientList: { constant: "PARTNER/picked?authUsername=a&authPassword=b" }
+            - recipientList: { simple: "PARTNER/picked?authUsername=a&authPassword=b&v=${body}" }
+      - from:
+          uri: jms:listed
+          steps:
+            - recipientList: { constant: "PARTNER/listed?authUsername=ann&authPassword=her-pass" }
       """;
 
   @TempDir static Path folder;
@@ -106,6 +122,31 @@ class AdoptedRoutesTest {
     assertThat(rig.status("caller").delivered()).isOne();
     assertThat(rig.queues().peek("continued")).hasSize(1);
     assertThat(rig.queues().peek("skipped")).isEmpty();
+  }
+
+  @Test
+  void aLoginInAFixedRecipientListIsSent() {
+    rig.queues().send("listed", "bad");
+    rig.awaitSettled("listed", 1);
+
+    assertThat(callsTo("/listed"))
+        .extracting(call -> call.header("Authorization"))
+        .containsExactly("Basic YW5uOmhlci1wYXNz");
+  }
+
+  @Test
+  void aClauseWithALimitLogsNoStackTrace() {
+    ListAppender<ILoggingEvent> log = new ListAppender<>();
+    log.start();
+    Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+    root.addAppender(log);
+    rig.queues().send("quiet", "bad");
+    rig.awaitSettled("quiet", 1);
+    root.detachAppender(log);
+
+    assertThat(rig.status("quiet").deadLettered()).isOne();
+    assertThat(List.copyOf(log.list))
+        .noneMatch(it -> it.getMessage().startsWith("Failed delivery"));
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.triage.routes.adoption;
 
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
+import dev.triage.camel.http.HttpTarget;
 import dev.triage.config.Config;
 import dev.triage.config.FeedConfig;
 import dev.triage.config.Order;
@@ -19,9 +20,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.camel.NamedNode;
+import org.apache.camel.model.ExpressionNode;
 import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RecipientListDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.RoutingSlipDefinition;
+import org.apache.camel.model.language.ConstantExpression;
+import org.apache.camel.model.language.ExpressionDefinition;
+import org.apache.camel.model.language.SimpleExpression;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,8 +164,8 @@ public final class Adoption {
       order = Order.STRICT;
       readings.add(
           place,
-          "one consumer is read as `order: strict` with `after-dead-letter: continue`. To go"
-              + " faster, give the feed a `key` or `order: none` in triage.yaml.");
+          "one consumer is read as `order: strict` with `after-dead-letter: continue`, so a"
+              + " replay after a later delivery needs --force. To go faster, give the feed a `key` or `order: none` in triage.yaml.");
     }
 
     boolean redelivered = options.redelivered() || transacted.contains(feed.route());
@@ -184,6 +193,45 @@ public final class Adoption {
       Place place = sources.placeOf(step);
       partners.add(CallOptions.read(uriOf(step), written, place, caller.readings()), caller);
     }
+    for (String listed : listedIn(step)) {
+      boolean beforeHost = Respelling.hasLoginBeforeHost(listed);
+      if (HttpTarget.isHttp(listed) && (beforeHost || HttpTarget.parse(listed).hasLogin())) {
+        secrets.learnUri(listed.replaceAll("\\$\\{[^&]*", ""));
+        Place place = sources.placeOf(step);
+        if (beforeHost || listed.contains("${")) {
+          caller
+              .readings()
+              .add(
+                  place,
+                  "a login in this %s is not adopted. Remove it, and give its partner `auth` in triage.yaml.",
+                  step.getShortName());
+        } else {
+          partners.add(CallOptions.read(listed, written, place, caller.readings()), caller);
+        }
+      }
+    }
+  }
+
+  /** The endpoints that are written out in a recipient list or a routing slip. */
+  private List<String> listedIn(ProcessorDefinition<?> step) {
+    String delimiter;
+    if (step instanceof RecipientListDefinition<?> list) {
+      delimiter = list.getDelimiter();
+    } else if (step instanceof RoutingSlipDefinition<?> slip) {
+      delimiter = slip.getUriDelimiter();
+    } else {
+      return List.of();
+    }
+    ExpressionDefinition list = ((ExpressionNode) step).getExpression();
+    if (!(list instanceof ConstantExpression || list instanceof SimpleExpression)) {
+      return List.of();
+    }
+    String between = Pattern.quote(sources.resolve(Objects.toString(delimiter, ","), step));
+    String text = sources.resolve(Objects.toString(list.getExpression(), ""), step);
+    return Stream.of(
+            "false".equalsIgnoreCase(delimiter) ? new String[] {text} : text.split(between))
+        .map(String::strip)
+        .toList();
   }
 
   private String uriOf(ProcessorDefinition<?> step) {

@@ -118,6 +118,11 @@ public final class JmsBeans {
         .forEach(bean -> camel.getRegistry().bind(bean.name(), ConnectionFactory.class, broker));
   }
 
+  /** Call once the builders have run. */
+  public void readAdded(Beans beans) {
+    beans.addedByBuilders.forEach(this::add);
+  }
+
   private void add(BeanDeclaration bean) {
     all.add(bean);
     byName.putIfAbsent(bean.name(), bean);

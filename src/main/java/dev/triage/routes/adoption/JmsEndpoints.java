@@ -1,5 +1,6 @@
 package dev.triage.routes.adoption;
 
+import dev.triage.camel.definition.BrokerUrls;
 import dev.triage.camel.definition.OldSpellings;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.config.ConfigException;
@@ -21,8 +22,6 @@ import org.apache.camel.Component;
 import org.apache.camel.component.jms.JmsComponent;
 import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.BeanWrapperImpl;
 
 /** Moves JMS endpoints from a component or a connection factory of the author's to Triage's own. */
 final class JmsEndpoints {
@@ -235,8 +234,7 @@ final class JmsEndpoints {
     if (!Schemes.QUEUE_SCHEMES.contains(uri.scheme())
         && made(uri.scheme()) instanceof JmsComponent jms
         && jms.getConnectionFactory() != null) {
-      BeanWrapper factory = new BeanWrapperImpl(jms.getConnectionFactory());
-      url = factory.isReadableProperty("brokerURL") ? factory.getPropertyValue("brokerURL") : url;
+      url = url + " " + BrokerUrls.of(jms.getConnectionFactory());
     }
     return JmsBeans.hostsIn(Stream.of(String.valueOf(url)));
   }

@@ -166,7 +166,7 @@ final class Respelling {
     }
     String scheme = OldSpellings.scheme(uri.scheme());
     boolean known = jms.made(uri.scheme()) != null;
-    if (!known && scheme.matches("(?i)[\\w-]*(jms|activemq|artemis)[\\w-]*")) {
+    if (!known && scheme.matches("(?i)[\\w-]*(jms|activemq|amq(?!p)|artemis)[\\w-]*")) {
       throw place.error(
           "no file declares the component "
               + scheme
@@ -185,6 +185,10 @@ final class Respelling {
       }
     }
     return new EndpointUri(scheme, uri.path(), options);
+  }
+
+  static boolean hasLoginBeforeHost(String uri) {
+    return LOGIN.matcher(uri).matches();
   }
 
   /** Moves a login from before an HTTP endpoint's host into its options, and so out of labels. */

@@ -1,5 +1,6 @@
 package dev.triage.routes.check;
 
+import dev.triage.camel.definition.Catalog;
 import dev.triage.camel.definition.Definitions;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,5 +1,6 @@
 package dev.triage.routes.check;
 
+import dev.triage.camel.definition.Catalog;
 import dev.triage.camel.definition.Definitions;
 import dev.triage.camel.definition.Schemes;
 import dev.triage.config.Place;

@@ -1,5 +1,6 @@
 package dev.triage.routes.check;
 
+import dev.triage.camel.definition.Catalog;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Mistakes;
 import dev.triage.config.Place;

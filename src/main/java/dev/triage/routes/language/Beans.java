@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The beans that a folder's files declare, as data. */
 public final class Beans {
+  /** The jms and activemq components that builders set up. Known once the routes are loaded. */
+  public final List<BeanDeclaration> addedByBuilders = new ArrayList<>();
+
   private final List<BeanDeclaration> all = new ArrayList<>();
   private final Set<String> dropped = new HashSet<>();
   private final CamelContext camel;

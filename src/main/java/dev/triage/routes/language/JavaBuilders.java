@@ -281,7 +281,7 @@ final class JavaBuilders {
           };
     }
     if (bean instanceof RouteBuilder builder) {
-      builder.addLifecycleInterceptor(new AroundConfigure(errorHandler));
+      builder.addLifecycleInterceptor(new AroundConfigure(errorHandler, loading.beans, place));
     }
     if (bean instanceof RoutesBuilder builder) {
       return builder;

@@ -1,6 +1,8 @@
 package dev.triage.routes.language;
 
+import dev.triage.camel.definition.Catalog;
 import dev.triage.camel.definition.OldSpellings;
+import dev.triage.camel.definition.StandIns;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Place;
 import java.io.ByteArrayOutputStream;
@@ -15,8 +17,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
@@ -34,30 +38,8 @@ import org.springframework.util.ClassUtils;
 final class JavaSources extends ClassLoader {
   static final String NAME = "routes";
 
-  private static final String MARKER = "public @interface %s { String value() default \"\"; }";
-  private static final String AUTOWIRED = "@org.springframework.beans.factory.annotation.Autowired";
-
-  /**
-   * Stand-ins for what route files often import from their old container, by a pattern of its name.
-   * Anything else may change what a class does, and so needs its jar.
-   */
-  private static final Map<String, String> STAND_INS =
-      Map.of(
-          "(javax|jakarta)\\.(enterprise\\.context\\.(ApplicationScoped|Dependent)|inject\\.(Named|Singleton))",
-          MARKER,
-          "(javax|jakarta)\\.inject\\.Inject",
-          AUTOWIRED + " public @interface %s {}",
-          "org\\.eclipse\\.microprofile\\.config\\.inject\\.ConfigProperty",
-          AUTOWIRED
-              + " public @interface %s { String name(); String defaultValue() default \"\\0\"; }",
-          // A RouteBuilder has a `log` of its own.
-          "lombok\\.extern\\.\\w+\\.(Slf4j|Log4j2)|(javax|jakarta)\\.ejb\\.Startup"
-              + "|org\\.apache\\.camel\\.cdi\\.ContextName"
-              + "|io\\.quarkus\\.runtime\\.annotations\\.RegisterForReflection",
-          MARKER,
-          "org\\.apache\\.camel\\.spring\\.SpringRouteBuilder",
-          "public abstract class %s extends org.apache.camel.builder.RouteBuilder {}");
-
+  private static final Pattern NO_PACKAGE = Pattern.compile("package (\\S+) does not exist");
+  private static final Pattern NO_SYMBOL = Pattern.compile("symbol: +(?:class|variable) (\\w+)");
   private static final Pattern IMPORT = Pattern.compile("\\bimport\\s+([\\w.]+)\\.(\\w+)\\s*;");
 
   private final Map<String, byte[]> compiled = new HashMap<>();
@@ -91,8 +73,10 @@ final class JavaSources extends ClassLoader {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return said.getDiagnostics().stream()
-        .filter(it -> it.getKind() == Diagnostic.Kind.ERROR)
+    var errors =
+        said.getDiagnostics().stream().filter(it -> it.getKind() == Diagnostic.Kind.ERROR).toList();
+    return errors.stream()
+        .filter(it -> !followsFromImport(it, errors))
         .map(it -> mistake(it, files.get(0)))
         .toList();
   }
@@ -102,21 +86,31 @@ final class JavaSources extends ClassLoader {
     for (RouteFile file : files) {
       for (MatchResult found : IMPORT.matcher(file.text()).results().toList()) {
         String name = found.group(1) + "." + found.group(2);
-        STAND_INS.forEach(
-            (pattern, source) -> {
-              if (name.matches(pattern) && !ClassUtils.isPresent(name, getParent())) {
-                String kept =
-                    source.contains("@interface")
-                        ? "@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)"
-                        : "";
-                String text =
-                    "package " + found.group(1) + "; " + kept + source.formatted(found.group(2));
-                standIns.put(name, new Source(name + ".java", text, null));
-              }
-            });
+        StandIns.sourceOf(found.group(1), found.group(2))
+            .filter(text -> !ClassUtils.isPresent(name, getParent()))
+            .ifPresent(text -> standIns.put(name, new Source(name + ".java", text, null)));
       }
     }
     return List.copyOf(standIns.values());
+  }
+
+  /** Each use of a class that could not be imported is an error too. The import's says enough. */
+  private static boolean followsFromImport(Diagnostic<?> error, List<? extends Diagnostic<?>> all) {
+    Matcher symbol = NO_SYMBOL.matcher(error.getMessage(Locale.ROOT));
+    return symbol.find()
+        && error.getSource() instanceof Source source
+        && IMPORT
+            .matcher(source.text)
+            .results()
+            .filter(it -> it.group(2).equals(symbol.group(1)) && !isIn(it, error))
+            .anyMatch(
+                it ->
+                    all.stream()
+                        .anyMatch(other -> source.equals(other.getSource()) && isIn(it, other)));
+  }
+
+  private static boolean isIn(MatchResult text, Diagnostic<?> error) {
+    return text.start() <= error.getPosition() && error.getPosition() < text.end();
   }
 
   private static ConfigException mistake(Diagnostic<?> error, RouteFile otherwise) {
@@ -125,9 +119,17 @@ final class JavaSources extends ClassLoader {
             ? source.file.at((int) error.getLineNumber())
             : otherwise.at(0);
     String problem = error.getMessage(Locale.ROOT).replaceAll("\\s*\\R\\s*", "; ");
+    Optional<String> artifact =
+        NO_PACKAGE
+            .matcher(problem)
+            .results()
+            .findFirst()
+            .flatMap(it -> Catalog.artifactOf(it.group(1)));
     String fix = "";
     if (problem.contains("package javax.")) {
       fix = " Camel 4 has jakarta.* in the place of Java EE's javax.*.";
+    } else if (artifact.isPresent()) {
+      fix = " It is in %s. %s".formatted(artifact.get(), Catalog.howToAdd(artifact.get()));
     } else if (problem.contains("does not exist") || problem.matches(".*symbol: +class .*")) {
       fix = " Put its source in the routes folder, or its jar in lib/.";
     }

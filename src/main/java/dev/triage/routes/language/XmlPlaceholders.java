@@ -74,7 +74,12 @@ final class XmlPlaceholders {
     boolean optional =
         Stream.concat(Stream.of(placeholder), XmlDocument.childrenOf(placeholder).stream())
             .anyMatch(it -> OPTIONAL.matcher(XmlDocument.attributesOf(it).toString()).find());
-    for (String location : String.join(",", locations).strip().split("\\s*,\\s*", -1)) {
+    readFiles(String.join(",", locations), optional, place);
+  }
+
+  /** {@code locations} are separated by commas. */
+  void readFiles(String locations, boolean optional, Place place) {
+    for (String location : locations.strip().split("\\s*,\\s*", -1)) {
       if (!location.matches("|(blueprint|ref):.*")
           && !loading.properties.addFile(location, place)
           && !optional) {

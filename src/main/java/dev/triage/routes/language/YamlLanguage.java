@@ -62,12 +62,25 @@ final class YamlLanguage implements RouteLanguage {
               loading.notes.add(file.path() + ": it has only comments, and so no routes.");
             } else {
               List<MappingNode> beans = beansIn(root.get());
-              beans.forEach(bean -> loading.beans.declare(declaration(bean, file)));
+              for (MappingNode node : beans) {
+                BeanDeclaration bean = declaration(node, file);
+                loading.beans.declare(bean);
+                readProperties(bean, loading);
+              }
               beansByFile.put(file, beans);
             }
           });
     }
     return () -> make(beansByFile, loading);
+  }
+
+  /** Reads the files that a PropertiesComponent names, as for such a bean in XML. */
+  private static void readProperties(BeanDeclaration bean, Loading loading) {
+    if (bean.type().endsWith(".PropertiesComponent")
+        && bean.properties().get("location") instanceof String locations) {
+      new XmlPlaceholders(loading).readFiles(locations, false, bean.place());
+      loading.properties.publish();
+    }
   }
 
   private static Map<RoutesBuilder, Place> make(

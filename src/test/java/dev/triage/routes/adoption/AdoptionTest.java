@@ -59,6 +59,57 @@ class AdoptionTest {
         .toList();
   }
 
+  private Folder withComponents(String jmsFactory) {
+    return folder()
+        .write(
+            "A.java",
+            "import org.apache.activemq.camel.component.ActiveMQComponent;"
+                + javaRoute(
+                    "A",
+                    """
+                    var component = ActiveMQComponent.activeMQComponent("tcp://one.example:61616");
+                    component.setConcurrentConsumers(3);
+                    getContext().addComponent("activemq", component);
+                    getContext().getComponent("jms", org.apache.camel.component.jms.JmsComponent.class)
+                        .setConnectionFactory(new org.springframework.jms.connection.CachingConnectionFactory(new %s));
+                    from("activemq:in").to("jms:out").to("http://shop.example/");
+                    """
+                        .formatted(jmsFactory)));
+  }
+
+  @Test
+  void theComponentsThatABuilderAddsAreAdoptedIfTheyShareABroker() {
+    String classic = "org.apache.activemq.ActiveMQConnectionFactory(\"tcp://one.example:61616\")";
+    try (Routes loaded = withComponents(classic).load()) {
+      assertThat(String.join("\n", loaded.feed("in").adopted()))
+          .contains(
+              "activemq (one.example:61616) gives way",
+              "jms (one.example:61616) gives way",
+              "with 3 consumers");
+    }
+    withComponents(
+            classic.replace("one.", "two.").replace("activemq.", "activemq.artemis.jms.client."))
+        .isRefused("jms (two.example:61616) is not on the broker of activemq (one.example:61616)");
+  }
+
+  @Test
+  void aLoginInAListOfEndpointsIsAdoptedOrElseNamed() {
+    String route =
+        """
+        from("jms:in")
+            .recipientList(constant("log:a, http://shop.example/a?authUsername=ann&authPassword=first-secret"))
+            .end()
+            .routingSlip(simple("http://bob:second-secret@other.example/${header.id}"));
+        """;
+    try (Routes loaded = folder().write("A.java", javaRoute("A", route)).load()) {
+      assertThat(loaded.config().partnerFor("http://shop.example/a").auth())
+          .isInstanceOfSatisfying(Auth.Basic.class, it -> assertThat(it.user()).isEqualTo("ann"));
+      assertThat(loaded.feed("in").adopted())
+          .anyMatch(it -> it.contains("a login in this routingSlip is not adopted"));
+      assertThat(secrets.mask("first-secret second-secret")).doesNotContain("secret");
+    }
+  }
+
   @Test
   void aChannelsPolicyGivesTheWaitsThatCamelWouldHave() {
     String routes =

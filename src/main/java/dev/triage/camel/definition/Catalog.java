@@ -1,7 +1,6 @@
-package dev.triage.routes.check;
+package dev.triage.camel.definition;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.camel.definition.Schemes;
 import dev.triage.config.Spelling;
 import dev.triage.util.Json;
 import java.io.IOException;
@@ -28,6 +27,9 @@ public final class Catalog {
   private static final Pattern COMPONENT =
       Pattern.compile("cannot find component with name ([\\w-]+)");
   private static final Pattern NAMED_JAR = Pattern.compile("Add (camel-[\\w-]+) to classpath");
+  private static final Pattern PACKAGE =
+      Pattern.compile(
+          "org\\.apache\\.camel\\.(?:builder\\.(component|endpoint)|component\\.(\\w+))\\b");
   private static final Pattern FUNCTION = Pattern.compile("Unknown function: (\\w+)");
 
   private Catalog() {}
@@ -57,7 +59,7 @@ public final class Catalog {
         : Optional.empty();
   }
 
-  static String missingComponent(String scheme) {
+  public static String missingComponent(String scheme) {
     return scheme.matches("[\\w+-]+")
         ? missing("components", "scheme", scheme)
         : "this is no endpoint. Begin it with a scheme, such as https: or direct:.";
@@ -69,12 +71,32 @@ public final class Catalog {
       return "Camel has no %s `%s`.%s If it is your own, put its jar in lib/ beside the launcher."
           .formatted(kind, name, Spelling.didYouMean(name, known));
     }
-    JsonNode about = Json.read(read(folder + "/" + name + ".json"), JsonNode.class);
     return "the %s `%s` is not bundled. %s"
-        .formatted(kind, name, howToAdd(about.findValue("artifactId").asText()));
+        .formatted(kind, name, howToAdd(artifactOf(folder, name)));
   }
 
-  static String howToAdd(String artifact) {
+  /** The artifact of Camel's that has this Java package, as far as its name shows. */
+  public static Optional<String> artifactOf(String javaPackage) {
+    Matcher name = PACKAGE.matcher(javaPackage);
+    if (!name.lookingAt()) {
+      return Optional.empty();
+    } else if (name.group(1) != null) {
+      return Optional.of("camel-" + name.group(1) + "dsl");
+    }
+    return read("components.properties")
+        .lines()
+        .filter(name.group(2)::equals)
+        .map(scheme -> artifactOf("components", scheme))
+        .findFirst();
+  }
+
+  private static String artifactOf(String folder, String name) {
+    return Json.read(read(folder + "/" + name + ".json"), JsonNode.class)
+        .findValue("artifactId")
+        .asText();
+  }
+
+  public static String howToAdd(String artifact) {
     String pom = Path.of(System.getProperty("triage.home", ""), "lib", "pom.xml").toString();
     return "Put it in lib/ with this command, and start Triage again: mvn -f %s -Dadd=%s"
         .formatted(

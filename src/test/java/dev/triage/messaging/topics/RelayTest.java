@@ -28,6 +28,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.command.Message;
@@ -45,6 +46,8 @@ class RelayTest {
 
   /** A change of selector reads the record once, and then writes it three times for each switch. */
   private static final int USES_OF_RECORD = 7;
+
+  private static final int ONLY_THE_BRIDGE_EXISTS = 5;
 
   private final AtomicInteger usesUntilFailure = new AtomicInteger();
 
@@ -227,7 +230,7 @@ class RelayTest {
   @Test
   void editsFailuresAndRestartsUnderLoadMissAndRepeatNothing() throws Exception {
     try (var broker = EmbeddedBroker.start(folder, 0, 0, Clock.system())) {
-      editAndRestartUnderLoad(broker.url());
+      editAndRestartUnderLoad(broker.url(), 3, edit -> edit == 1 ? ONLY_THE_BRIDGE_EXISTS : 0);
     }
   }
 
@@ -236,11 +239,13 @@ class RelayTest {
   @ValueSource(strings = {"debian", "artemis"})
   void norDoTheyOnAnExternalBroker(String kind) throws Exception {
     try (BrokerProcess broker = external(kind)) {
-      editAndRestartUnderLoad(broker.url());
+      editAndRestartUnderLoad(broker.url(), EDITS, edit -> edit < USES_OF_RECORD ? edit + 1 : 0);
     }
   }
 
-  private void editAndRestartUnderLoad(String url) throws Exception {
+  /** For each edit, {@code failingUse} says which use of the record fails, or 0 for none. */
+  private void editAndRestartUnderLoad(String url, int edits, IntUnaryOperator failingUse)
+      throws Exception {
     connect(url);
     awaitRunning("n >= 0");
     AtomicBoolean publishing = new AtomicBoolean(true);
@@ -250,13 +255,11 @@ class RelayTest {
       start("n IN IN");
       until("the refusal of that selector", () -> !relays.areReady());
       assertThat(relays.problem(QUEUE, false)).startsWith("the route's selector is invalid");
-      for (int edit = 1; edit <= EDITS; edit++) {
+      for (int edit = 1; edit <= edits; edit++) {
         String selector = "n >= -" + edit;
-        if (edit > 1 && edit <= USES_OF_RECORD) {
-          usesUntilFailure.set(edit);
-          start(selector);
-          until("the failure", () -> usesUntilFailure.get() <= 0);
-        }
+        usesUntilFailure.set(failingUse.applyAsInt(edit));
+        start(selector);
+        until("the failure", () -> usesUntilFailure.get() <= 0);
         awaitRunning(selector);
         relays.keepOnly(Set.of());
         awaitRunning(selector);

@@ -32,7 +32,7 @@ final class ArtemisWaitQueues implements WaitQueues {
 
   private static final int WINDOW = 128 << 10;
 
-  /** After so long without a message, the answer to a request is that there is none. */
+  /** After so long without a message, the broker is asked whether it has one. */
   private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(50);
 
   private static final class Reader {
@@ -155,13 +155,16 @@ final class ArtemisWaitQueues implements WaitQueues {
 
   private void answer(int queue, Reader reader, List<Arrival> arrivals) throws ActiveMQException {
     for (; reader.asked > 0 && !committer.isBehind(); reader.asked--) {
-      ArtemisMessage copy = inbox.next(reader.consumer, 0);
+      // With a wait, the client prompts the broker, which then says if it has nothing.
+      boolean overdue = reader.deadline - clock.nanos() < 0;
+      ArtemisMessage copy = inbox.next(reader.consumer, overdue ? 1 : 0);
       if (copy != null) {
         arrivals.add(arrivalOf(queue, copy));
         reader.deadline = clock.nanos() + PATIENCE;
-      } else if (reader.deadline - clock.nanos() < 0) {
-        arrivals.add(new Arrival(queue, null, null, false, 0));
       } else {
+        for (; overdue && reader.asked > 0; reader.asked--) {
+          arrivals.add(new Arrival(queue, null, null, false, 0));
+        }
         return;
       }
     }

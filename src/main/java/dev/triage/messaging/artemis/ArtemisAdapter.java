@@ -16,8 +16,11 @@ import jakarta.jms.JMSException;
 
 /** ActiveMQ Artemis. */
 public record ArtemisAdapter(ArtemisBroker broker) implements BrokerAdapter {
-  /** While a queue is paged, Artemis stops sending at 20 MB that are unacknowledged. */
-  private static final long PAGED_BYTES = 20L << 20;
+  /**
+   * While a queue is paged, Artemis stops sending at 20 MB that are unacknowledged. A feed must be
+   * full before that, also with what is sent ahead.
+   */
+  private static final long PAGED_BYTES = 16L << 20;
 
   /**
    * Asks the broker what it is, and throws if it cannot be asked. OpenWire goes first, since

@@ -30,6 +30,9 @@ record ArtemisMessage(
     @Nullable Receipt source)
     implements InboundMessage {
 
+  /** For the headers and the broker's own properties, which count towards its limit on paging. */
+  private static final int HEADER_BYTES = 1 << 10;
+
   /** What a consumer needs to acknowledge it. */
   record Receipt(ClientConsumer consumer, long id) {}
 
@@ -137,7 +140,7 @@ record ArtemisMessage(
 
   @Override
   public long size() {
-    long size = stored.content().size();
+    long size = HEADER_BYTES + stored.content().size();
     for (Object value : properties.values()) {
       size += Spill.sizeOf(value);
     }

@@ -3,7 +3,6 @@ package dev.triage.messaging.artemis;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.InboundMessage;
 import jakarta.jms.DeliveryMode;
-import jakarta.jms.Destination;
 import jakarta.jms.Message;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -11,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
-import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -104,14 +102,7 @@ record ArtemisMessage(
   @Override
   public @Nullable Object replyTo() {
     String address = head.texts().get("JMSReplyTo");
-    return address == null ? null : destination(address);
-  }
-
-  /** STOMP gives a bare name. */
-  private static Destination destination(String address) {
-    return address.matches("(?s)(temp-)?(queue|topic)://.*")
-        ? ActiveMQDestination.fromPrefixedName(address)
-        : ActiveMQDestination.createQueue(address);
+    return address == null ? null : Destinations.of(address);
   }
 
   @Override
@@ -150,9 +141,9 @@ record ArtemisMessage(
   @Override
   public Map<String, Object> headers() {
     Map<String, Object> headers = new LinkedHashMap<>(head.texts());
-    headers.computeIfPresent("JMSReplyTo", (name, address) -> destination((String) address));
+    headers.computeIfPresent("JMSReplyTo", (name, address) -> Destinations.of((String) address));
     headers.put("JMSMessageID", head.id());
-    headers.put("JMSDestination", destination(head.destination()));
+    headers.put("JMSDestination", Destinations.of(head.destination()));
     headers.put("JMSTimestamp", head.timestamp());
     headers.put("JMSExpiration", head.expiresAt());
     headers.put("JMSPriority", head.priority());

@@ -7,6 +7,10 @@ import dev.triage.messaging.client.GroupCommit;
 import dev.triage.messaging.client.JmsQueueClient;
 import dev.triage.util.Clock;
 import java.util.List;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ClientSession.AddressQuery;
+import org.apache.activemq.artemis.api.core.client.ClientSession.QueueQuery;
+import org.apache.activemq.artemis.utils.CompositeAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Connects when there is something to do. Each scan and each {@link #sendAll} connects anew. */
@@ -37,6 +41,22 @@ final class ArtemisQueueClient extends JmsQueueClient {
           session.commit();
           return messages;
         });
+  }
+
+  /** A queue's address can have another name, and other queues that would take their turns. */
+  @Override
+  protected String addressOf(String queue) throws BrokerException {
+    SimpleString name = SimpleString.of(queue);
+    QueueQuery found = shared.use(session -> session.core.queueQuery(name));
+    if (found.isExists()) {
+      return CompositeAddress.toFullyQualified(found.getAddress(), name).toString();
+    }
+    AddressQuery address = shared.use(session -> session.core.addressQuery(name));
+    if (address.isExists() && !address.isSupportsAnycast()) {
+      throw new BrokerException(
+          queue + " is a topic. Give the name of one of its feeds, as `triage status` lists them.");
+    }
+    return queue;
   }
 
   @Override

@@ -34,7 +34,7 @@ public abstract class JmsQueueClient implements QueueClient {
     try {
       own = factory.createConnection();
       Session session = own.createSession(Session.SESSION_TRANSACTED);
-      MessageProducer producer = session.createProducer(session.createQueue(queue));
+      MessageProducer producer = session.createProducer(session.createQueue(addressOf(queue)));
       for (Object body : bodies) {
         Message message = create(session, body);
         for (Map.Entry<String, String> header : headers.entrySet()) {
@@ -50,11 +50,16 @@ public abstract class JmsQueueClient implements QueueClient {
       }
       outcome = "The broker did not confirm, so either all were sent or none";
       session.commit();
-    } catch (JMSException e) {
+    } catch (JMSException | BrokerException e) {
       throw new BrokerException(outcome + ": " + e.getMessage(), e);
     } finally {
       JmsUtils.closeConnection(own);
     }
+  }
+
+  /** The name under which a JMS producer reaches this queue and no other. */
+  protected String addressOf(String queue) throws BrokerException {
+    return queue;
   }
 
   /** A message whose body is a byte array, or else text. */

@@ -44,6 +44,7 @@ import org.apache.activemq.artemis.core.server.impl.AddressInfo;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerMessagePlugin;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.jms.client.ActiveMQDestination;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.junit.jupiter.api.Test;
 
@@ -149,6 +150,41 @@ class ArtemisContractTest extends BrokerContract {
     }
     assertThat(artemis.count(dead)).isEqualTo(2);
     assertThat(artemis.count(queue + ".other")).isZero();
+  }
+
+  @Test
+  void aSendReachesTheNamedQueueWhateverItsAddressAndRefusesATopic() throws Exception {
+    String second = queue + ".second";
+    for (String name : List.of(queue, second)) {
+      artemis.server.createQueue(
+          QueueConfiguration.of(name).setAddress(queue).setRoutingType(RoutingType.ANYCAST));
+    }
+    String topic = queue + ".topic";
+    artemis.server.addAddressInfo(new AddressInfo(SimpleString.of(topic), RoutingType.MULTICAST));
+
+    client.sendAll(queue, List.of("a", "b"), Map.of("JMSReplyTo", "answers"));
+    client.sendAll(second, List.of("c"), Map.of());
+
+    assertThat(artemis.count(queue)).isEqualTo(2);
+    assertThat(artemis.count(second)).isEqualTo(1);
+    assertThatThrownBy(() -> client.sendAll(topic, List.of("d"), Map.of()))
+        .hasMessageStartingWith("Nothing was sent: " + topic + " is a topic.");
+    try (Subscription subscription = subscribed(null)) {
+      Map<String, Object> headers = receive(subscription, 2).get(0).headers();
+      assertThat(headers.get("JMSDestination")).hasToString("queue://" + queue);
+      assertThat(headers.get("JMSReplyTo")).hasToString("queue://answers");
+    }
+  }
+
+  @Test
+  void aDestinationHasClassicsTextAndIsStillArtemissOwn() {
+    for (String text : List.of("queue://a", "topic://a.b", "temp-queue://c", "temp-topic://d")) {
+      var own = ActiveMQDestination.fromPrefixedName(text);
+      assertThat(Destinations.of(text))
+          .hasToString(text)
+          .isInstanceOf(own.getClass())
+          .isEqualTo(own);
+    }
   }
 
   @Test

@@ -42,9 +42,13 @@ record Stores(
     }
   }
 
-  private static String whyUnusable(ActiveMqBroker broker, BrokerException failure) {
+  static String whyUnusable(ActiveMqBroker broker, BrokerException failure) {
     String why = BrokerException.describe(failure).replaceFirst("\\.$", "");
-    if (!JmsQueueClient.isRefusal(failure)) {
+    if (why.startsWith("Wire format negotiation timeout")
+        || why.startsWith("Channel was inactive")) {
+      return "Cannot reach the broker at %s: the port is open, but no broker answers. Check the port in --broker, and whether it needs tcp:// or ssl://."
+          .formatted(broker);
+    } else if (!JmsQueueClient.isRefusal(failure)) {
       return "Cannot reach the broker at %s: %s. Check --broker, or leave it out for the embedded one."
           .formatted(broker, why);
     }

@@ -99,7 +99,12 @@ final class Faults {
       case REPLAY -> ifReady(instance, () -> replay(instance, Feed.values()));
       case DISCARD ->
           ifReady(instance, () -> discards.discardSome(instance, deadLetters(Feed.PRICES)));
-      case LOST_ACKNOWLEDGEMENT, FAILED_WRITE_COMMITTED, MOVE, WAIT_INDEX_READ, TAKEOVER ->
+      case LOST_ACKNOWLEDGEMENT,
+          FAILED_WRITE_COMMITTED,
+          MOVE,
+          MOVE_NEAR_DELIVERY_LIMIT,
+          WAIT_INDEX_READ,
+          TAKEOVER ->
           throw new IllegalArgumentException(hazard + " follows from other faults");
     }
   }

@@ -13,6 +13,7 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
@@ -39,6 +40,9 @@ public final class ArtemisBroker {
   private interface Dial<C> {
     C to(URI broker) throws Exception;
   }
+
+  /** Of this process's open subscriptions, by their queues. */
+  final Map<String, Inbox> inboxes = new ConcurrentHashMap<>();
 
   private final ActiveMqBroker settings;
 

@@ -25,12 +25,14 @@ final class ArtemisConsumers implements Consumers {
   @Override
   public @Nullable Subscription lease(String queue) throws BrokerException {
     CoreSession leased = broker.lease(LEASE + queue);
-    return leased == null ? null : new ArtemisSubscription(leased, queue, true, clock);
+    return leased == null
+        ? null
+        : new ArtemisSubscription(leased, queue, true, broker.inboxes, clock);
   }
 
   @Override
   public Subscription join(String queue) throws BrokerException {
-    return new ArtemisSubscription(broker.connect(), queue, false, clock);
+    return new ArtemisSubscription(broker.connect(), queue, false, broker.inboxes, clock);
   }
 
   @Override

@@ -3,15 +3,21 @@ package dev.triage.messaging.artemis;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueProbe;
 import java.util.Optional;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a message that the broker does not send. A browser sees only those that nobody has. */
+/**
+ * Finds a message that the broker does not send. A browser sees those that nobody has, but on a
+ * paging queue it also sees those that a consumer has not acknowledged.
+ */
 final class ArtemisProbe implements QueueProbe {
+  private final ArtemisBroker broker;
   private final SharedSession shared;
 
   ArtemisProbe(ArtemisBroker broker) {
+    this.broker = broker;
     this.shared = new SharedSession(broker);
   }
 
@@ -20,14 +26,25 @@ final class ArtemisProbe implements QueueProbe {
   public @Nullable Unsent find(
       String queue, @Nullable String selector, long cameBefore, @Nullable Long cameAfter)
       throws BrokerException {
-    Optional<ClientMessage> first =
-        shared.use(
-            session -> {
-              try (ClientConsumer browser = session.consume(queue, selector, 0, true)) {
-                return Optional.ofNullable(browser.receiveImmediate());
-              }
-            });
-    return first.map(message -> new Unsent(CoreFormat.idOf(message), 0, 0)).orElse(null);
+    return shared
+        .use(session -> firstNotReceived(session, queue, selector))
+        .map(message -> new Unsent(CoreFormat.idOf(message), 0, 0))
+        .orElse(null);
+  }
+
+  private Optional<ClientMessage> firstNotReceived(
+      CoreSession session, String queue, @Nullable String selector) throws ActiveMQException {
+    Inbox own = broker.inboxes.get(queue);
+    if (own != null && session.count(queue) <= own.countFrom(queue)) {
+      return Optional.empty();
+    }
+    try (ClientConsumer browser = session.consume(queue, selector, 0, true)) {
+      ClientMessage message = browser.receiveImmediate();
+      while (message != null && own != null && own.has(message.getMessageID())) {
+        message = browser.receiveImmediate();
+      }
+      return Optional.ofNullable(message);
+    }
   }
 
   @Override

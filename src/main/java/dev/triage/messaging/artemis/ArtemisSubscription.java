@@ -12,9 +12,11 @@ import dev.triage.messaging.client.Liveness;
 import dev.triage.messaging.client.PriorityReordering;
 import dev.triage.util.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
@@ -27,6 +29,7 @@ final class ArtemisSubscription implements Subscription {
   private static final int WINDOW = 1 << 20;
 
   private static final int CONFIRM_MILLIS = 3_000;
+  private static final long PROMPT_GAP = TimeUnit.SECONDS.toNanos(1);
 
   private final CoreSession session;
   private final String queue;
@@ -34,15 +37,18 @@ final class ArtemisSubscription implements Subscription {
   private final Clock clock;
   private final Liveness liveness;
   private final Inbox inbox;
+  private final Map<String, Inbox> inboxes;
   private final Committer committer;
   private final PriorityReordering reordering = new PriorityReordering();
   private final AtomicLong received = new AtomicLong();
   private final AtomicLong latestReceivedAt = new AtomicLong();
   private boolean begun;
+  private long promptedAt;
   private @Nullable String selector;
   private @Nullable ClientConsumer consumer;
 
-  ArtemisSubscription(CoreSession session, String queue, boolean leased, Clock clock) {
+  ArtemisSubscription(
+      CoreSession session, String queue, boolean leased, Map<String, Inbox> inboxes, Clock clock) {
     this.session = session;
     this.queue = queue;
     this.leased = leased;
@@ -50,6 +56,9 @@ final class ArtemisSubscription implements Subscription {
     this.liveness = new Liveness(clock);
     this.inbox = new Inbox(session, liveness);
     this.committer = new Committer(session, queue, liveness::fail);
+    this.inboxes = inboxes;
+    this.promptedAt = clock.nanos();
+    inboxes.put(queue, inbox);
   }
 
   @Override
@@ -135,7 +144,7 @@ final class ArtemisSubscription implements Subscription {
       if (consumer == null) {
         consumer = session.consume(queue, selector, WINDOW, false);
       }
-      ArtemisMessage message = inbox.next(consumer, waitMillis);
+      ArtemisMessage message = inbox.next(consumer, allowedWait(waitMillis));
       if (message == null) {
         return List.of();
       }
@@ -146,6 +155,22 @@ final class ArtemisSubscription implements Subscription {
       liveness.fail(e);
       throw new BrokerException(e);
     }
+  }
+
+  /**
+   * After a wait in vain the client prompts the broker, and a paging queue can take long to answer.
+   * That must not slow a receiver that only looks in here between its reads of the wait queues.
+   */
+  private long allowedWait(long waitMillis) {
+    if (waitMillis > 1) {
+      return waitMillis;
+    }
+    long now = clock.nanos();
+    if (now - promptedAt < PROMPT_GAP) {
+      return 0;
+    }
+    promptedAt = now;
+    return 1;
   }
 
   @Override
@@ -202,6 +227,7 @@ final class ArtemisSubscription implements Subscription {
   /** A message that may have run must come back flagged, or a new ledger would run it again. */
   @Override
   public void close() {
+    inboxes.remove(queue, inbox);
     committer.end();
     if (isAlive() && committer.isIdle() && inbox.isEmpty()) {
       session.close();

@@ -4,9 +4,13 @@ import dev.triage.messaging.artemis.ArtemisMarks.Stored;
 import dev.triage.messaging.artemis.ArtemisMessage.Headers;
 import dev.triage.messaging.artemis.ArtemisMessage.Receipt;
 import dev.triage.messaging.client.Liveness;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
+import org.apache.activemq.artemis.core.client.impl.ClientConsumerInternal;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that one subscription has received, from its own queue or from a wait queue. */
@@ -16,7 +20,9 @@ final class Inbox {
 
   private final CoreSession session;
   private final Liveness liveness;
-  private final AtomicLong unacknowledged = new AtomicLong();
+
+  /** The queues that they came from, by the broker's own ids. */
+  private final Map<Long, SimpleString> unacknowledged = new ConcurrentHashMap<>();
 
   Inbox(CoreSession session, Liveness liveness) {
     this.session = session;
@@ -29,7 +35,7 @@ final class Inbox {
     if (message == null) {
       return null;
     }
-    unacknowledged.incrementAndGet();
+    unacknowledged.put(message.receipt().id(), ((ClientConsumerInternal) from).getQueueName());
     return placed(message, message.head());
   }
 
@@ -41,10 +47,18 @@ final class Inbox {
   /** For the {@link Committer}'s thread. */
   void acknowledge(Receipt receipt) throws ActiveMQException {
     session.acknowledge(receipt);
-    unacknowledged.decrementAndGet();
+    unacknowledged.remove(receipt.id());
   }
 
   boolean isEmpty() {
-    return unacknowledged.get() == 0;
+    return unacknowledged.isEmpty();
+  }
+
+  boolean has(long brokersId) {
+    return unacknowledged.containsKey(brokersId);
+  }
+
+  int countFrom(String queue) {
+    return Collections.frequency(unacknowledged.values(), SimpleString.of(queue));
   }
 }

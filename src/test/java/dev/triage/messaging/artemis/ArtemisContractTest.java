@@ -8,6 +8,7 @@ import dev.triage.messaging.BrokerContract;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.OwnerMark;
+import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.QueueScan;
 import dev.triage.messaging.Subscription;
 import dev.triage.messaging.WaitQueues;
@@ -195,6 +196,23 @@ class ArtemisContractTest extends BrokerContract {
     try (Subscription paused = subscribed(null)) {
       assertThat(paused.isAlive()).isTrue();
       assertThat(onBroker.getConsumerCount()).isZero();
+    }
+  }
+
+  @Test
+  void theProbePassesOverWhatTheFeedHasOfAPagingQueue() throws Exception {
+    jms.send(queue, "makes the queue");
+    artemis.server.locateQueue(queue).getPagingStore().startPaging();
+    jms.sendAll(queue, 3, (session, i) -> session.createTextMessage("paged " + i));
+
+    try (Subscription subscription = subscribed("other IS NULL");
+        QueueProbe probe = broker.probe()) {
+      receive(subscription, 4);
+      assertThat(probe.find(queue, null, 0, null)).isNull();
+
+      String other = jms.send(queue, "not selected", Map.of("other", true));
+      assertThat(probe.find(queue, "other IS NULL", 0, null)).isNull();
+      assertThat(probe.find(queue, null, 0, null).id()).isEqualTo(other);
     }
   }
 

@@ -17,6 +17,8 @@ import dev.triage.model.UnprocessableMessageException;
 import dev.triage.util.Text;
 import jakarta.jms.Destination;
 import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -35,6 +37,7 @@ import java.util.StringJoiner;
 import org.apache.camel.Exchange;
 import org.apache.camel.StreamCache;
 import org.apache.camel.support.ObjectHelper;
+import org.apache.camel.util.IOHelper;
 import org.fusesource.hawtbuf.UTF8Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +114,11 @@ public final class ValueText {
   }
 
   private static String converted(Object value, Exchange exchange) {
-    String text = exchange.getContext().getTypeConverter().convertTo(String.class, exchange, value);
+    // Which converter Camel finds for a subclass of Reader differs from one start to the next.
+    String text =
+        value instanceof Reader reader
+            ? read(reader)
+            : exchange.getContext().getTypeConverter().convertTo(String.class, exchange, value);
     if (value instanceof StreamCache cache) {
       cache.reset();
     }
@@ -120,6 +127,14 @@ public final class ValueText {
       throw unreadable("A " + type + " cannot go out as text. Marshal or convert it first.");
     }
     return text;
+  }
+
+  private static String read(Reader reader) {
+    try {
+      return IOHelper.toString(reader);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public static boolean isList(Object value) {

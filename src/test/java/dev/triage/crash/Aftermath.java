@@ -62,6 +62,10 @@ final class Aftermath {
   }
 
   List<Letter> letters() throws JMSException {
+    // Reading the queues during Triage's scan of them would hide dead letters from that scan.
+    Wait.until(
+        "the index of dead letters",
+        () -> !command("dlq list --json --limit 1").err().contains("still reading"));
     Set<String> listed = new HashSet<>();
     for (JsonNode letter : command("dlq list --json").json()) {
       listed.add(letter.path("id").asText());

@@ -17,8 +17,6 @@ import dev.triage.model.UnprocessableMessageException;
 import dev.triage.util.Text;
 import jakarta.jms.Destination;
 import java.io.IOException;
-import java.io.Reader;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -37,7 +35,6 @@ import java.util.StringJoiner;
 import org.apache.camel.Exchange;
 import org.apache.camel.StreamCache;
 import org.apache.camel.support.ObjectHelper;
-import org.apache.camel.util.IOHelper;
 import org.fusesource.hawtbuf.UTF8Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -114,10 +111,10 @@ public final class ValueText {
   }
 
   private static String converted(Object value, Exchange exchange) {
-    // Which converter Camel finds for a subclass of Reader differs from one start to the next.
+    // Camel would remember toString as the converter for Object, and then use it for other types.
     String text =
-        value instanceof Reader reader
-            ? read(reader)
+        value.getClass() == Object.class
+            ? null
             : exchange.getContext().getTypeConverter().convertTo(String.class, exchange, value);
     if (value instanceof StreamCache cache) {
       cache.reset();
@@ -127,14 +124,6 @@ public final class ValueText {
       throw unreadable("A " + type + " cannot go out as text. Marshal or convert it first.");
     }
     return text;
-  }
-
-  private static String read(Reader reader) {
-    try {
-      return IOHelper.toString(reader);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   public static boolean isList(Object value) {

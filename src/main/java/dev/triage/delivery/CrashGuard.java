@@ -23,8 +23,8 @@ final class CrashGuard {
           + " you replay it.";
 
   /**
-   * A new process is slow, and works on its first messages for a long time. A suspect that ran then
-   * would be blamed for any kill that came soon after the start.
+   * A new process is slow, and works on its first messages for a long time. The same ones would be
+   * blamed for each of several quick kills, so one that has been in a crash does not run then.
    */
   private static final long WARM_UP = TimeUnit.SECONDS.toNanos(5);
 
@@ -65,12 +65,17 @@ final class CrashGuard {
         : StepFailure.of(StepLocation.NONE, Reason.CRASHED, WHY.formatted(crashes));
   }
 
+  boolean awaitsWarmUp(String id) {
+    return marks.crashesOf(id) > 0 && clock.nanos() - started < WARM_UP;
+  }
+
   /** False while the run is a suspect and another is at work. One that waits gives up its turn. */
   boolean mayStart(RouteRun run) {
-    if (marks.crashesOf(run.message.origin.id()) < ISOLATED_AFTER) {
-      return true;
-    } else if (clock.nanos() - started < WARM_UP) {
+    String id = run.message.origin.id();
+    if (awaitsWarmUp(id)) {
       return false;
+    } else if (marks.crashesOf(id) < ISOLATED_AFTER) {
+      return true;
     }
     synchronized (this) {
       if (isolated != null && !isolated.hasEnded() && isolated.firstWait() == null) {

@@ -610,7 +610,7 @@
       <properties>
         <tags.excluded/>
         <groups>system</groups>
-        <test.forks>2</test.forks>
+        <test.forks>1</test.forks>
       </properties>
     </profile>
   </profiles>

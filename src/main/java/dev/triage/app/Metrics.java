@@ -1,6 +1,10 @@
 package dev.triage.app;
 
-import dev.triage.delivery.DeliveryMetrics;
+import dev.triage.deadletter.Origin;
+import dev.triage.delivery.DeliveryListener;
+import dev.triage.delivery.FeedPlan;
+import dev.triage.model.DeadLetterDetails;
+import dev.triage.model.MessageKeys;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
@@ -19,7 +23,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What this instance has done since it started. */
-public final class Metrics implements DeliveryMetrics {
+public final class Metrics implements DeliveryListener {
   private record Call(String feed, String partner) {}
 
   private record CallMeters(Timer time, Counter ok, Map<Bucket, Counter> failed) {}
@@ -42,7 +46,27 @@ public final class Metrics implements DeliveryMetrics {
   }
 
   @Override
-  public void called(String feed, String partner, @Nullable Bucket bucket, long nanos) {
+  public Run runBegan(FeedPlan plan, Origin origin, MessageKeys keys) {
+    String feed = plan.name();
+    return new Run() {
+      @Override
+      public Attempt attemptBegan(Target target) {
+        return result -> countCall(feed, target.partner(), result.bucket(), result.nanos());
+      }
+
+      @Override
+      public void delivered() {
+        countDelivery(feed);
+      }
+
+      @Override
+      public void deadLettered(DeadLetterDetails details) {
+        countDeadLetter(feed, details.bucket(), details.reason());
+      }
+    };
+  }
+
+  private void countCall(String feed, String partner, @Nullable Bucket bucket, long nanos) {
     CallMeters meters = calls.computeIfAbsent(new Call(feed, partner), this::register);
     meters.time().record(nanos, TimeUnit.NANOSECONDS);
     meters.failed().getOrDefault(bucket, meters.ok()).increment();
@@ -51,14 +75,12 @@ public final class Metrics implements DeliveryMetrics {
     }
   }
 
-  @Override
-  public void delivered(String feed) {
+  private void countDelivery(String feed) {
     deliveries.computeIfAbsent(feed, this::deliveredCounter).increment();
     recent.count(RecentCounts.DELIVERED, clock.millis());
   }
 
-  @Override
-  public void deadLettered(String feed, Bucket bucket, Reason reason) {
+  private void countDeadLetter(String feed, Bucket bucket, Reason reason) {
     Tags tags = Tags.of("feed", feed, "bucket", bucket.toString(), "reason", reason.toString());
     counter("triage.dead.lettered", "Messages moved to a dead-letter queue", tags).increment();
     recent.count(RecentCounts.DEAD_LETTERED, clock.millis());

@@ -6,7 +6,7 @@ import dev.triage.camel.CamelRouteRunner;
 import dev.triage.camel.Replies;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.delivery.CrashMarks;
-import dev.triage.delivery.DeliveryMetrics;
+import dev.triage.delivery.DeliveryListener;
 import dev.triage.delivery.Feeds;
 import dev.triage.delivery.Handover;
 import dev.triage.delivery.Receiver;
@@ -68,7 +68,7 @@ final class RunningFeeds implements AutoCloseable {
       Pauses pauses,
       DeadLetterWriter deadLetters,
       CrashMarks crashMarks,
-      DeliveryMetrics metrics,
+      DeliveryListener listener,
       Clock clock) {
     DeliveryLedger ledger = stores.ledger();
     RandomGenerator random = () -> ThreadLocalRandom.current().nextLong();
@@ -81,7 +81,7 @@ final class RunningFeeds implements AutoCloseable {
     var waiting = new WaitSetup(limits, gates::isClosed, clock);
     this.feeds =
         new Feeds(
-            consumers, ledger, deadLetters, pauses, workers, crashMarks, metrics, waiting, random);
+            consumers, ledger, deadLetters, pauses, workers, crashMarks, listener, waiting, random);
     this.calls =
         new CallServices(
             gates,
@@ -91,7 +91,6 @@ final class RunningFeeds implements AutoCloseable {
             feeds.ledgerOutage(),
             feeds.replyMemory(),
             workers,
-            metrics,
             random);
     gates.countBehindWith(() -> GateBacklogs.of(feeds.all()));
     this.relays = new TopicRelays(stores.broker().topics(), clock);

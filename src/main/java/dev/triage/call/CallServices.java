@@ -1,6 +1,5 @@
 package dev.triage.call;
 
-import dev.triage.delivery.DeliveryMetrics;
 import dev.triage.delivery.OutageQueue;
 import dev.triage.delivery.ReplyMemory;
 import dev.triage.delivery.Workers;
@@ -23,5 +22,4 @@ public record CallServices(
     OutageQueue ledgerOutage,
     ReplyMemory replyMemory,
     Workers workers,
-    DeliveryMetrics metrics,
     RandomGenerator random) {}

@@ -1,7 +1,9 @@
 package dev.triage.call;
 
+import dev.triage.delivery.DeliveryListener;
 import dev.triage.gate.Gate;
 import dev.triage.gate.Pauses;
+import dev.triage.model.FailureSummary;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Classifier;
 import dev.triage.policy.Decision;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the metrics and the gate how a call or a side call ended. Made as the call goes out. */
+/** Tells the listener and the gate how a call or a side call ended. Made as the call goes out. */
 final class OutcomeReporter {
   private static final Logger LOG = LoggerFactory.getLogger(OutcomeReporter.class);
   private static final int BRIEF = 200;
@@ -22,16 +24,26 @@ final class OutcomeReporter {
   private final RunContext context;
   private final Transport call;
   private final Gate.Permit permit;
+  private final DeliveryListener.Attempt listener;
   private final long began;
 
   OutcomeReporter(RunContext context, Transport call, Gate.Permit permit) {
     this.context = context;
     this.call = call;
     this.permit = permit;
+    var target =
+        new DeliveryListener.Target(
+            call.gate().partner(),
+            call.gate().name(),
+            call.method(),
+            () -> context.mask(call.destination()),
+            call.location());
+    this.listener = context.run.listener().attemptBegan(target);
+    call.traceAs(listener.traceparent());
     this.began = context.services.workers().nanos();
   }
 
-  /** Classifies the outcome and counts the call. Null for a plain success. */
+  /** Classifies the outcome and tells the listener. Null for a plain success. */
   @Nullable Verdict classify(Transport.Outcome outcome, boolean unknownBefore) {
     Failure failure = outcome.failure();
     Verdict verdict = null;
@@ -43,7 +55,11 @@ final class OutcomeReporter {
     }
     Bucket bucket = verdict == null ? null : verdict.bucket();
     long nanos = context.services.workers().nanos() - began;
-    context.services.metrics().called(context.plan.name(), call.gate().partner(), bucket, nanos);
+    String error =
+        failure == null || bucket == null
+            ? ""
+            : Text.shorten(context.mask(FailureSummary.of(failure)), BRIEF);
+    listener.ended(new DeliveryListener.Result(nanos, call.status(), bucket, error));
     return verdict;
   }
 

@@ -82,6 +82,14 @@ public interface Transport {
     return null;
   }
 
+  /** Before {@link #send}: the attempt's own {@code traceparent}, or null to keep the message's. */
+  default void traceAs(@Nullable String traceparent) {}
+
+  /** After {@link #send}: the status of the response, or 0 if no HTTP response came. */
+  default int status() {
+    return 0;
+  }
+
   /** Sends once, and calls back once on any thread. */
   void send(boolean repeatable, Consumer<Outcome> then);
 

@@ -151,7 +151,7 @@ public final class Dispatcher {
 
   private void perform(Effect effect, RouteRun run) {
     switch (effect) {
-      case LOAD -> run.later(() -> loader.load(run));
+      case LOAD -> run.later(() -> loader.begin(run));
       case AWAIT_RETRY -> loader.awaitRetry(run);
       case AWAIT_ISOLATION -> loader.awaitIsolation(run);
       case RUN_ROUTE -> loader.startRoute(run);

@@ -45,7 +45,7 @@ public final class Feeds {
   private final Pauses pauses;
   private final Workers workers;
   private final CrashMarks crashMarks;
-  private final DeliveryMetrics metrics;
+  private final DeliveryListener listener;
   private final WaitSetup waiting;
   private final RandomGenerator random;
   private final CrashGuard crashGuard;
@@ -63,7 +63,7 @@ public final class Feeds {
       Pauses pauses,
       Workers workers,
       CrashMarks crashMarks,
-      DeliveryMetrics metrics,
+      DeliveryListener listener,
       WaitSetup waiting,
       RandomGenerator random) {
     this.waiting = waiting;
@@ -73,7 +73,7 @@ public final class Feeds {
     this.pauses = pauses;
     this.workers = workers;
     this.crashMarks = crashMarks;
-    this.metrics = metrics;
+    this.listener = listener;
     this.random = random;
     this.crashGuard = new CrashGuard(crashMarks, workers);
     this.marks = new MarkWriter(broker, ledger);
@@ -88,13 +88,14 @@ public final class Feeds {
     var cleanup = new LedgerCleanup(ledger, queue);
     var feedWorkers = new FeedWorkers(workers::executeNow);
     var sideCalls = new SideCalls(workers, feedWorkers, budget);
-    var services = new RouteRun.Services(keyJournal, sideCalls, workers, feedWorkers, crashMarks);
+    var services =
+        new RouteRun.Services(keyJournal, sideCalls, workers, feedWorkers, crashMarks, listener);
     var loader =
         new MessageLoader(
             deadLetters, ledger, keyJournal, ledgerOutage, deadLetterOutage, crashGuard, workers);
     var settler =
         new MessageSettler(
-            deadLetters, keyJournal, cleanup, ledgerOutage, deadLetterOutage, crashMarks, metrics);
+            deadLetters, keyJournal, cleanup, ledgerOutage, deadLetterOutage, crashMarks);
     var dispatcher =
         new Dispatcher(first, services, loader, settler, replyMemory, budget, waiting.limits());
     var ownership = new Ownership(queue, broker, ledger, deadLetters, marks, workers);

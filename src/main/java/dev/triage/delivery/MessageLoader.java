@@ -58,7 +58,12 @@ record MessageLoader(
         : keys;
   }
 
-  void load(RouteRun run) {
+  void begin(RouteRun run) {
+    run.begin();
+    load(run);
+  }
+
+  private void load(RouteRun run) {
     FeedPlan plan = run.plan();
     if (!deadLetters.isKeyedBy(plan.queue(), plan.keyScheme())) {
       OutageQueue.Task keyBy = () -> deadLetters.keyBy(plan.queue(), plan.keyScheme());

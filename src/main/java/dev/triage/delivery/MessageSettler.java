@@ -17,8 +17,7 @@ record MessageSettler(
     LedgerCleanup cleanup,
     OutageQueue ledgerOutage,
     OutageQueue deadLetterOutage,
-    CrashMarks crashMarks,
-    DeliveryMetrics metrics) {
+    CrashMarks crashMarks) {
   private static final Logger LOG = LoggerFactory.getLogger(MessageSettler.class);
 
   void complete(RouteRun run) {
@@ -34,7 +33,7 @@ record MessageSettler(
     OutageQueue.Task record = () -> deadLetters.delivered(message.origin, message.keys.orderKey());
     Runnable recorded =
         () -> {
-          metrics.delivered(run.plan().name());
+          run.listener().delivered();
           run.report(Event.RECORDED);
         };
     // It seldom needs the ledger, so it is tried even while the ledger is known to be unavailable.
@@ -69,7 +68,7 @@ record MessageSettler(
   }
 
   private void written(RouteRun run, DeadLetterDetails details) {
-    metrics.deadLettered(run.plan().name(), details.bucket(), details.reason());
+    run.listener().deadLettered(details);
     run.log(LOG.atWarn())
         .addKeyValue("attempt", details.attempts())
         .log(

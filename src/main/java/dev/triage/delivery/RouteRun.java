@@ -35,7 +35,8 @@ public final class RouteRun {
       SideCalls sideCalls,
       Workers workers,
       FeedWorkers feedWorkers,
-      CrashMarks crashMarks) {}
+      CrashMarks crashMarks,
+      DeliveryListener listener) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(RouteRun.class);
 
@@ -59,6 +60,7 @@ public final class RouteRun {
   private final AtomicBoolean moved = new AtomicBoolean();
   private final AtomicInteger awaitingThreads = new AtomicInteger();
   private final Set<Wait> waits = new LinkedHashSet<>(2);
+  private volatile DeliveryListener.Run listener = DeliveryListener.Run.NONE;
   private volatile boolean cancelled;
   private volatile boolean cut;
   private volatile boolean ended;
@@ -139,10 +141,24 @@ public final class RouteRun {
     }
   }
 
+  /** On a worker, so the run may have ended already. */
+  synchronized void begin() {
+    if (!ended) {
+      listener = services.listener.runBegan(plan(), message.origin, message.keys);
+    }
+  }
+
+  public DeliveryListener.Run listener() {
+    return listener;
+  }
+
   /** Its events no longer count, though one of its calls may still be in flight. */
   void end() {
     moved();
-    ended = true;
+    synchronized (this) {
+      ended = true;
+    }
+    listener.ended();
   }
 
   boolean hasEnded() {

@@ -77,7 +77,6 @@ final class Engine {
             feeds.ledgerOutage(),
             feeds.replyMemory(),
             clock,
-            history,
             new Random(1));
     this.monitor = new FeedMonitor(feeds, pauses, ledger, broker, clock);
     this.controls = new Controls(feeds, gates, pauses, ledger.audit(), deadLetters.recovery());

@@ -1,22 +1,22 @@
 package dev.triage.sandbox;
 
-import dev.triage.delivery.DeliveryMetrics;
+import dev.triage.deadletter.Origin;
+import dev.triage.delivery.DeliveryListener;
+import dev.triage.delivery.FeedPlan;
 import dev.triage.ledger.AttemptStore;
 import dev.triage.model.DeadLetterDetails;
+import dev.triage.model.MessageKeys;
 import dev.triage.model.RetryState;
 import dev.triage.model.StoredRetryState;
-import dev.triage.policy.Bucket;
-import dev.triage.policy.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps a sandbox's events, and makes events of what the engine reports and saves. */
-final class History implements DeliveryMetrics {
+final class History implements DeliveryListener {
   private final ManualClock clock;
   private final List<Event> events = new ArrayList<>();
 
@@ -37,16 +37,18 @@ final class History implements DeliveryMetrics {
   }
 
   @Override
-  public void called(String feed, String partner, @Nullable Bucket bucket, long nanos) {}
+  public Run runBegan(FeedPlan plan, Origin origin, MessageKeys keys) {
+    return new Run() {
+      @Override
+      public void delivered() {
+        note("A message of " + plan.name() + " is delivered.");
+      }
 
-  @Override
-  public void delivered(String feed) {
-    note("A message of " + feed + " is delivered.");
-  }
-
-  @Override
-  public void deadLettered(String feed, Bucket bucket, Reason reason) {
-    note("A message of " + feed + " becomes a dead letter: " + reason + ".");
+      @Override
+      public void deadLettered(DeadLetterDetails details) {
+        note("A message of " + plan.name() + " becomes a dead letter: " + details.reason() + ".");
+      }
+    };
   }
 
   /** The engine saves each failed attempt, with the wait that follows it. */

@@ -15,7 +15,7 @@ import dev.triage.crash.History;
 import dev.triage.crash.Step;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.delivery.CrashMarks;
-import dev.triage.delivery.DeliveryMetrics;
+import dev.triage.delivery.DeliveryListener;
 import dev.triage.delivery.Feeds;
 import dev.triage.delivery.Handover;
 import dev.triage.delivery.Receiver;
@@ -28,8 +28,6 @@ import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.QueueProbe.Unsent;
-import dev.triage.policy.Bucket;
-import dev.triage.policy.Reason;
 import dev.triage.status.FeedMonitor;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
@@ -115,7 +113,15 @@ final class Instance implements LedgerConnection {
     var waiting = new WaitSetup(world.limits, gates::isClosed, workers);
     feeds =
         new Feeds(
-            broker, ledger, deadLetters, pauses, workers, marks, nobody, waiting, world.random);
+            broker,
+            ledger,
+            deadLetters,
+            pauses,
+            workers,
+            marks,
+            DeliveryListener.NONE,
+            waiting,
+            world.random);
     services =
         new CallServices(
             gates,
@@ -125,7 +131,6 @@ final class Instance implements LedgerConnection {
             feeds.ledgerOutage(),
             feeds.replyMemory(),
             workers,
-            nobody,
             world.random);
     monitor = new FeedMonitor(feeds, pauses, ledger, nobody, workers);
     applySettings();
@@ -421,18 +426,8 @@ final class Instance implements LedgerConnection {
     }
   }
 
-  /** Metrics, the index's maintenance and the search for withheld messages are not simulated. */
-  private static final class Unobserved
-      implements DeliveryMetrics, DeadLetterWriter.Listener, QueueProbe {
-    @Override
-    public void called(String feed, String partner, Bucket bucket, long nanos) {}
-
-    @Override
-    public void delivered(String feed) {}
-
-    @Override
-    public void deadLettered(String feed, Bucket bucket, Reason reason) {}
-
+  /** The index's maintenance and the search for withheld messages are not simulated. */
+  private static final class Unobserved implements DeadLetterWriter.Listener, QueueProbe {
     @Override
     public void watch(String deadLetterQueue) {}
 

@@ -44,6 +44,7 @@ public final class HttpTransport extends CamelTransport {
   private final @Nullable PublicOnlyResolver publicOnly;
   private @Nullable Request request;
   private Map<String, String> credential = Map.of();
+  private @Nullable String traceparent;
   private @Nullable HttpReply reply;
   private @Nullable Exception thrown;
 
@@ -104,6 +105,16 @@ public final class HttpTransport extends CamelTransport {
   }
 
   @Override
+  public void traceAs(@Nullable String traceparent) {
+    this.traceparent = traceparent;
+  }
+
+  @Override
+  public int status() {
+    return reply == null ? 0 : reply.status();
+  }
+
+  @Override
   public void send(boolean repeatable, Consumer<Outcome> then) {
     beforeSend();
     then.accept(send(repeatable));
@@ -113,7 +124,7 @@ public final class HttpTransport extends CamelTransport {
     PartnerHttpClient.RequestContext context = new PartnerHttpClient.RequestContext(publicOnly);
     HttpUriRequestBase wire;
     try (CrashMarks.Scope unused = CrashMarks.waiting()) {
-      wire = Objects.requireNonNull(request).toWire(partner.credentials());
+      wire = Objects.requireNonNull(request).toWire(partner.credentials(), traceparent);
       credential.forEach(wire::setHeader);
       wire.setConfig(config);
       reply = partner.http().send(wire, context, repeatable, wanted());

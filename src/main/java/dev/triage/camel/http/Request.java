@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Request {
   private static final String CONTENT_TYPE = "Content-Type";
   private static final String KEY = "Idempotency-Key";
+  private static final String TRACEPARENT = "traceparent";
   private static final byte[] NO_BODY = {};
   private static final Set<String> OF_THE_CONNECTION =
       Set.of("host", "content-length", "transfer-encoding", "connection", "upgrade", "expect");
@@ -86,9 +87,7 @@ final class Request {
     }
     // The sender's tracestate belongs to the sender's trace.
     String state = message.standardHeaders().get(MessageContext.TRACESTATE);
-    if (state != null
-        && !Objects.equals(
-            headers.get("traceparent"), message.standardHeaders().get("traceparent"))) {
+    if (state != null && hasTraceOfRoute()) {
       headers.remove(MessageContext.TRACESTATE, state);
     }
     put("User-Agent", options.getUserAgent(), exchange);
@@ -98,6 +97,10 @@ final class Request {
     if (options.isConnectionClose()) {
       headers.put("Connection", "close");
     }
+  }
+
+  private boolean hasTraceOfRoute() {
+    return !Objects.equals(headers.get(TRACEPARENT), message.standardHeaders().get(TRACEPARENT));
   }
 
   private void put(String name, @Nullable Object value, Exchange exchange) {
@@ -161,9 +164,12 @@ final class Request {
   }
 
   /** A signature has the time of its attempt, and is no part of the fingerprint. */
-  HttpUriRequestBase toWire(Credentials credentials) {
+  HttpUriRequestBase toWire(Credentials credentials, @Nullable String traceparent) {
     HttpUriRequestBase wire = new HttpUriRequestBase(address.method(), address.uri());
     headers.forEach(wire::addHeader);
+    if (traceparent != null && !hasTraceOfRoute()) {
+      wire.setHeader(TRACEPARENT, traceparent);
+    }
     credentials.signature(key(), body == null ? NO_BODY : body).forEach(wire::setHeader);
     if (body != null) {
       wire.setEntity(new ByteArrayEntity(body, null));

@@ -4,6 +4,9 @@ const SESSION = 'triage.session';
 
 export const signedIn = () => localStorage.getItem(SESSION) !== null;
 
+/** False for a viewer, from whom a page hides every control that changes something or shows a body. */
+export const mayOperate = () => true;
+
 function forget(problem) {
   localStorage.removeItem(SESSION);
   dispatchEvent(new CustomEvent('signedout', {detail: problem}));

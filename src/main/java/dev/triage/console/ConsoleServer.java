@@ -80,7 +80,7 @@ public final class ConsoleServer implements AutoCloseable {
   }
 
   private static Router starting() {
-    Router router = new Router(token -> true, UnaryOperator.identity());
+    Router router = new Router(token -> null, UnaryOperator.identity());
     router.open("GET /health/live", request -> Response.text(200, "live\n"));
     router.otherwise(new ApiException(503, "Triage is starting. Try again in a moment."));
     return router;

@@ -1,5 +1,8 @@
 package dev.triage.console;
 
+import static dev.triage.console.access.Role.OPERATOR;
+import static dev.triage.console.access.Role.VIEWER;
+
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.ledger.Selection;
@@ -11,30 +14,48 @@ import java.io.OutputStream;
 /** The paths under /api/dlq, which docs/api.md describes. */
 record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
   void addTo(Router router) {
-    router.add("GET /api/dlq/groups", request -> admin.catalogue().groups(selected(request)));
-    router.add("GET /api/dlq/letters", this::page);
+    router.add(
+        "GET /api/dlq/groups", VIEWER, request -> admin.catalogue().groups(selected(request)));
+    router.add("GET /api/dlq/letters", VIEWER, this::page);
     router.add(
         "GET /api/dlq/letters/{id}",
+        VIEWER,
         request -> admin.reader().show(request.param("id"), "true".equals(request.query("whole"))));
     router.add(
         "GET /api/dlq/list",
-        request -> lines(out -> admin.catalogue().each(selected(request), one -> line(out, one))));
+        VIEWER,
+        request ->
+            lines(
+                out ->
+                    admin
+                        .catalogue()
+                        .each(selected(request), one -> line(out, request.shown(one)))));
     router.add(
         "GET /api/dlq/export",
+        OPERATOR,
         request -> lines(out -> admin.reader().export(selected(request), one -> line(out, one))));
-    router.add("POST /api/dlq/plan", this::plan);
-    router.add("POST /api/dlq/replay", request -> replay(request).progress());
-    router.add("POST /api/dlq/discard", request -> discard(request).progress());
-    router.add("POST /api/dlq/sync", request -> admin.recovery().sync(request.actor()).progress());
+    router.add("POST /api/dlq/plan", OPERATOR, this::plan);
+    router.add("POST /api/dlq/replay", OPERATOR, request -> replay(request).progress());
+    router.add("POST /api/dlq/discard", OPERATOR, request -> discard(request).progress());
     router.add(
-        "GET /api/dlq/jobs", request -> admin.jobs().all().stream().map(Job::progress).toList());
+        "POST /api/dlq/sync",
+        OPERATOR,
+        request -> admin.recovery().sync(request.actor()).progress());
+    router.add(
+        "GET /api/dlq/jobs",
+        VIEWER,
+        request -> admin.jobs().all().stream().map(Job::progress).toList());
     router.add(
         "GET /api/dlq/jobs/{id}",
+        VIEWER,
         request -> admin.jobs().get(request.param("id")).await(request.number("wait", 0, 60_000)));
-    router.add("POST /api/dlq/jobs/{id}/cancel", this::cancel);
+    router.add("POST /api/dlq/jobs/{id}/cancel", OPERATOR, this::cancel);
   }
 
   private Selection selected(Request request) {
+    if (request.query("search") != null) {
+      request.require(OPERATOR, "A search of bodies and replies");
+    }
     return DeadLetterRequest.selectionIn(request, clock.now());
   }
 

@@ -1,5 +1,8 @@
 package dev.triage.console;
 
+import static dev.triage.console.access.Role.OPERATOR;
+import static dev.triage.console.access.Role.VIEWER;
+
 import dev.triage.app.Controls;
 import dev.triage.app.Triage;
 import dev.triage.messaging.BrokerException;
@@ -25,33 +28,46 @@ record HttpPaths(Triage triage, Access access) {
 
   Router router(boolean openMetrics) {
     StatusApi status = new StatusApi(triage);
-    Router router = new Router(access::admits, triage.secrets()::mask);
+    Router router =
+        new Router(bearer -> access.admits(bearer) ? OPERATOR : null, triage.secrets()::mask);
 
     router.open("GET /", request -> asset("index.html"));
     router.open("GET /assets/{name}", request -> asset(request.param("name")));
     router.open("GET /health/live", request -> Response.text(200, "live\n"));
     router.open("GET /health/ready", request -> ready());
-    router.add("GET /metrics", openMetrics, request -> status.metrics());
+    if (openMetrics) {
+      router.open("GET /metrics", request -> status.metrics());
+    } else {
+      router.add("GET /metrics", VIEWER, request -> status.metrics());
+    }
 
     router.open("POST /api/session", this::signIn);
-    router.add("GET /api/session", request -> Map.of("signedIn", true));
-    router.add("DELETE /api/session", this::signOut);
-    router.add("POST /api/codes", this::newCode);
+    router.add("GET /api/session", VIEWER, request -> Map.of("signedIn", true));
+    router.add("DELETE /api/session", VIEWER, this::signOut);
+    router.add("POST /api/codes", OPERATOR, this::newCode);
 
-    router.add("GET /api/status", status::status);
-    router.add("GET /api/recent", request -> triage.metrics().recent());
+    router.add("GET /api/status", VIEWER, status::status);
+    router.add("GET /api/recent", VIEWER, request -> triage.metrics().recent());
     router.add(
-        "GET /api/audit", request -> triage.audit().latest(request.number("limit", 100, 10_000)));
+        "GET /api/audit",
+        VIEWER,
+        request -> triage.audit().latest(request.number("limit", 100, 10_000)));
     Controls controls = triage.controls();
-    router.add("POST /api/pause", request -> said(controls.pause(name(request), request.actor())));
     router.add(
-        "POST /api/resume", request -> said(controls.resume(name(request), request.actor())));
+        "POST /api/pause",
+        OPERATOR,
+        request -> said(controls.pause(name(request), request.actor())));
+    router.add(
+        "POST /api/resume",
+        OPERATOR,
+        request -> said(controls.resume(name(request), request.actor())));
     router.add(
         "POST /api/skip",
+        OPERATOR,
         request ->
             said(controls.skip(given("id", request.body(MessageId.class).id()), request.actor())));
-    router.add("POST /api/unsubscribe", this::unsubscribe);
-    router.add("POST /api/send", request -> SendApi.send(triage, request));
+    router.add("POST /api/unsubscribe", OPERATOR, this::unsubscribe);
+    router.add("POST /api/send", OPERATOR, request -> SendApi.send(triage, request));
     new DeadLetterApi(triage.deadLetters(), triage.clock()).addTo(router);
     return router;
   }

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.sun.net.httpserver.HttpExchange;
+import dev.triage.console.access.Redaction;
+import dev.triage.console.access.Role;
 import dev.triage.ledger.Audit;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -24,7 +26,7 @@ public final class Request {
   /** Room for the largest message, 32 MB, in Base64. */
   static final int MAX_BODY = 48 << 20;
 
-  /** For the one path that reads a body from a caller who has not signed in. */
+  /** For a viewer, and for a caller who has not signed in. */
   private static final int MAX_OPEN_BODY = 4096;
 
   private static final int MAX_NOTE = 2000;
@@ -32,14 +34,13 @@ public final class Request {
   private final HttpExchange exchange;
   private final Matcher params;
   private final Map<String, List<String>> query = new HashMap<>();
-  private final int maxBody;
   private final UnaryOperator<String> mask;
+  private @Nullable Role role;
 
-  Request(HttpExchange exchange, Matcher params, boolean open, UnaryOperator<String> mask) {
+  Request(HttpExchange exchange, Matcher params, UnaryOperator<String> mask) {
     this.mask = mask;
     this.exchange = exchange;
     this.params = params;
-    this.maxBody = open ? MAX_OPEN_BODY : MAX_BODY;
     String raw = exchange.getRequestURI().getRawQuery();
     for (String pair : raw == null || raw.isEmpty() ? new String[0] : raw.split("&", -1)) {
       String[] parts = pair.split("=", 2);
@@ -47,6 +48,26 @@ public final class Request {
           .computeIfAbsent(URLDecoder.decode(parts[0], UTF_8), name -> new ArrayList<>())
           .add(parts.length == 1 ? "" : URLDecoder.decode(parts[1], UTF_8));
     }
+  }
+
+  void admit(Role granted) {
+    role = granted;
+  }
+
+  public boolean has(Role needed) {
+    return role != null && role.includes(needed);
+  }
+
+  /** Refuses with 403, in a sentence that starts with {@code what}. */
+  public void require(Role needed, String what) {
+    if (!has(needed)) {
+      throw new ApiException(403, what + " needs the role " + needed + ".");
+    }
+  }
+
+  /** A value for an answer, without what this caller may not see. */
+  public Object shown(Object value) {
+    return has(Role.OPERATOR) ? value : Redaction.apply(Router.json().valueToTree(value));
   }
 
   /** The path segment that stood for {@code {name}}. */
@@ -82,6 +103,7 @@ public final class Request {
 
   /** The JSON body, where none counts as {@code {}}. An unknown field is refused. */
   public <T> T body(Class<T> type) throws IOException {
+    int maxBody = has(Role.OPERATOR) ? MAX_BODY : MAX_OPEN_BODY;
     byte[] bytes = exchange.getRequestBody().readNBytes(maxBody + 1);
     if (bytes.length > maxBody) {
       throw new ApiException(413, "The request is over the limit of " + maxBody + " bytes.");

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
+import dev.triage.console.access.Role;
 import dev.triage.ledger.LedgerException;
 import dev.triage.messaging.BrokerException;
 import java.io.IOException;
@@ -19,10 +20,11 @@ import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +40,7 @@ public final class Router implements HttpHandler {
     Object handle(Request request) throws Exception;
   }
 
-  private record Route(String method, Pattern path, boolean open, Handler handler) {}
+  private record Route(String method, Pattern path, @Nullable Role needs, Handler handler) {}
 
   /** A class of its own, so that the first request pays for Jackson and start-up does not. */
   private static final class Mapper {
@@ -57,18 +59,18 @@ public final class Router implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
   private final List<Route> routes = new CopyOnWriteArrayList<>();
-  private final Predicate<String> admits;
+  private final Function<String, @Nullable Role> roles;
   private final UnaryOperator<String> mask;
   private ApiException unknownPath = new ApiException(404, "There is no such path.");
 
   /**
    * Makes a router with no paths.
    *
-   * @param admits judges a bearer token
+   * @param roles gives a bearer token's role, or null if it is not valid
    * @param mask hides credentials in an error or a note
    */
-  public Router(Predicate<String> admits, UnaryOperator<String> mask) {
-    this.admits = admits;
+  public Router(Function<String, @Nullable Role> roles, UnaryOperator<String> mask) {
+    this.roles = roles;
     this.mask = mask;
   }
 
@@ -78,21 +80,24 @@ public final class Router implements HttpHandler {
   }
 
   /**
-   * A method and a path, such as {@code GET /api/dlq/letters/{id}}. The first that matches wins.
+   * A method and a path, such as {@code GET /api/dlq/letters/{id}}, where each {@code {name}}
+   * stands for one segment. The first that matches wins. A viewer gets the handler's value
+   * {@linkplain Request#shown redacted}; a handler that returns a {@link Response} must see to that
+   * itself.
    */
-  public void add(String route, Handler handler) {
-    add(route, false, handler);
+  public void add(String route, Role needs, Handler handler) {
+    register(route, needs, handler);
   }
 
-  /** An {@code open} path needs no token. Each {@code {name}} stands for one segment. */
-  void add(String route, boolean open, Handler handler) {
+  private void register(String route, @Nullable Role needs, Handler handler) {
     String[] parts = route.split(" ", 2);
     String path = parts[1].replace(".", "\\.").replaceAll("\\{(\\w+)}", "(?<$1>[^/]*)");
-    routes.add(new Route(parts[0], Pattern.compile(path), open, handler));
+    routes.add(new Route(parts[0], Pattern.compile(path), needs, handler));
   }
 
+  /** A path that needs no credential. */
   void open(String route, Handler handler) {
-    add(route, true, handler);
+    register(route, null, handler);
   }
 
   /** The answer to every path that has no handler. */
@@ -133,12 +138,19 @@ public final class Router implements HttpHandler {
     for (Route route : routes) {
       Matcher params = route.path().matcher(path);
       if (params.matches() && route.method().equals(method)) {
-        Request request = new Request(exchange, params, route.open(), mask);
-        if (!route.open() && !admits.test(request.bearer())) {
+        Request request = new Request(exchange, params, mask);
+        if (route.needs() == null) {
+          return route.handler().handle(request);
+        }
+        Role role = roles.apply(request.bearer());
+        if (role == null) {
           exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
           throw new ApiException(401, "This needs the token, as 'Authorization: Bearer TOKEN'.");
         }
-        return route.handler().handle(request);
+        request.admit(role);
+        request.require(route.needs(), "This");
+        Object result = route.handler().handle(request);
+        return result instanceof Response ? result : request.shown(result);
       } else if (params.matches()) {
         allowed.add(route.method());
       }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.console.access.Role;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -26,7 +27,10 @@ class RouterTest {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  private final Router router = new Router("right"::equals, text -> text.replace("hush", "***"));
+  private final Router router =
+      new Router(
+          token -> token.equals("right") ? Role.OPERATOR : null,
+          text -> text.replace("hush", "***"));
   private ConsoleServer server;
 
   @BeforeEach
@@ -73,7 +77,10 @@ class RouterTest {
 
   @Test
   void textInAPathOrQueryArrivesAsItWasSent() throws Exception {
-    router.add("GET /things/{id}", request -> List.of(request.param("id"), request.actor().note()));
+    router.add(
+        "GET /things/{id}",
+        Role.OPERATOR,
+        request -> List.of(request.param("id"), request.actor().note()));
     server.serve(router);
 
     assertThat(call("/things/a%2Fb+%C3%A9?note=x%26y", null).body())
@@ -83,7 +90,7 @@ class RouterTest {
   @ParameterizedTest
   @ValueSource(strings = {"{", "[]", "null", "{\"count\":\"x\"}", "{\"cuont\":1}", "{} {}"})
   void aBodyThatIsNotWhatThePathTakesIs400(String body) throws Exception {
-    router.add("POST /orders", request -> request.body(Order.class));
+    router.add("POST /orders", Role.OPERATOR, request -> request.body(Order.class));
     server.serve(router);
 
     HttpResponse<String> answer = call("/orders", body);
@@ -103,6 +110,7 @@ class RouterTest {
   void aStreamThatFailsIsAnErrorAtFirstAndABrokenConnectionLater() throws Exception {
     router.add(
         "GET /export",
+        Role.OPERATOR,
         request ->
             Response.stream(
                 "text/plain",

@@ -16,6 +16,7 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -23,6 +24,17 @@ import org.openqa.selenium.logging.LogEntry;
 
 /** Headless Chromium from PATH, driven by what a person sees. It downloads nothing. */
 final class Browser implements AutoCloseable {
+  /** The console's own timers run, but it asks for news ten times as often. */
+  private static final String QUICK_REFRESH =
+      """
+      const later = setTimeout;
+      window.setTimeout = (work, millis) => later(work, millis === 2000 ? 200 : millis);
+      """;
+
+  private static final int DESKTOP = 1280;
+  static final int PHONE = 390;
+  private static final int HEIGHT = 900;
+
   final ChromeDriver driver;
 
   Browser(Path profile) {
@@ -47,7 +59,22 @@ final class Browser implements AutoCloseable {
         new ChromeDriver(
             new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build(),
             options);
-    screen(1280, 900, "light");
+    prepareTab();
+  }
+
+  private void prepareTab() {
+    driver.executeCdpCommand(
+        "Page.addScriptToEvaluateOnNewDocument", Map.of("source", QUICK_REFRESH));
+    screen(DESKTOP, HEIGHT);
+  }
+
+  /** Leaves one empty tab, with no history. */
+  void reset() {
+    var old = driver.getWindowHandles();
+    String fresh = driver.switchTo().newWindow(WindowType.TAB).getWindowHandle();
+    old.forEach(tab -> driver.switchTo().window(tab).close());
+    driver.switchTo().window(fresh);
+    prepareTab();
   }
 
   private static File onPath(String program) {
@@ -63,17 +90,14 @@ final class Browser implements AutoCloseable {
         .atMost(Duration.ofSeconds(45))
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(100))
+        .pollInterval(Duration.ofMillis(50))
         .ignoreExceptionsInstanceOf(WebDriverException.class);
   }
 
-  void screen(int width, int height, String scheme) {
+  void screen(int width, int height) {
     driver.executeCdpCommand(
         "Emulation.setDeviceMetricsOverride",
         Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
-    driver.executeCdpCommand(
-        "Emulation.setEmulatedMedia",
-        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
   }
 
   void sees(String... texts) {
@@ -122,8 +146,21 @@ final class Browser implements AutoCloseable {
         .toList();
   }
 
-  /** Leaves a picture in target/screenshots for whoever changes the pages. */
+  /** With PICTURES set in the environment, saves the page at two widths in target/screenshots. */
   void picture(String name) throws IOException {
+    if (System.getenv("PICTURES") != null) {
+      picture(name + "-phone", PHONE);
+      picture(name, DESKTOP);
+      screen(DESKTOP, HEIGHT);
+    }
+  }
+
+  private void picture(String name, int width) throws IOException {
+    screen(width, HEIGHT);
+    if (driver.findElements(By.cssSelector("dialog[open]")).isEmpty()) {
+      long height = (Long) driver.executeScript("return document.documentElement.scrollHeight");
+      screen(width, (int) Math.min(height, 4 * HEIGHT));
+    }
     Path folder = Files.createDirectories(Path.of("target/screenshots"));
     Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
   }

@@ -1,65 +1,28 @@
 // Everything that changes something. Each asks first, and takes a name and a note for the audit trail.
 import {get, post} from './api.js';
+import {dialog, target, toast} from './dialog.js';
 import {h, update} from './dom.js';
 import {watch} from './jobs.js';
 import {button, count, number} from './parts.js';
 
-const NAME = 'triage.name';
-
-/** Opens a dialog. `choice(label, kind, act)` makes a button that acts and, if that works, closes it. */
-function dialog(title, ...content) {
-  const who = h('input', {name: 'who', value: localStorage.getItem(NAME), placeholder: 'console', maxlength: 100});
-  const note = h('input', {name: 'note', placeholder: 'Why, for whoever comes next', maxlength: 2000});
-  const [error, choices] = [h('p.error', {role: 'alert'}), h('fieldset.actions')];
-  const element = h('dialog', {'aria-label': title, onclose: () => element.remove()},
-    h('h2', title), content, h('div.fields', h('label', 'Your name', who), h('label', 'Note', note)), error, choices);
-  const fail = problem => update(error, problem?.message);
-
-  const choice = (label, kind, act) => button(label, async () => {
-    choices.disabled = true;
-    try {
-      localStorage.setItem(NAME, who.value.trim());
-      await act({who: who.value.trim() || 'console', note: note.value.trim()});
-      element.close();
-      dispatchEvent(new Event('refresh'));
-    } catch (problem) {
-      fail(problem);
-    }
-    choices.disabled = false;
-  }, kind);
-  const offer = (...buttons) => update(choices, button('Close', () => element.close(), 'quiet'), buttons);
-
-  offer();
-  document.body.append(element);
-  element.showModal();
-  return {choice, offer, fail};
+function act(verb, path, subject, words, body, facts) {
+  const {choice, offer} = dialog(`${verb} ${subject}?`, facts && target(facts), h('p', words));
+  offer(choice(verb, 'primary', async actor => toast((await post(path, body, actor)).message)));
 }
 
-let toastTimer;
-
-function toast(message) {
-  const element = document.getElementById('toast');
-  update(element, message);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => update(element), 6000);
-}
-
-function act(verb, subject, words, body) {
-  const {choice, offer} = dialog(`${verb} ${subject}?`, h('p', words));
-  offer(choice(verb, 'primary', async actor => toast((await post(verb.toLowerCase(), body, actor)).message)));
-}
-
-export const pause = (kind, name) => act('Pause', `the ${kind} ${name}`,
+export const pause = (kind, name) => act('Pause', 'pause', `the ${kind} ${name}`,
   'Its messages wait on their queues and spend no attempts. The pause survives a restart.', {name: `${kind}:${name}`});
 
 export const resume = (kind, name) =>
-  act('Resume', `the ${kind} ${name}`, 'Its messages are delivered again.', {name: `${kind}:${name}`});
+  act('Resume', 'resume', `the ${kind} ${name}`, 'Its messages are delivered again.', {name: `${kind}:${name}`});
 
-export const skip = ({id, key}) => act('Skip', key ?? id,
-  'It becomes a dead letter, which you can replay, and later messages of its key go ahead.', {id});
+export const skip = ({id, feed, key, correlationId}) => act('Skip', 'skip', key ?? id,
+  'It becomes a dead letter, which you can replay, and later messages of its key go ahead.', {id},
+  [['Message', id], ['Feed', feed], ['Key', key], ['Correlation id', correlationId]]);
 
-export const skipHold = ({id, key}) => act('Skip', key,
-  'The dead letter stays, and later messages of its key go ahead. Replaying it will then need force.', {id});
+export const skipHold = ({id, feed, key}) => act('End hold', 'skip', key ? `on ${key}` : `on the feed ${feed}`,
+  'The dead letter stays, and later messages of its key go ahead. Replaying it will then need Force.', {id},
+  [['Dead letter', id], ['Feed', feed], ['Key', key]]);
 
 /** The plan's `until` goes with the order, so that dead letters made since are not swept in unseen. */
 const start = (path, order) => async actor => watch(await post(path, order, actor));

@@ -8,6 +8,7 @@ import {letterPage} from './letter.js';
 import {lettersPage} from './letters.js';
 import {overviewPage} from './overview.js';
 import {button, number} from './parts.js';
+import {address, arrive} from './place.js';
 import {signInPage} from './signin.js';
 
 const PAGES = new Map([['/letters', lettersPage], ['/letter', letterPage], ['/audit', auditPage]]);
@@ -26,16 +27,19 @@ async function navigate(problem) {
     history.replaceState(null, '', '#/');
     problem = await signIn(code).catch(() => 'That link has been used, or is too old.');
   }
-  const [, where, parameters] = location.hash.match(/^#?([^?]*)(.*)$/s);
+  const {path: where, parameters} = address();
+  const scrolled = arrive();
   path = PAGES.has(where) ? where : '/';
   shownSignedIn = signedIn();
   page = shownSignedIn
-    ? (PAGES.get(path) ?? overviewPage)(Object.fromEntries(new URLSearchParams(parameters)))
+    ? (PAGES.get(path) ?? overviewPage)(parameters)
     : signInPage(problem, () => navigate());
   document.querySelectorAll('dialog').forEach(dialog => dialog.close());
   document.querySelector('main').replaceChildren(page.element);
   scrollTo(0, 0);
+  const shown = page;
   await refresh();
+  if (page === shown && scrolled > 0) scrollTo(0, scrolled);
 }
 
 async function refresh() {

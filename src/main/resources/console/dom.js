@@ -32,21 +32,56 @@ export function h(selector, ...children) {
   return element;
 }
 
-/** Changes only what differs, so that a refresh keeps the focus, the scroll and selected text. */
+// A key or a click asks for a change, so the pointer counts only if it has moved since.
+let pointing = false;
+addEventListener('pointermove', ({pointerType}) => pointing = pointerType !== 'touch');
+for (const name of ['keydown', 'click', 'hashchange']) addEventListener(name, () => pointing = false);
+
+/**
+ * Changes only what differs, so that a refresh keeps the focus, the scroll and selected text.
+ * A row is an element with a `data-key`. It does not move while it is under the pointer or a dialog.
+ */
 export function update(parent, ...children) {
-  const wanted = nodes(children);
-  wanted.forEach((next, i) => {
-    const old = parent.childNodes[i];
-    if (!old) parent.append(next);
-    else if (old.nodeName !== next.nodeName) old.replaceWith(next);
-    else if (old.nodeType === Node.TEXT_NODE) {
+  const asking = document.querySelector('dialog[open]') && parent.closest('main');
+  const row = pointing && document.querySelector('main [data-key]:hover');
+  const top = row && row.getBoundingClientRect().top;
+  patch(parent, nodes(children), list => asking || (row && list === row.parentNode));
+  if (row && row.isConnected) keepAt(row, top);
+  else if (!document.querySelector('dialog[open]')) document.body.removeAttribute('style');
+}
+
+/** Makes up for what has grown or shrunk above a row: by scrolling, or else with a gap. */
+function keepAt(row, top) {
+  const moved = () => Math.round(row.getBoundingClientRect().top - top);
+  const {style} = document.body;
+  if (moved() === 0) return;
+  style.minHeight = `${scrollY + innerHeight + moved()}px`;
+  scrollBy(0, moved());
+  style.setProperty('--gap', `${(parseInt(style.getPropertyValue('--gap')) || 0) - moved()}px`);
+}
+
+const keyOf = node => node.dataset?.key;
+
+function patch(parent, wanted, isHeld) {
+  const unused = [...parent.childNodes];
+  let placed = wanted.map(next => {
+    const at = unused.findIndex(old => keyOf(old) === keyOf(next));
+    const [old] = at < 0 ? [] : unused.splice(at, 1);
+    if (old?.nodeName !== next.nodeName) return next;
+    if (old.nodeType === Node.TEXT_NODE) {
       if (old.data !== next.data) old.data = next.data;
     } else {
       for (const name of old.getAttributeNames()) if (!next.hasAttribute(name)) old.removeAttribute(name);
       for (const {name, value} of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
       old.onclick = next.onclick;
-      update(old, [...next.childNodes]);
+      patch(old, [...next.childNodes], isHeld);
     }
+    return old;
   });
-  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+  if (isHeld(parent) && wanted.some(keyOf)) {
+    unused.filter(keyOf).forEach(row => row.classList.add('gone'));
+    placed = [...new Set([...[...parent.childNodes].filter(keyOf), ...placed])];
+  }
+  [...parent.childNodes].filter(old => !placed.includes(old)).forEach(old => old.remove());
+  placed.forEach((node, i) => parent.childNodes[i] === node || parent.insertBefore(node, parent.childNodes[i] ?? null));
 }

@@ -51,13 +51,28 @@ export const card = (title, ...content) => h('section.card', h('div.card-head', 
 
 export const empty = (title, words) => h('div.empty', h('strong', title), h('p', words));
 
-/** Columns are [heading, item => content, class]. */
-export function table(columns, items) {
-  const cell = (tag, kind, content) => h(kind ? `${tag}.${kind}` : tag, content);
+/**
+ * Columns are [heading, item => content, class]. At a phone's width, each row folds into lines.
+ * With `keyOf`, which tells the items apart, the rows do not move under the pointer.
+ */
+export function table(columns, items, keyOf) {
+  const tag = (name, kind) => kind ? `${name}.${kind}` : name;
   return h('div.scroll', h('table',
-    h('thead', h('tr', columns.map(([heading, , kind]) => cell('th', kind, heading)))),
-    h('tbody', items.map(item => h('tr', columns.map(([, show, kind]) => cell('td', kind, [show(item)])))))));
+    h('thead', h('tr', columns.map(([heading, , kind]) => h(tag('th', kind), heading)))),
+    h('tbody', items.map(item => h('tr', {'data-key': keyOf?.(item)},
+      columns.map(([heading, show, kind]) => h(tag('td', kind), {'data-label': heading}, [show(item)])))))));
 }
+
+/** The foot of a list with pages. A list with no `total` says whether there is `more`. */
+export function pager({offset, shown, size, total, more = offset + size < total}, turnTo) {
+  const turn = (label, disabled, to) => h('button.small', {type: 'button', disabled, onclick: () => turnTo(to)}, label);
+  return (offset > 0 || more) && h('div.foot.pager',
+    `${number(offset + 1)}–${number(offset + shown)}${total === undefined ? '' : ` of ${number(total)}`}`,
+    turn('Previous', offset === 0, Math.max(0, offset - size)), turn('Next', !more, offset + size));
+}
+
+/** An offset from the address, where anything may stand. */
+export const offsetOf = text => /^\d{1,9}$/.test(text) ? Number(text) : 0;
 
 export const lettersLink = selection => '#/letters' + query(selection);
 

@@ -15,4 +15,4 @@ feeds:
     # retry: { attempts: 12, first-wait: 1s, max-wait: 5m }
 
 # alerts:
-#   to: ["{{env:SLACK_WEBHOOK}}"]
+#   to: ["{{env:CHAT_WEBHOOK}}"]   # Slack, Teams, Google Chat or Discord. Try it with `triage alert test`.

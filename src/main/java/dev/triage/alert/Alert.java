@@ -25,6 +25,9 @@ public record Alert(
     long count,
     boolean deadLetters) {
 
+  /** The reason of the alert that only tests a destination. */
+  static final String TEST = "test";
+
   /** Whether the cause is new, is still there, or has ended. */
   public enum Kind {
     RAISED,

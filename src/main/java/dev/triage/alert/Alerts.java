@@ -1,7 +1,9 @@
 package dev.triage.alert;
 
+import dev.triage.alert.Destination.Result;
 import dev.triage.alert.NotificationState.Owed;
 import dev.triage.config.AlertsConfig;
+import dev.triage.config.AlertsConfig.Target;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.sql.AlertRows;
 import dev.triage.ledger.sql.AlertRows.Topic;
@@ -38,7 +40,7 @@ import org.slf4j.event.Level;
 public final class Alerts implements AutoCloseable {
   /** Delivers one alert, or throws. It must return in bounded time. */
   public interface Sender {
-    void send(String destination, Alert alert) throws Exception;
+    void send(Target target, Alert alert) throws Exception;
   }
 
   private record Setup(Map<String, Destination> byId, long remindAfter, @Nullable String link) {}
@@ -47,7 +49,6 @@ public final class Alerts implements AutoCloseable {
   private record Sighting(long seenAt, long noticedAt) {}
 
   private static final long CLAIM = 15_000;
-  private static final long MAX_RETRY_WAIT = 60_000;
   private static final long ABANDONED = Duration.ofDays(7).toMillis();
   private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
 
@@ -55,13 +56,13 @@ public final class Alerts implements AutoCloseable {
   private final Clock clock;
   private final AlertSources sources;
   private final NotificationStates states;
-  private final Destination log = new Destination("log", (unused, alert) -> log(alert));
+  private final Destination log;
   private final Map<Topic, Sighting> sightings = new HashMap<>();
-  private final Map<String, CompletableFuture<Boolean>> sends = new ConcurrentHashMap<>();
+  private final Map<String, CompletableFuture<Result>> sends = new ConcurrentHashMap<>();
   private final Map<String, String> failing = new ConcurrentHashMap<>();
   private final ScheduledExecutorService thread =
       new ScheduledThreadPoolExecutor(1, Threads.daemon("alerts"), new DiscardPolicy());
-  private volatile Setup setup = new Setup(Map.of(log.id(), log), 3_600_000, null);
+  private volatile Setup setup;
   private volatile String console = "";
   private volatile boolean started;
 
@@ -70,6 +71,8 @@ public final class Alerts implements AutoCloseable {
     this.clock = clock;
     this.sources = new AlertSources(secrets::mask);
     this.states = new NotificationStates(new AlertRows(ledger));
+    this.log = new Destination(Target.of("log"), (unused, alert) -> log(alert), clock);
+    this.setup = new Setup(Map.of(log.id(), log), 3_600_000, null);
   }
 
   /** Adds a source, to be asked every second. While it throws, its last answer stands. */
@@ -80,8 +83,8 @@ public final class Alerts implements AutoCloseable {
   /** Sets or replaces the destinations. A new one hears of whatever is open. */
   public void configure(AlertsConfig config, Sender sender) {
     Map<String, Destination> byId = new LinkedHashMap<>(Map.of(log.id(), log));
-    for (String address : config.to()) {
-      Destination destination = new Destination(address, sender);
+    for (Target target : config.to()) {
+      Destination destination = new Destination(target, sender, clock);
       byId.put(destination.id(), destination);
     }
     boolean changed = !byId.keySet().equals(setup.byId().keySet());
@@ -163,7 +166,7 @@ public final class Alerts implements AutoCloseable {
       NotificationState old = before.get(key);
       if (state != null && claim != null && (old == null || !claim.equals(old.claim()))) {
         Destination destination = Objects.requireNonNull(settings.byId().get(key.destination()));
-        CompletableFuture<Boolean> send = send(destination, state);
+        CompletableFuture<Result> send = send(destination, state);
         sends.put(claim, send);
         var unused = send.thenRun(this::recordSendsSoon);
       }
@@ -203,14 +206,19 @@ public final class Alerts implements AutoCloseable {
 
   private NotificationState withOutcome(NotificationState state, long now) {
     Owed owed = state.owed();
-    CompletableFuture<Boolean> send = state.claim() == null ? null : sends.get(state.claim());
+    CompletableFuture<Result> send = state.claim() == null ? null : sends.get(state.claim());
     if (owed == null || send == null || !send.isDone()) {
       return state;
     }
-    long wait = Math.min(1_000L << Math.min(owed.failures(), 16), MAX_RETRY_WAIT);
-    return send.join()
-        ? state.arrived(now)
-        : state.owing(new Owed(null, now + wait, owed.failures() + 1));
+    Result result = send.join();
+    if (result.failure() == null) {
+      return state.arrived(now);
+    }
+    // Waiting for a rate limit is no failure of this alert, and does not lengthen its backoff.
+    return state.owing(
+        result.heldUntil() > 0
+            ? new Owed(null, result.heldUntil(), owed.failures())
+            : new Owed(null, now + Destination.backoff(owed.failures()), owed.failures() + 1));
   }
 
   private void recordSendsSoon() {
@@ -249,24 +257,23 @@ public final class Alerts implements AutoCloseable {
     work.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS).join();
   }
 
-  private CompletableFuture<Boolean> send(Destination destination, NotificationState state) {
+  private CompletableFuture<Result> send(Destination destination, NotificationState state) {
     Alert alert = alert(state.last(), state.concern());
-    return destination.send(alert).handle((done, thrown) -> noteResult(destination, thrown));
+    return destination.send(alert).thenApply(result -> noted(destination, result));
   }
 
-  /** True if the alert arrived. */
-  private boolean noteResult(Destination destination, @Nullable Throwable thrown) {
+  private Result noted(Destination destination, Result result) {
+    Throwable thrown = result.failure();
     if (thrown == null) {
       failing.remove(destination.id());
-      return true;
+      return result;
     }
-    Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
-    String error = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    String error = Objects.requireNonNullElse(thrown.getMessage(), thrown.toString());
     String line = secrets.mask("Cannot send alerts to " + destination.label() + ": " + error);
     if (!line.equals(failing.put(destination.id(), line))) {
-      LOG.error("{}. They are kept, and tried again at least once a minute.", line);
+      LOG.error("{}. They are kept, and will be tried again.", line);
     }
-    return false;
+    return result;
   }
 
   private Alert alert(Alert.Kind kind, AlertCondition condition) {

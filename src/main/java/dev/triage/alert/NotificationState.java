@@ -54,7 +54,9 @@ record NotificationState(
     long at = Math.max(now, current.since());
     if (last == Kind.OVER) {
       boolean soon = current.local() && now - toldAt < remindAfter;
-      return new NotificationState(current, Kind.RAISED, now, at, soon, Owed.NOW);
+      // A notice that is under way must not arrive last, and resolve the new incident.
+      Owed next = owed == null || owed.claim() == null ? Owed.NOW : new Owed(null, owed.dueAt(), 0);
+      return new NotificationState(current, Kind.RAISED, now, at, soon, next);
     } else if (owed == null && !current.local() && current.since() > seenAt) {
       return begin(current, now);
     } else if (owed == null && (now - toldAt >= remindAfter || hasGrown(current))) {

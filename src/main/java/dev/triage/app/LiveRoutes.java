@@ -6,6 +6,7 @@ import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
 import dev.triage.routes.RouteFolder;
 import dev.triage.routes.Routes;
+import dev.triage.util.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +30,7 @@ final class LiveRoutes implements AutoCloseable {
 
   private final RunningFeeds feeds;
   private final Alerts alerts;
+  private final Clock clock;
   private volatile Routes running;
   private volatile @Nullable String problem;
 
@@ -44,7 +46,8 @@ final class LiveRoutes implements AutoCloseable {
       Path folder,
       Secrets secrets,
       RunningFeeds feeds,
-      Alerts alerts) {
+      Alerts alerts,
+      Clock clock) {
     this.running = first;
     this.load = load;
     this.folder = folder;
@@ -52,6 +55,7 @@ final class LiveRoutes implements AutoCloseable {
 
     this.feeds = feeds;
     this.alerts = alerts;
+    this.clock = clock;
     this.lastSeen = first.files;
     this.lastTried = first.files;
   }
@@ -122,7 +126,8 @@ final class LiveRoutes implements AutoCloseable {
 
   private void takeOver(Routes routes, List<String> saidBefore) throws InterruptedException {
     notesOf(routes).stream().filter(note -> !saidBefore.contains(note)).forEach(LOG::warn);
-    alerts.configure(routes.config().alerts(), new CamelAlertSender(routes.camel()));
+    alerts.configure(
+        routes.config().alerts(), new CamelAlertSender(routes.camel(), secrets, clock));
     problem = routes.startPlainRoutes();
     if (problem != null) {
       LOG.error("{}", problem);

@@ -111,7 +111,8 @@ public record Triage(
     RunningFeeds running = new RunningFeeds(stores, replies, pauses, writer, marks, metrics, clock);
     Controls controls =
         new Controls(running.feeds, running.gates, pauses, ledger.audit(), deadLetters.recovery());
-    LiveRoutes routes = new LiveRoutes(first, load, options.routes(), secrets, running, alerts);
+    LiveRoutes routes =
+        new LiveRoutes(first, load, options.routes(), secrets, running, alerts, clock);
     opened.add(routes).start();
     Maintenance maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
     alerts.watch(maintenance::conditions);

@@ -1,19 +1,24 @@
 package dev.triage.camel;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.triage.alert.Alert;
+import dev.triage.alert.AlertRefused;
+import dev.triage.alert.AlertRequest;
 import dev.triage.alert.Alerts;
 import dev.triage.config.AlertsConfig;
+import dev.triage.config.AlertsConfig.Format;
+import dev.triage.config.AlertsConfig.Target;
 import dev.triage.config.Mistakes;
-import dev.triage.config.Place;
+import dev.triage.config.Secrets;
+import dev.triage.policy.Reply;
+import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -34,14 +39,18 @@ import org.apache.camel.util.UnsafeUriCharactersEncoder;
 /** Sends an alert to any Camel endpoint: plain text to mail, and JSON to everything else. */
 public final class CamelAlertSender implements Alerts.Sender {
   private final CamelContext camel;
+  private final Secrets secrets;
+  private final Clock clock;
   private final Duration limit;
 
-  public CamelAlertSender(CamelContext camel) {
-    this(camel, Duration.ofSeconds(10));
+  public CamelAlertSender(CamelContext camel, Secrets secrets, Clock clock) {
+    this(camel, secrets, clock, Duration.ofSeconds(10));
   }
 
-  CamelAlertSender(CamelContext camel, Duration limit) {
+  CamelAlertSender(CamelContext camel, Secrets secrets, Clock clock, Duration limit) {
     this.camel = camel;
+    this.secrets = secrets;
+    this.clock = clock;
     this.limit = limit;
   }
 
@@ -49,7 +58,11 @@ public final class CamelAlertSender implements Alerts.Sender {
   public static void check(CamelContext camel, AlertsConfig config) {
     Mistakes mistakes = new Mistakes();
     for (int i = 0; i < config.to().size(); i++) {
-      String destination = config.to().get(i);
+      Target target = config.to().get(i);
+      if (target.routingKey() != null && Surroundings.of(camel).equals(Surroundings.REAL)) {
+        mistakes.check(target.routingKey()::read);
+      }
+      String destination = target.uri();
       String problem;
       try {
         camel.getEndpoint(destination);
@@ -63,23 +76,28 @@ public final class CamelAlertSender implements Alerts.Sender {
             "Camel cannot use it. Check its scheme and options: it should look like"
                 + " https://HOST/PATH or smtp://HOST:25?to=ADDRESS&from=ADDRESS";
       }
-      Place place = config.places().getOrDefault(destination, new Place(Path.of("triage.yaml"), 0));
-      mistakes.add(place.error("entry " + (i + 1) + " of alerts.to: " + problem + "."));
+      mistakes.add(target.place().error("entry " + (i + 1) + " of alerts.to: " + problem + "."));
     }
     mistakes.throwIfAny();
   }
 
+  public static String formatOf(Target target) {
+    return isMail(target.uri()) ? "mail" : target.format().toString();
+  }
+
   @Override
-  public void send(String destination, Alert alert) throws IOException, InterruptedException {
-    FutureTask<Exchange> send = new FutureTask<>(() -> exchange(destination, alert));
+  public void send(Target target, Alert alert) throws IOException, InterruptedException {
+    deliver(target, alert);
+  }
+
+  /** Returns what the destination answered. Neither that nor a failure holds a credential. */
+  public String deliver(Target target, Alert alert) throws IOException, InterruptedException {
+    FutureTask<Exchange> send = new FutureTask<>(() -> exchange(target, alert));
     Threads.daemon("alert-call").newThread(send).start();
     try {
-      Exception failure = send.get(limit.toMillis(), TimeUnit.MILLISECONDS).getException();
-      if (failure != null) {
-        throw new IOException(describe(failure, destination));
-      }
+      return answer(target, send.get(limit.toMillis(), TimeUnit.MILLISECONDS));
     } catch (ExecutionException e) {
-      throw new IOException(describe(e, destination));
+      throw new IOException(describe(e, target));
     } catch (TimeoutException e) {
       throw new IOException("no answer in " + limit.toSeconds() + " s", e);
     } finally {
@@ -87,11 +105,36 @@ public final class CamelAlertSender implements Alerts.Sender {
     }
   }
 
-  private Exchange exchange(String destination, Alert alert) throws IOException {
+  private String answer(Target target, Exchange exchange) throws IOException {
+    Exception failure = exchange.getException();
+    Message response = exchange.getMessage();
+    Reply reply;
+    if (failure instanceof HttpOperationFailedException refused) {
+      reply =
+          new Reply(
+              refused.getStatusCode(),
+              Objects.requireNonNullElse(refused.getResponseHeaders(), Map.of()),
+              Objects.requireNonNullElse(refused.getResponseBody(), ""));
+    } else if (failure != null) {
+      throw new IOException(describe(failure, target));
+    } else if (isHttp(target.uri())
+        && response.getHeader(Exchange.HTTP_RESPONSE_CODE) instanceof Integer status) {
+      String body = target.format() == Format.TEAMS ? response.getBody(String.class) : null;
+      reply = new Reply(status, Map.of(), Objects.requireNonNullElse(body, ""));
+    } else {
+      return "it took the alert";
+    }
+    AlertRefused.check(target.format(), reply, secrets, clock.now());
+    return "it answered " + reply.status();
+  }
+
+  private Exchange exchange(Target target, Alert alert) throws IOException {
+    AlertRequest request = AlertRequest.of(target, alert, secrets);
+    String destination = request.uri();
     Endpoint endpoint = camel.getEndpoint(withOptions(destination));
     Exchange exchange = endpoint.createExchange();
     exchange.setProperty(Exchange.CHARSET_NAME, StandardCharsets.UTF_8.name());
-    write(destination, alert, exchange.getIn());
+    write(request, alert, exchange.getIn());
     Endpoint real = endpoint instanceof DelegateEndpoint front ? front.getEndpoint() : endpoint;
     if (real instanceof HttpEndpoint http && http.getHttpUri().getRawQuery() != null) {
       exchange.getIn().setHeader(Exchange.HTTP_RAW_QUERY, queryAsWritten(destination, http));
@@ -128,46 +171,30 @@ public final class CamelAlertSender implements Alerts.Sender {
     return uri.toString();
   }
 
-  private static void write(String destination, Alert alert, Message message) {
-    if (isMail(destination)) {
+  private static void write(AlertRequest request, Alert alert, Message message) {
+    if (isMail(request.uri())) {
       message.setHeader("Subject", "[Triage] " + alert.title());
       message.setHeader(Exchange.CONTENT_TYPE, "text/plain; charset=UTF-8");
       message.setBody(alert.text());
       return;
     }
-    if (isHttp(destination)) {
+    if (isHttp(request.uri())) {
+      request.headers().forEach(message::setHeader);
       message.setHeader(Exchange.HTTP_METHOD, "POST");
       message.setHeader(Exchange.CONTENT_TYPE, "application/json; charset=UTF-8");
     }
-    // In Slack, <!channel> in a partner's reply would wake everyone, and <a|b> hide a link.
-    String text = alert.text().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
-    message.setBody(
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("text", text)
-            .put("mrkdwn", false)
-            .put("kind", alert.kind().toString())
-            .put("feed", alert.feed())
-            .put("partner", alert.partner())
-            .put("reason", alert.reason())
-            .put("status", alert.status())
-            .put("count", alert.count())
-            .put("link", alert.link())
-            .toString());
+    message.setBody(request.json());
   }
 
   /** The innermost cause, since the outer ones repeat the address. */
-  private static String describe(Throwable thrown, String destination) {
-    if (thrown instanceof HttpOperationFailedException refused) {
-      return "it answered " + refused.getStatusCode();
-    }
+  private String describe(Throwable thrown, Target target) {
     Throwable cause = thrown.getCause();
     if (cause != null) {
-      return describe(cause, destination);
+      return describe(cause, target);
     }
     String words =
         ObjectHelper.isEmpty(thrown.getMessage()) ? thrown.toString() : thrown.getMessage();
-    return String.valueOf(words).replace(destination, "its address");
+    return secrets.mask(String.valueOf(words).replace(target.uri(), "its address"));
   }
 
   private static boolean isHttp(String destination) {

@@ -40,6 +40,7 @@ public final class Main {
     all.put("check", () -> new CheckCommand());
     all.put("try", () -> new TryCommand());
     all.put("explain", () -> new ExplainCommand());
+    all.put("alert", () -> new AlertCommand());
     all.put("contract", () -> new ContractCommand());
     all.put("lab", () -> new LabCommand());
 

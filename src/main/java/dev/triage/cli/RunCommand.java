@@ -4,14 +4,12 @@ import dev.triage.app.Closer;
 import dev.triage.app.Logging;
 import dev.triage.app.RunOptions;
 import dev.triage.app.Triage;
+import dev.triage.cli.support.BrokerOptions;
 import dev.triage.cli.support.CommandException;
-import dev.triage.config.Place;
 import dev.triage.config.Secrets;
-import dev.triage.config.SmallFile;
 import dev.triage.console.ConsoleServer;
 import dev.triage.messaging.activemq.ActiveMqBroker;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -80,46 +78,13 @@ final class RunCommand extends ServerCommand {
   }
 
   private RunOptions options() {
-    ActiveMqBroker.Access access =
-        new ActiveMqBroker.Access(
-            terminal.env("TRIAGE_BROKER_USER"),
-            password(),
-            trustStore(),
-            terminal.env("TRIAGE_BROKER_TRUST_STORE_PASSWORD"));
-    if (broker != null) {
-      try {
-        ActiveMqBroker.check(broker);
-      } catch (IllegalArgumentException e) {
-        throw CommandException.usage(String.valueOf(e.getMessage()));
-      }
-    }
+    ActiveMqBroker.Access access = BrokerOptions.access(terminal);
+    BrokerOptions.check(broker);
     if (ledger != null && !ledger.matches("jdbc:(sqlite|postgresql):.+")) {
       throw CommandException.usage(
           "--ledger takes jdbc:postgresql://HOST/DATABASE?user=NAME&password=... or jdbc:sqlite:FILE.");
     }
     return new RunOptions(
         folder, data, broker, access, ledger, brokerPort, stompPort, terminal.env());
-  }
-
-  private @Nullable String password() {
-    String file = terminal.env("TRIAGE_BROKER_PASSWORD_FILE");
-    String inline = terminal.env("TRIAGE_BROKER_PASSWORD");
-    if (file != null && inline != null) {
-      throw CommandException.usage(
-          "TRIAGE_BROKER_PASSWORD and TRIAGE_BROKER_PASSWORD_FILE are both set. Keep one.");
-    }
-    return file == null
-        ? inline
-        : SmallFile.text(Path.of(file), new Place(Path.of("TRIAGE_BROKER_PASSWORD_FILE"), 0))
-            .strip();
-  }
-
-  private @Nullable Path trustStore() {
-    String file = terminal.env("TRIAGE_BROKER_TRUST_STORE");
-    if (file != null && !Files.isReadable(Path.of(file))) {
-      throw CommandException.usage(
-          "TRIAGE_BROKER_TRUST_STORE names " + file + ", which cannot be read.");
-    }
-    return file == null ? null : Path.of(file);
   }
 }

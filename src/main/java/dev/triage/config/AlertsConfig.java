@@ -1,44 +1,110 @@
 package dev.triage.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where alerts go.
  *
- * @param to Camel endpoints, which as a rule hold secrets
- * @param places where each of them is written
  * @param link the console's public address, without a closing slash
  */
-public record AlertsConfig(
-    List<String> to, Duration remindAfter, @Nullable String link, Map<String, Place> places) {
-  public AlertsConfig(List<String> to, Duration remindAfter, @Nullable String link) {
-    this(to, remindAfter, link, Map.of());
+public record AlertsConfig(List<Target> to, Duration remindAfter, @Nullable String link) {
+  private static final String SOURCE = "triage";
+
+  /** Group 1 is the credential in a webhook's query, or the token in one of Discord's paths. */
+  private static final Pattern TOKEN =
+      Pattern.compile("(?:[?&](?:key|token|sig|code)=|/webhooks/\\d+/)([^&?/]{12,})");
+
+  /** The form of an alert's body, with the hosts that are known to need it. */
+  public enum Format {
+    JSON("hooks\\.slack\\.com"),
+    TEAMS(".+\\.(logic\\.azure\\.(com|us)|api\\.powerplatform\\.(com|us)|webhook\\.office\\.com)"),
+    GOOGLE_CHAT("chat\\.googleapis\\.com"),
+    DISCORD("(.+\\.)?discord(app)?\\.com"),
+    PAGERDUTY("events(\\.eu)?\\.pagerduty\\.com");
+
+    private final String hosts;
+
+    Format(String hosts) {
+      this.hosts = hosts;
+    }
+
+    static Format of(String uri) {
+      String host = Address.of(uri).host();
+      return Arrays.stream(values()).filter(it -> host.matches(it.hosts)).findAny().orElse(JSON);
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  /**
+   * One entry of {@code alerts.to}.
+   *
+   * @param uri a Camel endpoint, which as a rule holds a secret
+   * @param routingKey present exactly if the format is PagerDuty's
+   * @param source this installation's name at PagerDuty
+   */
+  public record Target(
+      String uri, Format format, @Nullable Secret routingKey, String source, Place place) {
+    /** The entry that is only this endpoint. */
+    public static Target of(String uri) {
+      return new Target(uri, Format.of(uri), null, SOURCE, new Place(Path.of("triage.yaml"), 0));
+    }
+
+    /** The scheme and host. A webhook's path or query is its credential. */
+    @Override
+    public String toString() {
+      return uri.replaceFirst("(?s)^([^:]*:/*)(?:[^/?]*@)?([^/?]*).*", "$1$2");
+    }
   }
 
   static AlertsConfig read(Setting setting) {
     Section alerts = setting.section("to", "remind-after", "link");
-    Map<String, Place> places = new HashMap<>();
     return new AlertsConfig(
-        endpoints(alerts.part("to"), places),
+        alerts.part("to").items(AlertsConfig::target),
         alerts.read("remind-after", Setting::duration).orElse(Duration.ofHours(1)),
-        alerts.read("link", AlertsConfig::address).orElse(null),
-        places);
+        alerts.read("link", AlertsConfig::address).orElse(null));
   }
 
-  /** An entry that comes out empty is left out, so that "{{env:WEBHOOK:}}" is optional. */
-  private static List<String> endpoints(Setting to, Map<String, Place> places) {
-    return to.items(
-        it -> {
-          if (it.exactText().isBlank()) {
-            return null;
-          }
-          places.putIfAbsent(endpoint(it), it.place());
-          return endpoint(it);
-        });
+  /** An entry whose address comes out empty is left out, so "{{env:WEBHOOK:}}" is optional. */
+  private static @Nullable Target target(Setting entry) {
+    Section keys =
+        (entry.isMap() ? entry : Setting.ABSENT)
+            .section("url", "format", "routing-key", "routing-key-file", "source");
+    Setting url = entry.isMap() ? keys.require("url", "Add the webhook's address.") : entry;
+    if (url.exactText().isBlank()) {
+      return null;
+    }
+    String uri = endpoint(url);
+    Secret key = keys.secret("routing-key").orElse(null);
+    Format format =
+        keys.read("format", it -> it.oneOf(Format.values()))
+            .orElse(key == null ? Format.of(uri) : Format.PAGERDUTY);
+    String fix = "Write a name of up to 100 letters, digits, dots and dashes.";
+    String source = keys.read("source", it -> it.matching("[\\w.-]{1,100}", fix)).orElse(SOURCE);
+    keys.stopIfWrong();
+    if (format == Format.PAGERDUTY && key == null) {
+      throw entry.error(
+          "goes to PagerDuty, which needs the integration's key. Write the entry as"
+              + " { url: ADDRESS, routing-key: KEY }.");
+    } else if (format != Format.PAGERDUTY && (key != null || keys.has("source"))) {
+      throw entry.error("is not for PagerDuty, so it takes no `routing-key` and no `source`.");
+    } else if (format != Format.JSON && Address.of(uri).scheme().matches("smtps?")) {
+      throw entry.error("is a mail, which is always plain text. Give only its address.");
+    }
+    return new Target(uri, format, key, source, entry.place());
   }
 
   private static String endpoint(Setting setting) {
@@ -55,19 +121,27 @@ public record AlertsConfig(
     return setting.matching("(?i)https?://[^\\s?#@]+", fix).replaceFirst("/$", "");
   }
 
+  /** A routing key in a file is added whenever it is read. */
   public void addSecretsTo(Secrets secrets) {
-    for (String endpoint : to) {
-      secrets.learnUri(endpoint);
+    for (Target target : to) {
+      secrets.learnUri(target.uri());
+      if (target.routingKey() instanceof Secret.Inline key) {
+        secrets.add(key.value());
+      }
+      Address webhook = Address.of(target.uri());
+      if (!webhook.isHttp()) {
+        continue;
+      }
       // Whoever knows a webhook's path can post to it. A short one, such as /alerts, is no secret.
-      Address webhook = Address.of(endpoint);
-      if (webhook.isHttp() && webhook.path().length() > 12) {
+      if (webhook.path().length() > 12) {
         secrets.add(webhook.path().substring(1));
       }
+      for (Matcher token = TOKEN.matcher(target.uri()); token.find(); ) {
+        secrets.add(token.group(1));
+        // Any + or stray % stands for itself.
+        String escaped = token.group(1).replaceAll("%(?!\\p{XDigit}{2})", "%25");
+        secrets.add(URLDecoder.decode(escaped.replace("+", "%2B"), UTF_8));
+      }
     }
-  }
-
-  @Override
-  public String toString() {
-    return "alerts to " + to.size() + " endpoints";
   }
 }

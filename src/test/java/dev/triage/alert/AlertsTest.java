@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.AlertsConfig;
+import dev.triage.config.AlertsConfig.Target;
 import dev.triage.config.Secrets;
 import dev.triage.ledger.sql.AlertRows;
 import dev.triage.ledger.sql.Ledger;
@@ -16,12 +17,15 @@ import dev.triage.util.Clock;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -49,7 +53,9 @@ class AlertsTest {
 
     Instance(long skew, Alerts.Sender sender, String... to) {
       alerts = new Alerts(ledger, secrets, new SuppliedClock(() -> now + skew));
-      alerts.configure(new AlertsConfig(List.of(to), Duration.ofHours(1), null), sender);
+      alerts.configure(
+          new AlertsConfig(Stream.of(to).map(Target::of).toList(), Duration.ofHours(1), null),
+          sender);
       alerts.link("http://127.0.0.1:8080");
       alerts.watch(() -> source.get());
     }
@@ -298,7 +304,7 @@ class AlertsTest {
     List<Alert.Kind> late = new CopyOnWriteArrayList<>();
     Alerts.Sender sender =
         (destination, alert) -> {
-          if (!destination.equals(HOOK)) {
+          if (!destination.uri().equals(HOOK)) {
             heard.add(alert);
           } else if (tries.incrementAndGet() <= 3) {
             throw new IOException("it answered 500");
@@ -321,11 +327,76 @@ class AlertsTest {
   }
 
   @Test
+  void aNamedWaitHoldsBackEveryAlertOfThatDestinationAndNoOther() {
+    long start = now;
+    List<Long> tries = new CopyOnWriteArrayList<>();
+    Alerts.Sender sender =
+        (destination, alert) -> {
+          if (!destination.uri().equals(HOOK)) {
+            heard.add(alert);
+          } else if (tries.add((now - start) / 1_000) && tries.size() == 1) {
+            throw new AlertRefused(429, "", Duration.ofSeconds(30));
+          }
+        };
+    Instance triage = new Instance(0, sender, HOOK, "log:other").sees(CIRCUIT, letters(1, 0));
+    pass(1, 1, triage);
+    assertThat(heard).hasSize(2);
+    assertThat(triage.alerts.failures()).singleElement().asString().endsWith("it answered 429");
+
+    pass(8, 5, triage);
+
+    assertThat(tries).containsExactly(1L, 31L, 31L);
+    assertThat(heard).hasSize(2);
+    assertThat(triage.alerts.failures()).isEmpty();
+  }
+
+  @Test
+  void manyAlertsPassALimitOfOneASecondAtThatRate() {
+    AtomicLong lastTaken = new AtomicLong();
+    Alerts.Sender sender =
+        (destination, alert) -> {
+          if (lastTaken.getAndSet(now) == now) {
+            throw new AlertRefused(429, "", null);
+          }
+          heard.add(alert);
+        };
+    AlertCondition[] many = new AlertCondition[10];
+    Arrays.setAll(many, i -> new AlertCondition("orders", "", "rejected", 400 + i, 1, "", 0));
+
+    pass(10, 1, new Instance(0, sender, HOOK).sees(many));
+
+    assertThat(heard).extracting(Alert::status).hasSize(10).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aCauseThatReturnsDuringAnotherInstancesNoticeIsRaisedAfterThatNotice() {
+    CountDownLatch answer = new CountDownLatch(1);
+    Alerts.Sender slow =
+        (destination, alert) -> {
+          answer.await();
+          heard.add(alert);
+        };
+    Instance first = new Instance(0, slow, HOOK);
+    Instance second = new Instance().sees(letters(1, 0));
+    pass(1, 1, second);
+    first.alerts.poll();
+    now += 6_000;
+    first.alerts.poll();
+
+    pass(3, 1, second.sees(letters(1, now)));
+    answer.countDown();
+    first.alerts.awaitSends(Duration.ofSeconds(30));
+    pass(3, 5, second);
+
+    assertThat(kinds()).containsExactly(RAISED, OVER, RAISED);
+  }
+
+  @Test
   void aDestinationThatHangsHoldsUpNoOther() {
     CountDownLatch end = new CountDownLatch(1);
     Alerts.Sender sender =
         (destination, alert) -> {
-          if (destination.equals(HOOK)) {
+          if (destination.uri().equals(HOOK)) {
             end.await();
           } else {
             heard.add(alert);

@@ -7,10 +7,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.alert.Alert;
 import dev.triage.config.AlertsConfig;
+import dev.triage.config.AlertsConfig.Target;
 import dev.triage.config.ConfigException;
+import dev.triage.config.Secrets;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
+import dev.triage.util.Clock;
 import jakarta.mail.internet.MimeMessage;
 import java.io.ByteArrayInputStream;
 import java.net.InetAddress;
@@ -55,10 +58,14 @@ class CamelAlertSenderTest {
     camel.stop();
   }
 
+  private static void send(String uri, Alert alert) throws Exception {
+    new CamelAlertSender(camel, new Secrets(), Clock.system()).send(Target.of(uri), alert);
+  }
+
   @Test
   void aWebhookGetsAPostWithSlacksMarkupEscapedAndItsSignedAddressIntact() throws Exception {
     try (Partner hook = Partner.start()) {
-      new CamelAlertSender(camel).send(hook.url() + "/T0/B0?sig=a%2Bb%2Fc%3D&sp=%2Frun", ALERT);
+      send(hook.url() + "/T0/B0?sig=a%2Bb%2Fc%3D&sp=%2Frun", ALERT);
 
       Call call = hook.calls().get(0);
       assertThat(call.method()).isEqualTo("POST");
@@ -81,12 +88,12 @@ class CamelAlertSenderTest {
   void aWebhookThatRefusesOrDripsIsAFailureThatDoesNotNameItsPath() {
     try (Partner hook = Partner.start()) {
       hook.answer(call -> Answer.status(404));
-      assertThatThrownBy(() -> new CamelAlertSender(camel).send(hook.url() + "/secret", ALERT))
-          .hasMessage("it answered 404");
+      assertThatThrownBy(() -> send(hook.url() + "/secret", ALERT)).hasMessage("it answered 404");
 
       hook.answer(call -> Answer.drip(Duration.ofMillis(100)));
-      CamelAlertSender impatient = new CamelAlertSender(camel, Duration.ofSeconds(1));
-      assertThatThrownBy(() -> impatient.send(hook.url() + "/secret", ALERT))
+      CamelAlertSender impatient =
+          new CamelAlertSender(camel, new Secrets(), Clock.system(), Duration.ofSeconds(1));
+      assertThatThrownBy(() -> impatient.send(Target.of(hook.url() + "/secret"), ALERT))
           .hasMessage("no answer in 1 s");
     }
   }
@@ -103,7 +110,7 @@ class CamelAlertSenderTest {
     smtp.start();
     try {
       String to = "?to=oncall@example.com&from=triage@example.com";
-      new CamelAlertSender(camel).send("smtp://127.0.0.1:" + smtp.getPortAllocated() + to, ALERT);
+      send("smtp://127.0.0.1:" + smtp.getPortAllocated() + to, ALERT);
     } finally {
       smtp.stop();
     }
@@ -117,7 +124,7 @@ class CamelAlertSenderTest {
 
   @Test
   void anyOtherEndpointGetsTheJson(@TempDir Path folder) throws Exception {
-    new CamelAlertSender(camel).send("file:" + folder + "?fileName=alert.json", ALERT);
+    send("file:" + folder + "?fileName=alert.json", ALERT);
 
     JsonNode json = new ObjectMapper().readTree(folder.resolve("alert.json").toFile());
     assertThat(json.path("kind").asText()).isEqualTo("raised");
@@ -129,7 +136,10 @@ class CamelAlertSenderTest {
       strings = {"htps://127.0.0.1/hush", "smtp://127.0.0.1?password=hush", "log:a?hush=1"})
   void aDestinationThatCannotWorkIsRefusedAtLoadWithoutBeingRepeated(String destination) {
     AlertsConfig config =
-        new AlertsConfig(List.of("https://127.0.0.1/fine", destination), Duration.ofHours(1), null);
+        new AlertsConfig(
+            List.of(Target.of("https://127.0.0.1/fine"), Target.of(destination)),
+            Duration.ofHours(1),
+            null);
 
     assertThatThrownBy(() -> CamelAlertSender.check(camel, config))
         .isInstanceOf(ConfigException.class)

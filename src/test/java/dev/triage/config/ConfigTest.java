@@ -150,7 +150,9 @@ class ConfigTest {
     assertThat(shop.url()).isEqualTo("https://shop.example/v1");
     assertThat(shop.concurrency()).isEqualTo(4);
     assertThat(shop.auth().secret().read()).isEqualTo("s3cr3t$1\\x");
-    assertThat(config.alerts().to()).containsExactly("http://hook:81/s3cr3t");
+    assertThat(config.alerts().to())
+        .extracting(AlertsConfig.Target::uri)
+        .containsExactly("http://hook:81/s3cr3t");
     assertThat(shop + " " + shop.auth() + config.alerts()).doesNotContain("s3cr3t");
   }
 
@@ -261,6 +263,11 @@ class ConfigTest {
           feeds: {f: {order: version}}                          | has no `version`
           feeds: {f: {key: $.order.id}}                         | the same for every message
           feeds: {f: {dead-letter-queue: 'a,b'}}                | one queue
+          alerts: {to: "https://events.pagerduty.com/v2/enqueue"} | which needs the integration
+          alerts: {to: {format: teams}}                         | has no `url`
+          alerts: {to: {url: "http://x", format: team}}         | Did you mean `teams`
+          alerts: {to: {url: "http://x", source: a}}            | is not for PagerDuty
+          alerts: {to: {url: "smtp://x", format: teams}}        | always plain text
           alerts: {to: ops@example.com}                         | not a Camel endpoint
           partner: {}                                           | Did you mean `partners`?
           """)

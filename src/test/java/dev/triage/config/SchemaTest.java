@@ -30,7 +30,7 @@ class SchemaTest {
                           "sign": {"secret": "s"},
                           "rules": [{"status": 400, "then": "transient", "why": "x"}]}},
        "feeds": {"x": {"retry": {}, "version": "${body}"}},
-       "alerts": {}}
+       "alerts": {"to": [{"url": "http://x", "routing-key": "k"}]}}
       """;
 
   private static final Map<String, String> AUTH =
@@ -50,7 +50,7 @@ class SchemaTest {
   void findSections() throws IOException {
     root = JSON.readTree(Path.of("docs/triage.schema.json").toFile());
     walk("", root);
-    assertThat(parts).hasSize(13);
+    assertThat(parts).hasSize(14);
   }
 
   private void walk(String pointer, JsonNode node) {
@@ -147,6 +147,6 @@ class SchemaTest {
         partner.auth() instanceof Auth.OAuth2 oauth && oauth.inBody(),
         feed.order(),
         feed.reply(),
-        config.alerts());
+        config.alerts().remindAfter());
   }
 }

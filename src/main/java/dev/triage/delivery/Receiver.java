@@ -61,6 +61,10 @@ public final class Receiver {
   private FeedPlan subscribedFor;
   private @Nullable Intake intake;
   private boolean subscribed;
+
+  /** Its last subscription ended with no run left, and not for a stop. */
+  private boolean leftInOrder;
+
   private @Nullable Throwable failure;
 
   /** When to connect again, or to stop draining. */
@@ -115,7 +119,7 @@ public final class Receiver {
     pulse = now;
     try {
       return switch (phase) {
-        case DISCONNECTED -> closing ? close() : connect(now);
+        case DISCONNECTED -> !closing ? connect(now) : leftInOrder ? recordStop() : close();
         case ACQUIRED -> closing ? disconnect() : subscribe();
         case RECEIVING -> receive(Objects.requireNonNull(subscription), now);
         case DRAINING -> drain(Objects.requireNonNull(subscription), now);
@@ -249,6 +253,7 @@ public final class Receiver {
     }
     writeDeferred();
     keyJournal.saveAll();
+    leftInOrder = !closing && left == 0;
     if (closing && left == 0) {
       ownership.stopCleanly(keyJournal::unsavedUsesUntil);
     } else {
@@ -310,6 +315,15 @@ public final class Receiver {
     closing = true;
     dispatcher.stop(Dispatcher.Stop.CLOSING);
     wake.run();
+  }
+
+  /** The owner's stop recorded nothing if this instance was consuming then. */
+  private long recordStop() throws BrokerException {
+    leftInOrder = false;
+    if (problem == null) {
+      ownership.stopBetweenSubscriptions(keyJournal::unsavedUsesUntil);
+    }
+    return disconnect();
   }
 
   private long close() {

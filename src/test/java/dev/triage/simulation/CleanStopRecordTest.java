@@ -87,6 +87,19 @@ class CleanStopRecordTest {
   }
 
   @Test
+  void aStopBetweenTwoSubscriptionsIsRecordedToo() {
+    start(2);
+    stop(0);
+    while (!world.broker.queue("charges").subscriptions.isEmpty()) {
+      world.loop.run(10 * MILLI); // Without the owner's heartbeat, the other instance leaves.
+    }
+
+    stop(1);
+
+    assertThat(record()).isNotNull();
+  }
+
+  @Test
   void anInstanceThatWasKilledCountsAsAConsumerForFiveMinutes() {
     start(2);
     world.instances[1].kill(Hazard.KILL);

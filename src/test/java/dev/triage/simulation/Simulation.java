@@ -114,18 +114,12 @@ final class Simulation {
 
   /**
    * After a clean stop, a deleted ledger costs only the messages that had been charged. A stop may
-   * go unrecorded, or say less, if the feed lost its queue or its ledger before, or was subscribing
-   * again after an edit.
+   * go unrecorded, or say less, if the feed lost its queue or its ledger before.
    */
   private static boolean leavesInDoubt(History history, History.Incident deletion, int id) {
     Set<Fault> troubles =
         Set.of(
-            Fault.KILL,
-            Fault.BROKER_CUT,
-            Fault.BROKER_KILL,
-            Fault.LEDGER_AWAY,
-            Fault.LEDGER_FULL,
-            Fault.EDIT);
+            Fault.KILL, Fault.BROKER_CUT, Fault.BROKER_KILL, Fault.LEDGER_AWAY, Fault.LEDGER_FULL);
     return history.calls().stream()
             .anyMatch(
                 call ->

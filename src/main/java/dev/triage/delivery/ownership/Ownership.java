@@ -206,6 +206,18 @@ public final class Ownership {
     }
   }
 
+  /** The same for a feed that has no subscription, if nobody else has the lease. */
+  public void stopBetweenSubscriptions(LongSupplier unsavedUsesUntil) throws BrokerException {
+    subscription = broker.lease(queue);
+    if (subscription != null) {
+      session = ledger.openSession();
+      mark = subscription.readMark();
+      if (mark != null && mark.ledger().equals(session.ledgerId()) && !isBehind(mark)) {
+        stopCleanly(unsavedUsesUntil);
+      }
+    }
+  }
+
   /** Closes the subscription. The feed has none of its messages any more. */
   public void release() {
     if (subscription != null) {

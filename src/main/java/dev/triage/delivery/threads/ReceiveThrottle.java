@@ -40,8 +40,8 @@ public final class ReceiveThrottle {
   /** How long to wait before the next receipt; 0 if it may be now. */
   public long pauseNanos(long now) {
     if (sincePause < BATCH) {
-      sincePause++;
-      pauseEnd = now + LONGEST_PAUSE;
+      // Counted from a batch's start, so messages that come slowly never meet a pause.
+      pauseEnd = sincePause++ == 0 ? now + LONGEST_PAUSE : pauseEnd;
       return 0;
     }
     int waiting = queued.get();

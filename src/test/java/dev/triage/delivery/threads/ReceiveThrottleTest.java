@@ -29,6 +29,14 @@ class ReceiveThrottleTest {
   }
 
   @Test
+  void messagesThatGatherSlowlyAtAHangingPartnerDoNotSlowTheReceiver() {
+    for (int i = 0; i < 5_000; i++) {
+      now += 2_000_000;
+      assertThat(receive(1, i % 5 != 0)).isZero();
+    }
+  }
+
+  @Test
   void messagesThatHaveLongWaitedForASlowPartnerDoNotSlowThoseForAnother() {
     receive(1_000, false);
     receive(200, true);

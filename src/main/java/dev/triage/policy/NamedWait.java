@@ -35,6 +35,12 @@ public final class NamedWait {
   private static final Pattern NEXT_POLICY = Pattern.compile(",(?!\\s*[\\w-]+=)");
   private static final Pattern SPENT = parameter("r|remaining", "0");
   private static final Pattern RESET = parameter("t|reset", "\\d+");
+  private static final Pattern RFC_850 = Pattern.compile("\\d\\d-");
+  private static final List<DateTimeFormatter> DATE_FORMS =
+      List.of(
+          DateTimeFormatter.RFC_1123_DATE_TIME,
+          DateTimeFormatter.ofPattern("MMM d HH:mm:ss uuuu", Locale.US).withZone(ZoneOffset.UTC),
+          DateTimeFormatter.ISO_OFFSET_DATE_TIME);
 
   private NamedWait() {}
 
@@ -135,18 +141,8 @@ public final class NamedWait {
     }
     // The weekday adds nothing, and a wrong one would fail the parse.
     String date = text.replaceFirst("^[A-Za-z]+,? +", "").replaceAll(" +", " ");
-    LocalDate century = LocalDate.ofInstant(now, ZoneOffset.UTC).minusYears(49);
-    for (DateTimeFormatter form :
-        List.of(
-            DateTimeFormatter.RFC_1123_DATE_TIME,
-            new DateTimeFormatterBuilder()
-                .appendPattern("dd-MMM-")
-                .appendValueReduced(ChronoField.YEAR, 2, 4, century)
-                .appendPattern(" HH:mm:ss 'GMT'")
-                .toFormatter(Locale.US)
-                .withZone(ZoneOffset.UTC),
-            DateTimeFormatter.ofPattern("MMM d HH:mm:ss uuuu", Locale.US).withZone(ZoneOffset.UTC),
-            DateTimeFormatter.ISO_OFFSET_DATE_TIME)) {
+    boolean rfc850 = RFC_850.matcher(date).lookingAt();
+    for (DateTimeFormatter form : rfc850 ? List.of(rfc850Form(now)) : DATE_FORMS) {
       try {
         return form.parse(date, Instant::from);
       } catch (DateTimeParseException notThisForm) {
@@ -154,6 +150,17 @@ public final class NamedWait {
       }
     }
     return null;
+  }
+
+  /** Its year has two digits, which stand for the year nearest to now. */
+  private static DateTimeFormatter rfc850Form(Instant now) {
+    LocalDate century = LocalDate.ofInstant(now, ZoneOffset.UTC).minusYears(49);
+    return new DateTimeFormatterBuilder()
+        .appendPattern("dd-MMM-")
+        .appendValueReduced(ChronoField.YEAR, 2, 4, century)
+        .appendPattern(" HH:mm:ss 'GMT'")
+        .toFormatter(Locale.US)
+        .withZone(ZoneOffset.UTC);
   }
 
   private static String header(Reply reply, String name) {

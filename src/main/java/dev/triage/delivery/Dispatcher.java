@@ -453,8 +453,11 @@ public final class Dispatcher {
         || budget.isSpentFor(bytes);
   }
 
-  public synchronized boolean isNearlyFull() {
-    return entries.size() >= limits.messages() / 2 || bytes >= limits.bytes() / 2 || isFull();
+  /** Whether it has reached so many percent of one of its own limits, or is full. */
+  public synchronized boolean isFilledTo(int percent) {
+    return entries.size() >= limits.messages() * percent / 100
+        || bytes >= limits.bytes() * percent / 100
+        || isFull();
   }
 
   /** Whether no message may start. */

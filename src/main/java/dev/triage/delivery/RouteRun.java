@@ -9,6 +9,7 @@ import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.util.Text;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -62,6 +63,7 @@ public final class RouteRun {
   private final Set<Wait> waits = new LinkedHashSet<>(2);
   private volatile DeliveryListener.Run listener = DeliveryListener.Run.NONE;
   private volatile boolean cancelled;
+  private volatile @Nullable String lastGate;
   private volatile boolean cut;
   private volatile boolean ended;
 
@@ -228,7 +230,13 @@ public final class RouteRun {
   }
 
   public Wait waitAtGate(String partner, Runnable onCancel) {
+    lastGate = partner;
     return begin(new Wait("its turn at a gate", null, partner, onCancel));
+  }
+
+  /** The gate of its latest call, if it has made one. */
+  public @Nullable String lastGate() {
+    return lastGate;
   }
 
   private Wait begin(Wait wait) {
@@ -279,7 +287,9 @@ public final class RouteRun {
   }
 
   public synchronized @Nullable Wait firstWait() {
-    return waits.stream().min(comparingLong(it -> it.until == null ? 0 : it.until)).orElse(null);
+    return waits.isEmpty()
+        ? null
+        : Collections.min(waits, comparingLong(it -> it.until == null ? 0 : it.until));
   }
 
   /** A wait that ends once: by what it waits for, or by being cancelled. */

@@ -108,11 +108,12 @@ final class StallWatch {
   private Work workOf(Dispatcher.Snapshot seen, boolean suspended, boolean cannotSettle) {
     RouteRun run = seen.run();
     if (run == null) {
-      // One that is about to be moved has no reason to stay, so it counts as due.
+      // One that is about to be moved has a reason to stay only while others are being moved.
       boolean behindCopies = seen.message().parked && !seen.message().waiting.isLeaving();
       boolean held = behindCopies || feed.dispatcher().holderOf(seen.message()) != null;
       State state = suspended || held || seen.ahead() != null ? State.WAITING : State.DUE;
-      return new Work(seen.message(), state, 0, Duration.ZERO);
+      long progress = seen.message().waiting.isLeaving() ? feed.overflow().moves() : 0;
+      return new Work(seen.message(), state, progress, Duration.ZERO);
     }
     RouteRun.Wait wait = run.firstWait();
     Activity.Now now = run.activity.now();
@@ -169,6 +170,10 @@ final class StallWatch {
       return ("%s has been in %s for %s. If that hangs, give it a timeout of its own and restart"
               + " Triage. If it is only slow, raise the feed's `stall-after`.")
           .formatted(message, task.name(), time);
+    } else if (seen.run() == null && seen.message().waiting.isLeaving()) {
+      return ("%s is to go to a wait queue, and the broker has taken none for %s. Check its memory"
+              + " and its log.")
+          .formatted(message, time);
     }
     return "%s has neither run nor waited for anything for %s. See the log, and restart Triage."
         .formatted(message, time);

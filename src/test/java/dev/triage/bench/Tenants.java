@@ -33,7 +33,11 @@ import org.awaitility.core.ConditionFactory;
  */
 final class Tenants {
   private static final int SECONDS_A_ROUND = 10;
-  private static final int ROUNDS = 6;
+  private static final int WARM_UP_ROUNDS = 7;
+
+  /** After five, the feed is half full and begins to move messages. */
+  private static final int ROUNDS = 10;
+
   private static final int ONE_DOWN_IN = 5;
 
   private interface Phase {
@@ -122,6 +126,7 @@ final class Tenants {
     jvm.add("-Djdk.net.hosts.file=" + Files.write(folder.resolve("hosts"), hosts));
     // The JVM reads the whole file for each look-up, which is no cost of Triage's.
     jvm.add("-Dsun.net.inetaddr.ttl=3600");
+    jvm.add("-Xms512m"); // Or the collection that measures the live heap would shrink it.
     triage.jvm(jvm).start().awaitReady();
   }
 
@@ -155,8 +160,8 @@ final class Tenants {
         "Alerts",
         "Status");
     report("None called yet", "– | –");
-    send(2); // This and the first outage warm the JVM up.
-    during(Health.UNAVAILABLE, () -> send(3));
+    send(1); // This and the first outage, which reaches the wait queues, warm the JVMs up.
+    during(Health.UNAVAILABLE, () -> send(WARM_UP_ROUNDS));
     report("All up", send(ROUNDS));
     during(Health.UNAVAILABLE, () -> report("A fifth answer 503", send(ROUNDS)));
     during(Health.HANGING, () -> report("A fifth hang", send(ROUNDS)));

@@ -3,6 +3,7 @@ package dev.triage.simulation;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.WaitQueues;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,8 +62,17 @@ final class FakeBroker {
   boolean full;
   int movesToRefuse;
 
-  /** As Artemis, which gives up on a message after ten. A history fails if it would. */
+  /** How much longer than usual the answer to a move's commit takes. */
+  long commitDelay;
+
+  /**
+   * As Artemis, which gives up on a message after ten. A history fails if it would, unless faults
+   * have undone two moves of that message.
+   */
   boolean limitsDeliveries;
+
+  /** By a message's id, the moves that were written and have not been committed. */
+  final Map<String, Integer> lostMoves = new HashMap<>();
 
   FakeBroker(EventLoop loop) {
     this.loop = loop;
@@ -111,7 +121,7 @@ final class FakeBroker {
         if (entry.holder == ended) {
           entry.holder = null;
           entry.wasReturned = true;
-          if (entry.deliveries >= 10) {
+          if (entry.deliveries >= 10 && lostMoves.getOrDefault(entry.message.id(), 0) < 2) {
             loop.fail(new AssertionError("The broker gives up on " + entry.message));
           }
         }

@@ -50,10 +50,12 @@ final class FakeWaitQueues implements WaitQueues {
       if (message != null && message.deliveries() >= 4) {
         world.count(Hazard.MOVE_NEAR_DELIVERY_LIMIT);
       }
+      world.broker.lostMoves.merge(what, 1, Integer::sum);
       Runnable removal = message == null ? () -> {} : subscription.removalOf(message);
       transaction.add(
           () -> {
             removal.run();
+            world.broker.lostMoves.remove(what);
             world.broker.putCopy(name, message, move.label());
           });
     }
@@ -85,7 +87,8 @@ final class FakeWaitQueues implements WaitQueues {
           if (feedQueue.waitIndex.size() > MOST_RECORDS) {
             world.loop.fail(new AssertionError("The index has too many records."));
           }
-          world.loop.after(world.random.nextLong(20 * MILLI), () -> committing = 0);
+          world.loop.after(
+              world.broker.commitDelay + world.random.nextLong(20 * MILLI), () -> committing = 0);
           subscription.instance.reach(Hazard.KILL_AFTER_MOVE);
         });
   }

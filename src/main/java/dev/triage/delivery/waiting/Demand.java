@@ -138,6 +138,14 @@ final class Demand {
     return null;
   }
 
+  /** How many copies can go as soon as they are read. */
+  long wantedNow() {
+    return wants.values().stream()
+        .filter(want -> !want.unhurried && want.room > 0)
+        .mapToLong(want -> Math.min(want.room, scan.index.unreadOf(want.span)))
+        .sum();
+  }
+
   /** How many more messages the feed's memory should take from the wait queues. */
   int room() {
     // A feed that is full of its own queue's messages still serves the wait queues a little.

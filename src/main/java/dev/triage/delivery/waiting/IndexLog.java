@@ -95,6 +95,10 @@ final class IndexLog {
     records.forEach(record -> into.add(record.number()));
   }
 
+  long recordsWritten() {
+    return nextNumber - 1;
+  }
+
   private void forgetRecent() {
     recent.clear();
     recentKeys = new LongHashSet();

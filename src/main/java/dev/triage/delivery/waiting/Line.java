@@ -25,6 +25,12 @@ final class Line {
   /** Whether that wait is known to be long. It is not at a gate that is open. */
   boolean blocked;
 
+  /** Whether one of its messages is near the broker's limit on deliveries. */
+  boolean needsFreshCopy;
+
+  /** Whether it waits for a retry before it comes to its gate again. */
+  boolean inBackoff;
+
   Line(@Nullable String key) {
     this.key = key;
   }
@@ -33,16 +39,15 @@ final class Line {
     return messages.get(0);
   }
 
-  boolean needsFreshCopy() {
-    return messages.stream().anyMatch(WaitLimits::needsFreshCopy);
-  }
-
   int attempts() {
     return first().calls.latest().attempts();
   }
 
-  /** Whether its first message could fail as a trial call and still have an attempt left. */
+  /** Whether its first message could fail as a trial call now, and still have an attempt left. */
   boolean canBeTrial() {
+    if (inBackoff) {
+      return false;
+    }
     RetryState retries = first().calls.latest();
     return retries.attempts() == 0 || retries.attempts() + 1 < retries.allowed();
   }

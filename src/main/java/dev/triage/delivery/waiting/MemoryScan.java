@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One look at the messages that a feed has in memory, and at what each line of them waits for. */
 final class MemoryScan {
+  private static final int LONG_WAITS_FOR_TRIAL = 12;
+
   final WaitIndex index;
   final WaitLimits limits;
   final long nanos;
@@ -54,6 +56,7 @@ final class MemoryScan {
       }
     }
     line.messages.add(message);
+    line.needsFreshCopy |= WaitLimits.needsFreshCopy(message);
     if (seen.run() != null) {
       runs.put(message, seen.run());
     }
@@ -99,25 +102,39 @@ final class MemoryScan {
     } else if (wait != null && wait.gate != null) {
       line.waitsFor = WaitCause.gate(wait.gate);
       line.blocked = isClosed(wait.gate);
-    } else if (wait != null
-        && wait.until != null
-        && wait.until - millis > limits.longWait().toMillis()) {
-      line.waitsFor = WaitCause.time(wait.until, millis);
-      line.blocked = true;
+    } else if (run != null && wait != null && wait.until != null) {
+      describeRetry(line, run.lastGate(), wait.until);
     }
+  }
+
+  /**
+   * A retry that will soon meet a closed gate counts as waiting there. Otherwise each failed trial
+   * would leave its gate without a message, and start a search of the wait queues for another.
+   */
+  private void describeRetry(Line line, @Nullable String gate, long until) {
+    long longWait = limits.longWait().toMillis();
+    if (gate != null && until - millis <= LONG_WAITS_FOR_TRIAL * longWait && isClosed(gate)) {
+      line.waitsFor = WaitCause.gate(gate);
+      line.inBackoff = true;
+    } else if (until - millis > longWait) {
+      line.waitsFor = WaitCause.time(until, millis);
+    }
+    line.blocked = line.waitsFor != null;
   }
 
   /** Lets the messages start that were parked for a reason that has ended. */
   void releaseFronts() {
     for (Line line : lines) {
-      line.messages.subList(0, line.front).stream()
-          .filter(message -> message.parked)
-          .forEach(message -> dispatcher.park(message, false));
+      for (PendingMessage message : line.messages.subList(0, line.front)) {
+        if (message.parked) {
+          dispatcher.park(message, false);
+        }
+      }
     }
   }
 
   boolean needsFreshCopies() {
-    return lines.stream().anyMatch(Line::needsFreshCopy);
+    return lines.stream().anyMatch(line -> line.needsFreshCopy);
   }
 
   boolean hasCopies() {

@@ -66,7 +66,7 @@ final class MovePlan {
     int share = shareOf(limits, open.size() + (int) moving.stream().filter(this::isLong).count());
     open.forEach((gate, lines) -> cutAtOpenGate(gate, lines, share));
     moving.forEach(line -> cutIfSlow(line, share));
-    scan.lines.stream().filter(Line::needsFreshCopy).forEach(this::cutForFreshCopy);
+    scan.lines.stream().filter(line -> line.needsFreshCopy).forEach(this::cutForFreshCopy);
   }
 
   /** A line that waits for nothing is read back at once. */
@@ -225,6 +225,20 @@ final class MovePlan {
 
   Collection<Cut> cuts() {
     return cuts.values();
+  }
+
+  /** The cuts that have begun, and as many others as reach so many messages. */
+  Collection<Cut> cuts(int most) {
+    List<Cut> chosen = new ArrayList<>();
+    int room = most;
+    for (Cut cut : cuts()) {
+      boolean begun = cut.messages().get(0).waiting.isLeaving();
+      if (begun || room > 0) {
+        chosen.add(cut);
+        room -= begun ? 0 : cut.messages().size();
+      }
+    }
+    return chosen;
   }
 
   int weight() {

@@ -134,6 +134,12 @@ public final class Overflow {
     return current == null ? 0 : current.index.countOf(key);
   }
 
+  /** Changes whenever messages leave memory for the wait queues. For any thread. */
+  public long moves() {
+    OverflowSession current = session;
+    return current == null ? 0 : current.moves;
+  }
+
   /** Null unless it expects copies from the broker; then it changes as they come. Any thread. */
   public @Nullable Long expecting() {
     OverflowSession current = session;

@@ -32,9 +32,18 @@ final class OverflowSession {
   private static final long USUALLY = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long SELDOM = TimeUnit.MILLISECONDS.toNanos(500);
 
+  /**
+   * The feed receives nothing during a scan. So unless there is a hurry, a scan is followed by a
+   * rest that is so many times as long.
+   */
+  private static final int REST = 100;
+
+  private static final long LONGEST_REST = TimeUnit.SECONDS.toNanos(1);
+
   final WaitIndex index;
   volatile WaitSummary summary = WaitSummary.EMPTY;
   volatile @Nullable Long expecting;
+  volatile long moves;
 
   /** Why it does not move the messages that it should. */
   volatile @Nullable String refusal;
@@ -64,9 +73,13 @@ final class OverflowSession {
   /** Whether a message in memory may be near the broker's limit on deliveries. */
   private boolean needsFreshCopies;
 
+  /** Whether it was short of room, and has not yet caught up with its moves. */
+  private boolean pressed;
+
   private boolean awaitsCommit;
   private int keysCounted;
   private long nextScan;
+  private long restsUntil;
   private long nextAsk;
 
   OverflowSession(
@@ -99,6 +112,7 @@ final class OverflowSession {
     this.summary = WaitSummary.of(index);
     this.refusal = failures.problem();
     this.nextScan = setup.clock().nanos();
+    this.restsUntil = nextScan;
     this.nextAsk = nextScan;
   }
 
@@ -118,10 +132,15 @@ final class OverflowSession {
     boolean news = poll(now);
     // Until the last moves are committed, a scan can seldom lead to more.
     long putOff = awaitsCommit ? USUALLY : 0;
-    if (!recovering && nextScan + putOff - now <= 0) {
+    boolean due = !recovering && nextScan + putOff - now <= 0;
+    if (due && restsUntil - now > 0 && !isShortOfRoom()) {
+      nextScan = now + Math.min(USUALLY, restsUntil - now);
+    } else if (due) {
       long gap = scan();
       long end = setup.clock().nanos();
       nextScan = end + Math.max(gap, end - now); // It leaves at least half the time for receiving.
+      boolean urgent = pressed || (demand != null && demand.wantedNow() >= limits.percent(1));
+      restsUntil = urgent ? end : end + Math.min(LONGEST_REST, REST * (end - now));
       news = true;
     }
     if (!index.isInUse()) {
@@ -132,6 +151,10 @@ final class OverflowSession {
     }
     long next = recovering ? nextAsk : Math.min(nextAsk, nextScan);
     return reader.awaitsAnswer() || awaitsCommit ? POLL : Math.max(0, next - now);
+  }
+
+  private boolean isShortOfRoom() {
+    return needsFreshCopies || dispatcher.isFilledTo(75);
   }
 
   private boolean poll(long now) throws BrokerException {
@@ -192,7 +215,7 @@ final class OverflowSession {
   /** Returns the nanoseconds until the next scan. */
   private long scan() throws BrokerException {
     FeedPlan plan = dispatcher.plan(); // Before the check for a stop, which an edit makes first.
-    boolean nearlyFull = dispatcher.isNearlyFull();
+    boolean nearlyFull = dispatcher.isFilledTo(50);
     refusal = failures.mayTry() ? null : failures.problem();
     boolean paused = needsFreshCopies && dispatcher.isOnlyPaused();
     if ((dispatcher.isStopped() && !paused)
@@ -209,11 +232,13 @@ final class OverflowSession {
 
     MemoryScan scan = new MemoryScan(dispatcher, index, setup);
     scan.releaseFronts();
-    MovePlan moves = new MovePlan(scan);
+    MovePlan toMove = new MovePlan(scan);
     needsFreshCopies = scan.needsFreshCopies();
-    boolean due = !moves.cuts().isEmpty() && (nearlyFull || needsFreshCopies || moves.isWorthIt());
+    boolean due =
+        !toMove.cuts().isEmpty() && (nearlyFull || needsFreshCopies || toMove.isWorthIt());
     boolean wasInUse = index.isInUse();
-    moving = due && move(moves.cuts(), scan.millis);
+    pressed = isShortOfRoom() || (pressed && toMove.weight() > limits.percent(2));
+    moving = due && move(pressed ? toMove.cuts() : toMove.cuts(limits.percent(2)), scan.millis);
     if (index.isInUse() && !wasInUse) {
       LOG.info("Feed {} is moving messages that face a long wait to its wait queues.", plan.name());
     } else if (index.isInUse() && isEmpty(scan) && !moving) {
@@ -240,6 +265,7 @@ final class OverflowSession {
     int uncommitted = queues.uncommitted();
     boolean mayWrite = uncommitted == 0 || (dispatcher.isFull() && uncommitted < 2_000);
     boolean any = writer.move(allowed, mayWrite ? 1_000 : 0, millis * 1_000);
+    moves = log.recordsWritten();
     awaitsCommit |= queues.uncommitted() > 0;
     return any;
   }

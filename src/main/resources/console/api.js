@@ -2,13 +2,36 @@
 
 const SESSION = 'triage.session';
 
-export const signedIn = () => localStorage.getItem(SESSION) !== null;
+let me;
+let asked = {};
+
+export const hasSession = () => localStorage.getItem(SESSION) !== null;
+
+/** With a session, or behind a proxy that adds a token. */
+export const signedIn = () => hasSession() || (me !== undefined && asked.session === null);
+
+/** {name, role, verifiedBy}, once `identify` has found out. */
+export const caller = () => me;
 
 /** False for a viewer, from whom a page hides every control that changes something or shows a body. */
-export const mayOperate = () => true;
+export const mayOperate = () => me?.role === 'operator';
+
+/** Asks who is signed in: once for each session, or until Triage answers. */
+export function identify() {
+  const session = localStorage.getItem(SESSION);
+  if (session !== asked.session) {
+    const mine = asked = {session};
+    me = undefined;
+    mine.answer = get('session').then(
+      found => { if (asked === mine) me = found; },
+      ({status}) => { if (asked === mine && status !== 401) asked = {}; });
+  }
+  return asked.answer;
+}
 
 function forget(problem) {
   localStorage.removeItem(SESSION);
+  me = undefined;
   dispatchEvent(new CustomEvent('signedout', {detail: problem}));
 }
 
@@ -28,7 +51,7 @@ export async function signOut() {
 export async function signIn(secret) {
   const {session} = await post('session', {secret});
   // Nobody could sign out of the session that this one replaces.
-  if (signedIn()) revoke();
+  if (hasSession()) revoke();
   localStorage.setItem(SESSION, session);
 }
 
@@ -49,8 +72,9 @@ async function call(path, request) {
   try {
     answer = await fetch('api/' + path, {
       ...request,
-      headers: {Authorization: 'Bearer ' + session, 'Content-Type': 'application/json'},
-      signal: AbortSignal.timeout(path.startsWith('status') ? 10_000 : 120_000),
+      // With no session, the header is left to a proxy's own login.
+      headers: {...session && {Authorization: 'Bearer ' + session}, 'Content-Type': 'application/json'},
+      signal: AbortSignal.timeout(/^(status|session)/.test(path) ? 10_000 : 120_000),
     });
   } catch {
     throw new Error('Triage does not answer.');

@@ -1,6 +1,6 @@
 // Picks the page from the address, and keeps it fresh.
 // A page is a function of the address's parameters that returns {element, refresh(status)}.
-import {get, signedIn, signIn, signOut} from './api.js';
+import {caller, get, hasSession, identify, signedIn, signIn, signOut} from './api.js';
 import {auditPage} from './audit.js';
 import {h, update} from './dom.js';
 import {refreshJobs} from './jobs.js';
@@ -13,10 +13,11 @@ import {signInPage} from './signin.js';
 
 const PAGES = new Map([['/letters', lettersPage], ['/letter', letterPage], ['/audit', auditPage]]);
 const byId = id => document.getElementById(id);
+const user = () => caller() ?? signedIn();
 
 let path;
 let page;
-let shownSignedIn;
+let shownTo;
 let status;
 let timer;
 let turn = 0;
@@ -27,11 +28,12 @@ async function navigate(problem) {
     history.replaceState(null, '', '#/');
     problem = await signIn(code).catch(() => 'That link has been used, or is too old.');
   }
+  await identify();
   const {path: where, parameters} = address();
   const scrolled = arrive();
   path = PAGES.has(where) ? where : '/';
-  shownSignedIn = signedIn();
-  page = shownSignedIn
+  shownTo = user();
+  page = signedIn()
     ? (PAGES.get(path) ?? overviewPage)(parameters)
     : signInPage(problem, () => navigate());
   document.querySelectorAll('dialog').forEach(dialog => dialog.close());
@@ -43,8 +45,9 @@ async function navigate(problem) {
 }
 
 async function refresh() {
+  await identify();
   // Another tab has signed in or out.
-  if (signedIn() !== shownSignedIn) return navigate();
+  if (user() !== shownTo) return navigate();
   clearTimeout(timer);
   const mine = ++turn;
   if (!signedIn()) {
@@ -79,7 +82,9 @@ function showFrame(live) {
     link('/letters', path.startsWith('/letter'), 'Dead letters', letters > 0 && h('span.badge', number(letters))),
     link('/audit', path === '/audit', 'Audit trail'));
   update(byId('session'),
-    h(live ? 'span.live' : 'span.live.lost', live ? 'Live' : 'Out of date'), button('Sign out', signOut, 'quiet'));
+    h(live ? 'span.live' : 'span.live.lost', live ? 'Live' : 'Out of date'),
+    caller() && h('span.user', h('span', caller().name || 'Instance token'), h('small', caller().role)),
+    hasSession() && button('Sign out', signOut, 'quiet'));
   document.title = status?.alerts.length ? `(${status.alerts.length}) Triage` : 'Triage';
 }
 

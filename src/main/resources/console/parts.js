@@ -34,7 +34,7 @@ export function due(at) {
 const TONES = {
   good: ['running', 'ok', 'delivered', 'done'],
   warn: ['recovering', 'full', 'transient', 'exhausted', 'expired', 'incomplete', 'stopped'],
-  bad: ['circuit-open', 'disconnected', 'stalled', 'permanent', 'rejected', 'unreadable', 'failed'],
+  bad: ['circuit-open', 'disconnected', 'stalled', 'permanent', 'rejected', 'unreadable', 'failed', 'not-done'],
   paused: ['paused', 'credential', 'forbidden', 'outcome-unknown'],
 };
 

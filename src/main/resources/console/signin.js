@@ -11,7 +11,7 @@ export function signInPage(problem, done) {
   return {
     element: h('form.card.sign-in', {onsubmit},
       h('h1', 'Sign in'),
-      h('p', 'Run ', h('code', 'triage console'), ' for a link that signs you in, or paste the token from the file ',
+      h('p', 'Run ', h('code', 'triage console'), ' for a link that signs you in, or paste a token: your own, or the one in the file ',
         h('code', 'token'), ' in the data folder.'),
       h('label', 'Token', token),
       error,

@@ -8,8 +8,10 @@ import dev.triage.gate.Gates;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.gate.TenantsStatus;
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.Audit.Actor;
+import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.sql.AuditTrail;
+import dev.triage.ledger.sql.AuditTrail.Outcome;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +24,8 @@ import java.util.stream.Stream;
  * with one. A name means the feed and the partner that have it; feed:NAME or partner:NAME, one.
  * PARTNER/TENANT means one tenant.
  */
-public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Recovery recovery) {
+public record Controls(
+    Feeds feeds, Gates gates, Pauses pauses, AuditTrail audit, Recovery recovery, SkipWatch skips) {
   private static final int TENANTS_NAMED = 5;
 
   public String pause(String name, Actor actor) {
@@ -33,10 +36,22 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
         audit.add(actor, "pause", target);
         said.add(words(target) + " is paused. Calls in flight finish, and its messages wait.");
       } else {
+        pauseAgain(target, why, actor);
         said.add(words(target) + " was paused already.");
       }
     }
     return String.join(" ", said);
+  }
+
+  private void pauseAgain(String target, String why, Actor actor) {
+    try {
+      pauses.renew(target, why);
+      audit.add(actor, "pause", target, Outcome.DONE, "It was paused already.");
+    } catch (LedgerException e) {
+      String result =
+          "It was paused already. With the ledger unavailable, that pause stayed as it was.";
+      audit.add(actor, "pause", target, Outcome.INCOMPLETE, result);
+    }
   }
 
   public String resume(String name, Actor actor) {
@@ -85,6 +100,7 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
 
   public String skip(String id, Actor actor) {
     String why = "Skipped by " + actor.who() + noteOf(actor);
+    long at = skips.now();
     String feed = feeds.skip(id, why);
     if (feed == null && recovery.endHold(id, actor) != null) {
       return "The dead letter %s stays, and the messages behind it will go on. `triage dlq jobs` shows when."
@@ -96,7 +112,7 @@ public record Controls(Feeds feeds, Gates gates, Pauses pauses, Audit audit, Rec
           "This instance has no waiting message %s. `triage status` lists those that wait."
               .formatted(id));
     }
-    audit.add(actor, "skip", id);
+    skips.begin(id, actor, at);
     if (feed == null) {
       return ("%s is not in memory. Triage is reading the %d messages on its wait queues, and will"
               + " dead-letter it if it is among them. A restart ends the search.")

@@ -21,15 +21,23 @@ final class Maintenance implements AutoCloseable {
 
   private final Stores stores;
   private final Pauses pauses;
+  private final SkipWatch skips;
   private final RunningFeeds running;
   private final LiveRoutes routes;
   private final Clock clock;
   private final ScheduledExecutorService timer;
   private volatile @Nullable String ledgerError;
 
-  Maintenance(Stores stores, Pauses pauses, RunningFeeds running, LiveRoutes routes, Clock clock) {
+  Maintenance(
+      Stores stores,
+      Pauses pauses,
+      SkipWatch skips,
+      RunningFeeds running,
+      LiveRoutes routes,
+      Clock clock) {
     this.stores = stores;
     this.pauses = pauses;
+    this.skips = skips;
     this.running = running;
     this.routes = routes;
     this.clock = clock;
@@ -47,6 +55,8 @@ final class Maintenance implements AutoCloseable {
       stores.ledger().checkWritable();
       pauses.refresh();
       running.tick();
+      stores.ledger().audit().flush();
+      skips.look();
       ledgerError = null;
     } catch (LedgerException e) {
       ledgerError = e.getMessage();

@@ -7,10 +7,11 @@ import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.delivery.CrashMarks;
 import dev.triage.gate.Pauses;
-import dev.triage.ledger.Audit;
+import dev.triage.ledger.sql.AuditTrail;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.SessionStore;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
+import dev.triage.ledger.sql.TokenStore;
 import dev.triage.messaging.QueueClient;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.messaging.client.BrokerAdapter;
@@ -109,12 +110,15 @@ public record Triage(
     Pauses pauses = new Pauses(ledger.pauses(), clock);
     CrashMarks marks = CrashMarks.open(options.data().resolve("crashes"));
     RunningFeeds running = new RunningFeeds(stores, replies, pauses, writer, marks, metrics, clock);
+    SkipWatch skips = opened.add(new SkipWatch(running.feeds, ledger, clock));
     Controls controls =
-        new Controls(running.feeds, running.gates, pauses, ledger.audit(), deadLetters.recovery());
+        new Controls(
+            running.feeds, running.gates, pauses, ledger.audit(), deadLetters.recovery(), skips);
     LiveRoutes routes =
         new LiveRoutes(first, load, options.routes(), secrets, running, alerts, clock);
     opened.add(routes).start();
-    Maintenance maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
+    Maintenance maintenance =
+        opened.add(new Maintenance(stores, pauses, skips, running, routes, clock));
     alerts.watch(maintenance::conditions);
     alerts.watch(deadLetters.counts()::alertConditions);
     alerts.start();
@@ -167,8 +171,12 @@ public record Triage(
     return maintenance.topics();
   }
 
-  public Audit audit() {
+  public AuditTrail audit() {
     return controls.audit();
+  }
+
+  public TokenStore tokens() {
+    return new TokenStore(stores.ledger());
   }
 
   public SessionStore sessions() {

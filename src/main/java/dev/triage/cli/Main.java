@@ -51,6 +51,7 @@ public final class Main {
     all.put("skip", () -> new ActCommand.Skip());
     all.put("unsubscribe", () -> new ActCommand.Unsubscribe());
     all.put("console", () -> new ConsoleCommand());
+    all.put("token", () -> new TokenCommand());
 
     all.put("dlq", () -> new DlqCommand());
     all.put("audit", () -> new AuditCommand());

@@ -4,10 +4,13 @@ import dev.triage.app.Closer;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Port;
 import dev.triage.cli.support.RoutesCommand;
-import dev.triage.console.Access;
 import dev.triage.console.ConsoleServer;
+import dev.triage.console.access.InstanceToken;
+import dev.triage.console.access.TrustedProxy;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
@@ -40,11 +43,25 @@ abstract class ServerCommand extends RoutesCommand {
       description = "Its STOMP port. 0 is any free one. Default: ${DEFAULT-VALUE}.")
   int stompPort;
 
+  @Option(
+      names = "--trusted-proxy",
+      paramLabel = "ADDRESS",
+      split = ",",
+      description = "Take a user's name from a header if it comes from this IP address or range.")
+  List<String> trustedProxies = new ArrayList<>();
+
+  @Option(
+      names = "--user-header",
+      paramLabel = "NAME",
+      description = "The header with that name. Default: X-Forwarded-User.")
+  @Nullable String userHeader;
+
   /** Checks the token too, so that no message is touched by an instance that cannot be served. */
   ConsoleServer bind() throws IOException {
     try {
-      Access.chooseToken(data, token());
-      return ConsoleServer.bind(listen);
+      InstanceToken.choose(data, token());
+      TrustedProxy proxy = TrustedProxy.of(trustedProxies, userHeader);
+      return ConsoleServer.bind(listen).behind(proxy);
     } catch (IllegalArgumentException e) {
       throw CommandException.usage(String.valueOf(e.getMessage()));
     }

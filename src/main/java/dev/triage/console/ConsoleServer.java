@@ -2,15 +2,22 @@ package dev.triage.console;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.triage.app.Triage;
+import dev.triage.console.access.Access;
+import dev.triage.console.access.InstanceToken;
+import dev.triage.console.access.NamedTokens;
+import dev.triage.console.access.Sessions;
+import dev.triage.console.access.TrustedProxy;
 import dev.triage.util.Threads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +38,10 @@ public final class ConsoleServer implements AutoCloseable {
   private final HttpServer server;
   private final String url;
   private final ExecutorService workers = Executors.newCachedThreadPool(Threads.daemon("console"));
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(Threads.daemon("console-tokens"));
   private volatile Router router = starting();
+  private TrustedProxy proxy = TrustedProxy.NONE;
   private @Nullable Path addressFile;
 
   private ConsoleServer(HttpServer server, String host) {
@@ -80,10 +90,16 @@ public final class ConsoleServer implements AutoCloseable {
   }
 
   private static Router starting() {
-    Router router = new Router(token -> null, UnaryOperator.identity());
+    Router router = new Router(token -> null, TrustedProxy.NONE, UnaryOperator.identity());
     router.open("GET /health/live", request -> Response.text(200, "live\n"));
     router.otherwise(new ApiException(503, "Triage is starting. Try again in a moment."));
     return router;
+  }
+
+  /** Takes users' names from this proxy. Call it before an instance is served. */
+  public ConsoleServer behind(TrustedProxy trusted) {
+    proxy = trusted;
+    return this;
   }
 
   /**
@@ -93,28 +109,36 @@ public final class ConsoleServer implements AutoCloseable {
    */
   public void serve(Triage triage, Path data, boolean openMetrics, @Nullable String givenToken)
       throws IOException {
-    String token = Access.keepToken(data, givenToken);
+    String token = InstanceToken.keep(data, givenToken);
     triage.secrets().add(token);
     triage.alerts().link(url);
     Executor later = CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS);
     Sessions sessions =
         new Sessions(triage.sessions(), triage::ledgerIsAvailable, later, triage.clock());
-    Access access = new Access(token, sessions, triage.clock());
-    Router site = new HttpPaths(triage, access).router(openMetrics);
+    NamedTokens tokens =
+        new NamedTokens(triage.tokens(), triage::ledgerIsAvailable, triage.clock());
+    timer.execute(tokens::refresh);
+    Threads.every(timer, Duration.ofSeconds(1), tokens::refresh);
+    Access access = new Access(token, tokens, sessions, triage.clock());
+    Router site = new HttpPaths(triage, access, tokens).router(openMetrics, proxy);
     // Before it says "ready", so that whoever waits for that can use a command at once.
     addressFile = data.resolve("url");
-    Access.writePrivately(addressFile, url);
+    InstanceToken.writePrivately(addressFile, url);
     serve(site);
     LOG.info(
         "Console: {}/#code={} (works once, for {} minutes; `triage console` prints another)",
         url,
-        access.newCode(),
+        access.newCode(token),
         Access.CODE_LIFETIME.toMinutes());
   }
 
   /** Answers with these paths from now on. */
   public void serve(Router paths) {
     this.router = paths;
+  }
+
+  Router router() {
+    return router;
   }
 
   /** Where a client on this machine finds it, with no slash at the end. */
@@ -130,5 +154,6 @@ public final class ConsoleServer implements AutoCloseable {
     }
     server.stop(0);
     workers.shutdown();
+    timer.shutdown();
   }
 }

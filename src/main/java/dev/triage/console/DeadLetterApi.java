@@ -17,10 +17,7 @@ record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
     router.add(
         "GET /api/dlq/groups", VIEWER, request -> admin.catalogue().groups(selected(request)));
     router.add("GET /api/dlq/letters", VIEWER, this::page);
-    router.add(
-        "GET /api/dlq/letters/{id}",
-        VIEWER,
-        request -> admin.reader().show(request.param("id"), "true".equals(request.query("whole"))));
+    router.add("GET /api/dlq/letters/{id}", VIEWER, this::show);
     router.add(
         "GET /api/dlq/list",
         VIEWER,
@@ -56,7 +53,16 @@ record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
     if (request.query("search") != null) {
       request.require(OPERATOR, "A search of bodies and replies");
     }
+    if (request.query("group") != null) {
+      request.require(OPERATOR, "A group's id is a hash of a reply, so to select by it");
+    }
     return DeadLetterRequest.selectionIn(request, clock.now());
+  }
+
+  /** To fetch the whole body is to scan its queue, which a viewer has no reason to cause. */
+  private Object show(Request request) {
+    boolean whole = "true".equals(request.query("whole")) && request.has(OPERATOR);
+    return admin.reader().show(request.param("id"), whole);
   }
 
   private Object page(Request request) {

@@ -86,7 +86,7 @@ record DeadLetterRequest(
   }
 
   /** So long ago, a date in UTC, a time with its offset, or milliseconds since 1970. */
-  private static long time(String name, @Nullable String given, Instant now) {
+  static long time(String name, @Nullable String given, Instant now) {
     String text = given == null ? "" : given.strip().toUpperCase(Locale.ROOT);
     if (text.isEmpty() || text.matches("[0-9]{12,15}")) {
       return text.isEmpty() ? 0 : Long.parseLong(text);

@@ -1,10 +1,14 @@
 package dev.triage.console;
 
+import static dev.triage.console.Request.given;
 import static dev.triage.console.access.Role.OPERATOR;
 import static dev.triage.console.access.Role.VIEWER;
 
 import dev.triage.app.Controls;
 import dev.triage.app.Triage;
+import dev.triage.console.access.Access;
+import dev.triage.console.access.NamedTokens;
+import dev.triage.console.access.TrustedProxy;
 import dev.triage.messaging.BrokerException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,23 +17,21 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** Every path of a running instance. */
-record HttpPaths(Triage triage, Access access) {
+record HttpPaths(Triage triage, Access access, NamedTokens tokens) {
   record Named(@Nullable String name) {}
 
   record MessageId(@Nullable String id) {}
 
   record Unsubscription(@Nullable String queue, boolean force) {}
 
-  record SignIn(@Nullable String secret) {}
-
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
-  Router router(boolean openMetrics) {
+  Router router(boolean openMetrics, TrustedProxy proxy) {
     StatusApi status = new StatusApi(triage);
     Router router =
-        new Router(bearer -> access.admits(bearer) ? OPERATOR : null, triage.secrets()::mask);
+        new Router(access::identify, proxy, text -> NamedTokens.mask(triage.secrets().mask(text)));
 
     router.open("GET /", request -> asset("index.html"));
     router.open("GET /assets/{name}", request -> asset(request.param("name")));
@@ -41,17 +43,11 @@ record HttpPaths(Triage triage, Access access) {
       router.add("GET /metrics", VIEWER, request -> status.metrics());
     }
 
-    router.open("POST /api/session", this::signIn);
-    router.add("GET /api/session", VIEWER, request -> Map.of("signedIn", true));
-    router.add("DELETE /api/session", VIEWER, this::signOut);
-    router.add("POST /api/codes", OPERATOR, this::newCode);
+    new AccessApi(access, tokens, triage.audit()).addTo(router);
 
     router.add("GET /api/status", VIEWER, status::status);
     router.add("GET /api/recent", VIEWER, request -> triage.metrics().recent());
-    router.add(
-        "GET /api/audit",
-        VIEWER,
-        request -> triage.audit().latest(request.number("limit", 100, 10_000)));
+    router.add("GET /api/audit", VIEWER, new AuditApi(triage.audit(), triage.clock())::page);
     Controls controls = triage.controls();
     router.add(
         "POST /api/pause",
@@ -95,40 +91,8 @@ record HttpPaths(Triage triage, Access access) {
     }
   }
 
-  private Object signIn(Request request) throws IOException {
-    String session = access.signIn(given("secret", request.body(SignIn.class).secret()));
-    if (session == null) {
-      throw new ApiException(401, "That is not this instance's token.");
-    }
-    return Map.of("session", session);
-  }
-
-  private Object signOut(Request request) {
-    if (!access.signOut(request.bearer())) {
-      throw new ApiException(
-          503,
-          "You are signed out of this instance. The ledger is unavailable, so the session ends"
-              + " everywhere only when it is back, and only if this instance is still running.");
-    }
-    return Map.of("signedIn", false);
-  }
-
-  private Object newCode(Request request) {
-    if (!access.isToken(request.bearer())) {
-      throw new ApiException(403, "Only the token can make a code, or a session would never end.");
-    }
-    return Map.of("code", access.newCode());
-  }
-
   private static String name(Request request) throws IOException {
     return given("name", request.body(Named.class).name());
-  }
-
-  private static String given(String field, @Nullable String value) {
-    if (value == null || value.isBlank()) {
-      throw new ApiException(400, "The " + field + " is missing.");
-    }
-    return value.strip();
   }
 
   private static Map<String, String> said(String sentence) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.sun.net.httpserver.HttpExchange;
+import dev.triage.console.access.Caller;
 import dev.triage.console.access.Redaction;
 import dev.triage.console.access.Role;
 import dev.triage.ledger.Audit;
@@ -35,7 +36,7 @@ public final class Request {
   private final Matcher params;
   private final Map<String, List<String>> query = new HashMap<>();
   private final UnaryOperator<String> mask;
-  private @Nullable Role role;
+  private @Nullable Caller caller;
 
   Request(HttpExchange exchange, Matcher params, UnaryOperator<String> mask) {
     this.mask = mask;
@@ -50,12 +51,17 @@ public final class Request {
     }
   }
 
-  void admit(Role granted) {
-    role = granted;
+  void admit(Caller identified) {
+    caller = identified;
+  }
+
+  /** Not for a path that is open to all. */
+  Caller caller() {
+    return Objects.requireNonNull(caller);
   }
 
   public boolean has(Role needed) {
-    return role != null && role.includes(needed);
+    return caller != null && caller.role().includes(needed);
   }
 
   /** Refuses with 403, in a sentence that starts with {@code what}. */
@@ -131,14 +137,22 @@ public final class Request {
     return "The request is not the JSON object that this path takes.";
   }
 
-  /** From the query's {@code who} and {@code note}. The name is the caller's own claim. */
+  /** The caller, with the query's {@code note}, and its {@code who} if no name is verified. */
   public Audit.Actor actor() {
     String who = Objects.requireNonNullElse(query("who"), "api");
     String note = Objects.requireNonNullElse(query("note"), "");
     if (who.length() > MAX_NOTE || note.length() > MAX_NOTE) {
       throw new ApiException(400, "A name or note may have at most " + MAX_NOTE + " characters.");
     }
-    return new Audit.Actor(who, mask.apply(note));
+    return caller().actor(who, mask.apply(note));
+  }
+
+  /** The value of a field of the body that may not be left out. */
+  static String given(String field, @Nullable String value) {
+    if (value == null || value.isBlank()) {
+      throw new ApiException(400, "The " + field + " is missing.");
+    }
+    return value.strip();
   }
 
   /** What follows "Bearer" in the Authorization header; empty if nothing does. */

@@ -9,7 +9,9 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
+import dev.triage.console.access.Caller;
 import dev.triage.console.access.Role;
+import dev.triage.console.access.TrustedProxy;
 import dev.triage.ledger.LedgerException;
 import dev.triage.messaging.BrokerException;
 import java.io.IOException;
@@ -17,9 +19,11 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -40,7 +44,8 @@ public final class Router implements HttpHandler {
     Object handle(Request request) throws Exception;
   }
 
-  private record Route(String method, Pattern path, @Nullable Role needs, Handler handler) {}
+  /** {@code needs} is null for a path that is open to all. */
+  record Route(String name, String method, Pattern path, @Nullable Role needs, Handler handler) {}
 
   /** A class of its own, so that the first request pays for Jackson and start-up does not. */
   private static final class Mapper {
@@ -59,18 +64,21 @@ public final class Router implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
   private final List<Route> routes = new CopyOnWriteArrayList<>();
-  private final Function<String, @Nullable Role> roles;
+  private final Function<String, @Nullable Caller> callers;
+  private final TrustedProxy proxy;
   private final UnaryOperator<String> mask;
   private ApiException unknownPath = new ApiException(404, "There is no such path.");
 
   /**
    * Makes a router with no paths.
    *
-   * @param roles gives a bearer token's role, or null if it is not valid
+   * @param callers says whose a bearer token is, or null if it is not valid
    * @param mask hides credentials in an error or a note
    */
-  public Router(Function<String, @Nullable Role> roles, UnaryOperator<String> mask) {
-    this.roles = roles;
+  public Router(
+      Function<String, @Nullable Caller> callers, TrustedProxy proxy, UnaryOperator<String> mask) {
+    this.callers = callers;
+    this.proxy = proxy;
     this.mask = mask;
   }
 
@@ -92,12 +100,16 @@ public final class Router implements HttpHandler {
   private void register(String route, @Nullable Role needs, Handler handler) {
     String[] parts = route.split(" ", 2);
     String path = parts[1].replace(".", "\\.").replaceAll("\\{(\\w+)}", "(?<$1>[^/]*)");
-    routes.add(new Route(parts[0], Pattern.compile(path), needs, handler));
+    routes.add(new Route(route, parts[0], Pattern.compile(path), needs, handler));
   }
 
   /** A path that needs no credential. */
   void open(String route, Handler handler) {
     register(route, null, handler);
+  }
+
+  List<Route> routes() {
+    return List.copyOf(routes);
   }
 
   /** The answer to every path that has no handler. */
@@ -117,20 +129,21 @@ public final class Router implements HttpHandler {
     headers.set("Cross-Origin-Resource-Policy", "same-origin");
     headers.set("Referrer-Policy", "no-referrer");
     headers.set("Cache-Control", "no-store");
+    AtomicBoolean seesAll = new AtomicBoolean();
     try {
-      Object result = dispatch(exchange);
+      Object result = dispatch(exchange, seesAll);
       send(exchange, result instanceof Response reply ? reply : Response.json(200, result));
     } catch (Exception e) {
       if (exchange.getResponseCode() != -1) {
         // Closing the exchange would write the last chunk. Throwing drops the connection.
         throw new IOException("The answer broke off", e);
       }
-      sendError(exchange, e);
+      sendError(exchange, e, seesAll.get());
     }
     exchange.close();
   }
 
-  private Object dispatch(HttpExchange exchange) throws Exception {
+  private Object dispatch(HttpExchange exchange, AtomicBoolean seesAll) throws Exception {
     String path = String.valueOf(exchange.getRequestURI().getRawPath());
     String method = isHead(exchange) ? "GET" : exchange.getRequestMethod();
 
@@ -142,12 +155,8 @@ public final class Router implements HttpHandler {
         if (route.needs() == null) {
           return route.handler().handle(request);
         }
-        Role role = roles.apply(request.bearer());
-        if (role == null) {
-          exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
-          throw new ApiException(401, "This needs the token, as 'Authorization: Bearer TOKEN'.");
-        }
-        request.admit(role);
+        request.admit(identify(exchange, request.bearer()));
+        seesAll.set(request.has(Role.OPERATOR));
         request.require(route.needs(), "This");
         Object result = route.handler().handle(request);
         return result instanceof Response ? result : request.shown(result);
@@ -162,11 +171,35 @@ public final class Router implements HttpHandler {
     throw unknownPath;
   }
 
-  private void sendError(HttpExchange exchange, Exception e) throws IOException {
+  private Caller identify(HttpExchange exchange, String bearer) {
+    Caller caller = callers.apply(bearer);
+    if (caller == null) {
+      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+      throw new ApiException(401, "This needs a token, as 'Authorization: Bearer TOKEN'.");
+    }
+    Headers headers = exchange.getRequestHeaders();
+    String user = proxy.userOf(exchange.getRemoteAddress().getAddress(), headers);
+    // A proxy's login goes with requests that other sites cause, and the proxy may add the token.
+    // Such a request cannot have this type without a preflight, which is never granted.
+    String type = Objects.toString(headers.getFirst("Content-Type"), "");
+    if (!user.isEmpty()
+        && exchange.getRequestMethod().equals("POST")
+        && !type.matches("(?i)application/json\\s*(;.*)?")) {
+      throw new ApiException(415, "Through the proxy, send 'Content-Type: application/json'.");
+    }
+    return caller.named(user);
+  }
+
+  private void sendError(HttpExchange exchange, Exception e, boolean seesAll) throws IOException {
     int status = statusOf(e);
     String words = status == 500 || e.getMessage() == null ? e.toString() : e.getMessage();
     if (status == 500 && !(e instanceof IOException)) {
       LOG.error("A request to {} failed", exchange.getRequestURI().getRawPath(), e);
+    }
+    // The words of a database or a parser can quote what is stored.
+    if (status >= 500 && !seesAll && !(e instanceof ApiException)) {
+      words =
+          status == 503 ? "The ledger or the broker is unavailable." : "It failed. See the log.";
     }
     try {
       send(exchange, Response.json(status, Map.of("error", mask.apply(words))));

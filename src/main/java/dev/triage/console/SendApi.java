@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.triage.app.Triage;
 import dev.triage.ledger.Audit;
-import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.sql.AuditTrail;
+import dev.triage.ledger.sql.AuditTrail.Outcome;
 import dev.triage.messaging.BrokerException;
-import dev.triage.messaging.QueueClient;
 import dev.triage.util.Text;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -40,8 +40,24 @@ public final class SendApi {
     Audit.Actor actor = request.actor();
     Batch batch = request.body(Batch.class);
     String queue = triage.topics().queueFor(queueName(batch.queue()));
-    int sent = commit(triage.queues(), queue, batch);
+    Map<String, String> headers = new LinkedHashMap<>();
+    if (batch.headers() != null) {
+      batch.headers().forEach((name, value) -> put(headers, name, value));
+    }
+    List<Object> contents = contents(batch);
+    int sent = contents.size();
     String what = sent + (sent == 1 ? " message to " : " messages to ") + queue;
+    try {
+      triage.queues().sendAll(queue, contents, headers);
+    } catch (BrokerException e) {
+      String result = "The broker did not confirm it. It has all of them or none.";
+      link(
+          triage.audit(),
+          triage.audit().add(actor, "send", what, Outcome.UNKNOWN, result),
+          headers);
+      throw e;
+    }
+    link(triage.audit(), triage.audit().add(actor, "send", what, Outcome.DONE, ""), headers);
     String warning = null;
     if (triage.status(null, 0).feeds().stream().noneMatch(f -> f.queue().equals(queue))) {
       warning =
@@ -49,19 +65,18 @@ public final class SendApi {
               + queue
               + ". `triage status` lists the queues that do have one.";
     }
-    try {
-      triage.audit().add(actor, "send", what);
-    } catch (LedgerException e) {
-      // They are sent, and an error would have the user send them again.
-      warning =
-          "The send is not on the audit trail. "
-              + triage.secrets().mask(String.valueOf(e.getMessage()));
-    }
     return new Sent(sent, "Sent " + what + ".", warning);
   }
 
-  /** Returns how many were sent, once the broker has them all on disk. */
-  private static int commit(QueueClient client, String queue, Batch batch) throws BrokerException {
+  private static void link(AuditTrail audit, String entry, Map<String, String> headers) {
+    String key = headers.getOrDefault("JMSXGroupID", "");
+    String correlationId = headers.getOrDefault("JMSCorrelationID", "");
+    if (!key.isEmpty() || !correlationId.isEmpty()) {
+      audit.link(entry, new AuditTrail.Message("", key, correlationId));
+    }
+  }
+
+  private static List<Object> contents(Batch batch) {
     List<@Nullable Body> bodies = batch.messages();
     if (bodies == null || bodies.isEmpty()) {
       throw new ApiException(400, "There are no messages to send.");
@@ -69,13 +84,7 @@ public final class SendApi {
         || bodies.stream().mapToLong(SendApi::size).sum() > MAX_BYTES) {
       throw new ApiException(413, "One send takes at most 32 MB and 100,000 messages.");
     }
-    Map<String, String> headers = new LinkedHashMap<>();
-    if (batch.headers() != null) {
-      batch.headers().forEach((name, value) -> put(headers, name, value));
-    }
-    List<Object> contents = bodies.stream().map(it -> content(Objects.requireNonNull(it))).toList();
-    client.sendAll(queue, contents, headers);
-    return bodies.size();
+    return bodies.stream().map(it -> content(Objects.requireNonNull(it))).toList();
   }
 
   /** ActiveMQ reads these characters as a list of queues, a wildcard, options or a topic. */

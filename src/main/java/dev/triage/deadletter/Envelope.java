@@ -270,7 +270,7 @@ public record Envelope(
   }
 
   /** The present time if another tool has spoilt it. */
-  long deadAtMillis(Clock clock) {
+  public long deadAtMillis(Clock clock) {
     try {
       return Instant.parse(deadAt).toEpochMilli();
     } catch (DateTimeParseException | ArithmeticException e) {

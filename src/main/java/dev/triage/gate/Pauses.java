@@ -4,6 +4,7 @@ import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.PauseStore;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.util.Clock;
+import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class Pauses {
   private static final Logger LOG = LoggerFactory.getLogger(Pauses.class);
 
   private static final String PARTNER = "partner:";
+  private static final int LONGEST_REASON = 5_000;
 
   private final PauseStore store;
   private final Clock clock;
@@ -89,6 +91,24 @@ public final class Pauses {
     } catch (LedgerException e) {
       LOG.warn(
           "The pause of {} holds, and is saved when the ledger is back: {}", name, e.getMessage());
+    }
+  }
+
+  /**
+   * An operator pauses what is paused. An earlier operator's reason is kept after this one. A pause
+   * for a credential becomes the operator's, or a new credential would end it.
+   */
+  public void renew(String name, String why) {
+    synchronized (talkingToLedger) {
+      refresh();
+      Pause pause = open.get(name);
+      if (pause == null) {
+        begin(name, why, 0, null);
+      } else if (!pause.why().contains(why)) {
+        String all = pause.credential() == null ? why + " " + pause.why() : why;
+        store.takeOver(name, Text.cut(all, LONGEST_REASON));
+        refresh();
+      }
     }
   }
 

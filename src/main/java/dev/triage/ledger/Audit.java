@@ -1,17 +1,24 @@
 package dev.triage.ledger;
 
-import java.util.List;
-
-/** The log of what operators did: replay, edit, discard, skip, pause and resume. */
+/** Where the actions of operators, and Triage's own in their place, are recorded. */
 public interface Audit {
-  /** One action, at a time in milliseconds since 1970. */
-  record Entry(long at, String who, String action, String subject, String note) {}
+  /**
+   * Who asks for something, and the note that they leave.
+   *
+   * @param verifiedBy {@code token}, {@code proxy} or {@code triage}; empty if the name is a claim
+   * @param token the named token that they used, or empty
+   */
+  record Actor(String who, String note, String verifiedBy, String token) {
+    /** With a name that is only claimed. */
+    public Actor(String who, String note) {
+      this(who, note, "", "");
+    }
 
-  /** Who asks for something, and the note that they leave. */
-  record Actor(String who, String note) {}
+    public static Actor triage(String note) {
+      return new Actor("triage", note, "triage", "");
+    }
+  }
 
+  /** Records what has been done. */
   void add(Actor actor, String action, String subject);
-
-  /** The latest entries, newest first. */
-  List<Entry> latest(int limit);
 }

@@ -23,6 +23,9 @@ public interface PauseStore {
   /** Does nothing if the name is paused already. */
   void begin(Pause pause);
 
+  /** Makes an open pause an operator's, with this reason. */
+  void takeOver(String name, String why);
+
   void end(String name, long now);
 
   /** Oldest first. */

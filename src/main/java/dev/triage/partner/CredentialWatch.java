@@ -99,7 +99,7 @@ public final class CredentialWatch {
       LOG.info(
           "The credential of {} has changed, so its pause ends.",
           name.substring(name.indexOf(':') + 1));
-      audit.add(new Audit.Actor("triage", "Its credential changed."), "resume", name);
+      audit.add(Audit.Actor.triage("Its credential changed."), "resume", name);
     }
     changed.clear();
   }

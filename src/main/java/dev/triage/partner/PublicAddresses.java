@@ -1,43 +1,42 @@
 package dev.triage.partner;
 
+import dev.triage.util.AddressRange;
 import java.math.BigInteger;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** Which addresses and names are those of the public internet. Nothing is looked up here. */
 final class PublicAddresses {
-  private static final List<Range> NOT_PUBLIC =
+  private static final List<AddressRange> NOT_PUBLIC =
       List.of(
-          Range.of("0.0.0.0/8"), // Reaches this machine.
-          Range.of("10.0.0.0/8"),
-          Range.of("100.64.0.0/10"), // Carrier-grade NAT, and many clusters and VPNs.
-          Range.of("127.0.0.0/8"),
-          Range.of("168.63.129.16/32"), // Azure's services for the machine itself.
-          Range.of("169.254.0.0/16"),
-          Range.of("172.16.0.0/12"),
-          Range.of("192.0.0.0/24"), // Assigned to protocols.
-          Range.of("192.0.2.0/24"), // Documentation.
-          Range.of("192.168.0.0/16"),
-          Range.of("198.18.0.0/15"), // Benchmarks.
-          Range.of("198.51.100.0/24"), // Documentation.
-          Range.of("203.0.113.0/24"), // Documentation.
-          Range.of("224.0.0.0/3"), // Multicast, reserved and broadcast.
-          Range.of("2001::/23"), // Assigned to protocols, such as Teredo.
-          Range.of("2001:db8::/32"), // Documentation.
-          Range.of("3fff::/20")); // Documentation.
+          AddressRange.of("0.0.0.0/8"), // Reaches this machine.
+          AddressRange.of("10.0.0.0/8"),
+          AddressRange.of("100.64.0.0/10"), // Carrier-grade NAT, and many clusters and VPNs.
+          AddressRange.of("127.0.0.0/8"),
+          AddressRange.of("168.63.129.16/32"), // Azure's services for the machine itself.
+          AddressRange.of("169.254.0.0/16"),
+          AddressRange.of("172.16.0.0/12"),
+          AddressRange.of("192.0.0.0/24"), // Assigned to protocols.
+          AddressRange.of("192.0.2.0/24"), // Documentation.
+          AddressRange.of("192.168.0.0/16"),
+          AddressRange.of("198.18.0.0/15"), // Benchmarks.
+          AddressRange.of("198.51.100.0/24"), // Documentation.
+          AddressRange.of("203.0.113.0/24"), // Documentation.
+          AddressRange.of("224.0.0.0/3"), // Multicast, reserved and broadcast.
+          AddressRange.of("2001::/23"), // Assigned to protocols, such as Teredo.
+          AddressRange.of("2001:db8::/32"), // Documentation.
+          AddressRange.of("3fff::/20")); // Documentation.
 
   /** Loopback, link-local, unique local and multicast addresses are all outside it. */
-  private static final Range GLOBAL_IPV6 = Range.of("2000::/3");
+  private static final AddressRange GLOBAL_IPV6 = AddressRange.of("2000::/3");
 
   /** Mapped, NAT64 and 6to4 addresses. Each leads to the IPv4 address that follows its prefix. */
-  private static final List<Range> CARRYING_IPV4 =
+  private static final List<AddressRange> CARRYING_IPV4 =
       List.of(
-          new Range(BigInteger.valueOf(0xFFFF), 96, 16), // Java would read its text as IPv4.
-          Range.of("64:ff9b::/96"),
-          Range.of("2002::/16"));
+          new AddressRange(BigInteger.valueOf(0xFFFF), 96, 16), // Java would read its text as IPv4.
+          AddressRange.of("64:ff9b::/96"),
+          AddressRange.of("2002::/16"));
 
   private static final Pattern LOCALHOST = Pattern.compile("(?i)(.*\\.)?localhost\\.?");
   private static final Pattern ENDS_IN_NUMBER =
@@ -45,33 +44,11 @@ final class PublicAddresses {
   private static final Pattern PLAIN_IPV4 =
       Pattern.compile("((0|[1-9]\\d{0,2})\\.){3}(0|[1-9]\\d{0,2})");
 
-  /** The addresses of {@code bytes} bytes whose first {@code bits} bits are the prefix. */
-  private record Range(BigInteger prefix, int bits, int bytes) {
-    static Range of(String cidr) {
-      String[] parts = cidr.split("/", 2);
-      int bits = Integer.parseInt(parts[1]);
-      try {
-        byte[] first = InetAddress.getByName(parts[0]).getAddress();
-        return new Range(firstBits(first, bits), bits, first.length);
-      } catch (UnknownHostException e) {
-        throw new IllegalArgumentException(cidr, e);
-      }
-    }
-
-    boolean contains(byte[] address) {
-      return address.length == bytes && firstBits(address, bits).equals(prefix);
-    }
-
-    private static BigInteger firstBits(byte[] address, int bits) {
-      return new BigInteger(1, address).shiftRight(address.length * Byte.SIZE - bits);
-    }
-  }
-
   private PublicAddresses() {}
 
   /** The address has 4 or 16 bytes. */
   static boolean isPublic(byte[] address) {
-    for (Range carrier : CARRYING_IPV4) {
+    for (AddressRange carrier : CARRYING_IPV4) {
       if (carrier.contains(address)) {
         int start = carrier.bits() / Byte.SIZE;
         return isPublic(Arrays.copyOfRange(address, start, start + 4));

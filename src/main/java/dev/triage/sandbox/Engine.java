@@ -2,6 +2,7 @@ package dev.triage.sandbox;
 
 import dev.triage.app.Closer;
 import dev.triage.app.Controls;
+import dev.triage.app.SkipWatch;
 import dev.triage.call.CallRecorder;
 import dev.triage.call.CallServices;
 import dev.triage.camel.CamelRouteRunner;
@@ -79,7 +80,9 @@ final class Engine {
             clock,
             new Random(1));
     this.monitor = new FeedMonitor(feeds, pauses, ledger, broker, clock);
-    this.controls = new Controls(feeds, gates, pauses, ledger.audit(), deadLetters.recovery());
+    var skips = new SkipWatch(feeds, ledger, clock);
+    this.controls =
+        new Controls(feeds, gates, pauses, ledger.audit(), deadLetters.recovery(), skips);
     clock.watch(this::isRouteUnderWay, this::tickIfDue);
   }
 

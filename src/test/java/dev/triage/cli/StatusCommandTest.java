@@ -3,7 +3,7 @@ package dev.triage.cli;
 import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.Audit;
+import dev.triage.ledger.sql.AuditTrail;
 import dev.triage.testing.Answer;
 import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
@@ -67,7 +67,7 @@ class StatusCommandTest {
     assertThat(shell.run("status", "--json").json().at("/deadLetters/orders").asInt()).isEqualTo(1);
     assertThat(rig.triage().audit().latest(10))
         .filteredOn(entry -> entry.action().equals("skip"))
-        .extracting(Audit.Entry::note)
+        .extracting(AuditTrail.Entry::note)
         .containsExactly("cancelled & ***");
   }
 

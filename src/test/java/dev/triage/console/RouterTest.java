@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.triage.console.access.Caller;
 import dev.triage.console.access.Role;
+import dev.triage.console.access.TrustedProxy;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -29,7 +31,8 @@ class RouterTest {
 
   private final Router router =
       new Router(
-          token -> token.equals("right") ? Role.OPERATOR : null,
+          token -> token.equals("right") ? new Caller(Role.OPERATOR, "", "") : null,
+          TrustedProxy.NONE,
           text -> text.replace("hush", "***"));
   private ConsoleServer server;
 

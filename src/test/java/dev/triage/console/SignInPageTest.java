@@ -85,7 +85,7 @@ class SignInPageTest extends PageTest {
 
     browser.click("Sign out");
     browser.type("[name=token]", "wrong\n");
-    browser.sees("not this instance's token");
+    browser.sees("not a token of this instance");
     browser.picture("sign-in");
     browser.type("[name=token]", Files.readString(rig.data().resolve("token")));
     browser.sees("Nobody has done anything yet");

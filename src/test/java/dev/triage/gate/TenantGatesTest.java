@@ -55,6 +55,11 @@ class TenantGatesTest {
         }
 
         @Override
+        public void takeOver(String name, String why) {
+          throw new AssertionError("Only an operator pauses twice.");
+        }
+
+        @Override
         public void end(String name, long now) {
           stored.removeIf(it -> it.name().equals(name));
         }

@@ -105,19 +105,7 @@ final class MemoryLedger implements DeliveryLedger {
 
   @Override
   public Audit audit() {
-    return new Audit() {
-      @Override
-      public void add(Actor actor, String action, String subject) {
-        Entry entry = new Entry(clock.millis(), actor.who(), action, subject, actor.note());
-        write("add to the audit log", false, () -> tables.audit.add(0, entry));
-      }
-
-      @Override
-      public List<Entry> latest(int limit) {
-        return connection.read(
-            "the audit log", false, () -> tables.audit.stream().limit(limit).toList());
-      }
-    };
+    return (actor, action, subject) -> write("add to the audit log", false, () -> {});
   }
 
   /** Only queue scans read the doubts, and they are not simulated. */
@@ -324,6 +312,16 @@ final class MemoryLedger implements DeliveryLedger {
                       isOpen(p, name)
                           ? new Pause(name, p.beganAt(), now, p.why(), p.status(), p.credential())
                           : p));
+    }
+
+    @Override
+    public void takeOver(String name, String why) {
+      write(
+          "take over the pause of " + name,
+          false,
+          () ->
+              tables.pauses.replaceAll(
+                  p -> isOpen(p, name) ? new Pause(name, p.beganAt(), null, why, 0, null) : p));
     }
 
     private boolean isOpen(Pause pause, String name) {

@@ -6,7 +6,6 @@ import static dev.triage.ledger.DeadLetterIndex.State.REPLAYED;
 import static dev.triage.ledger.DeadLetterIndex.UNORDERED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Revision;
@@ -228,13 +227,12 @@ class MemoryLedgerTest {
       case 5 -> ledger.pauses().end(queue, now);
       case 6 -> ledger.pauses().prune(earlier);
       case 7 -> ledger.ownerBeats().raise(queue);
-      default -> ledger.audit().add(new Audit.Actor(id, key), "pause", queue);
+      default -> ledger.pauses().takeOver(queue, key);
     }
     seen.add(ledger.attempts().of(queue, id));
     seen.add(all(action -> ledger.attempts().forEachMessageOn(queue, action)));
     seen.add(ledger.pauses().all());
     seen.add(ledger.ownerBeats().of(queue));
-    seen.add(ledger.audit().latest(3));
   }
 
   private static String pick(RandomGenerator random, List<String> values) {

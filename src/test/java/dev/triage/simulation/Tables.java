@@ -1,6 +1,5 @@
 package dev.triage.simulation;
 
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.ConsumerStore;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.PauseStore;
@@ -55,7 +54,6 @@ final class Tables {
   final Map<String, Long> beats = new LinkedHashMap<>();
   final Map<String, Map<String, Long>> inherited = new LinkedHashMap<>();
   final Map<ConsumerStore, Timed<ConsumerRow>> consumers = new LinkedHashMap<>();
-  final List<Audit.Entry> audit = new ArrayList<>();
   final Map<String, DeadLetterRow> deadLetters = new LinkedHashMap<>();
   final Map<String, String> keySchemes = new LinkedHashMap<>();
 

@@ -150,7 +150,8 @@ public final class Api {
   private CommandException refusal(int status, @Nullable InputStream body) {
     if (status == 401) {
       return CommandException.failed(
-          url + " refused the token. Check TRIAGE_TOKEN, or that --data names its data folder.");
+          url
+              + " refused the token. Check TRIAGE_TOKEN, which may be revoked, or that --data names its data folder.");
     }
     JsonNode error = body == null ? Json.object() : json(body).path("error");
     String words = error.isTextual() ? error.asText() : url + " answered " + status + ".";

@@ -8,6 +8,15 @@ public enum Role {
   VIEWER,
   OPERATOR;
 
+  public static Role named(String name) {
+    for (Role role : values()) {
+      if (role.toString().equals(name)) {
+        return role;
+      }
+    }
+    throw new IllegalArgumentException("'" + name + "' is not a role. Write viewer or operator.");
+  }
+
   public boolean includes(Role other) {
     return compareTo(other) >= 0;
   }

@@ -113,6 +113,11 @@ public final class Overflow {
     }
   }
 
+  /** Whether the search that {@link #skip} began goes on. */
+  public boolean isSeeking(String id) {
+    return skips.seeks(id);
+  }
+
   /** Looks for a message, to dead-letter it. Returns among how many. For any thread. */
   public long skip(String id, StepFailure verdict) {
     long waiting = summary().messages();

@@ -28,6 +28,11 @@ final class SkipSearch {
     verdicts.put(id, verdict);
   }
 
+  /** For any thread. */
+  boolean seeks(String id) {
+    return verdicts.containsKey(id);
+  }
+
   /** Before each scan of memory, which may move messages. */
   void advance(Dispatcher dispatcher, WaitIndex index, String feed) {
     boolean done = true;

@@ -3,7 +3,6 @@ package dev.triage.ledger.sql;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.triage.ledger.AttemptStore;
-import dev.triage.ledger.Audit;
 import dev.triage.ledger.CallStore;
 import dev.triage.ledger.ConsumerStore;
 import dev.triage.ledger.Database;
@@ -22,6 +21,7 @@ import org.flywaydb.core.Flyway;
 
 /** The SQL ledger, migrated and ready. */
 public final class Ledger extends Transactions implements DeliveryLedger {
+  private final AuditTrail audit = new AuditTrail(this);
   private volatile long changesOfOthers;
 
   private Ledger(Database database, HikariDataSource pool, HikariDataSource writer, Clock clock) {
@@ -88,8 +88,8 @@ public final class Ledger extends Transactions implements DeliveryLedger {
   }
 
   @Override
-  public Audit audit() {
-    return new SqlAudit(this);
+  public AuditTrail audit() {
+    return audit;
   }
 
   public SqlDeadLetterIndex deadLetters() {
@@ -136,5 +136,11 @@ public final class Ledger extends Transactions implements DeliveryLedger {
         changesOfOthers = changes;
       }
     }
+  }
+
+  @Override
+  public void close() {
+    audit.flush();
+    super.close();
   }
 }

@@ -13,6 +13,13 @@ record SqlPauseStore(Transactions ledger) implements PauseStore {
   }
 
   @Override
+  public void takeOver(String name, String why) {
+    String sql =
+        "UPDATE pauses SET why = ?, status = 0, credential = NULL WHERE name = ? AND ended_at IS NULL";
+    ledger.update(sql, why, name);
+  }
+
+  @Override
   public void end(String name, long now) {
     ledger.update("UPDATE pauses SET ended_at = ? WHERE name = ? AND ended_at IS NULL", now, name);
   }

@@ -1,4 +1,4 @@
-package dev.triage.console;
+package dev.triage.console.access;
 
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.sql.SessionStore;
@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
  * revives none. While it is unavailable, which is when an operator needs the console, an instance
  * goes by what it last saw.
  */
-final class Sessions {
+public final class Sessions {
   /** A session's random part, and its end in milliseconds since 1970. */
   record Session(String id, long expiresAt) {}
 
@@ -37,7 +37,8 @@ final class Sessions {
    * @param ledgerAvailable spares each request the wait for a ledger that is known not to answer
    * @param later runs a task after a short delay
    */
-  Sessions(SessionStore store, BooleanSupplier ledgerAvailable, Executor later, Clock clock) {
+  public Sessions(
+      SessionStore store, BooleanSupplier ledgerAvailable, Executor later, Clock clock) {
     this.store = store;
     this.ledgerAvailable = ledgerAvailable;
     this.later = later;

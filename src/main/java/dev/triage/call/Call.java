@@ -375,7 +375,8 @@ public final class Call {
         error,
         status,
         Text.shorten(context.mask(transport.describe(2 * limit)), limit),
-        Text.shorten(context.mask(reply), limit));
+        Text.shorten(context.mask(reply), limit),
+        transport.gate().isTenant() ? context.mask(transport.gate().tenant()) : null);
   }
 
   private void notMade(StepFailure failure) {
@@ -400,6 +401,7 @@ public final class Call {
       return;
     }
     transport.apply(reply);
+    context.lastReply.succeeded(id.path(), reply, (status, body) -> evidence("", status, body));
     if (isHttp()) {
       services.replyMemory().count(run, reply.size());
     }

@@ -145,7 +145,7 @@ final class CallAttempt {
     Reply reply = failure.reply();
     int status = reply == null ? 0 : reply.status();
     String error = Text.shorten(context.mask(FailureSummary.of(failure)), 1_000);
-    var evidence = new StepFailure.Evidence(call.partner.name(), "", error, status, "", "");
+    var evidence = new StepFailure.Evidence(call.partner.name(), "", error, status, "", "", null);
     int forbidden = reporter.countForbidden(verdict);
     Fault.Decided decided =
         new FailureEvaluator(context, transport.location(), transport)

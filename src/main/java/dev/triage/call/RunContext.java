@@ -41,6 +41,7 @@ public final class RunContext {
   final CallHistory history;
   final CallKeys keys;
   final DivergenceCheck divergence = new DivergenceCheck();
+  final LastReply lastReply = new LastReply();
   volatile boolean hasLookedUp;
 
   private final List<StepFailure> failures = new ArrayList<>(0);
@@ -102,7 +103,8 @@ public final class RunContext {
       add(
           faultOf(thrown) instanceof Fault.Final last
               ? last.failure()
-              : FailureEvaluator.ofStep(this, thrown, () -> StepLocation.NONE).failure());
+              : lastReply.addTo(
+                  FailureEvaluator.ofStep(this, thrown, () -> StepLocation.NONE).failure()));
     }
     synchronized (this) {
       return List.copyOf(failures);

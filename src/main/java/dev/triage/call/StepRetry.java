@@ -75,7 +75,7 @@ public final class StepRetry {
       retry(failed.brief(), failed.state(), again.delay());
       return;
     }
-    StepFailure failure = failed.failure();
+    StepFailure failure = context.lastReply.addTo(failed.failure());
     String partner = failure.evidence().partner();
     if (decision instanceof Decision.Again) {
       String why = "The step stands in a doTry, where nothing is retried. " + failure.why();
@@ -138,10 +138,12 @@ public final class StepRetry {
     }
     run.log(LOG.atInfo()).log("The fallback stands in for {}: {}", partner, failure.why());
     reset(thrown);
+    context.lastReply.failed(failure);
     fallback.accept(completion);
   }
 
   private void endForGood(Exception thrown, StepFailure failure) {
+    context.lastReply.failed(failure);
     context.explain(thrown, new Fault.Final(failure));
     completion.done(thrown);
   }

@@ -110,7 +110,8 @@ public final class Replies {
     body.put("reason", details.reason().toString());
     body.put("status", details.status());
     body.put("error", details.error());
-    body.put("reply", details.reply());
+    // A step that calls nobody has an earlier call's reply, which is not for the requester.
+    body.put("reply", details.partner().isEmpty() ? "" : details.reply());
     body.put("id", request.origin.id());
     send(
         request,

@@ -14,8 +14,7 @@ import java.io.OutputStream;
 /** The paths under /api/dlq, which docs/api.md describes. */
 record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
   void addTo(Router router) {
-    router.add(
-        "GET /api/dlq/groups", VIEWER, request -> admin.catalogue().groups(selected(request)));
+    router.add("GET /api/dlq/groups", VIEWER, this::groups);
     router.add("GET /api/dlq/letters", VIEWER, this::page);
     router.add("GET /api/dlq/letters/{id}", VIEWER, this::show);
     router.add(
@@ -32,20 +31,24 @@ record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
         OPERATOR,
         request -> lines(out -> admin.reader().export(selected(request), one -> line(out, one))));
     router.add("POST /api/dlq/plan", OPERATOR, this::plan);
+    router.add(
+        "POST /api/dlq/discard-plan",
+        OPERATOR,
+        request -> admin.recovery().planDiscard(posted(request)));
     router.add("POST /api/dlq/replay", OPERATOR, request -> replay(request).progress());
-    router.add("POST /api/dlq/discard", OPERATOR, request -> discard(request).progress());
+    router.add(
+        "POST /api/dlq/discard",
+        OPERATOR,
+        request -> admin.recovery().discard(posted(request), request.actor()).progress());
     router.add(
         "POST /api/dlq/sync",
         OPERATOR,
         request -> admin.recovery().sync(request.actor()).progress());
-    router.add(
-        "GET /api/dlq/jobs",
-        VIEWER,
-        request -> admin.jobs().all().stream().map(Job::progress).toList());
+    router.add("GET /api/dlq/jobs", VIEWER, request -> admin.jobs().all());
     router.add(
         "GET /api/dlq/jobs/{id}",
         VIEWER,
-        request -> admin.jobs().get(request.param("id")).await(request.number("wait", 0, 60_000)));
+        request -> admin.jobs().await(request.param("id"), request.number("wait", 0, 60_000)));
     router.add("POST /api/dlq/jobs/{id}/cancel", OPERATOR, this::cancel);
   }
 
@@ -65,6 +68,11 @@ record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
     return admin.reader().show(request.param("id"), whole);
   }
 
+  private Object groups(Request request) {
+    int offset = request.number("offset", 0, Integer.MAX_VALUE);
+    return admin.catalogue().groups(selected(request), offset, request.number("size", 200, 1000));
+  }
+
   private Object page(Request request) {
     int offset = request.number("offset", 0, Integer.MAX_VALUE);
     return admin.catalogue().page(selected(request), offset, request.number("size", 50, 1000));
@@ -82,15 +90,13 @@ record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
     return admin.recovery().replay(selection, body.options(), body.settle(), request.actor());
   }
 
-  private Job discard(Request request) throws IOException {
-    Selection selection = request.body(DeadLetterRequest.class).selection(clock.now());
-    return admin.recovery().discard(selection, request.actor());
+  private Selection posted(Request request) throws IOException {
+    return request.body(DeadLetterRequest.class).selection(clock.now());
   }
 
   private Object cancel(Request request) throws InterruptedException {
-    Job job = admin.jobs().get(request.param("id"));
-    job.cancel();
-    return job.await(5_000);
+    admin.jobs().cancel(request.param("id"));
+    return admin.jobs().await(request.param("id"), 5_000);
   }
 
   private static Response lines(Response.Body body) {

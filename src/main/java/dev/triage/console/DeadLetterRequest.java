@@ -33,6 +33,9 @@ record DeadLetterRequest(
     @Nullable String group,
     @Nullable String since,
     @Nullable String until,
+    @Nullable String asOf,
+    @Nullable String key,
+    @Nullable String tenant,
     @Nullable String search,
     @Nullable Integer limit,
     @Nullable String rate,
@@ -49,7 +52,7 @@ record DeadLetterRequest(
     for (String name : request.queryNames()) {
       switch (name) {
         case "id" -> fields.put("ids", request.queries(name));
-        case "feed", "bucket", "reason", "group", "since", "until", "search" ->
+        case "feed", "bucket", "reason", "group", "since", "until", "key", "tenant", "search" ->
             fields.put(name, request.query(name));
         case "limit" ->
             fields.put(
@@ -75,12 +78,15 @@ record DeadLetterRequest(
             Objects.requireNonNullElse(group, ""),
             time("since", since, now),
             time("until", until, now),
+            time("asOf", asOf, now),
+            Objects.requireNonNullElse(key, ""),
+            Objects.requireNonNullElse(tenant, ""),
             Objects.requireNonNullElse(search, ""),
             limit == null ? 0 : limit);
     if (!selection.isNarrowed() && !all) {
       throw new IllegalArgumentException(
-          "Say which dead letters: ids, --feed, --bucket, --reason, --group, --since, --search, --limit"
-              + " or --all.");
+          "Say which dead letters: ids, --feed, --bucket, --reason, --group, --key, --tenant,"
+              + " --since, --until, --search, --limit or --all.");
     }
     return selection;
   }

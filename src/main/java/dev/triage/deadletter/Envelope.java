@@ -47,9 +47,13 @@ public record Envelope(
     String calls,
     boolean outcomeUnknown,
     @Nullable String holds) {
-  /** The step that failed, with its last request and reply. */
+  /**
+   * The step that failed, with its last request and reply. Without a partner, those are of the last
+   * call before it.
+   */
   public record LastCall(
       String partner,
+      @Nullable String tenant,
       String destination,
       String step,
       int attempts,
@@ -62,6 +66,7 @@ public record Envelope(
     static LastCall of(DeadLetterDetails details, UnaryOperator<String> mask) {
       return new LastCall(
           details.partner(),
+          details.tenant(),
           Text.cut(mask.apply(details.destination()), SHORT_TEXT),
           details.step(),
           details.attempts(),
@@ -158,7 +163,7 @@ public record Envelope(
         Bucket.PERMANENT.toString(),
         Reason.UNREADABLE.toString(),
         "Something other than Triage put this message on " + queue + ".",
-        new LastCall("", "", "", 0, 0, error, "", "", ""),
+        new LastCall("", null, "", "", 0, 0, error, "", "", ""),
         new FirstDelivery(
             Objects.requireNonNullElse(message.correlationId(), message.id()),
             was == null ? message.id() : was.first.messageId,
@@ -193,6 +198,7 @@ public record Envelope(
         mask.apply(properties.text("triageWhy")),
         new LastCall(
             properties.text("triagePartner"),
+            properties.optional("triageTenant"),
             mask.apply(properties.text("triageDestination")),
             properties.text("triageStep"),
             properties.number("triageAttempts"),

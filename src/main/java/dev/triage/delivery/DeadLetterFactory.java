@@ -41,6 +41,7 @@ public final class DeadLetterFactory {
         failure.why() + others(message, failure, failures),
         evidence.error(),
         evidence.partner().isEmpty() ? retries.partner() : evidence.partner(),
+        evidence.tenant(),
         evidence.destination(),
         failure.location().step(),
         retries.attempts(),

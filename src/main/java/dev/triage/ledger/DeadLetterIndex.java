@@ -75,8 +75,16 @@ public interface DeadLetterIndex {
       String cause,
       long deadAt,
       String details,
-      String words,
+      Terms terms,
       @Nullable String holds) {}
+
+  /**
+   * What a dead letter is found by. What it lacks is empty.
+   *
+   * @param words in lower case, beginning with a line each for the id, correlation id and key
+   * @param partial whether the words lack some of the body
+   */
+  record Terms(String key, String correlationId, String tenant, String words, boolean partial) {}
 
   /** A dead letter that the messages of a line wait behind, if they first stood after its place. */
   record Hold(String id, String line, String place, State state) {}

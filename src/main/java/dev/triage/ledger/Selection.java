@@ -13,7 +13,10 @@ import java.util.StringJoiner;
  * 0 are no condition. A value that can match nothing is an IllegalArgumentException.
  *
  * @param since the earliest time of dead-lettering, in milliseconds since 1970
- * @param until the latest, which keeps what an operator was shown from growing before they answer
+ * @param until the latest
+ * @param asOf as {@code until}, but only to keep what an operator was shown from growing before
+ *     they answer
+ * @param key the whole order key, in its own case
  * @param limit takes only the first so many
  */
 public record Selection(
@@ -24,6 +27,9 @@ public record Selection(
     String group,
     long since,
     long until,
+    long asOf,
+    String key,
+    String tenant,
     String search,
     int limit) {
   public static final Selection ALL = of(List.of());
@@ -42,7 +48,12 @@ public record Selection(
   }
 
   public static Selection of(List<String> ids) {
-    return new Selection(ids, "", "", "", "", 0, 0, "", 0);
+    return new Selection(ids, "", "", "", "", 0, 0, 0, "", "", "", 0);
+  }
+
+  public Selection withoutLimit() {
+    return new Selection(
+        ids, feed, bucket, reason, group, since, until, asOf, key, tenant, search, 0);
   }
 
   public static String typed(String name) {
@@ -59,7 +70,7 @@ public record Selection(
     return name;
   }
 
-  /** Whether anything but {@code until} narrows it. */
+  /** Whether anything but {@code asOf} narrows it. */
   public boolean isNarrowed() {
     return !describe().equals("all");
   }
@@ -77,6 +88,9 @@ public record Selection(
     option(words, "reason", reason);
     option(words, "group", group);
     option(words, "since", since == 0 ? "" : Instant.ofEpochMilli(since).toString());
+    option(words, "until", until == 0 ? "" : Instant.ofEpochMilli(until).toString());
+    option(words, "key", key);
+    option(words, "tenant", tenant);
     option(words, "search", search);
     option(words, "limit", limit == 0 ? "" : String.valueOf(limit));
     return words.toString();

@@ -33,6 +33,12 @@ public interface QueueScan extends AutoCloseable {
   /** The broker's word for it, counting the messages that any consumer has not acknowledged. */
   boolean isEmpty() throws BrokerException;
 
+  /**
+   * Whether the queue may have a message that stood ahead of this scan's first move back to it, and
+   * that the scan has not received: another consumer has or had it. Ask after a commit.
+   */
+  boolean mayHavePassedOver() throws BrokerException;
+
   /** What is not committed stays where it was. */
   @Override
   void close();

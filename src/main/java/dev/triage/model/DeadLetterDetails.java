@@ -20,6 +20,7 @@ public record DeadLetterDetails(
     String why,
     String error,
     String partner,
+    @Nullable String tenant,
     String destination,
     String step,
     int attempts,

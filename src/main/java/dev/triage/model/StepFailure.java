@@ -22,9 +22,15 @@ public record StepFailure(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Refusal refusal) {
   /** What was asked of whom, and what came back. */
   public record Evidence(
-      String partner, String destination, String error, int status, String request, String reply) {
+      String partner,
+      String destination,
+      String error,
+      int status,
+      String request,
+      String reply,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tenant) {
     public static Evidence of(String error) {
-      return new Evidence("", "", error, 0, "", "");
+      return new Evidence("", "", error, 0, "", "", null);
     }
   }
 

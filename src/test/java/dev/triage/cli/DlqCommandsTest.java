@@ -14,6 +14,7 @@ import jakarta.jms.Message;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -246,7 +247,9 @@ class DlqCommandsTest {
         .isZero();
 
     assertThat(rig.partner.calls().get(1).body()).isEqualTo("qty=1");
-    assertThat(ok("dlq show " + id).out()).contains("delivered", "edited it at", "qty=-1");
+    assertThat(ok("dlq show " + id).out())
+        .contains(
+            "delivered", "no longer a dead letter", "Body before", "qty=-1", "Body after", "qty=1");
   }
 
   @Test
@@ -292,6 +295,7 @@ class DlqCommandsTest {
             "discard --yes --limit 0",
             "list --bucket red",
             "list --since yesterday",
+            "discard --yes --until never",
             "replay --all --yes --rate 0",
             "replay --all --yes --body nope")) {
       assertThat(run("dlq " + line).exit()).as(line).isEqualTo(2);
@@ -301,5 +305,82 @@ class DlqCommandsTest {
     assertThat(served.shell().pipe("y\n", "dlq", "discard", "--since", "1h").out())
         .contains("Discarded 1");
     assertQueueIsWhatIsListed(0);
+  }
+
+  @Test
+  void aDiscardByAgeSparesWhatHoldsAKeyAndMayFindNothing() throws Exception {
+    rig.feed("charges", "- to: PARTNER/shop/charges")
+        .settings(PARTNERS + "feeds: { orders: { after-dead-letter: hold } }");
+    start();
+    String holder = kill("first", Answer.status(400));
+    rig.partner.answer(call -> Answer.status(400));
+    List.of("a", "b").forEach(body -> rig.queues().send("charges", body));
+    rig.awaitSettled("charges", 2);
+
+    assertThat(run("dlq list --until 1h").exit()).isEqualTo(1);
+    assertThat(ok("dlq discard --until 30d --yes").out())
+        .contains("No dead letter that matches is that old");
+    assertThat(ok("dlq list --until 0s --json").json()).hasSize(3);
+    assertThat(ok("dlq discard --until 0s --dry-run").out())
+        .contains("Would discard 2 dead letters", "Spared");
+    assertThat(ok("dlq discard --until 0s --limit 1 --yes").out())
+        .contains("Discarded 1.", "Spared, because each holds its key");
+    assertThat(served.shell().pipe("y\n", "dlq", "discard", "--until", "0s").out())
+        .contains("Discarded 1.", "Spared");
+    assertThat(letters().findValuesAsText("id")).containsExactly(holder);
+
+    assertThat(served.shell().pipe("y\n", "dlq", "discard", "--key", "sku").out())
+        .contains("Discarded 1.");
+  }
+
+  @Test
+  void aDeadLetterHasItsTenantAndTheReplyOfTheLookupThatCausedIt() throws Exception {
+    String lookup = "PARTNER/crm/customers";
+    String caught =
+        "- doTry: { steps: [ to: %s ], doCatch: [ { exception: [ java.lang.Exception ], steps: [ %s ] } ] }\n";
+    String check = "- validate: { simple: \"${body} contains 'name'\" }";
+    rig.settings(
+            PARTNERS
+                + "  crm: { url: PARTNER/crm/, idempotent: true, tenant: '${header.customer}' }")
+        .feed("direct", "- enrich: { expression: { constant: " + lookup + " } }")
+        .feed("checked", "- to: " + lookup + "?throwExceptionOnFailure=false\n" + check)
+        .feed(
+            "thrown",
+            caught.formatted(
+                lookup,
+                "throwException: { exceptionType: java.lang.IllegalArgumentException, message: nobody }"))
+        .feed("later", caught.formatted(lookup, "log: missed") + "- to: PARTNER/shop/orders")
+        .feed(
+            "parts",
+            "- split: { tokenize: ',', steps: [ { validate: { simple: \"${body} == 'a'\" } }, { to: "
+                + lookup
+                + "?throwExceptionOnFailure=false } ] }");
+    rig.partner.answer(
+        call ->
+            call.path().contains("crm")
+                ? Answer.status(404).body("Customer is archived")
+                : Answer.status(422).body("No address"));
+    start();
+    Map<String, JsonNode> shown = new HashMap<>();
+    for (String feed : List.of("direct", "checked", "thrown", "later", "parts")) {
+      rig.queues().send(feed, "a,b", Map.of("customer", "acme"));
+      rig.awaitSettled(feed, 1);
+      shown.put(feed, ok("dlq export --feed " + feed).json());
+    }
+
+    for (String feed : List.of("direct", "checked", "thrown")) {
+      assertThat(shown.get(feed).path("reply").asText()).as(feed).isEqualTo("Customer is archived");
+      assertThat(shown.get(feed).path("request").asText()).as(feed).contains("/crm/customers");
+    }
+    assertThat(shown.get("thrown").path("why").asText()).contains("Before that, crm answered 404.");
+    assertThat(shown.get("later").path("reply").asText()).isEqualTo("No address");
+    assertThat(shown.get("later").path("why").asText())
+        .endsWith("crm answered 404: Customer is archived");
+    assertThat(shown.get("parts").path("reply").asText()).isEmpty();
+    assertThat(ok("dlq groups --feed thrown").out()).contains("nobody").doesNotContain("archived");
+    assertThat(ok("dlq list --tenant acme --json").json().findValuesAsText("feed"))
+        .containsExactly("direct");
+    assertThat(rig.deadLetters("direct").get(0).getStringProperty("triageTenant"))
+        .isEqualTo("acme");
   }
 }

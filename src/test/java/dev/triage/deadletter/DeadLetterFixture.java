@@ -72,6 +72,7 @@ final class DeadLetterFixture implements AutoCloseable {
         "It was refused.",
         "HTTP 400",
         "shop",
+        null,
         "http://shop.test/orders",
         "to1",
         1,
@@ -88,6 +89,10 @@ final class DeadLetterFixture implements AutoCloseable {
 
   Origin origin(ActiveMQMessage message) {
     return Origin.of(new ActiveMqMessage(message), source);
+  }
+
+  static Selection search(String words, String key, int limit) {
+    return new Selection(List.of(), "", "", "", "", 0, 0, 0, key, "", words, limit);
   }
 
   /** Sends "0", "1" and so on, and takes them off the source queue again. */

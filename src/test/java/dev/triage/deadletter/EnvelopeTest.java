@@ -33,8 +33,8 @@ class EnvelopeTest {
     assertThat(envelope.properties()).containsEntry("triageStatus", 502);
     assertThat(envelope.properties().keySet()).hasSize(25).allMatch(Origin::isOwnProperty);
     assertThat(MessageProperties.OWN)
-        .hasSize(28)
-        .contains("triageHolds", "triageForced", "triageConfirmed");
+        .hasSize(29)
+        .contains("triageTenant", "triageHolds", "triageForced", "triageConfirmed");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.triage.deadletter.recovery.Catalogue;
 import dev.triage.deadletter.recovery.Catalogue.Group;
 import dev.triage.deadletter.recovery.Catalogue.Summary;
 import dev.triage.deadletter.recovery.Job;
@@ -12,6 +13,7 @@ import dev.triage.ledger.Selection;
 import dev.triage.messaging.activemq.ActiveMqMessage;
 import dev.triage.policy.Reason;
 import jakarta.jms.Message;
+import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,10 @@ import org.junit.jupiter.api.Test;
 
 class IndexTest extends OnEmbeddedBroker {
   private List<String> search(String words) {
-    Selection selection = new Selection(List.of(), "", "", "", "", 0, 0, words, 0);
+    return ids(DeadLetterFixture.search(words, "", 0));
+  }
+
+  private List<String> ids(Selection selection) {
     return fixture.admin.catalogue().page(selection, 0, 50).letters().stream()
         .map(Summary::id)
         .toList();
@@ -139,12 +144,13 @@ class IndexTest extends OnEmbeddedBroker {
           fixture.origin(message), fixture.details(Reason.REJECTED, reply, null), null);
     }
 
-    List<Group> groups = fixture.admin.catalogue().groups(Selection.ALL).groups();
+    List<Group> groups = fixture.admin.catalogue().groups(Selection.ALL, 0, 200).groups();
 
     assertThat(groups).extracting(Group::count).containsExactly(10L, 2L);
     assertThat(groups.get(0).pattern())
         .isEqualTo("{\"error\":\"# costs # for # at #\",\"trace\":\"#\"}");
-    Selection firstThree = new Selection(List.of(), "", "", "", groups.get(0).id(), 0, 0, "", 3);
+    Selection firstThree =
+        new Selection(List.of(), "", "", "", groups.get(0).id(), 0, 0, 0, "", "", "", 3);
     fixture.replay(firstThree, Options.PLAIN);
     assertThat(DeadLetterFixture.texts(fixture.take(fixture.source, 3)))
         .containsExactly("0", "1", "2");
@@ -187,5 +193,92 @@ class IndexTest extends OnEmbeddedBroker {
         .isInstanceOf(NoSuchElementException.class)
         .hasMessage("There is no dead letter nope.");
     assertThat(fixture.listed()).containsExactly(id);
+  }
+
+  @Test
+  void anExactKeyComesFirstUnlessALimitMustMatchWhatADiscardWouldTake() throws Exception {
+    String longer = fixture.reject(fixture.arrive("one"), "order-420");
+    String inBody = fixture.reject(fixture.arrive("see order-42"), null);
+    String exact = fixture.reject(fixture.arrive("three"), "order-42");
+
+    assertThat(search("order-42")).containsExactly(exact, longer, inBody);
+    assertThat(fixture.admin.catalogue().named("order-42", 1))
+        .extracting(Summary::id)
+        .containsExactly(exact);
+    assertThat(ids(DeadLetterFixture.search("order-42", "", 1))).containsExactly(longer);
+    assertThat(ids(DeadLetterFixture.search("", "order-42", 0))).containsExactly(exact);
+  }
+
+  @Test
+  void searchReadsFarIntoABodyAndCountsThoseThatItCouldNotReadWhole() throws Exception {
+    String found = fixture.reject(fixture.arrive("wörd ".repeat(20_000) + "needle"), null);
+    fixture.reject(fixture.arrive("wörd ".repeat(60_000) + "needle"), null);
+    fixture.reject(fixture.arrive("short"), null);
+
+    Catalogue.Page page =
+        fixture.admin.catalogue().page(DeadLetterFixture.search("needle", "", 0), 0, 50);
+    assertThat(page.letters()).extracting(Summary::id).containsExactly(found);
+    assertThat(page.partlySearched()).isEqualTo(1);
+    assertThat(
+            fixture
+                .admin
+                .catalogue()
+                .page(DeadLetterFixture.search("wörd", "", 0), 0, 0)
+                .partlySearched())
+        .isZero();
+
+    DeadLetterFixture.finish(
+        fixture.admin.recovery().discard(Selection.ALL, DeadLetterFixture.ANA));
+    int longest =
+        fixture.ledger.read(
+            db ->
+                db.select("SELECT MAX(length(words)) FROM letter_words")
+                    .mapTo(Integer.class)
+                    .one());
+    assertThat(longest).isEqualTo(8192);
+  }
+
+  @Test
+  void theRowsOfAnEarlierReleaseGetTheirKeysAndTodaysGroupsWhichComeInPages() throws Exception {
+    int n = 0;
+    for (ActiveMQMessage message : fixture.numbered(4)) {
+      String reply = "{\"code\":%d,\"order\":%d}".formatted(Math.min(n, 2), n);
+      fixture.writer.deadLetter(
+          fixture.origin(message), fixture.details(Reason.REJECTED, reply, "k" + n++), null);
+    }
+    fixture.ledger.write(
+        db -> db.execute("UPDATE letters SET format = 0, cause = 'old', order_key = ''"));
+
+    restart();
+    await().until(() -> !fixture.admin.catalogue().page(Selection.ALL, 0, 0).syncing());
+
+    Catalogue.Groups first = fixture.admin.catalogue().groups(Selection.ALL, 0, 2);
+    assertThat(first.total()).isEqualTo(4);
+    assertThat(first.groupCount()).isEqualTo(3);
+    assertThat(first.groups()).extracting(Group::count).containsExactly(2L, 1L);
+    assertThat(fixture.admin.catalogue().groups(Selection.ALL, 2, 2).groups())
+        .hasSize(1)
+        .doesNotContainAnyElementsOf(first.groups());
+    assertThat(ids(DeadLetterFixture.search("", "k3", 0))).hasSize(1);
+  }
+
+  @Test
+  void whatAnotherConsumerHasDuringAScanStaysListed() throws Exception {
+    String held = fixture.reject(fixture.arrive("held"), null);
+    String free = fixture.reject(fixture.arrive("free"), null);
+    Selection one = Selection.of(List.of(held));
+
+    try (Session other =
+        fixture.queues.connection().createSession(true, Session.SESSION_TRANSACTED)) {
+      var queue = other.createQueue(fixture.dlq + "?consumer.prefetchSize=0");
+      assertThat(other.createConsumer(queue).receive(30_000)).isNotNull();
+
+      assertThat(fixture.sync().message()).contains("is not synced. Another consumer");
+      assertThat(fixture.replay(one, Options.PLAIN).message()).startsWith("Not reached");
+      assertThat(fixture.listed()).containsExactly(held, free);
+    }
+
+    assertThat(fixture.replay(one, Options.PLAIN).counts().replayed).isEqualTo(1);
+    assertThat(fixture.listed()).containsExactly(free);
   }
 }

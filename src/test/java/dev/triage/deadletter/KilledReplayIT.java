@@ -40,7 +40,7 @@ class KilledReplayIT {
       var replay =
           CompletableFuture.supplyAsync(
               () -> triage.cli("dlq", "replay", "--all", "--yes", "--rate", "60/s"));
-      until(() -> bank.calls().size() > LETTERS + 30);
+      until(() -> bank.calls().size() > LETTERS + 60);
       assertThat(triage.kill()).isEqualTo(137);
       assertThat(replay.get().exit()).isEqualTo(1);
       triage.start().awaitReady();
@@ -51,6 +51,9 @@ class KilledReplayIT {
           .untilAsserted(() -> assertThat(listed(triage)).hasSameElementsAs(queued(queues)));
       List<String> left = listed(triage);
       assertThat(left).hasSizeBetween(1, LETTERS - 1);
+      var job = triage.cli("dlq", "jobs", "--json").json().get(0);
+      assertThat(job.path("state").asText()).isEqualTo("interrupted");
+      assertThat(job.at("/counts/replayed").asInt()).isBetween(1, LETTERS - left.size());
 
       triage.terminate();
       for (String suffix : List.of("", "-wal", "-shm")) {

@@ -54,9 +54,10 @@ class OnRealServersTest {
     try (DeadLetterFixture fixture =
         new DeadLetterFixture(broker.url(), postgres.newDatabase("second"), "deep")) {
       await().atMost(Duration.ofMinutes(1)).until(() -> fixture.listed().size() == 1200);
-      assertThat(fixture.admin.catalogue().groups(Selection.ALL).groups()).hasSize(1);
+      assertThat(fixture.admin.catalogue().groups(Selection.ALL, 0, 200).groups()).hasSize(1);
 
-      Selection most = new Selection(List.of(), "deep", "", "rejected", "", 1, 0, "SUCH", 700);
+      Selection most =
+          new Selection(List.of(), "deep", "", "rejected", "", 1, 0, 0, "", "", "SUCH", 700);
       fixture.replay(most, DeadLetterFixture.FORCED);
 
       assertThat(DeadLetterFixture.texts(fixture.take("deep", 700)))
@@ -114,6 +115,37 @@ class OnRealServersTest {
       assertThat(new SqlDeadLetterIndex(owner.ledger).prune(Long.MAX_VALUE)).isFalse();
       assertThat(owner.admin.reader().show(id, false).edits().get(0).replaced().text())
           .isEqualTo("nul \0");
+    }
+  }
+
+  @Test
+  void oneInstanceSearchesAndCancelsWhatAnotherReplays() throws Exception {
+    String ledger = postgres.newDatabase("jobs");
+    try (DeadLetterFixture owner = new DeadLetterFixture(broker.url(), ledger, "jobs");
+        DeadLetterFixture other = new DeadLetterFixture(broker.url(), ledger, "jobs")) {
+      String longer = owner.reject(owner.arrive("one"), "sku-420");
+      String exact = owner.reject(owner.arrive("two"), "sku-42");
+      String large = owner.reject(owner.arrive("word ".repeat(60_000)), null);
+      owner.ledger.write(db -> db.execute("UPDATE letters SET format = 0, order_key = ''"));
+      try (DeadLetterFixture upgraded = new DeadLetterFixture(broker.url(), ledger, "jobs")) {
+        await().until(() -> !upgraded.admin.catalogue().page(Selection.ALL, 0, 0).syncing());
+      }
+      var page = other.admin.catalogue().page(DeadLetterFixture.search("sku-42", "", 0), 0, 50);
+      assertThat(page.letters()).extracting(it -> it.id()).containsExactly(exact, longer);
+      assertThat(page.partlySearched()).isEqualTo(1);
+
+      Options slow = new Options(1 / 3600.0, true, false, null);
+      Job job =
+          owner.admin.recovery().replay(Selection.ALL, slow, Duration.ZERO, DeadLetterFixture.ANA);
+      owner.take();
+      Job discard =
+          other.admin.recovery().discard(Selection.of(List.of(large)), DeadLetterFixture.ANA);
+      assertThat(DeadLetterFixture.finish(discard).state()).hasToString("done");
+      assertThat(other.admin.jobs().await(job.id(), 0).state()).hasToString("running");
+
+      other.admin.jobs().cancel(job.id());
+      assertThat(other.admin.jobs().await(job.id(), 60_000).message())
+          .contains("Cancelled. Replayed 1.");
     }
   }
 }

@@ -139,26 +139,76 @@ class ReplayTest extends OnEmbeddedBroker {
   }
 
   @Test
-  void aPacedReplayHoldsTheQueueAgainstOtherInstancesAndCanBeCancelled() throws Exception {
-    rejectAll(fixture.numbered(5));
-    Options slow = new Options(1 / 3600.0, true, false, null);
+  void aReplayThatHasGivenWayGoesOnInOrderWithoutWhatWasDiscardedMeanwhile() throws Exception {
+    rejectAll(fixture.numbered(24));
+    List<String> ids = fixture.listed();
+    Job job =
+        fixture
+            .admin
+            .recovery()
+            .replay(Selection.ALL, DeadLetterFixture.FORCED, PATIENT, DeadLetterFixture.ANA);
+    List<ActiveMQMessage> sent = fixture.take(fixture.source, 20);
 
+    DeadLetterFixture.finish(
+        fixture.admin.recovery().discard(Selection.of(ids.subList(21, 22)), DeadLetterFixture.ANA));
+    sent.forEach(each -> fixture.writer.delivered(fixture.origin(each), null));
+    List<ActiveMQMessage> rest = fixture.take(fixture.source, 3);
+    rest.forEach(each -> fixture.writer.delivered(fixture.origin(each), null));
+
+    assertThat(DeadLetterFixture.texts(rest)).containsExactly("20", "22", "23");
+    assertThat(DeadLetterFixture.finish(job).message())
+        .contains("Delivered: 23.", "No longer on the dead-letter queue: 1");
+    assertThat(fixture.queued()).isEmpty();
+  }
+
+  @Test
+  void aReplayWithNoRateStaysNearItsFeedSoThatACancelKeepsTheRest() throws Exception {
+    rejectAll(fixture.numbered(60));
+    Job job =
+        fixture
+            .admin
+            .recovery()
+            .replay(Selection.ALL, DeadLetterFixture.FORCED, PATIENT, DeadLetterFixture.ANA);
+    fixture.take(fixture.source, 20);
+
+    assertThat(fixture.sync().message()).contains("Read 40", "already correct");
+    job.cancel();
+
+    assertThat(DeadLetterFixture.finish(job).message())
+        .contains("Cancelled. Replayed 20.", "Left on the dead-letter queue: 40");
+    assertThat(fixture.queued()).hasSize(40).isEqualTo(fixture.listed());
+  }
+
+  @Test
+  void aPacedReplayGivesWayToAnotherInstanceAndIsStillListedAfterAStop() throws Exception {
+    rejectAll(fixture.numbered(3));
+    Options slow = new Options(1 / 3600.0, true, false, null);
     Job job = fixture.admin.recovery().replay(Selection.ALL, slow, PATIENT, DeadLetterFixture.ANA);
     fixture.writer.delivered(fixture.origin(fixture.take()), null);
     try (DeadLetterFixture other =
         new DeadLetterFixture(broker.url(), Ledger.urlIn(folder), fixture.source)) {
-      Job sync = other.admin.recovery().sync(DeadLetterFixture.ANA);
-      await().until(() -> sync.progress().message().startsWith("Waiting for another scan"));
-      job.cancel();
-
-      assertThat(DeadLetterFixture.finish(job).state()).hasToString("cancelled");
-      assertThat(job.progress().message()).contains("Replayed 1. Delivered: 1. Left");
-      assertThat(DeadLetterFixture.finish(sync).message())
-          .contains("Read 4", "The index was already correct");
+      assertThat(other.sync().message()).contains("Read 2", "already correct");
     }
-    assertThat(job.progress().counts().read).isLessThanOrEqualTo(5);
-    assertThat(fixture.queues.peek(fixture.source)).isEmpty();
-    assertThat(fixture.queued()).hasSize(4).isEqualTo(fixture.listed());
+
+    restart();
+
+    Job.Progress listed = fixture.admin.jobs().await(job.id(), 0);
+    assertThat(listed.state()).hasToString("interrupted");
+    assertThat(listed.subject()).startsWith("3 dead letters");
+    assertThat(listed.message()).contains("sent back at least 1 of 3, and seen 1 delivered");
+  }
+
+  @Test
+  void aTrialIsOfThoseThatCanBeTriedAndALimitSaysWhyItTriedFewer() throws Exception {
+    fixture.reject(fixture.arrive("old"), "sku");
+    fixture.writer.delivered(fixture.origin(fixture.arrive("newer")), "sku");
+    fixture.deadLetter(fixture.arrive("unknown"), Reason.OUTCOME_UNKNOWN, null);
+    rejectAll(fixture.numbered(11));
+
+    assertThat(plan(Options.PLAIN).trial()).isEqualTo(fixture.listed().subList(2, 12));
+    assertThat(fixture.replay(DeadLetterFixture.search("", "", 10), Options.PLAIN).message())
+        .startsWith("Tried only 9 of the 10 selected.")
+        .contains("may have acted on them: 1");
   }
 
   @Test
@@ -171,7 +221,10 @@ class ReplayTest extends OnEmbeddedBroker {
       for (int cut = 0; cut < 3; cut++) {
         Options paced = new Options(100, true, false, null);
         Job job =
-            fixture.admin.recovery().replay(Selection.ALL, paced, PATIENT, DeadLetterFixture.ANA);
+            fixture
+                .admin
+                .recovery()
+                .replay(Selection.ALL, paced, Duration.ZERO, DeadLetterFixture.ANA);
         await()
             .pollInterval(Duration.ofMillis(5))
             .until(() -> job.progress().counts().replayed > 5);
@@ -276,7 +329,8 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(plan(Options.PLAIN, first, unknown, last).blockedBy()).containsExactly(unknown);
     assertThat(plan(new Options(0, false, true, null), first, unknown, last).toSend()).isEqualTo(3);
     assertThat(plan(DeadLetterFixture.FORCED, last).toSend()).isEqualTo(1);
-    Selection firstRejected = new Selection(List.of(), "", "", "rejected", "", 0, 0, "", 2);
+    Selection firstRejected =
+        new Selection(List.of(), "", "", "rejected", "", 0, 0, 0, "", "", "", 2);
     assertThat(fixture.admin.recovery().plan(firstRejected, Options.PLAIN).toSend()).isEqualTo(2);
 
     fixture.writer.keyBy(fixture.source, DeadLetterIndex.UNORDERED);

@@ -284,6 +284,28 @@ public abstract class BrokerContract {
   }
 
   @Test
+  void aScanKnowsWhetherAnotherConsumerMayHaveKeptAMessageFromIt() throws Exception {
+    jms.send(queue, "held", Map.of("held", true));
+    jms.send(queue, "free");
+    try (Session other = jms.connection().createSession(true, Session.SESSION_TRANSACTED)) {
+      assertThat(other.createConsumer(other.createQueue(queue), "held = TRUE").receive(30_000))
+          .isNotNull();
+      assertThat(passesOver()).isTrue();
+    }
+    assertThat(passesOver()).isFalse();
+  }
+
+  private boolean passesOver() throws BrokerException {
+    try (QueueScan scan = scan(queue)) {
+      for (Item item = next(scan); item.sentAs() == 0; item = next(scan)) {
+        scan.move(item, queue, item.message());
+        scan.commit();
+      }
+      return scan.mayHavePassedOver();
+    }
+  }
+
+  @Test
   void aDeadLetterKeepsPropertiesOfAnySize() throws Exception {
     Map<String, Object> added = Map.of("long", "h".repeat(150_000), "longish", "r".repeat(30_000));
     jms.send(queue, session -> bytes(session, new byte[90_000]));

@@ -161,7 +161,7 @@ class MemoryLedgerTest {
                 "cause",
                 0,
                 messageId,
-                "",
+                new DeadLetterIndex.Terms("", "", "", "", false),
                 random.nextBoolean() ? null : "line\0" + key);
         seen.add(index.begin(row, random.nextBoolean() ? null : key));
       }

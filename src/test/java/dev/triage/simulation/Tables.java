@@ -88,7 +88,9 @@ final class Tables {
     attempts.values().forEach(attempt -> text.append(attempt.row()));
     calls.values().forEach(call -> text.append(call.row().reply()));
     pauses.forEach(pause -> text.append(pause.why()));
-    deadLetters.values().forEach(one -> text.append(one.row.details()).append(one.row.words()));
+    deadLetters
+        .values()
+        .forEach(one -> text.append(one.row.details()).append(one.row.terms().words()));
     return text.toString();
   }
 }

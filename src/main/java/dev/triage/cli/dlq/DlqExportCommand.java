@@ -16,6 +16,7 @@ final class DlqExportCommand extends ClientCommand {
 
   @Override
   protected void run() throws IOException {
+    DlqWords.warnIfPartlySearched(terminal, api(), selection);
     long count = 0;
     try (BufferedReader lines = api().lines(selection.query("/api/dlq/export"))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {

@@ -6,6 +6,7 @@ import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Times;
+import dev.triage.util.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -27,11 +28,12 @@ final class DlqJobsCommand extends ClientCommand {
     if (json) {
       terminal.json(jobs);
     } else if (jobs.isEmpty()) {
-      terminal.line("No job has run since this instance started.");
+      terminal.line("No job has run yet.");
     } else {
       new Table()
           .column("JOB", "id")
           .column("ACTION", "action")
+          .column("OF", job -> Text.shorten(job.path("subject").asText(), 60))
           .column("BY", "who")
           .column("STARTED", job -> Times.relative(job.path("startedAt").asLong()))
           .column("STATE", "state")

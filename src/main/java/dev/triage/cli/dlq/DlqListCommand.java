@@ -15,7 +15,10 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "list",
     description = "Dead letters in their original order: the first 50, or --all.",
-    footer = {"", "With --json it prints every match."})
+    footer = {
+      "",
+      "With --json it prints every match. With --search, an exact id, key or correlation id is first."
+    })
 final class DlqListCommand extends ClientCommand {
   private static final int PAGE = 50;
   private static final int LARGEST_PAGE = 1000;
@@ -24,6 +27,7 @@ final class DlqListCommand extends ClientCommand {
 
   @Override
   protected void run() throws IOException {
+    DlqWords.warnIfPartlySearched(terminal, api(), selection);
     long total = json ? printJson() : printTable();
     exitStatus = total == 0 ? DlqWords.none(terminal, selection, json) : 0;
   }
@@ -37,6 +41,7 @@ final class DlqListCommand extends ClientCommand {
             .column("REASON", DlqWords::reason)
             .column("TRIES", "attempts")
             .column("DEAD", it -> Times.relative(it.path("deadAt").asLong()))
+            .column("KEY", it -> Text.shorten(it.path("key").asText(""), 32))
             .column("CORRELATION ID", it -> Text.shorten(it.path("correlationId").asText(), 48))
             .column("ERROR", it -> Text.shorten(it.path("words").asText(), 80));
     String path =

@@ -70,13 +70,18 @@ final class DlqReplayCommand extends AuditedCommand {
   @Override
   protected void run() throws IOException {
     ObjectNode order = order();
+    DlqWords.warnIfPartlySearched(terminal, api(), selection);
     JsonNode plan = api().post("/api/dlq/plan", order, null);
+    long selected = plan.path("selected").asLong();
+    if (selection.limit != null && selected < selection.limit) {
+      terminal.warn("The selection has only " + DlqWords.letters(selected) + ".");
+    }
     if (dryRun) {
       print(plan, "Would replay " + describe(plan) + " Nothing was changed.");
       return;
     }
     if (!yes) {
-      order.put("until", plan.path("until").asText());
+      order.put("asOf", plan.path("asOf").asText());
       long unknown = plan.path("unconfirmed").asLong();
       // Only an operator may answer this one, never `yes |`.
       if (unknown > 0

@@ -52,10 +52,29 @@ final class DlqSelection {
   @Nullable String since;
 
   @Option(
+      names = "--until",
+      paramLabel = "WHEN",
+      description =
+          "Dead-lettered at or before a time, such as 30d (ago). A discard then spares those that hold a key.")
+  @Nullable String until;
+
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "The dead letters with exactly this order key.")
+  @Nullable String key;
+
+  @Option(
+      names = "--tenant",
+      paramLabel = "NAME",
+      description = "Those whose call to this tenant failed.")
+  @Nullable String tenant;
+
+  @Option(
       names = "--search",
       paramLabel = "TEXT",
       description =
-          "Text to find in the id, correlation id, key, error, reply or start of the body.")
+          "Text to find in the id, correlation id, key, error, reply or first 256 KB of the body.")
   @Nullable String search;
 
   @Option(names = "--limit", paramLabel = "N", description = "Only the first N, in original order.")

@@ -28,27 +28,53 @@ final class DlqShowCommand extends ClientCommand {
     }
     printFacts(letter);
     printAttempts(letter.path("history"));
-    section("Request as sent", letter.path("request").asText());
-    section("Reply", letter.path("reply").asText());
+    String ofCall =
+        letter.path("partner").asText().isEmpty() ? ", in the last call before the failure" : "";
+    section("Request as sent" + ofCall, letter.path("request").asText());
+    section("Reply" + ofCall, letter.path("reply").asText());
     StringJoiner properties = new StringJoiner("\n");
     for (var property : letter.path("properties").properties()) {
       properties.add(Printable.line(property.getKey() + ": " + property.getValue().asText()));
     }
     section("Properties", properties.toString());
-    printBody("Body", letter.path("body"));
-    for (JsonNode edit : letter.path("edits")) {
-      String when = Instant.ofEpochMilli(edit.path("at").asLong()).toString();
-      printBody(
-          "Body before " + edit.path("who").asText() + " edited it at " + when,
-          edit.path("replaced"));
+    printBodies(letter);
+  }
+
+  private void printBodies(JsonNode letter) {
+    JsonNode edits = letter.path("edits");
+    boolean edited = false;
+    for (JsonNode edit : edits) {
+      edited |= edit.hasNonNull("replacement");
+    }
+    if (!edited || letter.path("state").asText().equals("open")) {
+      printBody("Body", letter.path("body"));
+    }
+    for (JsonNode edit : edits) {
+      String edition =
+          edit.path("who").asText()
+              + " edited it at "
+              + Instant.ofEpochMilli(edit.path("at").asLong());
+      printBody("Body before " + edition, edit.path("replaced"));
+      if (edit.hasNonNull("replacement")) {
+        printBody("Body after " + edition, edit.path("replacement"));
+      }
     }
   }
 
   private void printFacts(JsonNode letter) {
     String state = letter.path("state").asText();
-    terminal.fact("", "Dead letter", letter.path("id").asText());
+    boolean open = state.equals("open");
+    terminal.fact("", open ? "Dead letter" : "Message", letter.path("id").asText());
     terminal.fact(
-        "", "State", state.equals("open") ? "on " + letter.path("queue").asText() : state);
+        "",
+        "State",
+        open
+            ? "on " + letter.path("queue").asText()
+            : state + " at " + Instant.ofEpochMilli(letter.path("stateSince").asLong()));
+    if (!open && !state.equals("pending")) {
+      terminal.line("");
+      terminal.line("It is no longer a dead letter. This was its last failure:");
+    }
     terminal.fact(
         "", "Reason", DlqWords.reason(letter) + " (" + letter.path("bucket").asText() + ")");
     String[][] fields = {
@@ -57,6 +83,7 @@ final class DlqShowCommand extends ClientCommand {
       {"Feed", "feed"},
       {"Source queue", "source"},
       {"Partner", "partner"},
+      {"Tenant", "tenant"},
       {"Destination", "destination"},
       {"Step", "step"},
       {"Correlation id", "correlationId"},

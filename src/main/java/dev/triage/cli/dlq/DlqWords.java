@@ -1,6 +1,7 @@
 package dev.triage.cli.dlq;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.cli.support.Api;
 import dev.triage.cli.support.Terminal;
 import java.util.Locale;
 
@@ -27,6 +28,19 @@ final class DlqWords {
       terminal.line("There are no dead letters.");
     }
     return 0;
+  }
+
+  static void warnIfPartlySearched(Terminal terminal, Api api, DlqSelection selection) {
+    if (selection.search != null) {
+      String path = Api.query(selection.query("/api/dlq/letters"), "size", 0);
+      long count = api.get(path).path("partlySearched").asLong();
+      if (count > 0) {
+        terminal.warn(
+            "The search may miss "
+                + letters(count)
+                + " with a long or binary body. `triage dlq export` prints whole bodies.");
+      }
+    }
   }
 
   static void warnIfSyncing(Terminal terminal, JsonNode answer) {

@@ -19,7 +19,7 @@ public final class Redaction {
   private static final Set<String> SHOWN =
       words(
           """
-          id name feed partner queue key correlationId state bucket reason outcome standing group
+          id name feed partner tenant queue key correlationId state bucket reason outcome standing group
           feeds partners tenants shown states holds waiting moved deadLetters order waitsFor
           alerts alerts.title alerts.link alerts.kind alertDestinations
           matchingLetters formerLetters letters groups sampleId attempts

@@ -44,6 +44,12 @@ record BodyEdit(Ledger ledger, Secrets secrets, Audit.Actor actor) {
     return message;
   }
 
+  /** The edited message is on its source queue. */
+  void finish(String id, InboundMessage message) {
+    Body masked = message.preview(LARGEST).masked(OriginalMessage.maskFor(message, secrets));
+    ledger.deadLetters().finishEdit(id, StoredJson.write(masked));
+  }
+
   private static String textOf(byte[] body) {
     String text = Text.utf8(body);
     if (text == null) {

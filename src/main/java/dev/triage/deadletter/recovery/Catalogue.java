@@ -10,6 +10,7 @@ import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch;
 import dev.triage.ledger.sql.DeadLetterSearch.Cause;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
+import dev.triage.ledger.sql.DeadLetterSearch.Totals;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.util.Text;
 import java.io.IOException;
@@ -32,6 +33,7 @@ public final class Catalogue {
       String id,
       String feed,
       String partner,
+      @Nullable String tenant,
       String bucket,
       String reason,
       int status,
@@ -65,18 +67,23 @@ public final class Catalogue {
       long lastAt,
       String sampleId) {}
 
-  /** A part of a list. While {@code syncing}, the index is still being read from a queue. */
-  public record Page(long total, boolean syncing, List<Summary> letters) {}
+  /**
+   * A part of a list.
+   *
+   * @param syncing the index is still being read from a queue
+   * @param partlySearched how many more may have the searched text in a body that is not all
+   *     indexed
+   */
+  public record Page(long total, boolean syncing, long partlySearched, List<Summary> letters) {}
 
-  /** The largest groups of {@code total} dead letters. */
-  public record Groups(long total, boolean syncing, List<Group> groups) {}
+  /** A part of the {@code groupCount} groups of {@code total} dead letters, the largest first. */
+  public record Groups(
+      long total, long groupCount, boolean syncing, long partlySearched, List<Group> groups) {}
 
   /** Takes what is too long to return at once. */
   public interface Sink<T> {
     void accept(T item) throws IOException;
   }
-
-  private static final int MOST_GROUPS = 200;
 
   private final DeadLetterSearch search;
   private final IndexMaintenance maintenance;
@@ -89,12 +96,19 @@ public final class Catalogue {
   public Page page(Selection selection, int offset, int size) {
     boolean syncing = prepare(selection);
     long wanted = Math.max(0, Math.min(size, selection.most() - offset));
-    List<Match> matches = wanted > 0 ? search.matches(selection, offset, wanted) : List.of();
+    List<Match> matches = wanted > 0 ? listed(selection, offset, wanted) : List.of();
     // A search reads every dead letter's words, so it is not run twice if the page shows the end.
     boolean last = matches.size() < wanted && (offset == 0 || !matches.isEmpty());
     long total =
         last ? (long) offset + matches.size() : Math.min(search.count(selection), selection.most());
-    return new Page(total, syncing, summarise(matches));
+    return new Page(total, syncing, search.countPartlySearched(selection), summarise(matches));
+  }
+
+  /** With a limit, a list must show the very dead letters that a replay or a discard would take. */
+  private List<Match> listed(Selection selection, long offset, long size) {
+    return selection.search().isEmpty() || selection.limit() > 0
+        ? search.matches(selection, offset, size)
+        : search.exactFirst(selection, offset, size);
   }
 
   /** The first with this id, or with this text in their order key or correlation id. */
@@ -120,7 +134,8 @@ public final class Catalogue {
   }
 
   public void each(Selection selection, Sink<Summary> sink) throws IOException {
-    for (List<Match> some : Ledger.chunks(matches(selection))) {
+    prepare(selection);
+    for (List<Match> some : Ledger.chunks(listed(selection, 0, selection.most()))) {
       for (Summary summary : summarise(some)) {
         sink.accept(summary);
       }
@@ -128,9 +143,10 @@ public final class Catalogue {
   }
 
   /** The selection's limit counts groups here. */
-  public Groups groups(Selection selection) {
+  public Groups groups(Selection selection, int offset, int size) {
     boolean syncing = prepare(selection);
-    List<Cause> causes = search.causes(selection, (int) Math.min(MOST_GROUPS, selection.most()));
+    List<Cause> causes =
+        search.causes(selection, offset, Math.max(0, Math.min(size, selection.most() - offset)));
     Map<String, Stored> samples = search.some(causes.stream().map(Cause::sample).toList());
     List<Group> groups = new ArrayList<>();
     for (Cause cause : causes) {
@@ -150,10 +166,12 @@ public final class Catalogue {
               cause.lastAt(),
               e.id()));
     }
-    return new Groups(search.count(selection), syncing, groups);
+    Totals totals = search.totals(selection);
+    return new Groups(
+        totals.letters(), totals.causes(), syncing, search.countPartlySearched(selection), groups);
   }
 
-  private List<Match> matches(Selection selection) {
+  List<Match> matches(Selection selection) {
     prepare(selection);
     return search.matches(selection, 0, selection.most());
   }
@@ -212,6 +230,7 @@ public final class Catalogue {
         e.id(),
         e.feed(),
         e.call().partner(),
+        e.call().tenant(),
         e.bucket(),
         e.reason(),
         e.call().status(),

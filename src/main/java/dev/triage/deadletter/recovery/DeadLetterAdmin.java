@@ -26,7 +26,7 @@ public record DeadLetterAdmin(
             ledger.deadLetters(), ledger.deadLetterQueues(), scans, markers, clock);
     var catalogue = new Catalogue(ledger, maintenance);
     var reader = new DeadLetterReader(catalogue, ledger, scans, secrets, clock);
-    var jobs = new Jobs(secrets, clock);
+    var jobs = new Jobs(ledger, secrets, clock);
     var recovery = new Recovery(catalogue, scans, markers, jobs, ledger, secrets);
     return new DeadLetterAdmin(catalogue, reader, recovery, jobs, counts, maintenance);
   }

@@ -13,6 +13,7 @@ import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.DeadLetterIndex.State;
 import dev.triage.ledger.DeadLetterIndex.Stored;
 import dev.triage.ledger.Selection;
+import dev.triage.ledger.sql.DeadLetterSearch;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.Body;
@@ -24,17 +25,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads whole dead letters, from their queues where the index has only the start. */
 public final class DeadLetterReader {
   /**
    * All that is known of a dead letter.
    *
+   * @param stateSince when it came into its state, in milliseconds since 1970
    * @param warnings what an operator should know before they replay it, or about what is shown
    */
   public record Detail(
       @JsonUnwrapped Envelope envelope,
       State state,
+      long stateSince,
       String queue,
       String group,
       Standing standing,
@@ -42,14 +46,23 @@ public final class DeadLetterReader {
       @JsonUnwrapped OriginalMessage original,
       List<Edit> edits) {}
 
-  /** A body that an edited replay replaced. */
-  public record Edit(long at, String who, Body replaced) {}
+  /** An edit of the body. It has no replacement if it was not sent, or release 0.1.0 made it. */
+  public record Edit(long at, String who, Body replaced, @Nullable Body replacement) {
+    static Edit of(DeadLetterSearch.Edit row) {
+      String sent = row.replacement();
+      return new Edit(
+          row.at(),
+          row.who(),
+          StoredJson.read(row.body(), Body.class),
+          sent == null ? null : StoredJson.read(sent, Body.class));
+    }
+  }
 
   /** A dead letter as it is on its queue. */
   public record Exported(
       @JsonUnwrapped Envelope envelope, String queue, @JsonUnwrapped OriginalMessage original) {}
 
-  private static final Duration SHOW_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration SHOW_TIMEOUT = Duration.ofSeconds(5);
 
   private final Catalogue catalogue;
   private final Ledger ledger;
@@ -106,13 +119,11 @@ public final class DeadLetterReader {
         }
       }
     }
-    List<Edit> edits =
-        ledger.deadLetterSearch().edits(stored.id()).stream()
-            .map(edit -> new Edit(edit.at(), edit.who(), StoredJson.read(edit.body(), Body.class)))
-            .toList();
+    List<Edit> edits = ledger.deadLetterSearch().edits(stored.id()).stream().map(Edit::of).toList();
     return new Detail(
         envelope,
         stored.state(),
+        ledger.deadLetterSearch().changedAt(stored.id()),
         stored.queue(),
         stored.cause(),
         stored.standing(),
@@ -124,10 +135,13 @@ public final class DeadLetterReader {
   // Stops at the dead letter and leaves it at the head, where a second look or a replay finds it
   // first.
   private OriginalMessage fetch(String queue, Revision revision) throws BrokerException {
-    try (DeadLetterScan scan = scans.open(queue, new Job("show", "", clock), SHOW_TIMEOUT)) {
+    try (DeadLetterScan scan = scans.open(queue, Job.unlisted(clock), SHOW_TIMEOUT)) {
       DeadLetter letter = scan.find(revision::equals);
       if (letter == null) {
-        throw new BrokerException("It is no longer on " + queue + ".");
+        throw new BrokerException(
+            scan.hasPassedOver()
+                ? "It was not found on " + queue + ". " + DeadLetterScans.PASSED_OVER
+                : "It is no longer on " + queue + ".");
       }
       scan.commit();
       return OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
@@ -139,15 +153,18 @@ public final class DeadLetterReader {
     for (List<Match> chosen : Recovery.byQueue(catalogue.choose(selection))) {
       String queue = chosen.get(0).queue();
       Set<Revision> wanted = chosen.stream().map(Match::revision).collect(Collectors.toSet());
-      try (DeadLetterScan scan =
-          scans.open(queue, new Job("export", "", clock), Recovery.TIMEOUT)) {
+      try (DeadLetterScan scan = scans.open(queue, Job.unlisted(clock), Recovery.TIMEOUT)) {
         DeadLetter letter;
-        while ((letter = scan.find(wanted::contains)) != null) {
+        while ((letter = scan.find(wanted::remove)) != null) {
           Envelope envelope =
               letter.envelope().masked(OriginalMessage.maskFor(letter.message(), secrets));
           OriginalMessage original = OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
           sink.accept(new Exported(envelope, queue, original));
           scan.putBack(letter);
+        }
+        if (!wanted.isEmpty() && scan.hasPassedOver()) {
+          throw new BrokerException(
+              "The export of " + queue + " is incomplete. " + DeadLetterScans.PASSED_OVER);
         }
       }
     }

@@ -45,6 +45,7 @@ final class DeadLetterScan implements AutoCloseable {
   private long firstPutBack;
 
   private @Nullable Item cameRound;
+  private boolean passedOver;
 
   DeadLetterScan(QueueScan source, String queue, Reconciler reconciler, Job job, Runnable release) {
     this.source = source;
@@ -75,12 +76,36 @@ final class DeadLetterScan implements AutoCloseable {
       addToBatch(item);
     }
     commit();
-    if (firstLap) {
+    if (cameRound != null && !passedOver && (!firstLap || reconciler.reliesOnWholeLap())) {
+      passedOver = source.mayHavePassedOver();
+    }
+    if (firstLap && passedOver) {
+      reconciler.sawPart();
+    } else if (firstLap) {
       reconciler.sawEverything();
     }
     firstLap = false;
     firstPutBack = 0;
     return null;
+  }
+
+  /** Whether a caller that has what it came for should go on, for the sake of the index. */
+  boolean isLapWorthFinishing() {
+    return firstLap && !reconciler.isRestNeedless();
+  }
+
+  /** Whether a lap has ended that may have missed what another consumer had. */
+  boolean hasPassedOver() {
+    return passedOver;
+  }
+
+  /** Counts chosen dead letters that a whole lap did not find. */
+  void countAbsent(int absent) {
+    job.update(
+        counts -> {
+          counts.unreached += passedOver ? absent : 0;
+          counts.gone += passedOver ? 0 : absent;
+        });
   }
 
   private @Nullable Item receive(Holder holder) throws BrokerException {

@@ -8,6 +8,7 @@ import dev.triage.messaging.QueueScan;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Starts scans, one at a time on a queue across all instances. */
@@ -24,6 +25,14 @@ final class DeadLetterScans {
     }
   }
 
+  static final String PASSED_OVER =
+      "Another consumer may have some of its messages, which Triage could not read.";
+
+  /** The broker logs a warning for each lease that it refuses. */
+  private static final long LEASE_RETRY_MILLIS = 1_000;
+
+  private static final long REQUEST_NANOS = 250_000_000;
+
   private final QueueClient client;
   private final Ledger ledger;
   private final Secrets secrets;
@@ -39,8 +48,10 @@ final class DeadLetterScans {
     this.changed = changed;
   }
 
+  /** While it waits, it asks the scan that has the queue to give way. */
   DeadLetterScan open(String queue, Job job, Duration timeout) throws BrokerException {
     long deadline = job.clock().nanos() + timeout.toNanos();
+    long requestAt = job.clock().nanos();
     while (true) {
       long pause = 50;
       if (inUseHere.add(queue)) {
@@ -49,14 +60,42 @@ final class DeadLetterScans {
           job.doing("Scanning " + queue);
           return scan;
         }
-        pause = 1_000;
+        pause = LEASE_RETRY_MILLIS;
       }
       if (job.clock().nanos() - deadline >= 0) {
         throw new Busy(queue);
       }
+      if (job.clock().nanos() - requestAt >= 0) {
+        ledger.deadLetterQueues().request(queue);
+        requestAt = job.clock().nanos() + REQUEST_NANOS;
+      }
       job.doing("Waiting for another scan of " + queue);
       job.sleep(pause);
     }
+  }
+
+  /** Says whether anybody has asked for the queue since this call. Cheap to ask often. */
+  BooleanSupplier watchRequests(String queue, Job job) {
+    long before = ledger.deadLetterQueues().requests(queue);
+    return new BooleanSupplier() {
+      private long readAt = job.clock().nanos();
+      private boolean requested;
+
+      @Override
+      public boolean getAsBoolean() {
+        if (!requested && job.clock().nanos() - readAt >= REQUEST_NANOS) {
+          readAt = job.clock().nanos();
+          requested = ledger.deadLetterQueues().requests(queue) != before;
+        }
+        return requested;
+      }
+    };
+  }
+
+  /** After closing a scan, waits until whoever asked for the queue has had a chance to take it. */
+  void giveWay(String queue, Job job) {
+    job.doing("Letting another scan use " + queue);
+    job.sleep(LEASE_RETRY_MILLIS * 3 / 2);
   }
 
   private @Nullable DeadLetterScan tryOpen(String queue, Job job) throws BrokerException {
@@ -83,10 +122,14 @@ final class DeadLetterScans {
     return client.isKnownEmpty(queue);
   }
 
-  /** One lap that changes nothing but the index, and drops duplicates. */
-  void sync(String queue, Job job, Duration timeout) throws BrokerException {
+  /**
+   * One lap that changes nothing but the index, and drops duplicates. False if it may have missed
+   * some.
+   */
+  boolean sync(String queue, Job job, Duration timeout) throws BrokerException {
     try (DeadLetterScan scan = open(queue, job, timeout)) {
       scan.find(revision -> false);
+      return !scan.hasPassedOver();
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.triage.deadletter.recovery;
 
+import dev.triage.deadletter.IndexEntry;
+import dev.triage.ledger.DeadLetterIndex.Row;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.sql.DeadLetterQueues;
 import dev.triage.ledger.sql.SqlDeadLetterIndex;
@@ -7,7 +9,9 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,6 +42,7 @@ final class IndexMaintenance implements AutoCloseable {
   private final Thread thread = Threads.daemon("dead-letter-maintenance").newThread(this::run);
   private final Semaphore wakeUps = new Semaphore(0);
   private final Map<String, CountDownLatch> firstSyncs = new ConcurrentHashMap<>();
+  private final CountDownLatch upgraded = new CountDownLatch(1);
   private final Map<String, Delay> delays = new HashMap<>();
   private volatile Job current;
   private volatile boolean closed;
@@ -55,7 +60,7 @@ final class IndexMaintenance implements AutoCloseable {
     this.scans = scans;
     this.markers = markers;
     this.clock = clock;
-    this.current = new Job("sync", "", clock);
+    this.current = Job.unlisted(clock);
   }
 
   void watch(String queue) {
@@ -95,8 +100,12 @@ final class IndexMaintenance implements AutoCloseable {
    * sync has still not succeeded.
    */
   boolean awaitFirstSyncs() {
+    List<CountDownLatch> pending = new ArrayList<>(firstSyncs.values());
+    if (!pending.isEmpty()) {
+      pending.add(upgraded);
+    }
     try {
-      for (CountDownLatch sync : firstSyncs.values()) {
+      for (CountDownLatch sync : pending) {
         if (!sync.await(stopWaitingAt - clock.millis(), TimeUnit.MILLISECONDS)) {
           return false;
         }
@@ -144,18 +153,37 @@ final class IndexMaintenance implements AutoCloseable {
         && !index.prune(clock.millis() - KEPT.toMillis())) {
       prunedAt = clock.millis();
     }
+    if (upgraded.getCount() > 0) {
+      upgradeSome();
+    }
     markers.sweep();
   }
 
+  /** Gives the rows of an earlier release their terms, and the groups that they would get today. */
+  private void upgradeSome() {
+    List<Row> rows =
+        index.outdated().stream()
+            .map(old -> IndexEntry.in(old).row(old.queue(), "", old.standing(), clock))
+            .toList();
+    if (rows.isEmpty()) {
+      upgraded.countDown();
+    } else {
+      index.upgrade(rows);
+      wake();
+    }
+  }
+
   private void sync(String queue, long lastDelay) {
-    Job job = new Job("sync", "", clock);
+    Job job = Job.unlisted(clock);
     current = job;
     if (closed) {
       return;
     }
     long delay = Math.min(LONGEST_DELAY_MILLIS, Math.max(1_000, lastDelay * 2));
     try {
-      scans.sync(queue, job, Duration.ZERO);
+      if (!scans.sync(queue, job, Duration.ZERO)) {
+        throw new BrokerException(DeadLetterScans.PASSED_OVER);
+      }
       delays.remove(queue);
       firstSyncs.getOrDefault(queue, new CountDownLatch(0)).countDown();
       String report = JobReport.of(job.progress().counts());

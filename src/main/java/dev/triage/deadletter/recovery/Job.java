@@ -20,6 +20,8 @@ public final class Job {
     /** It stopped by itself. */
     STOPPED,
     CANCELLED,
+    /** Its instance was stopped or killed. */
+    INTERRUPTED,
     FAILED;
 
     @JsonValue
@@ -33,11 +35,17 @@ public final class Job {
   public record Progress(
       String id,
       String action,
+      String subject,
       String who,
       long startedAt,
       State state,
       String message,
-      JobCounts counts) {}
+      JobCounts counts) {
+    Progress endedAs(Result result) {
+      return new Progress(
+          id, action, subject, who, startedAt, result.state(), result.message(), counts);
+    }
+  }
 
   /** How a job that was neither cancelled nor broken came out. */
   record Result(State state, String message) {}
@@ -46,6 +54,7 @@ public final class Job {
   private final Clock clock;
   private final long startedAt;
   private final String action;
+  private final String subject;
   private final String who;
   private final JobCounts counts = new JobCounts();
   private final CountDownLatch cancelled = new CountDownLatch(1);
@@ -53,11 +62,17 @@ public final class Job {
   private State state = State.RUNNING;
   private String message = "Starting";
 
-  Job(String action, String who, Clock clock) {
+  Job(String action, String subject, String who, Clock clock) {
+    this.subject = subject;
     this.clock = clock;
     this.startedAt = clock.millis();
     this.action = action;
     this.who = who;
+  }
+
+  /** For work that nobody watches. */
+  static Job unlisted(Clock clock) {
+    return new Job("", "", "", clock);
   }
 
   public String id() {
@@ -65,7 +80,7 @@ public final class Job {
   }
 
   public synchronized Progress progress() {
-    return new Progress(id, action, who, startedAt, state, message, counts.copy());
+    return new Progress(id, action, subject, who, startedAt, state, message, counts.copy());
   }
 
   /** Returns when the job has ended, or after this long. */

@@ -57,6 +57,12 @@ public final class JobCounts {
   /** Chosen, and no longer on the queue when the scan came. */
   public long gone;
 
+  /** Chosen, and not seen by a scan while another consumer had some of the queue. */
+  public long unreached;
+
+  /** Chosen by age for a discard, and left in place because they hold their keys. */
+  public long spared;
+
   /** On the queue, and new to the index. */
   public long indexed;
 

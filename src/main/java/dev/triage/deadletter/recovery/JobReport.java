@@ -15,6 +15,8 @@ final class JobReport {
             - t.replayed
             - t.discarded
             - t.gone
+            - t.unreached
+            - t.spared
             - t.unconfirmed
             - t.unsure
             - t.sourceless
@@ -36,12 +38,43 @@ final class JobReport {
         .say(t.discarded, "Discarded %s.")
         .leftOut(t)
         .say(t.gone, "No longer on the dead-letter queue: %s.")
+        .say(
+            t.unreached,
+            "Not reached, because another consumer of the dead-letter queue may have them: %s (stop"
+                + " that consumer, and try again).")
         .say(untouched, "Left on the dead-letter queue: %s.")
         .say(t.indexed, "Added to the index: %s.")
         .say(t.missing - t.gone, "Removed from the index, because they are not on the queue: %s.")
         .say(t.spare, "Duplicates removed: %s.")
         .words
         .toString();
+  }
+
+  /** For a replay that ran to its end. The sentences after the first say why it tried fewer. */
+  static String ofReplay(JobCounts t) {
+    long tried = t.replayed - t.superseded - t.returned;
+    return t.selected > 1 && tried < t.selected
+        ? String.format(
+            Locale.ROOT, "Tried only %,d of the %,d selected. %s", tried, t.selected, of(t))
+        : of(t);
+  }
+
+  /** For a job whose process ended, so that its counts are those that it last saved. */
+  static String ofInterrupted(String action, JobCounts t) {
+    String stopped = "Triage stopped before this " + action + " ended. ";
+    if (t.selected == 0) {
+      return stopped + "Run it again.";
+    }
+    return stopped
+        + String.format(
+            Locale.ROOT,
+            "It had %s at least %,d of %,d%s. No dead letter was lost. Run it again for the rest.",
+            action.equals("discard") ? "discarded" : "sent back",
+            t.replayed + t.discarded,
+            t.selected,
+            t.replayed == 0
+                ? ""
+                : String.format(Locale.ROOT, ", and seen %,d delivered", t.delivered));
   }
 
   static String ofPlan(JobCounts t, long overtaken) {
@@ -67,7 +100,11 @@ final class JobReport {
             "Left out, because they would supersede an earlier dead letter of their key: %s ("
                 + blockers(t)
                 + ").")
-        .say(t.sourceless, "Left out, because their source queue is not known: %s.");
+        .say(t.sourceless, "Left out, because their source queue is not known: %s.")
+        .say(
+            t.spared,
+            "Spared, because each holds its key and later messages wait behind it: %s (replay or"
+                + " skip them, or discard them by id).");
   }
 
   private static String blockers(JobCounts t) {

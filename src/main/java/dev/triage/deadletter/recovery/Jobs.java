@@ -3,45 +3,53 @@ package dev.triage.deadletter.recovery;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.LedgerException;
+import dev.triage.ledger.sql.DeadLetterJobs;
+import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This instance's running and recent jobs. Each has a thread, so it outlives its caller. */
+/** The running and recent jobs of all instances. Each has a thread, so it outlives its caller. */
 public final class Jobs implements AutoCloseable {
   interface Work {
     Result run() throws BrokerException;
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
-  private static final int KEPT = 50;
+  private static final long POLL_MILLIS = 200;
 
+  private final JobRecords records;
   private final Secrets secrets;
   private final Clock clock;
   private final List<Job> jobs = new ArrayList<>();
-  private boolean closed;
+  private volatile boolean closed;
 
-  Jobs(Secrets secrets, Clock clock) {
+  Jobs(Ledger ledger, Secrets secrets, Clock clock) {
+    this.records = new JobRecords(ledger, clock);
     this.secrets = secrets;
     this.clock = clock;
   }
 
   /** A job that is not listed until it is started. */
-  Job create(String action, String who) {
-    return new Job(action, who, clock);
+  Job create(String action, String subject, String who) {
+    return new Job(action, secrets.mask(subject), who, clock);
   }
 
   synchronized Job start(Job job, Work work) {
     if (closed) {
       job.cancel();
     }
-    if (jobs.size() >= KEPT) {
+    if (jobs.size() >= DeadLetterJobs.KEPT) {
       jobs.stream().filter(Job::hasEnded).reduce((newer, older) -> older).ifPresent(jobs::remove);
     }
     jobs.add(0, job);
@@ -50,11 +58,16 @@ public final class Jobs implements AutoCloseable {
   }
 
   private void run(Job job, Work work) {
+    records.begin(job);
+    Threads.daemon("dead-letter-job-record").newThread(() -> records.follow(job)).start();
     Result result;
     try {
       result = work.run();
     } catch (CancellationException e) {
-      result = cutShort(job, Job.State.CANCELLED, "Cancelled.");
+      result =
+          closed
+              ? JobRecords.interrupted(job.progress())
+              : cutShort(job, Job.State.CANCELLED, "Cancelled.");
     } catch (BrokerException | LedgerException | IllegalArgumentException e) {
       result =
           cutShort(
@@ -67,6 +80,7 @@ public final class Jobs implements AutoCloseable {
     }
     Job.Progress progress = job.progress();
     LOG.info("The {} by {} ended: {}", progress.action(), progress.who(), result.message());
+    records.save(progress.endedAs(result));
     job.end(result);
   }
 
@@ -78,18 +92,47 @@ public final class Jobs implements AutoCloseable {
   }
 
   /** Newest first. */
-  public synchronized List<Job> all() {
+  public List<Job.Progress> all() {
+    Map<String, Job.Progress> all = new LinkedHashMap<>();
+    List<Job.Progress> saved = records.all();
+    own().forEach(job -> all.put(job.id(), job.progress()));
+    saved.forEach(job -> all.putIfAbsent(job.id(), job));
+    return all.values().stream()
+        .sorted(Comparator.comparingLong(Job.Progress::startedAt).reversed())
+        .toList();
+  }
+
+  /** Returns when the job has ended, or after this long. */
+  public Job.Progress await(String id, long millis) throws InterruptedException {
+    Optional<Job> own = own(id);
+    if (own.isPresent()) {
+      return own.get().await(millis);
+    }
+    Job.Progress job = saved(id);
+    for (long left = millis; left > 0 && job.state() == Job.State.RUNNING; left -= POLL_MILLIS) {
+      Thread.sleep(Math.min(left, POLL_MILLIS));
+      job = saved(id);
+    }
+    return job;
+  }
+
+  public void cancel(String id) {
+    own(id).ifPresentOrElse(Job::cancel, () -> records.cancel(saved(id).id()));
+  }
+
+  private synchronized List<Job> own() {
     return List.copyOf(jobs);
   }
 
-  public Job get(String id) {
-    return all().stream()
+  private Optional<Job> own(String id) {
+    return own().stream().filter(job -> job.id().equals(id)).findFirst();
+  }
+
+  private Job.Progress saved(String id) {
+    return records.all().stream()
         .filter(job -> job.id().equals(id))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new NoSuchElementException(
-                    "This instance knows no job " + id + ". Jobs do not survive a restart."));
+        .orElseThrow(() -> new NoSuchElementException("There is no job " + id + "."));
   }
 
   @Override
@@ -97,9 +140,9 @@ public final class Jobs implements AutoCloseable {
     synchronized (this) {
       closed = true;
     }
-    all().forEach(Job::cancel);
+    own().forEach(Job::cancel);
     try {
-      for (Job job : all()) {
+      for (Job job : own()) {
         job.await(3_000);
       }
     } catch (InterruptedException e) {

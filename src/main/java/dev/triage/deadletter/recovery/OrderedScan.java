@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,16 @@ import org.jspecify.annotations.Nullable;
  * place.
  */
 final class OrderedScan {
+  enum Answer {
+    TAKEN,
+    /** It stays on the dead-letter queue, with all later ones of its source. */
+    REFUSED,
+    /** The scan ends here, and another is to go on from this dead letter. */
+    LATER
+  }
+
   interface Taker {
-    /**
-     * False leaves this dead letter, and all later ones of its source, on the dead-letter queue.
-     */
-    boolean take(DeadLetter letter, String source) throws BrokerException;
+    Answer take(DeadLetter letter, String source) throws BrokerException;
   }
 
   private static final int MOST_WAITING = 5_000;
@@ -37,6 +43,7 @@ final class OrderedScan {
   private final TreeMap<Integer, DeadLetter> waiting = new TreeMap<>();
   private long waitingBytes;
   private int room = MOST_WAITING;
+  private boolean suspended;
 
   OrderedScan(DeadLetterScan scan, List<Match> chosen, Taker taker) {
     this.scan = scan;
@@ -45,28 +52,35 @@ final class OrderedScan {
     chosen.forEach(match -> ranks.put(match.revision(), ranks.size()));
   }
 
-  /** Returns how many of the chosen were not on the queue. */
-  int run() throws BrokerException {
-    int absent = 0;
-    for (boolean first = true; first || !isFinished(); first = false) {
-      // The first lap always goes to the end, because it also checks the index.
-      for (DeadLetter letter = next();
-          letter != null;
-          letter = first || !isFinished() ? next() : null) {
+  /** Returns those that are left for another scan. */
+  List<Match> run() throws BrokerException {
+    while (!suspended && (!isFinished() || scan.isLapWorthFinishing())) {
+      DeadLetter letter = next();
+      if (letter == null) {
+        endLap();
+      } else {
         consider(letter);
       }
-      for (int rank = turn(); rank < chosen.size(); rank = done.nextClearBit(rank + 1)) {
-        if (!waiting.containsKey(rank) && !putOff.get(rank)) {
-          done.set(rank);
-          absent++;
-        }
-      }
-      putOff.clear();
-      room = MOST_WAITING;
-      takeThoseInTurn();
     }
     scan.commit();
-    return absent;
+    return IntStream.range(0, chosen.size())
+        .filter(rank -> !done.get(rank))
+        .mapToObj(chosen::get)
+        .toList();
+  }
+
+  private void endLap() throws BrokerException {
+    int absent = 0;
+    for (int rank = turn(); rank < chosen.size(); rank = done.nextClearBit(rank + 1)) {
+      if (!waiting.containsKey(rank) && !putOff.get(rank)) {
+        done.set(rank);
+        absent++;
+      }
+    }
+    scan.countAbsent(absent);
+    putOff.clear();
+    room = MOST_WAITING;
+    takeThoseInTurn();
   }
 
   // A broker that is short of memory hands out no more until some of those that wait are settled.
@@ -93,14 +107,19 @@ final class OrderedScan {
   }
 
   private void takeThoseInTurn() throws BrokerException {
-    while (!waiting.isEmpty() && waiting.firstKey() <= turn()) {
+    while (!suspended && !waiting.isEmpty() && waiting.firstKey() <= turn()) {
       int rank = waiting.firstKey();
       DeadLetter letter = release(rank);
       String source = chosen.get(rank).source();
       if (done.get(rank)) {
         scan.putBack(letter);
-      } else if (taker.take(letter, source)) {
+        continue;
+      }
+      Answer answer = taker.take(letter, source);
+      if (answer == Answer.TAKEN) {
         done.set(rank);
+      } else if (answer == Answer.LATER) {
+        suspended = true;
       } else {
         scan.putBack(letter);
         for (int later = rank; later < chosen.size(); later++) {

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class Reconciler {
   private record Seen(int replays, int content, boolean kept) {}
 
+  private static final int LONG_REST = 1_000;
+
   private final String queue;
   private final SqlDeadLetterIndex index;
   private final DeadLetterQueues queues;
@@ -155,6 +157,18 @@ final class Reconciler {
     return expected.isEmpty();
   }
 
+  /**
+   * Whether the rest of the first lap would take long, and nothing says that the index needs it.
+   */
+  boolean isRestNeedless() {
+    return expected.size() > LONG_REST && earlierDoubts.isEmpty();
+  }
+
+  /** Whether {@link #sawEverything} would conclude anything from what the lap did not see. */
+  boolean reliesOnWholeLap() {
+    return !expected.isEmpty() || !earlierDoubts.isEmpty();
+  }
+
   /** The queue needs another scan after this one. */
   void lostTrack() {
     behind = true;
@@ -187,16 +201,30 @@ final class Reconciler {
     expected.clear();
     seen.clear();
     changed.run();
-    if (behind) {
-      queues.doubt(queue);
-    }
+    doubtIfBehind();
     if (!earlierDoubts.isEmpty()) {
       queues.clear(earlierDoubts);
     }
   }
 
+  /** The first lap is over, and what it did not see may be with another consumer. */
+  void sawPart() {
+    expected.clear();
+    seen.clear();
+    behind = earlierDoubts.isEmpty();
+    doubtIfBehind();
+  }
+
+  private void doubtIfBehind() {
+    if (behind) {
+      queues.doubt(queue);
+      behind = false;
+    }
+  }
+
   /** A doubt is left standing if the broker may have committed what the index has not heard. */
   void close() {
+    doubtIfBehind();
     if (ownDoubt != null && !hasNews()) {
       queues.clear(List.of(ownDoubt));
     }

@@ -9,7 +9,6 @@ import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.Audit.Actor;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Hold;
-import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
@@ -22,7 +21,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +45,9 @@ public final class Recovery {
   /**
    * What a replay would do. The other counts are those of {@link JobCounts}.
    *
-   * @param until give this as the selection's {@code until} to replay no more than was planned
+   * @param asOf give this as the selection's {@code asOf} to replay no more than was planned
+   * @param until the same, under its name in release 0.1.0
+   * @param trial the first ten that would be sent and not return as superseded
    * @param overtaken how many of those to be sent would return as superseded
    * @param message what would not be delivered and why, and what a new body would not reach; or
    *     empty
@@ -63,8 +63,19 @@ public final class Recovery {
       List<String> blockedBy,
       long finishedCalls,
       long pinnedCalls,
+      long asOf,
       long until,
+      List<String> trial,
       String message) {}
+
+  /**
+   * What a discard would do.
+   *
+   * @param selected how many would be discarded
+   * @param holding how many of those hold a key, whose later messages would go ahead
+   * @param message what would be spared and why; or empty
+   */
+  public record DiscardPlan(long selected, long spared, long holding, long asOf, String message) {}
 
   /** How long to wait for another scan to end. */
   static final Duration TIMEOUT = Duration.ofSeconds(60);
@@ -98,10 +109,12 @@ public final class Recovery {
     List<Match> chosen = catalogue.choose(selection);
     JobCounts t = new JobCounts();
     List<Match> sendable = filter.sendable(chosen, options, t);
-    long overtaken =
+    List<Match> toTry =
         sendable.stream()
-            .filter(one -> one.standing() == Standing.OVERTAKEN && !options.force())
-            .count();
+            .filter(one -> one.standing() != Standing.OVERTAKEN || options.force())
+            .toList();
+    int overtaken = sendable.size() - toTry.size();
+    long asOf = chosen.stream().mapToLong(Match::deadAt).max().orElseThrow();
     return new Plan(
         chosen.size(),
         sendable.size(),
@@ -113,14 +126,16 @@ public final class Recovery {
         List.copyOf(t.blockedBy),
         t.finishedCalls,
         t.pinnedCalls,
-        chosen.stream().mapToLong(Match::deadAt).max().orElseThrow(),
+        asOf,
+        asOf,
+        toTry.stream().limit(ReplayPace.TRIAL).map(Match::id).toList(),
         JobReport.ofPlan(t, overtaken));
   }
 
   /** Waits up to {@code settle} for the next replayed message to be delivered or to fail again. */
   public Job replay(Selection selection, Options options, Duration settle, Actor actor) {
     List<Match> chosen = catalogue.choose(selection);
-    Job job = jobs.create("replay", actor.who());
+    Job job = jobs.create("replay", subject(chosen, selection), actor.who());
     List<Match> sendable = new ArrayList<>();
     job.update(counts -> sendable.addAll(filter.sendable(chosen, options, counts)));
     if (!sendable.isEmpty()) {
@@ -139,27 +154,20 @@ public final class Recovery {
     return jobs.start(job, () -> replay.run(scans, sendable));
   }
 
-  public Job discard(Selection selection, Actor actor) {
-    List<Match> chosen = catalogue.choose(selection);
-    ledger.audit().add(actor, "discard", subject(chosen, selection));
-    Job job = jobs.create("discard", actor.who());
-    job.update(counts -> counts.selected = chosen.size());
-    return jobs.start(job, () -> discard(chosen, job));
+  /** Changes nothing. */
+  public DiscardPlan planDiscard(Selection selection) {
+    return Discard.of(selection, catalogue).plan();
   }
 
-  private Result discard(List<Match> chosen, Job job) throws BrokerException {
-    for (List<Match> ofQueue : byQueue(chosen)) {
-      Set<Revision> wanted = ofQueue.stream().map(Match::revision).collect(Collectors.toSet());
-      try (DeadLetterScan scan = scans.open(ofQueue.get(0).queue(), job, TIMEOUT)) {
-        DeadLetter letter;
-        while ((letter = scan.find(wanted::remove)) != null) {
-          scan.discard(letter, () -> job.update(counts -> counts.discarded++));
-        }
-      }
-      job.update(counts -> counts.gone += wanted.size());
+  public Job discard(Selection selection, Actor actor) {
+    Discard discard = Discard.of(selection, catalogue);
+    String subject = subject(discard.chosen(), selection);
+    if (!discard.chosen().isEmpty()) {
+      ledger.audit().add(actor, "discard", subject);
     }
-    JobCounts t = job.progress().counts();
-    return new Result(t.discarded == t.selected ? DONE : INCOMPLETE, JobReport.of(t));
+    Job job = jobs.create("discard", subject, actor.who());
+    job.update(discard::count);
+    return jobs.start(job, () -> discard.run(scans, job));
   }
 
   /** Lets the messages behind a dead letter go, and keeps it. Null if it holds nothing. */
@@ -170,7 +178,7 @@ public final class Recovery {
     }
     String queue = catalogue.find(id).queue();
     ledger.audit().add(actor, "skip", hold.id());
-    Job job = jobs.create("skip", actor.who());
+    Job job = jobs.create("skip", hold.id(), actor.who());
     return jobs.start(
         job,
         () -> {
@@ -185,29 +193,43 @@ public final class Recovery {
   /** On the queue first, or a new ledger would take the hold for unbroken. */
   private void takeHoldOff(String id, String queue, Job job) throws BrokerException {
     try (DeadLetterScan scan = scans.open(queue, job, TIMEOUT)) {
+      boolean found = false;
       DeadLetter letter;
-      while ((letter = scan.find(revision -> revision.id().equals(id))) != null) {
+      while ((!found || scan.isLapWorthFinishing())
+          && (letter = scan.find(revision -> revision.id().equals(id))) != null) {
+        found = true;
         Map<String, Object> properties = letter.envelope().properties();
         properties.remove("triageHolds");
         InboundMessage message = MessageProperties.relabel(letter.message(), properties);
         scan.putBack(new DeadLetter(letter.revision(), message, letter.item()));
+      }
+      scan.commit();
+      if (!found && scan.hasPassedOver()) {
+        throw new BrokerException(
+            "The hold stays, since "
+                + queue
+                + " could not be read. "
+                + DeadLetterScans.PASSED_OVER);
       }
     }
   }
 
   /** Makes the index match every dead-letter queue that the ledger knows. */
   public Job sync(Actor actor) {
-    Job job = jobs.create("sync", actor.who());
+    Job job = jobs.create("sync", "", actor.who());
     return jobs.start(
         job,
         () -> {
+          String missed = "";
           for (String queue : ledger.deadLetterQueues().all()) {
-            scans.sync(queue, job, TIMEOUT);
+            if (!scans.sync(queue, job, TIMEOUT)) {
+              missed += " " + queue + " is not synced. " + DeadLetterScans.PASSED_OVER;
+            }
           }
           JobCounts t = job.progress().counts();
-          String report = JobReport.of(t);
+          String report = (JobReport.of(t) + missed).strip();
           return new Result(
-              DONE,
+              missed.isEmpty() ? DONE : INCOMPLETE,
               String.format(Locale.ROOT, "Read %,d from the dead-letter queues. ", t.read)
                   + (report.isEmpty() ? "The index was already correct." : report));
         });
@@ -223,7 +245,7 @@ public final class Recovery {
   private String subject(List<Match> matches, Selection selection) {
     String count = String.format(Locale.ROOT, "%,d", matches.size());
     String ids =
-        matches.size() > 10 || !selection.ids().isEmpty()
+        matches.isEmpty() || matches.size() > 10 || !selection.ids().isEmpty()
             ? ""
             : matches.stream().map(Match::id).collect(Collectors.joining(" ", " (", ")"));
     return secrets.mask(

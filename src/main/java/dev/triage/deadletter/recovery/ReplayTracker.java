@@ -7,11 +7,14 @@ import dev.triage.ledger.sql.SqlDeadLetterIndex;
 import dev.triage.policy.Reason;
 import dev.triage.util.Clock;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,33 +29,75 @@ final class ReplayTracker {
     WAITING
   }
 
+  /** A message on its source queue, and when it got there. */
+  private record Sent(Revision revision, long at) {}
+
   private static final long POLL_MILLIS = 50;
+
+  /** So many may always be on their way, which keeps a slow partner busy. */
+  private static final int LEAST_AHEAD = 20;
+
+  private static final long RECENT_NANOS = 500_000_000;
 
   private final SqlDeadLetterIndex index;
   private final Job job;
   private final Clock clock;
-  private final Duration timeout;
-  private List<Revision> waiting = new ArrayList<>();
+  private final long timeoutNanos;
+  private final Deque<Long> settledRecently = new ArrayDeque<>();
+  private List<Sent> waiting = new ArrayList<>();
+  private int uncommitted;
+
+  /** Of those waiting, how many have waited for the whole timeout. */
+  private int overdue;
+
   private long nextPollAt;
-  private boolean timedOut;
+
+  /** When one was last settled, and when one was last sent. */
+  private long settledAt;
+
+  private long sentAt;
 
   ReplayTracker(SqlDeadLetterIndex index, Job job, Duration timeout) {
     this.index = index;
     this.job = job;
-    this.timeout = timeout;
+    this.timeoutNanos = timeout.toNanos();
     this.clock = job.clock();
     this.nextPollAt = clock.nanos();
   }
 
+  /** One more is about to be moved. */
+  void sending() {
+    sentAt = clock.nanos();
+    if (uncommitted++ == 0 && waiting.isEmpty()) {
+      settledAt = sentAt;
+    }
+  }
+
   /** It has left the dead-letter queue, and is on its source queue. */
   void expect(Revision revision) {
-    waiting.add(revision);
-    timedOut = false;
+    uncommitted--;
+    sentAt = clock.nanos();
+    waiting.add(new Sent(revision, sentAt));
     job.update(
         counts -> {
           counts.replayed++;
           counts.waiting++;
         });
+  }
+
+  /**
+   * Whether about a second of the feed's work is on its way. A cancel cannot call that back.
+   * Messages that are stuck must not hold up the rest for ever, so they count only until the
+   * timeout.
+   */
+  boolean isFarAhead() {
+    return uncommitted + waiting.size() - overdue >= LEAST_AHEAD + 2 * settledRecently.size()
+        && clock.nanos() - settledAt < timeoutNanos;
+  }
+
+  /** Whether the timeout has passed since the last one was sent. */
+  boolean hasTimedOut() {
+    return clock.nanos() - sentAt >= timeoutNanos;
   }
 
   /** Updates the job's counts, spending at most a fifth of the time on it. */
@@ -64,54 +109,45 @@ final class ReplayTracker {
     }
   }
 
-  /** DELIVERED as soon as one is. Otherwise what became of them all, or WAITING after a while. */
-  End awaitTrial(List<Revision> trial) {
-    long deadline = clock.nanos() + timeout.toNanos();
-    while (true) {
-      Map<String, Outcome> outcomes = outcomesOf(trial);
-      Set<End> ends = EnumSet.noneOf(End.class);
-      trial.forEach(revision -> ends.add(endOf(revision, outcomes.get(revision.id()))));
-      pollIfDue();
-      if (ends.contains(End.DELIVERED)) {
-        return End.DELIVERED;
-      } else if (!ends.contains(End.WAITING)) {
-        return ends.contains(End.FAILED) ? End.FAILED : End.SUPERSEDED;
-      } else if (clock.nanos() - deadline >= 0) {
-        timedOut = true;
-        return End.WAITING;
-      }
-      job.sleep(POLL_MILLIS);
-    }
+  /** DELIVERED as soon as one is. Otherwise what became of them all, or WAITING. */
+  End endOfTrial(List<Revision> trial) {
+    Map<String, Outcome> outcomes = outcomesOf(trial);
+    Set<End> ends = EnumSet.noneOf(End.class);
+    trial.forEach(revision -> ends.add(endOf(revision, outcomes.get(revision.id()))));
+    return Stream.of(End.DELIVERED, End.WAITING, End.FAILED)
+        .filter(ends::contains)
+        .findFirst()
+        .orElse(End.SUPERSEDED);
   }
 
-  /** Returns when all are settled, or none has been for a while. */
+  /** Returns when all are settled, or none has been sent or settled for a while. */
   void awaitAll() {
     job.doing("Waiting for the replayed messages to be delivered");
-    long deadline = clock.nanos() + (timedOut ? 0 : timeout.toNanos());
     poll();
-    while (!waiting.isEmpty() && clock.nanos() - deadline < 0) {
+    while (!waiting.isEmpty() && !(hasTimedOut() && clock.nanos() - settledAt >= timeoutNanos)) {
       job.sleep(POLL_MILLIS);
-      int before = waiting.size();
       pollIfDue();
-      if (waiting.size() < before) {
-        deadline = clock.nanos() + timeout.toNanos();
-      }
     }
   }
 
   void poll() {
-    Map<String, Outcome> outcomes = outcomesOf(waiting);
-    List<Revision> still = new ArrayList<>();
-    for (Revision revision : waiting) {
-      Outcome outcome = outcomes.get(revision.id());
-      End end = endOf(revision, outcome);
+    Map<String, Outcome> outcomes = outcomesOf(waiting.stream().map(Sent::revision).toList());
+    long now = clock.nanos();
+    List<Sent> still = new ArrayList<>();
+    for (Sent sent : waiting) {
+      Outcome outcome = outcomes.get(sent.revision().id());
+      End end = endOf(sent.revision(), outcome);
       if (outcome == null || end == End.WAITING) {
-        still.add(revision);
+        still.add(sent);
       } else {
         count(end, outcome.blockedBy());
+        settledAt = now;
+        settledRecently.add(now);
       }
     }
     waiting = still;
+    overdue = (int) still.stream().filter(sent -> now - sent.at() >= timeoutNanos).count();
+    settledRecently.removeIf(at -> now - at > RECENT_NANOS);
   }
 
   private void count(End end, @Nullable String blockedBy) {

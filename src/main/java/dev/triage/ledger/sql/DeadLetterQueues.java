@@ -17,7 +17,8 @@ public record DeadLetterQueues(Transactions ledger) {
     ledger.write(
         db -> {
           int added =
-              db.execute("INSERT INTO letter_queues VALUES (?) ON CONFLICT DO NOTHING", queue);
+              db.execute(
+                  "INSERT INTO letter_queues (queue) VALUES (?) ON CONFLICT DO NOTHING", queue);
           if (added > 0 && !empty) {
             doubt(db, queue, UNREAD);
           }
@@ -64,5 +65,17 @@ public record DeadLetterQueues(Transactions ledger) {
   public void clear(List<String> tokens) {
     String sql = "DELETE FROM letter_doubts WHERE token = ?";
     ledger.write(db -> tokens.forEach(token -> db.execute(sql, token)));
+  }
+
+  /** Asks the scan that has the queue, in any instance, to give it up. */
+  public void request(String queue) {
+    String sql = "UPDATE letter_queues SET requests = requests + 1 WHERE queue = ?";
+    ledger.housekeep(db -> db.execute(sql, queue));
+  }
+
+  /** A count that grows with each {@link #request}. */
+  public long requests(String queue) {
+    String sql = "SELECT requests FROM letter_queues WHERE queue = ?";
+    return ledger.find(Long.class, sql, queue).orElse(0L);
   }
 }

@@ -5,6 +5,7 @@ import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.DeadLetterIndex.Stored;
 import dev.triage.ledger.Selection;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about the index of dead letters. */
 public record DeadLetterSearch(Transactions ledger) {
@@ -45,9 +47,17 @@ public record DeadLetterSearch(Transactions ledger) {
   public record Count(
       String feed, String partner, String reason, int status, long count, long oldestAt) {}
 
-  /** A body that an edit replaced. */
-  public record Edit(long at, String who, String body) {}
+  /** A body that an edit replaced, and the new one if the edit is known to have taken effect. */
+  public record Edit(long at, String who, String body, @Nullable String replacement) {}
 
+  /** How many dead letters there are, and in how many groups. */
+  public record Totals(long letters, long causes) {}
+
+  /** The clauses from FROM to WHERE, with their values. */
+  private record From(String sql, List<Object> values) {}
+
+  private static final String EXACT_FIRST =
+      "CASE WHEN ? IN (id, order_key, correlation_id) THEN 0 ELSE 1 END, ";
   private static final String MATCH =
       "id, replays, queue, source, standing, outcome_unknown, dead_at, holds IS NOT NULL AS holds";
   private static final String STORED =
@@ -55,27 +65,63 @@ public record DeadLetterSearch(Transactions ledger) {
           + " FROM letters l JOIN letter_details d ON d.id = l.id WHERE ";
 
   public long count(Selection selection) {
-    return select(Long.class, "COUNT(*)", selection, "").get(0);
+    return select(Long.class, "COUNT(*)", from(selection, true), "").get(0);
+  }
+
+  public Totals totals(Selection selection) {
+    String columns = "COUNT(*) AS letters, COUNT(DISTINCT cause) AS causes";
+    return select(Totals.class, columns, from(selection, true), "").get(0);
+  }
+
+  /**
+   * Those that meet the other conditions, and may have the searched text where it is not indexed.
+   */
+  public long countPartlySearched(Selection selection) {
+    String unmatched =
+        " AND partial = 1 AND NOT EXISTS (SELECT 1 FROM letter_words w WHERE w.id = letters.id"
+            + " AND words LIKE ? ESCAPE '!')";
+    return selection.search().isEmpty()
+        ? 0
+        : select(Long.class, "COUNT(*)", from(selection, false), unmatched, patternOf(selection))
+            .get(0);
   }
 
   /** Matches in their original order. */
   public List<Match> matches(Selection selection, long offset, long limit) {
-    String rest = " ORDER BY place, id LIMIT " + limit + " OFFSET " + offset;
-    return select(Match.class, MATCH, selection, rest);
+    String rest = " ORDER BY place, id LIMIT ? OFFSET ?";
+    return select(Match.class, MATCH, from(selection, true), rest, limit, offset);
+  }
+
+  /** As {@link #matches}, after those whose id, key or correlation id is the searched text. */
+  public List<Match> exactFirst(Selection selection, long offset, long limit) {
+    String rest = " ORDER BY " + EXACT_FIRST + "place, id LIMIT ? OFFSET ?";
+    return select(
+        Match.class, MATCH, from(selection, true), rest, selection.search(), limit, offset);
   }
 
   /** The largest groups first. */
-  public List<Cause> causes(Selection selection, int limit) {
+  public List<Cause> causes(Selection selection, long offset, long limit) {
     String columns =
         "cause AS id, COUNT(*) AS count, MIN(dead_at) AS first_at, MAX(dead_at) AS last_at,"
             + " MIN(letters.id) AS sample";
-    return select(
-        Cause.class, columns, selection, " GROUP BY cause ORDER BY 2 DESC, 1 LIMIT " + limit);
+    String rest = " GROUP BY cause ORDER BY 2 DESC, 1 LIMIT ? OFFSET ?";
+    return select(Cause.class, columns, from(selection, true), rest, limit, offset);
+  }
+
+  private <T> List<T> select(
+      Class<T> type, String columns, From from, String rest, Object... more) {
+    List<Object> values = new ArrayList<>(from.values());
+    Collections.addAll(values, more);
+    return ledger.list(type, "SELECT " + columns + from.sql() + rest, values.toArray());
+  }
+
+  private static String patternOf(Selection selection) {
+    String words = selection.search().toLowerCase(Locale.ROOT).replaceAll("[!%_]", "!$0");
+    return words.isEmpty() ? "" : "%" + words + "%";
   }
 
   /** The selection's limit is left to the caller. */
-  private <T> List<T> select(Class<T> type, String columns, Selection selection, String rest) {
-    String words = selection.search().toLowerCase(Locale.ROOT).replaceAll("[!%_]", "!$0");
+  private static From from(Selection selection, boolean withSearch) {
     Map<String, Object> conditions = new LinkedHashMap<>();
     conditions.put("feed = ?", selection.feed());
     conditions.put("bucket = ?", selection.bucket());
@@ -83,26 +129,29 @@ public record DeadLetterSearch(Transactions ledger) {
     conditions.put("cause = ?", selection.group());
     conditions.put("dead_at >= ?", selection.since());
     conditions.put("dead_at <= ?", selection.until());
+    conditions.put("? >= dead_at", selection.asOf());
+    conditions.put("order_key = ?", selection.key());
+    conditions.put("tenant = ?", selection.tenant());
     conditions.put(
         "id IN (SELECT id FROM letter_words WHERE words LIKE ? ESCAPE '!')",
-        words.isEmpty() ? "" : "%" + words + "%");
+        withSearch ? patternOf(selection) : "");
     conditions
         .values()
         .removeIf(value -> value instanceof Long time ? time <= 0 : value.equals(""));
     StringJoiner where =
-        new StringJoiner(" AND ", " FROM letters WHERE ", rest).add("state = 'open'");
+        new StringJoiner(" AND ", " FROM letters WHERE ", "").add("state = 'open'");
     conditions.keySet().forEach(where::add);
     List<Object> values = new ArrayList<>(conditions.values());
     if (!selection.ids().isEmpty()) {
       where.add(Transactions.in("id", selection.ids().size()));
       values.addAll(selection.ids());
     }
-    return ledger.list(type, "SELECT " + columns + where, values.toArray());
+    return new From(where.toString(), values);
   }
 
   /**
    * The dead letters with this id, or with this text in their correlation id or order key: the
-   * first open ones, or else the latest in any other state.
+   * first open ones, or else the latest in any other state. Exact matches come first.
    */
   public List<Match> named(String text, boolean open, int limit) {
     // The words begin with a line each for the id, the correlation id and the key.
@@ -119,10 +168,12 @@ public record DeadLetterSearch(Transactions ledger) {
             + " > 0 AND substr(words, 14, "
             + found
             + ") NOT LIKE ?)) ORDER BY "
+            + EXACT_FIRST
             + (open ? "place" : "updated_at DESC")
             + ", id LIMIT ?";
-    String lower = text.toLowerCase(Locale.ROOT);
-    return ledger.list(Match.class, sql, lower, lower, lower, "%\n%\n%", limit);
+    // As in the words. A line break would let the text run on into the error and the body.
+    String lower = text.toLowerCase(Locale.ROOT).replace('\n', ' ');
+    return ledger.list(Match.class, sql, lower, lower, lower, "%\n%\n%", text, limit);
   }
 
   /** By id, of those that have a row. Give at most a few thousand ids. */
@@ -158,6 +209,11 @@ public record DeadLetterSearch(Transactions ledger) {
     String sql = "SELECT id, key_hash FROM letters WHERE source = ? AND key_hash IS NOT NULL AND ";
     return ledger.list(
         AtRisk.class, sql + SqlDeadLetterIndex.AT_RISK + " ORDER BY place, id", source);
+  }
+
+  /** When a dead letter came into its present state; 0 if it has no row. */
+  public long changedAt(String id) {
+    return ledger.find(Long.class, "SELECT updated_at FROM letters WHERE id = ?", id).orElse(0L);
   }
 
   /** Oldest first. */

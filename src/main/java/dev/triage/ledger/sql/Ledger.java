@@ -100,6 +100,10 @@ public final class Ledger extends Transactions implements DeliveryLedger {
     return new DeadLetterSearch(this);
   }
 
+  public DeadLetterJobs deadLetterJobs() {
+    return new DeadLetterJobs(this);
+  }
+
   public DeadLetterQueues deadLetterQueues() {
     return new DeadLetterQueues(this);
   }

@@ -92,6 +92,46 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
           one -> batch.add(to.toString(), now, one.id(), one.replays(), from.toString()));
       batch.execute();
     }
+    if (to == State.DISCARDED) {
+      shortenWords(db, revisions.stream().map(Revision::id).toList());
+    }
+  }
+
+  /**
+   * A closed dead letter is kept for weeks, and only found by the names that its words start with.
+   */
+  private static void shortenWords(Handle db, List<String> ids) {
+    db.execute(
+        "UPDATE letter_words SET words = substr(words, 1, 8192) WHERE length(words) > 8192 AND "
+            + Transactions.in("id", ids.size()),
+        ids.toArray());
+  }
+
+  /** Some of the rows that an earlier release wrote, which {@link #upgrade} completes. */
+  public List<Stored> outdated() {
+    List<String> ids =
+        ledger.list(String.class, "SELECT id FROM letters WHERE format = 0 LIMIT 500");
+    return List.copyOf(new DeadLetterSearch(ledger).some(ids).values());
+  }
+
+  /** Takes the cause and the terms from these rows. The words stay as they are. */
+  public void upgrade(List<Row> rows) {
+    String sql =
+        "UPDATE letters SET cause = ?, order_key = ?, correlation_id = ?, partial = ?, format = 1"
+            + " WHERE id = ? AND format = 0";
+    ledger.write(
+        db -> {
+          for (Row row : rows) {
+            Terms terms = row.terms();
+            db.execute(
+                sql,
+                row.cause(),
+                terms.key(),
+                terms.correlationId(),
+                terms.partial() ? 1 : 0,
+                row.id());
+          }
+        });
   }
 
   private boolean put(
@@ -100,10 +140,10 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
         """
             INSERT INTO letters (id, state, replays, queue, source, message_id, place, key_hash,
               standing, outcome_unknown, feed, partner, bucket, reason, status, cause, dead_at,
-              updated_at, blocked_by, holds)
+              updated_at, blocked_by, holds, order_key, correlation_id, tenant, partial, format)
             VALUES (:id, :state, :replays, :queue, :source, :messageId, :place, :keyHash,
               :standing, :outcomeUnknown, :feed, :partner, :bucket, :reason, :status, :cause, :deadAt,
-              :now, :blockedBy, :holds)
+              :now, :blockedBy, :holds, :key, :correlationId, :tenant, :partial, 1)
             ON CONFLICT (id) DO UPDATE SET state = excluded.state, replays = excluded.replays,
               queue = excluded.queue, key_hash = excluded.key_hash,
               message_id = COALESCE(NULLIF(excluded.message_id, ''), letters.message_id),
@@ -113,12 +153,16 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
               partner = excluded.partner, bucket = excluded.bucket, reason = excluded.reason,
               status = excluded.status, cause = excluded.cause, dead_at = excluded.dead_at,
               updated_at = excluded.updated_at, blocked_by = excluded.blocked_by,
+              order_key = excluded.order_key, correlation_id = excluded.correlation_id,
+              tenant = excluded.tenant, partial = excluded.partial, format = excluded.format,
               holds = CASE WHEN letters.replays < excluded.replays
                 THEN excluded.holds ELSE letters.holds END
             WHERE\s""";
     int changed =
         db.createUpdate(upsert + replaces)
             .bindMethods(row)
+            .bindMethods(row.terms())
+            .bind("partial", row.terms().partial() ? 1 : 0)
             .bind("state", state.toString())
             .bind("standing", row.standing().toString())
             .bind("outcomeUnknown", row.outcomeUnknown() ? 1 : 0)
@@ -138,7 +182,7 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
         "INSERT INTO letter_words (id, words) VALUES (?, ?)"
             + " ON CONFLICT (id) DO UPDATE SET words = excluded.words",
         row.id(),
-        row.words());
+        row.terms().words());
     return true;
   }
 
@@ -148,14 +192,18 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
     return ledger.compute(
         db -> {
           if (replay != null) {
-            db.execute(
-                "UPDATE letters SET state = 'delivered', replays = ?, message_id = ?,"
-                    + " holds = NULL, updated_at = ? WHERE id = ? AND replays < ?",
-                replay.replays(),
-                messageId,
-                ledger.now(),
-                replay.id(),
-                replay.replays());
+            int closed =
+                db.execute(
+                    "UPDATE letters SET state = 'delivered', replays = ?, message_id = ?,"
+                        + " holds = NULL, updated_at = ? WHERE id = ? AND replays < ?",
+                    replay.replays(),
+                    messageId,
+                    ledger.now(),
+                    replay.id(),
+                    replay.replays());
+            if (closed > 0) {
+              shortenWords(db, List.of(replay.id()));
+            }
           }
           if (keyHash == null) {
             return false;
@@ -273,6 +321,14 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
   public void keepEdited(String id, String who, String body) {
     String sql = "INSERT INTO letter_edits (id, at, who, body) VALUES (?, ?, ?, ?)";
     ledger.update(sql, id, ledger.now(), who, body);
+  }
+
+  /** The latest edit of this dead letter has taken effect, with this body. */
+  public void finishEdit(String id, String replacement) {
+    String sql =
+        "UPDATE letter_edits SET replacement = ? WHERE id = ?"
+            + " AND at = (SELECT MAX(at) FROM letter_edits WHERE id = ?)";
+    ledger.update(sql, replacement, id, id);
   }
 
   /**

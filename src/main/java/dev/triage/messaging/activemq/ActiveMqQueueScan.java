@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -136,6 +137,23 @@ final class ActiveMqQueueScan implements QueueScan {
   @Override
   public boolean isEmpty() throws BrokerException {
     return isEmpty(connection, name);
+  }
+
+  /** A browse shows unacknowledged messages too, and any that were passed over are at the head. */
+  @Override
+  public boolean mayHavePassedOver() throws BrokerException {
+    Set<MessageId> held = Set.copyOf(unacknowledged.values());
+    int most = Math.min(held.size() + 1, Short.MAX_VALUE);
+    for (ActiveMQMessage message :
+        BrokerException.from(() -> Browse.first(most, connection, name, null))) {
+      if (sender.numberOf(message.getMessageId()) > 0) {
+        return false;
+      } else if (!held.contains(message.getMessageId())) {
+        return true;
+      }
+    }
+    // The browse ended within what this scan holds.
+    return !held.isEmpty();
   }
 
   static boolean isEmpty(ActiveMQConnection connection, String queue) throws BrokerException {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQInterruptedException;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,11 @@ final class ArtemisQueueScan implements QueueScan {
   private final List<Receipt> removed = new ArrayList<>();
   private long received;
 
+  /** The messages on the queue that this scan has received or sent. */
+  private long known;
+
+  private boolean shared;
+
   ArtemisQueueScan(CoreSession session, String name, Clock clock) throws ActiveMQException {
     this.session = session;
     this.name = name;
@@ -38,9 +44,12 @@ final class ArtemisQueueScan implements QueueScan {
   public @Nullable Item next(long waitMillis) throws BrokerException {
     try {
       ArtemisMessage message = CoreSession.next(consumer, waitMillis, () -> {});
-      return message == null
-          ? null
-          : new Item(++received, session.numberOf(message.id()), (int) message.size(), message);
+      if (message == null) {
+        return null;
+      }
+      long sentAs = session.numberOf(message.id());
+      known += sentAs == 0 ? 1 : 0;
+      return new Item(++received, sentAs, (int) message.size(), message);
     } catch (ActiveMQInterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
@@ -52,12 +61,14 @@ final class ArtemisQueueScan implements QueueScan {
   @Override
   public long move(Item item, String to, InboundMessage message) throws BrokerException {
     remove(item);
+    known += to.equals(name) ? 1 : 0;
     return CoreSession.from(
         () -> session.send(to, (ArtemisMessage) message, to.equals(name), clock));
   }
 
   @Override
   public void remove(Item item) {
+    known--;
     removed.add(((ArtemisMessage) item.message()).receipt());
   }
 
@@ -69,6 +80,7 @@ final class ArtemisQueueScan implements QueueScan {
       }
       removed.clear();
       session.commit();
+      noteOtherConsumers();
     } catch (ActiveMQException e) {
       throw new BrokerException(e);
     }
@@ -77,6 +89,18 @@ final class ArtemisQueueScan implements QueueScan {
   @Override
   public boolean isEmpty() throws BrokerException {
     return CoreSession.from(() -> session.count(name) == 0);
+  }
+
+  /** A browse hides what a consumer has, and the count alone also grows with new dead letters. */
+  @Override
+  public boolean mayHavePassedOver() throws BrokerException {
+    return CoreSession.from(() -> noteOtherConsumers() && session.count(name) > known);
+  }
+
+  /** Whether the queue has had any, as far as this scan has seen. */
+  private boolean noteOtherConsumers() throws ActiveMQException {
+    shared = shared || session.core.queueQuery(SimpleString.of(name)).getConsumerCount() > 1;
+    return shared;
   }
 
   @Override

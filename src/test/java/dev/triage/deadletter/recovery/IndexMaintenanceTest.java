@@ -13,9 +13,9 @@ class IndexMaintenanceTest {
   void aRoundThatFailsUnexpectedlyIsFollowedByAnother(@TempDir Path folder) {
     try (Ledger ledger = Ledger.open(Ledger.urlIn(folder), Clock.system())) {
       DeadLetterQueues queues = new DeadLetterQueues(ledger);
-      // With no index to prune, each round ends in a NullPointerException.
+      // With no markers to sweep, each round ends in a NullPointerException.
       try (IndexMaintenance maintenance =
-          new IndexMaintenance(null, queues, null, null, Clock.system())) {
+          new IndexMaintenance(ledger.deadLetters(), queues, null, null, Clock.system())) {
         for (String queue : new String[] {"DLQ.a", "DLQ.b"}) {
           queues.add(queue, false);
           maintenance.watch(queue);

@@ -61,5 +61,10 @@ final class MemoryScan implements QueueScan {
   }
 
   @Override
+  public boolean mayHavePassedOver() {
+    return false;
+  }
+
+  @Override
   public void close() {}
 }

@@ -1,0 +1,63 @@
+package dev.triage.deadletter.recovery;
+
+import dev.triage.ledger.DeadLetterIndex.Revision;
+import dev.triage.ledger.Selection;
+import dev.triage.ledger.sql.DeadLetterSearch.Match;
+import dev.triage.messaging.BrokerException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Removes chosen dead letters. A discard by age runs on a schedule, with nobody looking. So it
+ * spares a dead letter that holds its key, and that it finds nothing is no failure.
+ */
+record Discard(List<Match> chosen, long spared) {
+  private static final String NOTHING = "No dead letter that matches is that old.";
+
+  static Discard of(Selection selection, Catalogue catalogue) {
+    if (selection.until() == 0) {
+      return new Discard(catalogue.choose(selection), 0);
+    }
+    // Those that are spared stay the oldest, so they must not use up the limit.
+    List<Match> old = catalogue.matches(selection.withoutLimit());
+    return new Discard(
+        old.stream().filter(match -> !match.holds()).limit(selection.most()).toList(),
+        old.stream().filter(Match::holds).count());
+  }
+
+  Recovery.DiscardPlan plan() {
+    JobCounts counts = new JobCounts();
+    counts.spared = spared;
+    return new Recovery.DiscardPlan(
+        chosen.size(),
+        spared,
+        chosen.stream().filter(Match::holds).count(),
+        chosen.stream().mapToLong(Match::deadAt).max().orElse(0),
+        chosen.isEmpty() && spared == 0 ? NOTHING : JobReport.ofPlan(counts, 0));
+  }
+
+  void count(JobCounts counts) {
+    counts.selected = chosen.size() + spared;
+    counts.spared = spared;
+  }
+
+  Job.Result run(DeadLetterScans scans, Job job) throws BrokerException {
+    for (List<Match> ofQueue : Recovery.byQueue(chosen)) {
+      Set<Revision> wanted = ofQueue.stream().map(Match::revision).collect(Collectors.toSet());
+      try (DeadLetterScan scan = scans.open(ofQueue.get(0).queue(), job, Recovery.TIMEOUT)) {
+        DeadLetter letter;
+        while ((!wanted.isEmpty() || scan.isLapWorthFinishing())
+            && (letter = scan.find(wanted::remove)) != null) {
+          scan.discard(letter, () -> job.update(counts -> counts.discarded++));
+        }
+        scan.commit();
+        scan.countAbsent(wanted.size());
+      }
+    }
+    JobCounts t = job.progress().counts();
+    return new Job.Result(
+        t.discarded == chosen.size() ? Job.State.DONE : Job.State.INCOMPLETE,
+        t.selected == 0 ? NOTHING : JobReport.of(t));
+  }
+}

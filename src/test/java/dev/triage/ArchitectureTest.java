@@ -30,7 +30,7 @@ class ArchitectureTest {
   private static final String CORE = BASE + "ledger alert gate messaging deadletter delivery ";
   private static final String ALL_BELOW_APP =
       CORE
-          + "call status partner camel routes deadletter.recovery messaging.activemq messaging.artemis ";
+          + "call status tracing partner camel routes deadletter.recovery messaging.activemq messaging.artemis ";
 
   /** What each package may import. A subpackage that is not listed counts as its parent. */
   private static final Map<String, String> MAY_IMPORT =
@@ -50,6 +50,7 @@ class ArchitectureTest {
           Map.entry("deadletter.recovery", BASE + "ledger alert messaging deadletter"),
           Map.entry("delivery", CORE),
           Map.entry("status", CORE),
+          Map.entry("tracing", CORE),
           Map.entry("call", CORE),
           Map.entry("camel", CORE + "call partner"),
           Map.entry("routes", CORE + "call partner camel"),
@@ -127,6 +128,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.activemq..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void openTelemetryStaysInItsPackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.triage.tracing")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.opentelemetry..")
         .check(SOURCE);
   }
 

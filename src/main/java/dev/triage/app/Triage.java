@@ -6,6 +6,7 @@ import dev.triage.config.Secrets;
 import dev.triage.deadletter.DeadLetterWriter;
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.delivery.CrashMarks;
+import dev.triage.delivery.DeliveryListener;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.sql.AuditTrail;
 import dev.triage.ledger.sql.Ledger;
@@ -16,6 +17,7 @@ import dev.triage.messaging.QueueClient;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.messaging.client.BrokerAdapter;
 import dev.triage.routes.Routes;
+import dev.triage.tracing.Tracing;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -109,7 +111,9 @@ public record Triage(
     Alerts alerts = new Alerts(ledger, secrets, clock);
     Pauses pauses = new Pauses(ledger.pauses(), clock);
     CrashMarks marks = CrashMarks.open(options.data().resolve("crashes"));
-    RunningFeeds running = new RunningFeeds(stores, replies, pauses, writer, marks, metrics, clock);
+    DeliveryListener listener = metrics.and(Tracing.start(options.env(), secrets, opened::add));
+    RunningFeeds running =
+        new RunningFeeds(stores, replies, pauses, writer, marks, listener, clock);
     SkipWatch skips = opened.add(new SkipWatch(running.feeds, ledger, clock));
     Controls controls =
         new Controls(

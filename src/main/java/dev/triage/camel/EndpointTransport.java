@@ -155,6 +155,14 @@ final class EndpointTransport extends CamelTransport {
   }
 
   @Override
+  public void traceAs(@Nullable String traceparent) {
+    if (traceparent != null && use == Headers.PASSED_ON) {
+      // One that the route has set stays.
+      outgoing.replace("traceparent", context.standardHeaders().get("traceparent"), traceparent);
+    }
+  }
+
+  @Override
   public void send(boolean repeatable, Consumer<Outcome> then) {
     beforeSend();
     exchange.getMessage().setHeaders(new CaseInsensitiveMap(outgoing));

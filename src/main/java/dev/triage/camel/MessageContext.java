@@ -1,7 +1,5 @@
 package dev.triage.camel;
 
-import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
-
 import dev.triage.camel.uri.WrittenUris;
 import dev.triage.config.Order;
 import dev.triage.config.Secrets;
@@ -61,8 +59,7 @@ public final class MessageContext {
         && TRACEPARENT.matcher(sent).matches()) {
       return sent;
     }
-    String hash = sha256Hex(origin.id());
-    return "00-" + hash.substring(0, 32) + "-" + hash.substring(32, 48) + "-01";
+    return origin.ownTraceparent();
   }
 
   /** What every call of the message carries, beside its idempotency key. */

@@ -4,6 +4,7 @@ import dev.triage.messaging.InboundMessage;
 import dev.triage.model.CallKeys;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +85,12 @@ public final class Origin {
   public String correlationId() {
     String given = message.correlationId();
     return given == null || given.isEmpty() ? firstMessageId() : given;
+  }
+
+  /** For a message whose sender gave none. It is the same through restarts and replays. */
+  public String ownTraceparent() {
+    String hash = DigestUtils.sha256Hex(id());
+    return "00-" + hash.substring(0, 32) + "-" + hash.substring(32, 48) + "-01";
   }
 
   /** What the idempotency keys of this message's calls derive from. */

@@ -1,6 +1,9 @@
 package dev.triage.testing;
 
 import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,8 +98,19 @@ public final class BrokerProcess implements AutoCloseable {
     child = new Child(command, Map.of(), folder.resolve("broker.log"));
     // The port is bound before the store is recovered, so it says nothing about readiness.
     child.await(
-        "the broker", () -> Child.listening(port) && (kind == Kind.DEBIAN || startedAfter(before)));
+        "the broker",
+        () -> (kind == Kind.DEBIAN || startedAfter(before)) && (kind == Kind.ARTEMIS || greets()));
     return this;
+  }
+
+  /** Classic speaks first. Triage allows it a second, which a broker that is starting can miss. */
+  private boolean greets() {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      socket.setSoTimeout(5000);
+      return socket.getInputStream().read() >= 0;
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   private boolean startedAfter(int offset) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -26,7 +28,7 @@ public final class Child implements AutoCloseable {
 
   private static final Duration PATIENCE = Duration.ofSeconds(90);
   private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
-  private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
+  private static final Set<DatagramSocket> RESERVED_PORTS = ConcurrentHashMap.newKeySet();
 
   static {
     Runtime.getRuntime()
@@ -81,12 +83,24 @@ public final class Child implements AutoCloseable {
     return command;
   }
 
-  /** For a server that must come back on the same port. No port is given twice. */
+  /**
+   * For a server that must come back on the same port, or must stay away. The port is below those
+   * that the system hands out, and this JVM holds the UDP port of the same number until it ends, so
+   * that tests in other JVMs pass it over.
+   */
   public static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return GIVEN_PORTS.add(socket.getLocalPort()) ? socket.getLocalPort() : freePort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    for (int tries = 1; ; tries++) {
+      int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
+      try {
+        RESERVED_PORTS.add(new DatagramSocket(port, loopback));
+        new ServerSocket(port, 1, loopback).close();
+        return port;
+      } catch (IOException taken) {
+        if (tries == 100) {
+          throw new UncheckedIOException(taken);
+        }
+      }
     }
   }
 

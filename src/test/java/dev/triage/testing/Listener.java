@@ -18,7 +18,7 @@ final class Listener {
 
   private final Handler handler;
   private final Map<Socket, Thread> connections = new ConcurrentHashMap<>();
-  private volatile int port;
+  private final int port = Child.freePort();
   private ServerSocket server;
   private Thread acceptor;
 
@@ -38,7 +38,6 @@ final class Listener {
       ServerSocket opened = new ServerSocket();
       opened.setReuseAddress(true);
       opened.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 4096);
-      port = opened.getLocalPort();
       server = opened;
       acceptor = daemon(() -> accept(opened));
       acceptor.start();

@@ -22,7 +22,9 @@
     <quick>false</quick>
     <!-- JUnit tags left out of `mvn verify`: they need programs beside a JDK and Maven. -->
     <tags.excluded>system</tags.excluded>
-    <test.forks>3</test.forks>
+    <test.forks>4</test.forks>
+    <it.forks>2</it.forks>
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</test.jvm>
     <!-- What `mvn install` installs: Triage without its dependencies, and the test kit. -->
     <libraries>${project.build.directory}/libraries</libraries>
   </properties>
@@ -383,7 +385,12 @@
           <excludedGroups>${tags.excluded}</excludedGroups>
           <!-- The tests mostly wait, for a broker or a timer. -->
           <forkCount>${test.forks}</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -Xmx1g</argLine>
+          <!-- The simulator comes early, and short classes come last. -->
+          <runOrder>reversealphabetical</runOrder>
+          <argLine>${test.jvm}</argLine>
+          <systemPropertyVariables>
+            <junit.jupiter.tempdir.factory.default>dev.triage.testing.MemoryFolders</junit.jupiter.tempdir.factory.default>
+          </systemPropertyVariables>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
@@ -551,7 +558,13 @@
         <version>3.6.1</version>
         <configuration>
           <excludedGroups>${tags.excluded}</excludedGroups>
-          <argLine>-XX:TieredStopAtLevel=1 -Xmx1g</argLine>
+          <!-- CrashIT comes early and keeps one JVM busy, while the other runs the rest. -->
+          <forkCount>${it.forks}</forkCount>
+          <runOrder>alphabetical</runOrder>
+          <argLine>${test.jvm}</argLine>
+          <systemPropertyVariables>
+            <triage.classArchive>${project.build.directory}/class-archive</triage.classArchive>
+          </systemPropertyVariables>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>

@@ -31,8 +31,8 @@ public final class TriageProcess implements AutoCloseable {
     }
   }
 
-  private static final String JAR =
-      Path.of(System.getProperty("triage.jar", "target/triage.jar")).toAbsolutePath().toString();
+  private static final Path JAR =
+      Path.of(System.getProperty("triage.jar", "target/triage.jar")).toAbsolutePath();
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -96,6 +96,10 @@ public final class TriageProcess implements AutoCloseable {
   }
 
   public TriageProcess start() {
+    return launch(ClassArchive.options(JAR));
+  }
+
+  TriageProcess launch(List<String> sharing) {
     if (alive()) {
       throw new IllegalStateException("Already running");
     }
@@ -104,7 +108,7 @@ public final class TriageProcess implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    List<String> command = jar(jvm, "run");
+    List<String> command = jar(jvm, sharing, "run");
     options.forEach((name, value) -> command.addAll(List.of(name, value)));
     child = new Child(command, environment, logFile());
     return this;
@@ -158,7 +162,8 @@ public final class TriageProcess implements AutoCloseable {
     Path out = folder.resolve("command-" + commands.incrementAndGet() + ".out");
     Path err = Path.of(out + ".err");
     ProcessBuilder builder =
-        Child.builder(jar(Child.SHORT_LIVED, arguments), environment, folder)
+        Child.builder(
+                jar(Child.SHORT_LIVED, ClassArchive.options(JAR), arguments), environment, folder)
             .redirectInput(Path.of("/dev/null").toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
@@ -167,11 +172,13 @@ public final class TriageProcess implements AutoCloseable {
     }
   }
 
-  private List<String> jar(List<String> jvmOptions, String... arguments) {
+  private List<String> jar(List<String> jvmOptions, List<String> sharing, String... arguments) {
+    List<String> all = new ArrayList<>(jvmOptions);
+    all.addAll(sharing);
     // A killed JVM leaves its temporary files behind, so they go where the test cleans up.
     List<String> command =
         launcher == null
-            ? Child.java(jvmOptions, "-Djava.io.tmpdir=" + folder, "-jar", JAR)
+            ? Child.java(all, "-Djava.io.tmpdir=" + folder, "-jar", JAR.toString())
             : new ArrayList<>(List.of(launcher.toString()));
     command.addAll(List.of(arguments));
     return command;

@@ -3,6 +3,7 @@
 import {caller, get, hasSession, identify, signedIn, signIn, signOut} from './api.js';
 import {auditPage} from './audit.js';
 import {h, update} from './dom.js';
+import {historyPage, messagePage} from './history.js';
 import {refreshJobs} from './jobs.js';
 import {letterPage} from './letter.js';
 import {lettersPage} from './letters.js';
@@ -11,7 +12,8 @@ import {button, number} from './parts.js';
 import {address, arrive} from './place.js';
 import {signInPage} from './signin.js';
 
-const PAGES = new Map([['/letters', lettersPage], ['/letter', letterPage], ['/audit', auditPage]]);
+const PAGES = new Map([['/letters', lettersPage], ['/letter', letterPage], ['/audit', auditPage],
+  ['/history', historyPage], ['/message', messagePage]]);
 const byId = id => document.getElementById(id);
 const user = () => caller() ?? signedIn();
 
@@ -79,6 +81,7 @@ function showFrame(live) {
   const link = (to, current, ...label) => h('a', {href: '#' + to, 'aria-current': current && 'page'}, label);
   update(byId('nav'),
     link('/', path === '/', 'Overview'),
+    link('/history', path === '/history' || path === '/message', 'History'),
     link('/letters', path.startsWith('/letter'), 'Dead letters', letters > 0 && h('span.badge', number(letters))),
     link('/audit', path === '/audit', 'Audit trail'));
   update(byId('session'),

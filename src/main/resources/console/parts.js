@@ -34,7 +34,8 @@ export function due(at) {
 const TONES = {
   good: ['running', 'ok', 'delivered', 'done'],
   warn: ['recovering', 'full', 'transient', 'exhausted', 'expired', 'incomplete', 'stopped'],
-  bad: ['circuit-open', 'disconnected', 'stalled', 'permanent', 'rejected', 'unreadable', 'failed', 'not-done'],
+  bad: ['circuit-open', 'disconnected', 'stalled', 'permanent', 'rejected', 'unreadable', 'failed', 'not-done',
+    'dead-lettered'],
   paused: ['paused', 'credential', 'forbidden', 'outcome-unknown'],
 };
 

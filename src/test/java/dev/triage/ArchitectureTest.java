@@ -30,7 +30,7 @@ class ArchitectureTest {
   private static final String CORE = BASE + "ledger alert gate messaging deadletter delivery ";
   private static final String ALL_BELOW_APP =
       CORE
-          + "call status tracing partner camel routes deadletter.recovery messaging.activemq messaging.artemis ";
+          + "call status history tracing partner camel routes deadletter.recovery messaging.activemq messaging.artemis ";
 
   /** What each package may import. A subpackage that is not listed counts as its parent. */
   private static final Map<String, String> MAY_IMPORT =
@@ -50,6 +50,7 @@ class ArchitectureTest {
           Map.entry("deadletter.recovery", BASE + "ledger alert messaging deadletter"),
           Map.entry("delivery", CORE),
           Map.entry("status", CORE),
+          Map.entry("history", CORE),
           Map.entry("tracing", CORE),
           Map.entry("call", CORE),
           Map.entry("camel", CORE + "call partner"),

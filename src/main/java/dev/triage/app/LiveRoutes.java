@@ -4,6 +4,7 @@ import dev.triage.alert.Alerts;
 import dev.triage.camel.CamelAlertSender;
 import dev.triage.config.ConfigException;
 import dev.triage.config.Secrets;
+import dev.triage.history.DeliveryHistory;
 import dev.triage.routes.RouteFolder;
 import dev.triage.routes.Routes;
 import dev.triage.util.Clock;
@@ -30,6 +31,7 @@ final class LiveRoutes implements AutoCloseable {
 
   private final RunningFeeds feeds;
   private final Alerts alerts;
+  private final DeliveryHistory history;
   private final Clock clock;
   private volatile Routes running;
   private volatile @Nullable String problem;
@@ -46,6 +48,7 @@ final class LiveRoutes implements AutoCloseable {
       Path folder,
       Secrets secrets,
       RunningFeeds feeds,
+      DeliveryHistory history,
       Alerts alerts,
       Clock clock) {
     this.running = first;
@@ -55,6 +58,7 @@ final class LiveRoutes implements AutoCloseable {
 
     this.feeds = feeds;
     this.alerts = alerts;
+    this.history = history;
     this.clock = clock;
     this.lastSeen = first.files;
     this.lastTried = first.files;
@@ -128,6 +132,7 @@ final class LiveRoutes implements AutoCloseable {
     notesOf(routes).stream().filter(note -> !saidBefore.contains(note)).forEach(LOG::warn);
     alerts.configure(
         routes.config().alerts(), new CamelAlertSender(routes.camel(), secrets, clock));
+    history.configure(routes.config().history());
     problem = routes.startPlainRoutes();
     if (problem != null) {
       LOG.error("{}", problem);

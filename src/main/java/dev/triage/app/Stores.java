@@ -23,9 +23,7 @@ record Stores(
   /** Whatever it opens goes on {@code opened}, also if it then fails. */
   static Stores open(RunOptions options, Clock clock, Closer opened) throws IOException {
     opened.add(DataFolder.take(options.data()));
-    String ledgerUrl =
-        Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data()));
-    Ledger ledger = opened.add(Ledger.open(ledgerUrl, clock));
+    Ledger ledger = opened.add(Ledger.open(ledgerUrl(options), clock));
     EmbeddedBroker embedded = null;
     String url = options.brokerUrl();
     if (url == null) {
@@ -40,6 +38,10 @@ record Stores(
     } catch (BrokerException e) {
       throw new IOException(whyUnusable(classic, e), e);
     }
+  }
+
+  static String ledgerUrl(RunOptions options) {
+    return Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data()));
   }
 
   static String whyUnusable(ActiveMqBroker broker, BrokerException failure) {

@@ -8,6 +8,7 @@ import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.delivery.CrashMarks;
 import dev.triage.delivery.DeliveryListener;
 import dev.triage.gate.Pauses;
+import dev.triage.history.DeliveryHistory;
 import dev.triage.ledger.sql.AuditTrail;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.ledger.sql.SessionStore;
@@ -38,6 +39,7 @@ public record Triage(
     Metrics metrics,
     QueueClient queues,
     DeadLetterAdmin deadLetters,
+    DeliveryHistory history,
     Alerts alerts,
     Controls controls,
     Stores stores,
@@ -104,14 +106,20 @@ public record Triage(
       throws InterruptedException, IOException {
     Ledger ledger = stores.ledger();
     Metrics metrics = new Metrics(clock);
+    DeliveryHistory history =
+        opened.add(
+            DeliveryHistory.start(
+                Stores.ledgerUrl(options), first.config().history(), secrets, clock));
     QueueClient queues = opened.add(stores.broker().queues(clock));
     DeadLetterAdmin deadLetters = opened.add(DeadLetterAdmin.of(queues, ledger, secrets, clock));
+    deadLetters.recovery().onDiscard(history::discarded);
     DeadLetterWriter writer =
         new DeadLetterWriter(new SqlDeadLetterIndex(ledger), queues, secrets, clock, deadLetters);
     Alerts alerts = new Alerts(ledger, secrets, clock);
     Pauses pauses = new Pauses(ledger.pauses(), clock);
     CrashMarks marks = CrashMarks.open(options.data().resolve("crashes"));
-    DeliveryListener listener = metrics.and(Tracing.start(options.env(), secrets, opened::add));
+    DeliveryListener listener =
+        metrics.and(history.listener()).and(Tracing.start(options.env(), secrets, opened::add));
     RunningFeeds running =
         new RunningFeeds(stores, replies, pauses, writer, marks, listener, clock);
     SkipWatch skips = opened.add(new SkipWatch(running.feeds, ledger, clock));
@@ -119,7 +127,7 @@ public record Triage(
         new Controls(
             running.feeds, running.gates, pauses, ledger.audit(), deadLetters.recovery(), skips);
     LiveRoutes routes =
-        new LiveRoutes(first, load, options.routes(), secrets, running, alerts, clock);
+        new LiveRoutes(first, load, options.routes(), secrets, running, history, alerts, clock);
     opened.add(routes).start();
     Maintenance maintenance =
         opened.add(new Maintenance(stores, pauses, skips, running, routes, clock));
@@ -133,6 +141,7 @@ public record Triage(
         metrics,
         queues,
         deadLetters,
+        history,
         alerts,
         controls,
         stores,

@@ -46,6 +46,7 @@ public final class Main {
 
     all.put("send", () -> new SendCommand());
     all.put("status", () -> new StatusCommand());
+    all.put("history", () -> new HistoryCommand());
     all.put("pause", () -> new ActCommand.Pause());
     all.put("resume", () -> new ActCommand.Resume());
     all.put("skip", () -> new ActCommand.Skip());

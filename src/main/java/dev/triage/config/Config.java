@@ -5,6 +5,7 @@ import dev.triage.policy.Retry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,10 +19,35 @@ import org.jspecify.annotations.Nullable;
 
 /** All that triage.yaml says, and beneath that, what was adopted from the routes. Immutable. */
 public final class Config {
+  /**
+   * What the delivery history keeps.
+   *
+   * @param bodies whether it keeps the start of each message, and of each error response
+   */
+  public record History(boolean enabled, Duration keep, long maxBytes, boolean bodies) {
+    private static History read(Setting setting) {
+      Section history = setting.section("enabled", "keep", "max-size", "bodies");
+      return new History(
+          history.read("enabled", Setting::flag).orElse(true),
+          history.read("keep", Setting::duration).orElse(Duration.ofDays(7)),
+          history.read("max-size", History::bytes).orElse(1L << 30),
+          history.read("bodies", Setting::flag).orElse(false));
+    }
+
+    private static long bytes(Setting setting) {
+      String size =
+          setting.matching(
+              "(?i)[1-9]\\d{0,5} ?[MG]i?B",
+              "Write whole megabytes or gigabytes, such as 500MB or 2GB.");
+      return Long.parseLong(size.replaceAll("\\D", "")) << (size.matches("(?i).*G.*") ? 30 : 20);
+    }
+  }
+
   private final Map<Address, PartnerConfig> partners = new LinkedHashMap<>();
   private final Set<String> partnerNames = new HashSet<>();
   private final Map<String, FeedConfig> feeds = new LinkedHashMap<>();
   private final AlertsConfig alerts;
+  private final History history;
 
   /** The partners that only the routes describe. One may have several addresses. */
   private final Map<Address, PartnerConfig> adoptedPartners = new LinkedHashMap<>();
@@ -38,7 +64,7 @@ public final class Config {
       Map<String, FeedConfig.Adopted> ofFeeds,
       List<PartnerConfig.Adopted> ofPartners) {
     this.root = root;
-    Section file = root.section("partners", "feeds", "alerts");
+    Section file = root.section("partners", "feeds", "alerts", "history");
     forEachEntry(file.part("partners"), (name, partner) -> addPartner(name, partner, ofPartners));
     forEachEntry(
         file.part("feeds"),
@@ -58,6 +84,7 @@ public final class Config {
     ofPartners.forEach(it -> partnerNames.add(it.name()));
     alerts =
         file.read("alerts", AlertsConfig::read).orElseGet(() -> AlertsConfig.read(Setting.ABSENT));
+    history = file.read("history", History::read).orElseGet(() -> History.read(Setting.ABSENT));
   }
 
   /** With what the routes say wherever triage.yaml is silent. This one, if they say nothing. */
@@ -218,6 +245,10 @@ public final class Config {
 
   public AlertsConfig alerts() {
     return alerts;
+  }
+
+  public History history() {
+    return history;
   }
 
   /** After an error reply. */

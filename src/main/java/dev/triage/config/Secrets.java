@@ -126,7 +126,9 @@ public final class Secrets {
   }
 
   public String mask(String text) {
-    return mask(text, IN_URIS);
+    // Each pattern needs one of the two, and most ids and keys have neither.
+    boolean mayHaveUri = text.indexOf('/') >= 0 || text.indexOf('=') >= 0;
+    return mask(text, mayHaveUri ? IN_URIS : List.of());
   }
 
   /** Leaves what merely looks like a credential, for text that is to be used again. */

@@ -46,6 +46,7 @@ record HttpPaths(Triage triage, Access access, NamedTokens tokens) {
     new AccessApi(access, tokens, triage.audit()).addTo(router);
 
     router.add("GET /api/status", VIEWER, status::status);
+    router.add("GET /api/history", VIEWER, new HistoryApi(triage.history(), triage.clock())::page);
     router.add("GET /api/recent", VIEWER, request -> triage.metrics().recent());
     router.add("GET /api/audit", VIEWER, new AuditApi(triage.audit(), triage.clock())::page);
     Controls controls = triage.controls();

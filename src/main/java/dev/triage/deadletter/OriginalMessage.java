@@ -42,6 +42,9 @@ public record OriginalMessage(Map<String, String> properties, String replyTo, Bo
    * Masks configured credentials, and the sender's own wherever a route or partner repeats them.
    */
   public static UnaryOperator<String> maskFor(InboundMessage message, Secrets secrets) {
+    if (message.properties().keySet().stream().noneMatch(Secrets::isSensitive)) {
+      return secrets::mask;
+    }
     List<String> senders =
         MessageProperties.of(message).senders().entrySet().stream()
             .filter(property -> Secrets.isSensitive(property.getKey()))

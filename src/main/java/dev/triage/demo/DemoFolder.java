@@ -16,7 +16,7 @@ final class DemoFolder {
   private static final String MARK = "made-by-triage-demo";
 
   /** What an instance keeps there. Anything else is the user's. */
-  private static final String STORED = "{broker,ledger.db*}";
+  private static final String STORED = "{broker,ledger.db*,ledger-history.db*}";
 
   private DemoFolder() {}
 

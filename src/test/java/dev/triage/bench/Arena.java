@@ -54,17 +54,18 @@ final class Arena implements AutoCloseable {
     if (processes.containsKey(rival)) {
       return false;
     }
-    processes.put(rival, rival == Rival.TRIAGE ? startTriage() : startBaseline(rival));
+    boolean isTriage = rival == Rival.TRIAGE || rival == Rival.NO_HISTORY;
+    processes.put(rival, isTriage ? startTriage(rival) : startBaseline(rival));
     return true;
   }
 
-  private ProcessHandle startTriage() {
-    TriageProcess triage = new TriageProcess(folder.resolve("triage"));
+  private ProcessHandle startTriage(Rival rival) {
+    TriageProcess triage = new TriageProcess(folder.resolve(rival.id()));
     triage.write(
         "bench.camel.yaml",
-        route("triage", partner.url() + "/safe")
-            + route("triage.keyed", partner.url() + "/safe")
-            + route("triage.unsafe", partner.url() + "/unsafe"));
+        route(rival.id(), partner.url() + "/safe")
+            + route(rival.id() + ".keyed", partner.url() + "/safe")
+            + route(rival.id() + ".unsafe", partner.url() + "/unsafe"));
     // Without jitter, its waits are the same 1, 2 and 4 s as stock Camel's.
     triage.write(
         "triage.yaml",
@@ -73,12 +74,13 @@ final class Arena implements AutoCloseable {
           safe: { url: "%1$s/safe", idempotent: true, concurrency: %2$d }
           unsafe: { url: "%1$s/unsafe", idempotent: false, concurrency: %2$d }
         feeds:
-          triage: { order: none, retry: { jitter: none } }
-          triage.keyed: { order: key }
-          triage.unsafe: { order: none }
+          %3$s: { order: none, retry: { jitter: none } }
+          %3$s.keyed: { order: key }
+          %3$s.unsafe: { order: none }
+        history: { enabled: %4$b }
         """
-            .formatted(partner.url(), Rival.CONCURRENCY));
-    triage.broker(broker.url()).jvm(bench.jvmOf(Rival.TRIAGE)).start();
+            .formatted(partner.url(), Rival.CONCURRENCY, rival.id(), rival == Rival.TRIAGE));
+    triage.broker(broker.url()).jvm(bench.jvmOf(rival)).start();
     stops.add(triage::terminate);
     return triage.awaitReady().handle();
   }

@@ -34,7 +34,8 @@ public final class Bench implements Callable<Integer> {
     ISOLATION,
     BACKLOG,
     LARGE,
-    GROWTH
+    GROWTH,
+    HISTORY
   }
 
   @Parameters(
@@ -51,11 +52,14 @@ public final class Bench implements Callable<Integer> {
   int runs = 3;
 
   @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
-  Set<Rival> rivals = EnumSet.allOf(Rival.class);
+  Set<Rival> rivals = EnumSet.complementOf(EnumSet.of(Rival.NO_HISTORY));
+
+  @Option(names = "--ledger", description = "The JDBC URL of an empty database, for history.")
+  String ledger;
 
   @Option(
       names = "--jvm",
-      description = "An option for each measured JVM, in which {name} is triage, stock or bare.")
+      description = "An option for each measured JVM, in which {name} is its name in --only.")
   List<String> jvm = new ArrayList<>();
 
   int scaled(int messages) {
@@ -98,6 +102,9 @@ public final class Bench implements Callable<Integer> {
     }
     if (workloads.contains(Workload.ISOLATION)) {
       Isolation.run(this, folder.resolve("isolation"));
+    }
+    if (workloads.contains(Workload.HISTORY)) {
+      HistoryBench.run(this, folder.resolve("history"));
     }
     Backlogs.run(this, folder.resolve("backlogs"));
     FileSystemUtils.deleteRecursively(folder);

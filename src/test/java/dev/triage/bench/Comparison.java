@@ -1,6 +1,7 @@
 package dev.triage.bench;
 
 import static dev.triage.bench.Rival.BARE;
+import static dev.triage.bench.Rival.NO_HISTORY;
 import static dev.triage.bench.Rival.STOCK;
 import static dev.triage.bench.Rival.TRIAGE;
 
@@ -21,6 +22,7 @@ final class Comparison {
 
   private static final int WARM_UP_SECONDS = 40;
   private static final int PER_SECOND = 500;
+  private static final String WITHOUT = "Triage, history off";
   private static final String SPREAD = "stock Camel, " + StockCamel.CONNECTIONS + " connections";
 
   private final Bench bench;
@@ -57,16 +59,19 @@ final class Comparison {
           case ACCEPTED ->
               List.of(
                   new Entry("Triage", TRIAGE, "triage", plain),
+                  new Entry(WITHOUT, NO_HISTORY, "no_history", plain),
                   new Entry("stock Camel", STOCK, "stock", plain),
                   new Entry(SPREAD, STOCK, "stock.spread", plain),
                   new Entry("bare loop", BARE, "bare", plain));
           case LATENCY ->
               List.of(
                   new Entry("Triage", TRIAGE, "triage", paced),
+                  new Entry(WITHOUT, NO_HISTORY, "no_history", paced),
                   new Entry("stock Camel", STOCK, "stock", paced));
           case UNSAFE ->
               List.of(
                   new Entry("Triage", TRIAGE, "triage.unsafe", fewer),
+                  new Entry(WITHOUT, NO_HISTORY, "no_history.unsafe", fewer),
                   new Entry("stock Camel", STOCK, "stock", fewer));
           // Stock Camel's rate here is set by its sleeps, so fewer messages show the same one.
           case FLAKY ->
@@ -77,6 +82,7 @@ final class Comparison {
           case KEYED ->
               List.of(
                   new Entry("Triage", TRIAGE, "triage.keyed", keyed),
+                  new Entry(WITHOUT, NO_HISTORY, "no_history.keyed", keyed),
                   new Entry("Triage, unordered", TRIAGE, "triage", keyed));
           default -> List.of();
         };

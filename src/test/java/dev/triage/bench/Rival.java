@@ -5,6 +5,8 @@ import java.util.Locale;
 /** A program that takes messages from a queue to the partner. */
 enum Rival {
   TRIAGE,
+  /** Triage with its history turned off. */
+  NO_HISTORY,
   STOCK,
   BARE;
 

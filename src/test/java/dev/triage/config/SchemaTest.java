@@ -29,6 +29,7 @@ class SchemaTest {
       {"partners": {"x": {"url": "http://x", "retry": {}, "tls": {"trust": "t"},
                           "sign": {"secret": "s"},
                           "rules": [{"status": 400, "then": "transient", "why": "x"}]}},
+       "history": {},
        "feeds": {"x": {"retry": {}, "version": "${body}"}},
        "alerts": {"to": [{"url": "http://x", "routing-key": "k"}]}}
       """;
@@ -50,7 +51,7 @@ class SchemaTest {
   void findSections() throws IOException {
     root = JSON.readTree(Path.of("docs/triage.schema.json").toFile());
     walk("", root);
-    assertThat(parts).hasSize(14);
+    assertThat(parts).hasSize(15);
   }
 
   private void walk(String pointer, JsonNode node) {
@@ -147,6 +148,7 @@ class SchemaTest {
         partner.auth() instanceof Auth.OAuth2 oauth && oauth.inBody(),
         feed.order(),
         feed.reply(),
+        config.history(),
         config.alerts().remindAfter());
   }
 }

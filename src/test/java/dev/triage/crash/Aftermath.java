@@ -114,6 +114,7 @@ final class Aftermath {
       shown.put(triage.url() + " metrics", triage.get("/metrics").body());
     }
     Result one = command("dlq list --json --reason exhausted --limit 1");
+    shown.put("the history", command("history --json --limit 20000").out());
     shown.put("dlq list", one.out());
     shown.put("dlq show", command("dlq show " + one.json().at("/0/id").asText()).out());
     return shown;

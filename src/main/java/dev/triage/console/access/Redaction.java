@@ -23,6 +23,7 @@ public final class Redaction {
           feeds partners tenants shown states holds waiting moved deadLetters order waitsFor
           alerts alerts.title alerts.link alerts.kind alertDestinations
           matchingLetters formerLetters letters groups sampleId attempts
+          entries outcomes attempts.tenant attempts.method next gaps gaps.cause gaps.why
           action who counts blockedBy
           """);
 

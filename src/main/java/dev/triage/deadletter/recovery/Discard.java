@@ -6,6 +6,7 @@ import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.messaging.BrokerException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -42,14 +43,21 @@ record Discard(List<Match> chosen, long spared) {
     counts.spared = spared;
   }
 
-  Job.Result run(DeadLetterScans scans, Job job) throws BrokerException {
+  Job.Result run(DeadLetterScans scans, Job job, Consumer<DeadLetter> discarded)
+      throws BrokerException {
     for (List<Match> ofQueue : Recovery.byQueue(chosen)) {
       Set<Revision> wanted = ofQueue.stream().map(Match::revision).collect(Collectors.toSet());
       try (DeadLetterScan scan = scans.open(ofQueue.get(0).queue(), job, Recovery.TIMEOUT)) {
         DeadLetter letter;
         while ((!wanted.isEmpty() || scan.isLapWorthFinishing())
             && (letter = scan.find(wanted::remove)) != null) {
-          scan.discard(letter, () -> job.update(counts -> counts.discarded++));
+          DeadLetter gone = letter;
+          scan.discard(
+              letter,
+              () -> {
+                discarded.accept(gone);
+                job.update(counts -> counts.discarded++);
+              });
         }
         scan.commit();
         scan.countAbsent(wanted.size());

@@ -4,6 +4,7 @@ import static dev.triage.deadletter.recovery.Job.State.DONE;
 import static dev.triage.deadletter.recovery.Job.State.INCOMPLETE;
 
 import dev.triage.config.Secrets;
+import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.Audit.Actor;
@@ -27,6 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts replays, discards and syncs. Each fixes its selection before it returns. */
 public final class Recovery {
+  /** Hears of each dead letter once its discard is committed. */
+  public interface DiscardListener {
+    void discarded(Envelope letter, InboundMessage message, Actor actor);
+  }
+
   /**
    * How to replay.
    *
@@ -87,6 +93,7 @@ public final class Recovery {
   private final Jobs jobs;
   private final Ledger ledger;
   private final Secrets secrets;
+  private volatile DiscardListener discards = (letter, message, actor) -> {};
 
   Recovery(
       Catalogue catalogue,
@@ -154,6 +161,10 @@ public final class Recovery {
     return jobs.start(job, () -> replay.run(scans, sendable));
   }
 
+  public void onDiscard(DiscardListener listener) {
+    discards = listener;
+  }
+
   /** Changes nothing. */
   public DiscardPlan planDiscard(Selection selection) {
     return Discard.of(selection, catalogue).plan();
@@ -167,7 +178,13 @@ public final class Recovery {
     }
     Job job = jobs.create("discard", subject, actor.who());
     job.update(discard::count);
-    return jobs.start(job, () -> discard.run(scans, job));
+    return jobs.start(
+        job,
+        () ->
+            discard.run(
+                scans,
+                job,
+                letter -> discards.discarded(letter.envelope(), letter.message(), actor)));
   }
 
   /** Lets the messages behind a dead letter go, and keeps it. Null if it holds nothing. */

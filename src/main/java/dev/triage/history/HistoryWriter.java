@@ -1,0 +1,142 @@
+package dev.triage.history;
+
+import dev.triage.config.Config;
+import dev.triage.util.Clock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** Moves events from the buffer to the database, and keeps that in bounds. For one thread. */
+final class HistoryWriter {
+  /** In {@link Event#weight}: about 500 messages that were delivered at once. */
+  private static final int BLOCK_WEIGHT = 256 * 1024;
+
+  /** A process with a file of its own writes only to keep the gap of a kill short. */
+  private static final long IDLE_BEAT_MILLIS = 30_000;
+
+  private static final long PRUNE_MILLIS = 60_000;
+
+  final String id = UUID.randomUUID().toString();
+  private final HistoryDatabase database;
+  private final EventBuffer buffer;
+  private final Clock clock;
+  private final long startedAt;
+  private final GrowingGap off = new GrowingGap(Gap.Cause.OFF);
+
+  /** The segment's latest blocks. They are sent again, unchanged, until a write succeeds. */
+  private final List<Block> unwritten = new ArrayList<>();
+
+  private Segment segment = Segment.begin();
+  private boolean registered;
+  private volatile long completeUntil;
+  private long lastFlushAt;
+  private long nextPruneAt;
+
+  HistoryWriter(HistoryDatabase database, EventBuffer buffer, Clock clock) {
+    this.database = database;
+    this.buffer = buffer;
+    this.clock = clock;
+    this.startedAt = clock.millis();
+    this.completeUntil = startedAt;
+    this.lastFlushAt = startedAt;
+  }
+
+  /** Every event from before this time is in the database, or in one of its gaps. */
+  long completeUntil() {
+    return completeUntil;
+  }
+
+  /** Writes all that is buffered. After a LedgerException, the next call takes up what is left. */
+  void flush(Config.History settings) {
+    long now = clock.millis();
+    if (!settings.enabled()) {
+      off.cover(lastFlushAt, now);
+    }
+    lastFlushAt = now;
+    if (!registered) {
+      database.write(
+          db -> {
+            GapTables.succeed(db, id, startedAt);
+            GapTables.setCompleteUntil(db, id, startedAt);
+          });
+      registered = true;
+    }
+    if (now >= nextPruneAt) {
+      maintain(settings, now); // First, since it may make room.
+    }
+    long beat = database.isShared() ? GapTables.BEAT_MILLIS : IDLE_BEAT_MILLIS;
+    boolean due = now - completeUntil >= beat / 2 || buffer.dropped.get() != null;
+    for (boolean more = due || !unwritten.isEmpty() || !buffer.isEmpty(); more; ) {
+      more = !takeAll(settings, now);
+      write(more ? completeUntil : now);
+      if (segment.isFinished(settings, now)) {
+        segment = Segment.begin();
+        maintain(settings, now);
+      }
+    }
+  }
+
+  /** False if the segment was finished before the buffer was empty. */
+  private boolean takeAll(Config.History settings, long now) {
+    boolean empty = buffer.isEmpty();
+    while (!empty && !segment.isFinished(settings, now)) {
+      List<Event> events = buffer.take(BLOCK_WEIGHT);
+      empty = buffer.isEmpty(); // Now, or each block's work would leave a few events for another.
+      Block block = Block.of(segment.blocks(), events);
+      unwritten.add(block);
+      segment = segment.with(block);
+    }
+    return empty;
+  }
+
+  private void write(long complete) {
+    if (!unwritten.isEmpty()) {
+      database.requireRoom();
+    }
+    Map<GrowingGap, Gap> gaps = new HashMap<>();
+    for (GrowingGap growing : List.of(buffer.dropped, off)) {
+      gaps.compute(growing, (same, none) -> growing.get());
+    }
+    database.write(
+        db -> {
+          long stored = GapTables.completeUntil(db, id).orElse(startedAt);
+          if (stored < completeUntil) {
+            GapTables.add(db, id, new Gap(stored, clock.millis(), Gap.Cause.RESTORED), 0);
+          }
+          GapTables.setCompleteUntil(db, id, complete);
+          gaps.values().forEach(gap -> GapTables.add(db, id, gap, PRUNE_MILLIS));
+          if (!unwritten.isEmpty()) {
+            SegmentTables.append(db, id, segment, unwritten);
+          }
+        });
+    unwritten.clear();
+    gaps.forEach(GrowingGap::written);
+    completeUntil = complete;
+  }
+
+  /** Deletes what is too old or too much, and sorts the index of each finished segment. */
+  private void maintain(Config.History settings, long now) {
+    long oldest = now - settings.keep().toMillis();
+    long bytes = settings.maxBytes() / 16; // For the next segment.
+    for (Segment stored : database.read(SegmentTables::all)) {
+      bytes += stored.bytes();
+      if (stored.lastAt() < oldest || bytes > settings.maxBytes()) {
+        database.write(db -> SegmentTables.delete(db, stored.id()));
+      }
+    }
+    for (long finished : database.read(db -> SegmentTables.unsorted(db, id, segment.id()))) {
+      database.write(db -> SegmentTables.sortIndex(db, finished));
+    }
+    database.write(db -> GapTables.prune(db, oldest));
+    nextPruneAt = now + Math.min(PRUNE_MILLIS, settings.keep().toMillis() / 8);
+  }
+
+  /** Call when no more events can come. */
+  void finish(Config.History settings) {
+    flush(settings);
+    write(clock.millis());
+    database.write(db -> GapTables.stoppedCleanly(db, id));
+  }
+}

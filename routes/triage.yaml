@@ -7,6 +7,11 @@ partners:
   bank:
     url: "{{env:PARTNER_URL:http://127.0.0.1:8099}}/bank/"
     idempotent: false
+  wallet:
+    url: "{{env:PARTNER_URL:http://127.0.0.1:8099}}/wallet/"
+    timeout: 2s
+    verify: direct:find-refund
+    verify-after: 1s # The default is twice the timeout. The sample wallet never commits late.
   mailer:
     url: "{{env:PARTNER_URL:http://127.0.0.1:8099}}/mailer/"
     idempotent: true
@@ -23,6 +28,9 @@ feeds:
     order: none
   receipts:
     order: none
+  refunds:
+    order: none
+    retry: { first-wait: 500ms }
   renewals:
     order: none
   products:

@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one attempt up to its partner: past its due time, through the gate and, if it must not be
- * repeated, into the ledger. {@link CallAttempt} takes it from there.
+ * repeated, into the ledger. {@link CallAttempt} takes it from there, or {@link Verification} if an
+ * earlier attempt is in doubt.
  */
 public final class Call {
   static final String PARTNER_IS_DOWN = "Its circuit is open, and someone waits for an answer.";
@@ -70,6 +71,9 @@ public final class Call {
   /** If it has waited at the gate, it may be on a thread beyond its feed's share. */
   private volatile boolean hasWaited;
 
+  /** Whether a verify route has said that the partner has not acted. It is good for one attempt. */
+  private volatile boolean isKnownNotMade;
+
   private Call(RunContext context, Transport transport, Completion completion) {
     this.context = context;
     this.transport = transport;
@@ -86,7 +90,8 @@ public final class Call {
     this.impatient =
         partner.fallback() != null
             && context.plan.settings().isAwaited(context.origin.message().replyTo() != null)
-            && !transport.isInFallback();
+            && !transport.isInFallback()
+            && context.history.doubtOf(id) == null;
     this.span = run.activity.begin(Activity.Task.callTo(partner));
   }
 
@@ -100,17 +105,23 @@ public final class Call {
     return services.gates().of(transport.gate(), partner);
   }
 
-  private void begin() {
+  void begin() {
     RetryState state = context.history.retryState(id, part());
     if (run.mustStop()) {
       stopped();
     } else if (state.failure() != null) {
       notMade(state.failure());
     } else if (state.dueAt() > context.now()) {
-      run.sleepUntil(state.dueAt(), "its next attempt", this::begin, this::stopped);
+      run.sleepUntil(state.dueAt(), state.next(), this::begin, this::stopped);
     } else {
       queue(state.attempts());
     }
+  }
+
+  void beginAsNotMade() {
+    isKnownNotMade = true;
+    context.divergence.passed(id);
+    begin();
   }
 
   /** What the call is for, if a rerun may find something else in its place. */
@@ -232,11 +243,12 @@ public final class Call {
   }
 
   private boolean isRecorded() {
-    return effect.repeat() != Repeat.ALWAYS;
+    return effect.repeat() != Repeat.ALWAYS && !id.isInVerification();
   }
 
   private boolean mustClaimPlace() {
     return id.lookedUp()
+        && !id.isInVerification()
         && transport.needsKey()
         && transport.keyOfRoute() == null
         && !context.divergence.hasPassed(id);
@@ -244,7 +256,11 @@ public final class Call {
 
   /** Checks that an idempotent partner would still recognise a repeat, and notes the key's use. */
   private void sendUnrecorded(Gate.Permit permit) {
-    if (!transport.needsKey()) {
+    if (context.keys.acted(id) != null && !id.isSentByCode()) {
+      permit.release();
+      assumeAsConfirmed(null);
+      return;
+    } else if (!transport.needsKey() || id.isInVerification()) {
       new CallAttempt(this, permit, null, () -> {}).send();
       return;
     }
@@ -273,11 +289,19 @@ public final class Call {
             otherSignOfUse());
     Duration lifetime = isHttp() ? partner.keyLifetime() : null;
     long oldest = lifetime == null ? Long.MIN_VALUE : now - lifetime.toMillis();
-    Refusal refusal = context.history.keyUses().refusal(use, context.plan.steps(), oldest);
+    KeyUses uses = context.history.keyUses();
+    Refusal refusal = uses.refusal(use, context.plan.steps(), oldest);
+    boolean verifiable = refusal == Refusal.KEY_EXPIRED && transport.verifyAfter() != null;
+    if (verifiable) {
+      refusal = uses.refusal(use, context.plan.steps(), Long.MIN_VALUE);
+    }
     if (refusal == null && !use.confirmed()) {
       refusal = divergence;
     }
-    if (refusal == null) {
+    if (refusal == null && verifiable && !isKnownNotMade) {
+      permit.release();
+      new Verification(this, null, null, Refusal.KEY_EXPIRED).start();
+    } else if (refusal == null) {
       Runnable takeBack = run.keyJournal.begin(context.message, use, partner, context.plan, now);
       new CallAttempt(this, permit, null, takeBack).send();
     } else {
@@ -313,7 +337,7 @@ public final class Call {
     try {
       context.history.markRecorded();
       if (!ledger.isStalling()) {
-        decision = recorder.claim(context, id, partner.name(), mine, effect.repeat());
+        decision = recorder.claim(context, transport, mine, effect.repeat(), isKnownNotMade);
       }
       if (decision instanceof CallRules.Send && isRecorded() && run.mustStop()) {
         decision = null; // A clean stop may have listed the ledger's calls before this claim.
@@ -333,6 +357,10 @@ public final class Call {
       sendUnrecorded(permit);
     } else if (decision instanceof CallRules.Reuse reuse) {
       reuse(reuse.earlier());
+    } else if (decision instanceof CallRules.Assume assumed) {
+      assumeAsConfirmed(assumed.standing());
+    } else if (decision instanceof CallRules.Verify verify) {
+      new Verification(this, mine, verify.unfinished(), verify.otherwise()).start();
     } else if (decision instanceof CallRules.Refuse refuse) {
       refuse(refuse.refusal());
     } else {
@@ -354,9 +382,32 @@ public final class Call {
     }
   }
 
-  private void refuse(Refusal refusal) {
+  private void assumeAsConfirmed(@Nullable CallRecord record) {
+    String reply = Objects.requireNonNull(context.keys.acted(id)).reply();
+    assume(record, new RecordedResponse(transport.headersOfSuccess(), reply == null, reply));
+  }
+
+  /** Goes on as if the call had just succeeded. The record is null if the call is not recorded. */
+  void assume(@Nullable CallRecord record, RecordedResponse given) {
+    response = given;
+    if (record == null) {
+      succeeded();
+      return;
+    }
+    context.divergence.passed(id);
+    context.history.markDone(id, false);
+    context.history.endDoubt(id);
+    Runnable finish = () -> recorder.finishAssumed(record, given, context.plan.secrets());
+    ledger.runOrWait(run, finish::run, this::succeeded, context.deferring(finish, this::stopped));
+  }
+
+  StepFailure failureOf(Refusal refusal) {
     Duration lifetime = Objects.requireNonNullElse(partner.keyLifetime(), Duration.ZERO);
-    StepFailure failure = failure(refusal.reason(), refusal.why(Durations.text(lifetime)), refusal);
+    return failure(refusal.reason(), refusal.why(Durations.text(lifetime)), refusal);
+  }
+
+  private void refuse(Refusal refusal) {
+    StepFailure failure = failureOf(refusal);
     context.history.markRefused(id, part(), failure);
     notMade(failure);
   }
@@ -402,10 +453,11 @@ public final class Call {
     }
     transport.apply(reply);
     context.lastReply.succeeded(id.path(), reply, (status, body) -> evidence("", status, body));
+    context.history.endDoubt(id);
     if (isHttp()) {
       services.replyMemory().count(run, reply.size());
     }
-    if (!isRecorded()) {
+    if (!isRecorded() && !id.isInVerification()) {
       context.hasLookedUp = true;
       if (!context.message.isFirstRun()) {
         context.divergence.passed(id); // It has a record if it was recorded before an edit.

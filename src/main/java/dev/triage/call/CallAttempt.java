@@ -5,6 +5,7 @@ import dev.triage.gate.Gate;
 import dev.triage.model.CallKeys;
 import dev.triage.model.CallRecord;
 import dev.triage.model.FailureSummary;
+import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Decision;
@@ -13,7 +14,9 @@ import dev.triage.policy.Reason;
 import dev.triage.policy.Reply;
 import dev.triage.policy.Verdict;
 import dev.triage.util.Text;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -163,9 +166,12 @@ final class CallAttempt {
       brief = brief.because(Reason.EXHAUSTED, Call.PARTNER_IS_DOWN);
     }
     String body = reply == null ? "" : reply.body();
-    Fault fault =
-        new Fault.Decided(
-            decision, decided.state(), brief, () -> call.evidence(error, status, body));
+    Supplier<StepFailure.Evidence> whole = () -> call.evidence(error, status, body);
+    RetryState state = decided.state();
+    if (decision instanceof Decision.Verify verify) {
+      state = inDoubt(state, verify, brief.with(whole.get()));
+    }
+    Fault fault = new Fault.Decided(decision, state, brief, whole);
     Runnable report = () -> call.failed(transport.exception(), fault);
     if (unknown) {
       unreserve();
@@ -173,6 +179,19 @@ final class CallAttempt {
     } else {
       declined(report, report); // The attempt counts even if the run is interrupted.
     }
+  }
+
+  private RetryState inDoubt(RetryState state, Decision.Verify verify, StepFailure failure) {
+    long askAt = state.dueAt();
+    // Both waits count from the attempt's end, and each gets a millisecond for the clock's
+    // rounding.
+    Long repeatAt =
+        verify.ifNotActed() instanceof Decision.Again again
+            ? askAt + again.delay().minus(verify.delay()).toMillis() + 1
+            : null;
+    String claim = Objects.requireNonNull(record).claim();
+    return state.inDoubt(
+        new RetryState.Doubt(call.id.ledgerPath(), claim, askAt, repeatAt, failure));
   }
 
   /** The partner did not act, so a recorded call's key is free again. */

@@ -13,6 +13,7 @@ import dev.triage.model.CallRules;
 import dev.triage.model.KeyUses;
 import dev.triage.model.Refusal;
 import dev.triage.model.Repeat;
+import dev.triage.model.RetryState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -75,24 +76,41 @@ public final class CallRecorder {
     underWay.remove(record.key());
   }
 
-  /** Decides to send, reuse or refuse. Before it says send, the record is in the ledger. */
+  /**
+   * Decides what becomes of a call. Before it says send, the record is in the ledger.
+   *
+   * @param notMade whether a verify route has just said that the partner has not acted
+   */
   CallRules.Decision claim(
-      RunContext context, CallId id, String partner, CallRecord mine, Repeat repeat) {
+      RunContext context, Transport call, CallRecord mine, Repeat repeat, boolean notMade) {
+    CallId id = call.id();
+    String partner = call.partner().name();
+    RetryState.Doubt doubt = context.history.doubtOf(id);
+    // A saved doubt outlasts the redelivered flag that gave rise to it.
+    boolean otherLedger =
+        context.message.past == PendingMessage.Past.UNKNOWN
+            || (doubt != null && doubt.claim().isEmpty());
+    // The operator's word is not about a bean's later sends, which share the path.
+    boolean acted =
+        context.keys.acted(id) != null
+            && (!id.isSentByCode() || store.find(mine.key()).isPresent());
     CallRules.Facts facts =
         new CallRules.Facts(
             mine,
             repeat,
             context.keys.fate(id),
             context.keys.isConfirmed(id),
-            context.message.past == PendingMessage.Past.UNKNOWN,
+            acted,
+            call.verifyAfter() != null,
+            otherLedger && !notMade,
             context.message.isFirstRun() ? null : divergence(context, id, partner, mine, repeat));
     CallRecord found =
         CallRules.mayClaim(facts) ? store.claim(mine) : store.relyOn(mine).orElse(null);
     CallRules.Decision decision = CallRules.decide(facts, found);
     if (decision instanceof CallRules.Replace replace) {
       store.release(replace.earlier());
-      return claim(context, id, partner, mine, repeat);
-    } else if (!(decision instanceof CallRules.Refuse)) {
+      return claim(context, call, mine, repeat, notMade);
+    } else if (!(decision instanceof CallRules.Refuse || decision instanceof CallRules.Verify)) {
       context.divergence.passed(id);
     } else if (found != null && CallRules.wasInterrupted(mine, found)) {
       context.history.markInterrupted(id, found.begunAt(), partner);
@@ -142,6 +160,20 @@ public final class CallRecorder {
     }
     synchronized (oneLargeReply) {
       store.finish(record, response.withBody(large.read().get()).store(secrets));
+    }
+  }
+
+  /** Gives a reply to a call that is said to have succeeded, unless it has one by now. */
+  void finishAssumed(CallRecord record, RecordedResponse response, Secrets secrets) {
+    if (store.claim(record).reply() == null) {
+      finish(record, response, secrets);
+    }
+  }
+
+  /** The instance that began the call may have got its reply after all. */
+  void releaseUnlessFinished(CallRecord record) {
+    if (store.find(record.key()).filter(row -> row.reply() == null).isPresent()) {
+      store.release(record);
     }
   }
 

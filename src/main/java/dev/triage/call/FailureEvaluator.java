@@ -75,11 +75,16 @@ record FailureEvaluator(RunContext context, StepLocation location, @Nullable Tra
         Policy.decide(
             retry,
             verdict,
-            new Attempt(before.attempts() + 1, elapsed, repeatable, forbiddenInARow),
+            new Attempt(
+                before.attempts() + 1,
+                elapsed,
+                repeatable,
+                forbiddenInARow,
+                call == null ? null : call.verifyAfter()),
             context.services.random().nextDouble());
 
     Bucket bucket = Objects.requireNonNull(verdict.bucket());
-    long wait = decision instanceof Decision.Again again ? again.delay().toMillis() : 0;
+    long wait = waitAfter(decision);
     String line = Text.shorten(evidence.error(), LINE);
     var attempt =
         new DeadLetterDetails.Try(
@@ -91,10 +96,18 @@ record FailureEvaluator(RunContext context, StepLocation location, @Nullable Tra
         before.forPart(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
     String why = context.mask(verdict.why());
     StepFailure failure = new StepFailure(location, bucket, verdict.reason(), why, evidence, null);
-    if (decision instanceof Decision.DeadLetter dead) {
+    Decision last = decision instanceof Decision.Verify verify ? verify.ifNotActed() : decision;
+    if (last instanceof Decision.DeadLetter dead) {
       failure = failure.because(dead.reason(), context.mask(dead.why()));
     }
     return new Fault.Decided(decision, after, failure, () -> evidence);
+  }
+
+  private static long waitAfter(Decision decision) {
+    if (decision instanceof Decision.Verify verify) {
+      return verify.delay().toMillis();
+    }
+    return decision instanceof Decision.Again again ? again.delay().toMillis() : 0;
   }
 
   private Duration unpausedTime(long from, long to) {

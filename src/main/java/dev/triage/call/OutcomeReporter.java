@@ -72,7 +72,7 @@ final class OutcomeReporter {
    * Tells the gate of a failure, and gives the permit back.
    *
    * @param error masked already
-   * @param unknown whether it leaves a dead letter of unknown outcome
+   * @param unknown whether its outcome is unknown and it is not safe to repeat
    */
   void failed(Verdict verdict, Decision decision, String error, int status, boolean unknown) {
     String brief = Text.shorten(error, BRIEF);
@@ -82,7 +82,9 @@ final class OutcomeReporter {
       context.adapter.credentialRefused(call, permit, why, status);
       permit.release();
     } else if (verdict.bucket() == Bucket.TRANSIENT || unknown) {
-      permit.failed(new Gate.Miss(brief, verdict.namedWait(), unknown));
+      permit.failed(
+          new Gate.Miss(
+              brief, verdict.namedWait(), unknown && !(decision instanceof Decision.Verify)));
     } else if (verdict.reason() == Reason.FORBIDDEN) {
       permit.release();
     } else if (verdict.reason() == Reason.REJECTED) {

@@ -2,13 +2,16 @@ package dev.triage.call;
 
 import dev.triage.deadletter.Origin;
 import dev.triage.delivery.FeedPlan;
+import dev.triage.delivery.OutageQueue;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
 import dev.triage.model.CallHistory;
 import dev.triage.model.CallKeys;
 import dev.triage.model.DivergenceCheck;
+import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
+import dev.triage.model.StoredRetryState;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -100,15 +103,18 @@ public final class RunContext {
   /** The failures of a run that was not cut, and whose route has ended. Empty if it succeeded. */
   public List<StepFailure> failures(@Nullable Throwable thrown) {
     if (thrown != null) {
-      add(
-          faultOf(thrown) instanceof Fault.Final last
-              ? last.failure()
-              : lastReply.addTo(
-                  FailureEvaluator.ofStep(this, thrown, () -> StepLocation.NONE).failure()));
+      add(failureOf(thrown));
     }
     synchronized (this) {
       return List.copyOf(failures);
     }
+  }
+
+  /** How a route that has ended with this exception has failed. */
+  StepFailure failureOf(Throwable thrown) {
+    return faultOf(thrown) instanceof Fault.Final last
+        ? last.failure()
+        : lastReply.addTo(FailureEvaluator.ofStep(this, thrown, () -> StepLocation.NONE).failure());
   }
 
   private synchronized void add(StepFailure failure) {
@@ -134,6 +140,19 @@ public final class RunContext {
 
   synchronized void forget(Throwable thrown) {
     faults.remove(thrown);
+  }
+
+  /** An attempt is in the ledger before anything follows from it. */
+  void save(String path, RetryState state, Runnable then, Runnable interrupted) {
+    history.setRetryState(path, state);
+    String json = StoredRetryState.write(state);
+    Runnable write = () -> services.attempts().save(origin.queue(), origin.messageId(), path, json);
+    OutageQueue.Task inTurn =
+        () -> {
+          message.writeDeferred();
+          write.run();
+        };
+    services.ledgerOutage().runOrWait(run, inTurn, then, deferring(write, interrupted));
   }
 
   /** What to do if the run is interrupted while this write waits for the ledger. */

@@ -1,16 +1,14 @@
 package dev.triage.call;
 
-import dev.triage.delivery.OutageQueue;
 import dev.triage.delivery.RouteRun;
 import dev.triage.gate.Pauses;
-import dev.triage.ledger.AttemptStore;
 import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
-import dev.triage.model.StoredRetryState;
 import dev.triage.policy.Decision;
 import dev.triage.policy.Durations;
 import dev.triage.policy.Reason;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,11 +16,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One step of one message, until it succeeds or nothing more will be tried. It acts on what the
- * policy decides: try again later, wait out a pause, or end. Only the innermost step around a
- * failure does so, or attempts would multiply.
+ * policy decides: try again or verify later, wait out a pause, or end. Only the innermost step
+ * around a failure does so, or attempts would multiply.
  */
 public final class StepRetry {
   private static final Logger LOG = LoggerFactory.getLogger(StepRetry.class);
+  private static final String IN_DO_TRY = "The step stands in a doTry, where nothing is retried. ";
 
   private final RunContext context;
   private final RouteRun run;
@@ -74,11 +73,15 @@ public final class StepRetry {
       reset(thrown);
       retry(failed.brief(), failed.state(), again.delay());
       return;
+    } else if (decision instanceof Decision.Verify verify) {
+      reset(thrown);
+      awaitVerification(failed.state(), verify.delay());
+      return;
     }
     StepFailure failure = context.lastReply.addTo(failed.failure());
     String partner = failure.evidence().partner();
     if (decision instanceof Decision.Again) {
-      String why = "The step stands in a doTry, where nothing is retried. " + failure.why();
+      String why = IN_DO_TRY + failure.why();
       context.history.setRetryState(failure.location().path(), failed.state().notDue());
       endForGood(thrown, failure.because(Reason.EXHAUSTED, why));
     } else if (decision instanceof Decision.Pause pause && partner.isEmpty()) {
@@ -104,27 +107,35 @@ public final class StepRetry {
             state.partner().isEmpty() ? failure.location().step() : state.partner(),
             Durations.text(Duration.ofMillis(delay.toMillis())),
             state.lastError());
+    saveAndWait(failure, state);
+  }
+
+  /** The next attempt finds the doubt, and has it verified before it sends anything. */
+  private void awaitVerification(RetryState state, Duration delay) {
+    RetryState.Doubt doubt = Objects.requireNonNull(state.doubt());
+    StepFailure failure = doubt.failure();
+    run.log(LOG.atWarn())
+        .addKeyValue("attempt", state.attempts())
+        .log(
+            "The outcome of attempt {} at {} is unknown, and is verified in {}: {}",
+            state.attempts(),
+            state.partner(),
+            Durations.text(delay),
+            state.lastError());
+    RetryState saved =
+        step.failsAtOnce() ? state.inDoubt(doubt.withoutRepeat(IN_DO_TRY + failure.why())) : state;
+    saveAndWait(failure, saved);
+  }
+
+  private void saveAndWait(StepFailure failure, RetryState state) {
     save(
         failure,
         state,
-        () -> run.sleepUntil(state.dueAt(), "its next attempt", this::attempt, this::stopped));
+        () -> run.sleepUntil(state.dueAt(), state.next(), this::attempt, this::stopped));
   }
 
-  /** An attempt is in the ledger before anything follows from it. */
   private void save(StepFailure failure, RetryState state, Runnable then) {
-    String path = failure.location().path();
-    context.history.setRetryState(path, state);
-    AttemptStore store = context.services.attempts();
-    String json = StoredRetryState.write(state);
-    Runnable write =
-        () -> store.save(context.origin.queue(), context.origin.messageId(), path, json);
-    OutageQueue.Task inTurn =
-        () -> {
-          context.message.writeDeferred();
-          write.run();
-        };
-    OutageQueue ledger = context.services.ledgerOutage();
-    ledger.runOrWait(run, inTurn, then, context.deferring(write, this::stopped));
+    context.save(failure.location().path(), state, then, this::stopped);
   }
 
   private void end(Exception thrown, String partner, StepFailure failure) {

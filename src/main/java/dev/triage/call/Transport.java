@@ -4,11 +4,14 @@ import dev.triage.config.PartnerConfig;
 import dev.triage.gate.GateId;
 import dev.triage.gate.Probe;
 import dev.triage.model.CallId;
+import dev.triage.model.Step;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.policy.Failure;
 import dev.triage.util.Scheduler;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +56,7 @@ public interface Transport {
     return null;
   }
 
-  /** Whether it is made by a partner's fallback route, and so gets no fallback itself. */
+  /** Whether a partner's fallback or verify route makes it, so that it gets no fallback. */
   default boolean isInFallback() {
     return false;
   }
@@ -92,6 +95,25 @@ public interface Transport {
 
   /** Sends once, and calls back once on any thread. */
   void send(boolean repeatable, Consumer<Outcome> then);
+
+  /** How long an unknown outcome waits to be verified; null if it cannot be. */
+  default @Nullable Duration verifyAfter() {
+    Duration delay = partner().verifyAfter();
+    return delay == null || id().isInVerification() ? null : delay;
+  }
+
+  /**
+   * Runs the partner's verify route on a copy of the message, and calls back once on any thread.
+   *
+   * @param around gives the route's calls paths, and so keys and attempts, of their own
+   * @param idempotencyKey the one that Triage derives for this call
+   */
+  void verify(Step around, String idempotencyKey, Consumer<VerifyAnswer> then);
+
+  /** The headers of a success whose reply never came. */
+  default Map<String, Object> headersOfSuccess() {
+    return Map.of();
+  }
 
   /** Whether the route has asked to be given this failure's reply instead of an exception. */
   default boolean routeWantsReply() {

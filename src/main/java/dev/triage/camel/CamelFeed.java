@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from the route's camel-jms endpoint
  * @param fallbacks by partner name
+ * @param verifiers the verify routes, by partner name
  * @param tenants the expression that gives a call its tenant, by partner name
  */
 public record CamelFeed(
@@ -23,4 +24,5 @@ public record CamelFeed(
     @Nullable Expression version,
     Partners partners,
     Map<String, AsyncProcessor> fallbacks,
+    Map<String, AsyncProcessor> verifiers,
     Map<String, Expression> tenants) {}

@@ -4,15 +4,20 @@ import static dev.triage.model.UnprocessableMessageException.unreadable;
 
 import dev.triage.call.RecordedResponse;
 import dev.triage.call.Transport;
+import dev.triage.call.VerifyAnswer;
 import dev.triage.config.PartnerConfig;
 import dev.triage.config.Tenant;
 import dev.triage.gate.GateId;
 import dev.triage.model.CallId;
+import dev.triage.model.Step;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.partner.Partner;
 import dev.triage.util.Text;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.camel.AsyncProcessor;
 import org.apache.camel.CamelExchangeException;
 import org.apache.camel.Exchange;
 import org.apache.camel.Expression;
@@ -103,12 +108,27 @@ public abstract class CamelTransport implements Transport {
     Message message = exchange.getMessage();
     for (Map.Entry<String, Object> header : response.headers().entrySet()) {
       String name = header.getKey();
+      if (name.equalsIgnoreCase(VerifyAnswer.HEADER) && !repliesByRoutesChoice()) {
+        continue;
+      }
       context.headers.setByReply(name, header.getValue(), message.getHeader(name));
       message.setHeader(name, header.getValue());
     }
     if (!response.keepsBody()) {
       message.setBody(response.body());
     }
+  }
+
+  /** Whether the route names a reply's headers, as with SQL's outputHeader, and not the partner. */
+  protected boolean repliesByRoutesChoice() {
+    return false;
+  }
+
+  @Override
+  public void verify(Step around, String idempotencyKey, Consumer<VerifyAnswer> then) {
+    AsyncProcessor route = Objects.requireNonNull(context.feed.verifiers().get(partner.name()));
+    Object key = Objects.requireNonNullElse(keyOfRoute(), idempotencyKey);
+    VerifyRoute.run(route, exchange, path, around, key, then);
   }
 
   @Override

@@ -82,6 +82,11 @@ final class EndpointTransport extends CamelTransport {
   }
 
   @Override
+  protected boolean repliesByRoutesChoice() {
+    return use == Headers.READ;
+  }
+
+  @Override
   public void prepare(String key) {
     Map<String, Object> headers = new CaseInsensitiveMap();
     headersBefore.forEach(

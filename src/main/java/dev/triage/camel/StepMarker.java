@@ -2,6 +2,7 @@ package dev.triage.camel;
 
 import dev.triage.call.Completion;
 import dev.triage.call.RunContext;
+import dev.triage.call.VerifyAnswer;
 import dev.triage.delivery.Activity;
 import dev.triage.delivery.CrashMarks;
 import dev.triage.model.Step;
@@ -135,6 +136,11 @@ final class StepMarker extends DelegateAsyncProcessor {
         succeeded();
       } else if (run != null) {
         run.thrownAt(thrown, () -> outside.within(step).location());
+        if (outside.isInVerification()) {
+          // An onException that handles the failure must not leave a default standing as the
+          // answer.
+          exchange.getMessage().removeHeader(VerifyAnswer.HEADER);
+        }
       }
       callback.done(false);
     }

@@ -211,8 +211,20 @@ public final class StepPath implements SafeCopyProperty {
         || message().plan.settings().isAwaited(message().origin.message().replyTo() != null);
   }
 
+  /** The step in words, which are its id if its author gave it one. */
+  String label() {
+    return step.label();
+  }
+
+  boolean isInVerification() {
+    return Step.isInVerification(step.id()) || (outer != null && outer.isInVerification());
+  }
+
+  /** A verify route counts too: a fallback's answer would not be the partner's. */
   boolean isInFallback() {
-    return step.id().equals(Step.FALLBACK.id()) || (outer != null && outer.isInFallback());
+    return step.id().equals(Step.FALLBACK.id())
+        || Step.isInVerification(step.id())
+        || (outer != null && outer.isInFallback());
   }
 
   @Override

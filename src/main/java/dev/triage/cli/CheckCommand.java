@@ -61,6 +61,13 @@ final class CheckCommand extends RoutesCommand {
                 + (partner.hasTenants() ? " at once for each tenant; " : " at once; ");
         terminal.line("                " + limit + repeats(call));
         terminal.line("                " + retries(plan.retry(partner), partner));
+        if (partner.verify() != null && !call.isSafeToRepeat()) {
+          terminal.line(
+              "                an unknown outcome is verified by %s after %s"
+                  .formatted(
+                      partner.verify(),
+                      Durations.text(Objects.requireNonNull(partner.verifyAfter()))));
+        }
         if (feed.keySource(call) != FeedOutline.KeySource.TRIAGE) {
           terminal.line(
               "                the route sets its Idempotency-Key, so a replay after a rejection gets no new one");
@@ -96,7 +103,10 @@ final class CheckCommand extends RoutesCommand {
     return switch (call.repeat()) {
       case ALWAYS -> "safe to repeat";
       case IF_IN_DOUBT -> "repeated if its outcome is unknown, but never once it has finished";
-      case NEVER -> "never repeated once it may have been acted on";
+      case NEVER ->
+          call.partner().config().verify() == null
+              ? "never repeated once it may have been acted on"
+              : "repeated only if it was not acted on";
     };
   }
 
@@ -136,6 +146,7 @@ final class CheckCommand extends RoutesCommand {
             .put("uri", call.uri())
             .put("partner", call.partner().name())
             .put("safeToRepeat", call.isSafeToRepeat())
+            .put("verify", call.partner().config().verify())
             .put("attempts", retry.attempts());
       }
       feed.adopted().forEach(entry.putArray("adopted")::add);

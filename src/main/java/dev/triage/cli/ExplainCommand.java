@@ -102,7 +102,7 @@ final class ExplainCommand extends RoutesCommand {
         retries.values().stream()
             .max(Comparator.comparingInt(Retry::attempts))
             .orElse(settings.retryFor(config));
-    String action = Outlook.of(verdict, safe, longest);
+    String action = Outlook.of(verdict, safe, config.verifyAfter(), longest);
     if (!json) {
       terminal.line("bucket  " + bucket);
       terminal.line("why     " + verdict.why());

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param contentType null for the type that fits each body
  * @param probeUrl what to HEAD while its circuit is open; empty when it is not HTTP
  * @param signingSecret one secret for webhook signatures, or two with a space between them
+ * @param verify the route that asks it whether it acted on a call
+ * @param verifyAfter null unless it has such a route
  * @param rules its own rules, then those of its preset
  * @param written the keys that triage.yaml gives it
  * @param place null when triage.yaml does not list it
@@ -52,6 +54,8 @@ public record PartnerConfig(
     @Nullable Secret signingSecret,
     @Nullable Tls tls,
     @Nullable String fallback,
+    @Nullable String verify,
+    @Nullable Duration verifyAfter,
     @Nullable String like,
     List<Rule> rules,
     RetryKeys retry,
@@ -108,6 +112,8 @@ public record PartnerConfig(
             "sign",
             "tls",
             "fallback",
+            "verify",
+            "verify-after",
             "like",
             "rules",
             "retry");
@@ -135,6 +141,11 @@ public record PartnerConfig(
     }
     if (signingSecret != null) {
       requireTenants(signingSecret, partner.part("sign"));
+    }
+    if (verify == null && partner.has("verify-after")) {
+      throw partner
+          .part("verify-after")
+          .error("is for a partner with a `verify` route. Add one, or remove it.");
     }
     if (allowPrivate && !pattern) {
       throw partner
@@ -176,6 +187,11 @@ public record PartnerConfig(
     if (like != null) {
       rules.addAll(RuleReader.preset(like));
     }
+    Duration timeout =
+        partner
+            .read("timeout", Setting::duration)
+            .orElse(requireNonNullElse(adopted.timeout(), TIMEOUT));
+    String verify = partner.read("verify", PartnerConfig::verifyRoute).orElse(null);
     return new PartnerConfig(
         name,
         url.toString(),
@@ -193,9 +209,7 @@ public record PartnerConfig(
         partner.read("circuit-after", it -> it.whole(0, 1_000_000)).orElse(10),
         partner.read("pause-after-rejections", it -> it.whole(0, 1_000_000)).orElse(0),
         partner.read("probe", it -> probeUrl(url, it)).orElse(url.isHttp() ? url + lastSlash : ""),
-        partner
-            .read("timeout", Setting::duration)
-            .orElse(requireNonNullElse(adopted.timeout(), TIMEOUT)),
+        timeout,
         partner
                 .read("max-response-size", it -> megabytes(httpOnly(url, it, "Remove it.")))
                 .orElse(8)
@@ -215,6 +229,10 @@ public record PartnerConfig(
             .orElse(null),
         partner.read("tls", it -> Tls.read(httpOnly(url, it, OWN_OPTIONS))).orElse(null),
         partner.read("fallback", PartnerConfig::directEndpoint).orElse(null),
+        verify,
+        verify == null
+            ? null
+            : partner.read("verify-after", Setting::duration).orElse(timeout.multipliedBy(2)),
         like,
         List.copyOf(rules),
         RetryKeys.of(partner),
@@ -333,6 +351,11 @@ public record PartnerConfig(
   private static String directEndpoint(Setting setting) {
     return setting.matching(
         "direct:.+", "Name a route by its direct: endpoint, such as direct:cached-product.");
+  }
+
+  private static String verifyRoute(Setting setting) {
+    return setting.matching(
+        "direct:[^$?]+", "Name one route by its direct: endpoint, such as direct:find-charge.");
   }
 
   /** Leaves out the URL, whose path is the credential at some partners. */

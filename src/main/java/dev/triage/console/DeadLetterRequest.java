@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.ledger.Selection;
+import dev.triage.model.CallKeys;
 import dev.triage.util.Quantities;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -41,6 +42,8 @@ record DeadLetterRequest(
     @Nullable String rate,
     boolean force,
     boolean confirmUnknown,
+    boolean confirmActed,
+    @Nullable String reply,
     @JsonProperty("wait") @Nullable String waitFor,
     @Nullable String body,
     @Nullable String bodyBase64) {
@@ -124,7 +127,12 @@ record DeadLetterRequest(
     if (bodyBase64 != null) {
       bytes = Base64.getDecoder().decode(bodyBase64);
     }
-    return new Options(perSecond(rate), force, confirmUnknown, bytes);
+    if (reply != null && !confirmActed) {
+      throw new IllegalArgumentException(
+          "A reply is for calls that the partner acted on. Add --confirm-acted.");
+    }
+    CallKeys.Acted acted = confirmActed ? new CallKeys.Acted(reply) : null;
+    return new Options(perSecond(rate), force, confirmUnknown, acted, bytes);
   }
 
   private static double perSecond(@Nullable String rate) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.model.CallKeys;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
@@ -120,10 +121,12 @@ public record Envelope(
     details.history().forEach(one -> history.add(Attempt.of(replays, one, mask)));
     // A superseded replay made no call, so the last call worth showing is the earlier one.
     LastCall kept = earlier != null && details.reason() == Reason.SUPERSEDED ? earlier.call : null;
+    boolean answered = origin.confirmed() || origin.acted() != null;
     boolean stillUnknown =
         earlier != null
             && earlier.outcomeUnknown
-            && (kept != null || !origin.confirmed() || details.attempts() == 0);
+            && (kept != null || !answered || details.attempts() == 0);
+    boolean unverified = details.reason() == Reason.SKIPPED && CallKeys.hasUnknown(details.calls());
     return new Envelope(
         origin.id(),
         details.feed(),
@@ -142,7 +145,7 @@ public record Envelope(
         replays,
         history,
         details.calls().isEmpty() ? origin.calls() : details.calls(),
-        details.reason() == Reason.OUTCOME_UNKNOWN || stillUnknown,
+        details.reason() == Reason.OUTCOME_UNKNOWN || stillUnknown || unverified,
         holds);
   }
 
@@ -268,6 +271,18 @@ public record Envelope(
     properties.put("triageReplays", replays + 1);
     properties.put("triageForced", forced);
     properties.put("triageConfirmed", confirmed && outcomeUnknown);
+    return properties;
+  }
+
+  /** The same, for a replay that goes on past the calls of unknown outcome. */
+  public Map<String, Object> replayProperties(boolean forced, CallKeys.Acted acted) {
+    Map<String, Object> properties = replayProperties(forced, false);
+    if (outcomeUnknown) {
+      properties.put("triageConfirmedActed", true);
+      if (acted.reply() != null) {
+        properties.put("triageGivenReply", acted.reply());
+      }
+    }
     return properties;
   }
 

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class MessageProperties {
   /** Only these exact names are Triage's. A sender's {@code triageNurse} is the sender's. */
   static final Set<String> OWN =
-      Stream.concat(Envelope.propertyNames(), Stream.of("triageForced", "triageConfirmed"))
+      Stream.concat(
+              Envelope.propertyNames(),
+              Stream.of(
+                  "triageForced", "triageConfirmed", "triageConfirmedActed", "triageGivenReply"))
           .collect(Collectors.toUnmodifiableSet());
 
   private final Map<String, Object> values;

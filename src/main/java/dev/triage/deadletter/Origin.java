@@ -116,9 +116,16 @@ public final class Origin {
     return isReplay() && !movedByHand() && properties.flag("triageConfirmed");
   }
 
+  /** Null unless an operator confirmed for this one replay that the partner did act. */
+  public CallKeys.@Nullable Acted acted() {
+    return isReplay() && !movedByHand() && properties.flag("triageConfirmedActed")
+        ? new CallKeys.Acted(properties.optional("triageGivenReply"))
+        : null;
+  }
+
   /** The idempotency keys of the message's calls, and how each call stood before a replay. */
   public CallKeys callKeys() {
-    var source = new CallKeys.Source(queue, id(), baseKey(), forced(), confirmed());
+    var source = new CallKeys.Source(queue, id(), baseKey(), forced(), confirmed(), acted());
     return new CallKeys(source, calls());
   }
 

@@ -7,6 +7,7 @@ import dev.triage.model.StepLocation;
 import dev.triage.policy.Reason;
 import dev.triage.util.Text;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -22,10 +23,14 @@ public final class DeadLetterFactory {
   }
 
   /** Of several failed parts it names the first, or one of unknown outcome, which needs care. */
-  static DeadLetterDetails of(FeedPlan plan, PendingMessage message, List<StepFailure> failures) {
+  static DeadLetterDetails of(FeedPlan plan, PendingMessage message, List<StepFailure> ofRun) {
+    List<StepFailure> failures = withUnverified(message, ofRun);
     StepFailure failure =
         failures.stream()
-            .filter(candidate -> candidate.reason() == Reason.OUTCOME_UNKNOWN)
+            .filter(
+                candidate ->
+                    candidate.reason() == Reason.OUTCOME_UNKNOWN
+                        || candidate.reason() == Reason.SKIPPED)
             .findFirst()
             .orElse(failures.get(0));
     RetryState retries =
@@ -54,6 +59,24 @@ public final class DeadLetterFactory {
         message.calls.marksForReplay(message.origin.callKeys()));
   }
 
+  /** Adds the calls that were yet to be verified. A skip keeps its reason, which frees its key. */
+  private static List<StepFailure> withUnverified(PendingMessage message, List<StepFailure> ofRun) {
+    List<StepFailure> failures = new ArrayList<>(ofRun);
+    StepFailure first = ofRun.get(0);
+    boolean skipped = first.reason() == Reason.SKIPPED;
+    for (StepFailure call : message.calls.unverified()) {
+      String why =
+          first.why()
+              + " Its call to "
+              + call.evidence().partner()
+              + " was yet to be verified, and the partner may have acted. "
+              + call.why();
+      boolean inItsPlace = (skipped || first.reason() == Reason.EXPIRED) && failures.remove(first);
+      failures.add(call.because(skipped && inItsPlace ? Reason.SKIPPED : call.reason(), why));
+    }
+    return failures;
+  }
+
   /** One confirmation covers every call in doubt, so the operator must be told of each. */
   private static String others(
       PendingMessage message, StepFailure named, List<StepFailure> failures) {
@@ -66,7 +89,7 @@ public final class DeadLetterFactory {
       return count;
     }
     return count
-        + " A confirmed replay also makes %d more in doubt, so ask about each: "
+        + " Your answer also applies to %d more in doubt, so ask about each: "
             .formatted(inDoubt.size())
         + inDoubt.stream()
             .limit(LISTED)

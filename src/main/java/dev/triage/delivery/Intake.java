@@ -21,6 +21,7 @@ import java.util.function.Predicate;
  */
 record Intake(
     Subscription from,
+    long subscribedAt,
     Dispatcher dispatcher,
     Ownership ownership,
     Overflow overflow,
@@ -43,7 +44,7 @@ record Intake(
     boolean inLedger =
         past == Past.NONE && (origin.isReplay() || triedBefore.test(origin.messageId()));
     PendingMessage message =
-        new PendingMessage(from, origin, inLedger ? Past.IN_LEDGER : past, state);
+        new PendingMessage(from, subscribedAt, origin, inLedger ? Past.IN_LEDGER : past, state);
     RouteRunner runner;
     do {
       runner = dispatcher.runner();

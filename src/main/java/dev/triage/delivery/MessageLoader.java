@@ -6,6 +6,7 @@ import dev.triage.ledger.DeliveryLedger;
 import dev.triage.messaging.BrokerException;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.MessageLifecycle.Event;
+import dev.triage.model.RetryState;
 import dev.triage.model.StepFailure;
 import dev.triage.model.StepLocation;
 import dev.triage.model.UnprocessableMessageException;
@@ -125,8 +126,8 @@ record MessageLoader(
 
   void awaitRetry(RouteRun run) {
     long now = workers.millis();
-    long due = Math.max(now, run.message.calls.nextDue(now));
-    run.sleepUntil(due, "its next attempt", () -> due(run), run::interrupted);
+    RetryState step = run.message.calls.dueNext(now);
+    run.sleepUntil(Math.max(now, step.dueAt()), step.next(), () -> due(run), run::interrupted);
   }
 
   void awaitIsolation(RouteRun run) {

@@ -31,6 +31,9 @@ public final class PendingMessage {
   public final long bytes;
   public final Past past;
 
+  /** When its subscription began. Any consumer with another ledger had stopped by then. */
+  public final long subscribedAt;
+
   public final CallHistory calls = new CallHistory();
 
   public final WaitState waiting;
@@ -54,12 +57,14 @@ public final class PendingMessage {
   /** Once this is decided, no later run takes the route. */
   volatile @Nullable DeadLetterDetails deadLetter;
 
-  PendingMessage(Subscription subscription, Origin origin, Past past, WaitState waiting) {
+  PendingMessage(
+      Subscription subscription, long subscribedAt, Origin origin, Past past, WaitState waiting) {
     this.waiting = waiting;
     this.subscription = subscription;
     this.origin = origin;
     this.bytes = origin.message().size();
     this.past = past;
+    this.subscribedAt = subscribedAt;
     this.historyLoaded = past == Past.NONE;
   }
 

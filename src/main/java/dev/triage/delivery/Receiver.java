@@ -167,7 +167,14 @@ public final class Receiver {
     Runnable onProgress = () -> pulse = clock.nanos();
     intake =
         new Intake(
-            acquired, dispatcher, ownership, overflow, loader, triedBefore::mayContain, onProgress);
+            acquired,
+            clock.millis(),
+            dispatcher,
+            ownership,
+            overflow,
+            loader,
+            triedBefore::mayContain,
+            onProgress);
     overflow.open(acquired, intake::add);
     subscribed = false;
     subscribeIfDue(acquired);

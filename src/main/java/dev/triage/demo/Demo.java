@@ -89,6 +89,7 @@ public final class Demo implements AutoCloseable {
           ./triage dlq list                        # the three dead letters; `dlq show ID` opens one
           ./triage resume mailer                   # the receipt goes out, with no second charge
           ./triage dlq replay --reason exhausted   # order-3 ships
+          ./triage dlq replay --reason outcome-unknown --confirm-acted   # only the receipt goes out
           ./triage console                         # a link to all this in the browser
           echo '%s' | ./triage send orders -
 

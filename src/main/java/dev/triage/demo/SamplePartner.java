@@ -9,11 +9,12 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The four partners of the sample routes. They behave, unless told what to do wrong. */
+/** The five partners of the sample routes. They behave, unless told what to do wrong. */
 final class SamplePartner {
   private static final Logger LOG = LoggerFactory.getLogger(SamplePartner.class);
 
   private final Set<String> shipped = new HashSet<>();
+  private final Set<String> refunded = new HashSet<>();
   private String troubled = "";
   private Answer trouble = Answer.HANG_UP;
   private int times;
@@ -49,6 +50,7 @@ final class SamplePartner {
         LOG.info("   (the bank charges {} for {})", text(body, "amount"), text(body, "order"));
         yield new Answer(201, body.toString());
       }
+      case "wallet" -> refund(request);
       case "mailer" -> {
         LOG.info("   (the mailer sends the receipt for {})", text(body, "order"));
         yield new Answer(202, "{}");
@@ -60,6 +62,17 @@ final class SamplePartner {
       }
       default -> Answer.error(404, "the sample partner has no " + request.path());
     };
+  }
+
+  private Answer refund(Request request) {
+    if (request.http().getRequestMethod().equals("GET")) {
+      boolean found = refunded.contains(request.path().replaceFirst(".*/", ""));
+      return new Answer(200, "{\"refunded\":" + found + "}");
+    }
+    JsonNode body = request.body();
+    refunded.add(text(body, "order"));
+    LOG.info("   (the wallet refunds {} for {})", text(body, "amount"), text(body, "order"));
+    return new Answer(201, "{\"refunded\":true}");
   }
 
   private Answer ship(JsonNode order, String key) {

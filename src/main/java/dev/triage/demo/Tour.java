@@ -22,7 +22,7 @@ import org.springframework.jms.core.JmsTemplate;
  */
 final class Tour {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
-  private static final int SCENES = 7;
+  private static final int SCENES = 8;
   private static final int ALWAYS = Integer.MAX_VALUE;
   private static final Answer DOWN = Answer.error(503, "down for maintenance");
 
@@ -70,6 +70,14 @@ final class Tour {
     partner.misbehave("bank", Answer.HANG_UP, 1);
     sendUntil("payments", "payment-1", payment("order-1", "59.97"), FeedStatus::deadLettered);
     end("Dead-lettered as outcome-unknown, and charged once. An operator asks the bank.");
+
+    begin("The wallet has a verify route. It takes one refund and hangs up, and loses another.");
+    partner.misbehave("wallet", Answer.HANG_UP, 1);
+    sendUntil("refunds", "refund-1", payment("order-8", "4.50"), FeedStatus::delivered);
+    partner.misbehave("wallet", Answer.error(502, "bad gateway"), 1);
+    sendUntil("refunds", "refund-2", payment("order-9", "7.25"), FeedStatus::delivered);
+    end(
+        "Triage asked the wallet and repeated only the second. Each was paid once, with no dead letter.");
 
     begin("A product is looked up twice, and the catalogue goes down in between.");
     lookUp("lookup-1");

@@ -2,7 +2,9 @@ package dev.triage.model;
 
 import dev.triage.policy.Reason;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -77,13 +79,41 @@ public final class CallHistory {
 
   /** When the first retry that is yet to come is due; 0 if there is none. */
   public long nextDue(long now) {
+    return dueNext(now).dueAt();
+  }
+
+  /** The step of {@link #nextDue}. */
+  public RetryState dueNext(long now) {
     return retries.isEmpty()
-        ? 0
+        ? RetryState.NONE
         : retries.values().stream()
-            .mapToLong(RetryState::dueAt)
-            .filter(time -> time > now)
-            .min()
-            .orElse(0);
+            .filter(step -> step.dueAt() > now)
+            .min(Comparator.comparingLong(RetryState::dueAt))
+            .orElse(RetryState.NONE);
+  }
+
+  /** Null unless this call waits to be verified. */
+  public RetryState.@Nullable Doubt doubtOf(CallId call) {
+    RetryState.Doubt doubt = retryState(call.path()).doubt();
+    return doubt != null && doubt.step().equals(call.ledgerPath()) ? doubt : null;
+  }
+
+  /** The call is known to have succeeded. */
+  public void endDoubt(CallId call) {
+    if (doubtOf(call) != null) {
+      retries.put(call.path(), retryState(call.path()).notDue());
+    }
+  }
+
+  /** For a message that ends: its calls that wait to be verified, as unknown outcomes. */
+  public List<StepFailure> unverified() {
+    return retries.values().stream()
+        .map(RetryState::doubt)
+        .filter(Objects::nonNull)
+        .map(RetryState.Doubt::failure)
+        .sorted(Comparator.comparing(failure -> failure.location().path()))
+        .map(failure -> failure.because(Reason.OUTCOME_UNKNOWN, failure.why()))
+        .toList();
   }
 
   public void markDone(CallId call, boolean largeReply) {

@@ -18,4 +18,17 @@ public record CallId(
     String ledgerPath,
     String signature,
     Supplier<String> partMarks,
-    boolean lookedUp) {}
+    boolean lookedUp) {
+
+  /**
+   * Whether a verify route makes it. Such a call only asks, so it is never recorded or verified.
+   */
+  public boolean isInVerification() {
+    return Step.isInVerification(path);
+  }
+
+  /** Whether a bean sends it. All that one bean sends share a path, and differ in the ledger. */
+  public boolean isSentByCode() {
+    return path.isEmpty() || path.split("/", -1).length != ledgerPath.split("/", -1).length;
+  }
+}

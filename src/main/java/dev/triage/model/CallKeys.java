@@ -9,6 +9,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message's idempotency keys, and how each call stood before a replay. That travels on the dead
@@ -43,9 +44,22 @@ public final class CallKeys {
    * @param baseKey the sender's Idempotency-Key, or else its first JMSMessageID
    * @param forced whether this is a replay with {@code --force}
    * @param confirmed whether this is a replay that may repeat a call of unknown outcome
+   * @param acted set if this is a replay that goes on past such a call
    */
   public record Source(
-      String queue, String id, String baseKey, boolean forced, boolean confirmed) {}
+      String queue,
+      String id,
+      String baseKey,
+      boolean forced,
+      boolean confirmed,
+      @Nullable Acted acted) {}
+
+  /**
+   * An operator's word that the partner did act.
+   *
+   * @param reply stands in for the partner's; null to leave the body as it was before the call
+   */
+  public record Acted(@Nullable String reply) {}
 
   private final Source source;
   private final Map<String, Mark> marks = new TreeMap<>();
@@ -68,6 +82,16 @@ public final class CallKeys {
   /** Whether an operator has said that the partner did not act on this call. */
   public boolean isConfirmed(CallId call) {
     return source.confirmed() && fate(call) == Fate.UNKNOWN;
+  }
+
+  /** Null unless an operator has said that the partner did act on this call. */
+  public @Nullable Acted acted(CallId call) {
+    return source.acted() != null && fate(call) == Fate.UNKNOWN ? source.acted() : null;
+  }
+
+  /** Whether a {@code triageCalls} has a call of unknown outcome. */
+  public static boolean hasUnknown(String calls) {
+    return calls.contains(":" + Fate.UNKNOWN);
   }
 
   /** The key that the partner sees. */
@@ -107,8 +131,14 @@ public final class CallKeys {
     for (String path : done) {
       next.put(path, new Mark(next.getOrDefault(path, FIRST).generation(), Fate.DONE));
     }
+    retries.forEach(
+        (path, step) -> {
+          if (step.doubt() != null) {
+            next.put(path, new Mark(next.getOrDefault(path, FIRST).generation(), Fate.UNKNOWN));
+          }
+        });
     return next.entrySet().stream()
-        .filter(mark -> !mark.getValue().equals(FIRST))
+        .filter(mark -> !mark.getValue().equals(FIRST) && !Step.isInVerification(mark.getKey()))
         .map(
             mark ->
                 mark.getKey() + "=" + mark.getValue().generation() + ":" + mark.getValue().fate())

@@ -3,7 +3,7 @@ package dev.triage.model;
 import dev.triage.model.CallKeys.Fate;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a recorded call is sent, gets its recorded reply, or is refused. */
+/** Decides whether a recorded call is sent, gets its recorded reply, is verified, or is refused. */
 public final class CallRules {
   /**
    * What is known of a call before its record is looked up.
@@ -13,6 +13,8 @@ public final class CallRules {
    *     its place in the list, so its record only notes which part had that place.
    * @param fate how the call stood when the message was last dead-lettered
    * @param confirmed whether an operator has said that the partner did not act before this replay
+   * @param acted whether an operator has said that it did
+   * @param verifiable whether a verify route can ask the partner
    * @param otherLedger whether a consumer with another ledger may have tried the message
    * @param divergence what {@link DivergenceCheck} has found
    */
@@ -21,6 +23,8 @@ public final class CallRules {
       Repeat repeat,
       Fate fate,
       boolean confirmed,
+      boolean acted,
+      boolean verifiable,
       boolean otherLedger,
       @Nullable Refusal divergence) {}
 
@@ -35,6 +39,17 @@ public final class CallRules {
   /** The call may be repeated: delete this record, and claim the key again. */
   public record Replace(CallRecord earlier) implements Decision {}
 
+  /** An operator has said that the call was made: give this record a reply, and go on. */
+  public record Assume(CallRecord standing) implements Decision {}
+
+  /**
+   * Ask the partner whether it acted.
+   *
+   * @param unfinished the record of the attempt in doubt; null if another ledger may have it
+   * @param otherwise applies if there is no clear answer
+   */
+  public record Verify(@Nullable CallRecord unfinished, Refusal otherwise) implements Decision {}
+
   public record Refuse(Refusal refusal) implements Decision {}
 
   private CallRules() {}
@@ -48,15 +63,18 @@ public final class CallRules {
   public static Decision decide(Facts call, @Nullable CallRecord found) {
     CallRecord mine = call.mine();
     Refusal doubt = doubt(call);
+    // A verify route can tell whether a call was made, but not which call an earlier one was.
+    boolean mayVerify = call.verifiable() && doubtInThisLedger(call) == null;
     if (found == null) {
-      return new Refuse(doubt == null ? Refusal.UNRECORDED : doubt);
+      Refusal refusal = doubt == null ? Refusal.UNRECORDED : doubt;
+      return mayVerify ? new Verify(null, refusal) : new Refuse(refusal);
     }
     boolean samePart = found.partMarks().isEmpty() || found.partMarks().equals(mine.partMarks());
     if (call.repeat() == Repeat.ALWAYS) {
       boolean samePlace = samePart && found.step().equals(mine.step());
       return samePlace ? new Send() : new Refuse(Refusal.PLACE_TAKEN);
     } else if (found.claim().equals(mine.claim())) {
-      return new Send();
+      return call.acted() ? new Assume(found) : new Send();
     } else if (!found.letterId().equals(mine.letterId())
         && !found.fingerprint().equals(mine.fingerprint())) {
       return new Refuse(Refusal.KEY_CLASH);
@@ -64,12 +82,16 @@ public final class CallRules {
     boolean sameStep = !StepSignature.conflictAlong(found.signature(), mine.signature());
     if (samePart && sameStep && found.reply() != null) {
       return new Reuse(found);
+    } else if (samePart && call.acted()) {
+      return new Assume(found);
     }
     boolean mayRepeat =
         (call.confirmed() && found.replays() < mine.replays())
             || (call.repeat() == Repeat.IF_IN_DOUBT && samePart && sameStep);
     if (mayRepeat && doubt == null) {
       return new Replace(found);
+    } else if (mayVerify && samePart && sameStep) {
+      return new Verify(found, Refusal.UNRECORDED);
     }
     return new Refuse(
         !samePart ? Refusal.PLACE_TAKEN : sameStep ? Refusal.UNRECORDED : Refusal.STEP_EDITED);
@@ -88,9 +110,12 @@ public final class CallRules {
 
   /** Why the call may have been made even if its key has no record. */
   private static @Nullable Refusal doubt(Facts call) {
-    if (call.otherLedger() && call.repeat() != Repeat.ALWAYS) {
-      return Refusal.OTHER_LEDGER;
-    } else if (call.confirmed()) {
+    boolean elsewhere = call.otherLedger() && call.repeat() != Repeat.ALWAYS && !call.acted();
+    return elsewhere ? Refusal.OTHER_LEDGER : doubtInThisLedger(call);
+  }
+
+  private static @Nullable Refusal doubtInThisLedger(Facts call) {
+    if (call.confirmed() || call.acted()) {
       return null;
     } else if (call.repeat() == Repeat.ALWAYS) {
       return call.fate() == Fate.UNKNOWN ? Refusal.PLACE_TAKEN : call.divergence();

@@ -52,7 +52,7 @@ public enum Refusal {
         "The message has other parts or recipients than when it last ran, so there is no telling by"
             + " its place whether this one's call was made.";
     static final String CONFIRM =
-        " Ask the partner whether it acted, and confirm the replay only if it did not.";
+        " Ask the partner whether it acted, and give its answer with the replay.";
     static final String ASK =
         CONFIRM
             + " If a repeat is harmless at this partner, give it `idempotent: true` in triage.yaml.";

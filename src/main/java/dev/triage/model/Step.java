@@ -55,6 +55,9 @@ public record Step(
   /** Marks the ids of steps that stand in no route. */
   public static final String IMPLIED = "~";
 
+  /** Begins the id of what stands around a verify route's steps. No hash begins with a v. */
+  private static final String VERIFYING = IMPLIED + "v";
+
   /** Marks the ids of the steps of an onException. */
   public static final String HANDLING = "!";
 
@@ -71,6 +74,17 @@ public record Step(
   public static Step implied(String name, String mark, String label) {
     String id = IMPLIED + sha256Hex(name).substring(0, 12);
     return of(id, id + mark, label, Kind.CALL);
+  }
+
+  /** What stands around one run of a verify route. Its failures do not fail the message. */
+  public static Step verification(String name) {
+    String id = VERIFYING + sha256Hex(name).substring(0, 12);
+    return new Step(
+        id, id, "", "", "verify", Kind.CALL, true, Branches.NONE, false, BodyUse.READ, List.of());
+  }
+
+  public static boolean isInVerification(String path) {
+    return path.contains(VERIFYING);
   }
 
   private static Step of(String id, String ledgerId, String label, Kind kind) {

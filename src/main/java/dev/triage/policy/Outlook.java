@@ -1,6 +1,7 @@
 package dev.triage.policy;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Says in a sentence what the policy does about a verdict at a first attempt. */
 public final class Outlook {
@@ -10,21 +11,32 @@ public final class Outlook {
   private Outlook() {}
 
   /** For the partner to read: while attempts and time remain. */
-  public static String of(Verdict verdict, boolean safeToRepeat) {
-    return of(verdict, safeToRepeat, UNSPENT, "");
+  public static String of(Verdict verdict, boolean safeToRepeat, @Nullable Duration verifyAfter) {
+    return of(verdict, safeToRepeat, verifyAfter, UNSPENT, "");
   }
 
   /** For an operator to read: under a partner's limits, which a feed's may replace. */
-  public static String of(Verdict verdict, boolean safeToRepeat, Retry retry) {
-    return of(verdict, safeToRepeat, retry, " " + Policy.TO_AVOID_UNKNOWN);
+  public static String of(
+      Verdict verdict, boolean safeToRepeat, @Nullable Duration verifyAfter, Retry retry) {
+    return of(verdict, safeToRepeat, verifyAfter, retry, " " + Policy.TO_AVOID_UNKNOWN);
   }
 
-  private static String of(Verdict verdict, boolean safeToRepeat, Retry retry, String advice) {
+  private static String of(
+      Verdict verdict,
+      boolean safeToRepeat,
+      @Nullable Duration verifyAfter,
+      Retry retry,
+      String advice) {
     if (verdict.delivered()) {
       return "Counts as delivered.";
     }
-    Attempt first = new Attempt(1, Duration.ZERO, safeToRepeat, 1);
+    Attempt first = new Attempt(1, Duration.ZERO, safeToRepeat, 1, verifyAfter);
     Decision decision = Policy.decide(retry, verdict, first, 0);
+    if (decision instanceof Decision.Verify verify) {
+      return "Verified after "
+          + Durations.text(verify.delay())
+          + ", and retried only if it did not take effect.";
+    }
     if (decision instanceof Decision.Again) {
       Duration named = verdict.namedWait();
       return named == null || named.isZero()

@@ -12,8 +12,8 @@ public final class Policy {
 
   static final String TO_AVOID_UNKNOWN =
       "To avoid this, give the partner `idempotent: true` in triage.yaml if it honours"
-          + " Idempotency-Key, or a rule with `acted: false` if this failure means that it did not"
-          + " act.";
+          + " Idempotency-Key, a `verify` route that asks it, or a rule with `acted: false` if this failure"
+          + " means that it did not act.";
 
   /** Jitter adds up to this share to a wait that the partner named. */
   private static final double SPREAD_ABOVE_NAMED_WAIT = 0.1;
@@ -31,6 +31,10 @@ public final class Policy {
       throw new IllegalArgumentException("A delivered call needs no decision");
     }
     if (verdict.mayHaveActed() && !attempt.safeToRepeat()) {
+      Duration verifyAfter = attempt.verifyAfter();
+      if (verifyAfter != null) {
+        return new Decision.Verify(verifyAfter, againOrExhausted(retry, verdict, attempt, draw));
+      }
       return new DeadLetter(
           Reason.OUTCOME_UNKNOWN,
           verdict.why()

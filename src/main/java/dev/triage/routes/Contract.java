@@ -27,7 +27,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A feed's delivery terms, as Markdown for its partners' teams. What a status causes is asked of
@@ -103,7 +105,7 @@ public final class Contract {
       String which = safe ? ", where a call may repeat" : ", where it may not";
       block("### What your answer causes" + (kinds.size() > 1 ? which : ""));
       rules(partner, safe);
-      outcomes(http, safe);
+      outcomes(http, safe, partner.verifyAfter());
     }
   }
 
@@ -114,7 +116,9 @@ public final class Contract {
           nameOf(call),
           call.isSafeToRepeat()
               ? "At least once: duplicates are possible."
-              : "Never repeated once you may have acted on it, unless an operator decides so.",
+              : partner.verify() != null
+                  ? "If its answer is lost, repeated only once you have told us that you did not act."
+                  : "Never repeated once you may have acted on it, unless an operator decides so.",
           retry.attempts() + (call.repeated() ? " for each part" : ""));
     }
     block(
@@ -123,7 +127,9 @@ public final class Contract {
                 : "")
             + (calls.stream().allMatch(Call::isSafeToRepeat)
                 ? ""
-                : "If we crash during a call that is never repeated, we do not send it again, and an operator asks you whether it took effect. ")
+                : partner.verify() != null
+                    ? "If we crash during a call that must not be duplicated, we ask you whether it took effect. If it did not, we send it again, beyond this count. "
+                    : "If we crash during a call that is never repeated, we do not send it again, and an operator asks you whether it took effect. ")
             + "A replay by an operator starts the count again. A call that is refused for its credential is not counted.");
     String rate =
         partner.ratePerSecond() == 0 ? "" : " and " + plain(partner.ratePerSecond()) + " a second";
@@ -145,6 +151,13 @@ public final class Contract {
     }
     if (!calls.stream().allMatch(Call::isSafeToRepeat)) {
       item("Be able to tell us whether a call took effect when its answer was lost.");
+    }
+    Duration verifyAfter = partner.verifyAfter();
+    if (verifyAfter != null) {
+      item(
+          "We ask that "
+              + Durations.text(verifyAfter)
+              + " after the call. By then, have finished the call or given it up for good, and answer from current data.");
     }
     if (settings.order() == Order.VERSION) {
       item(
@@ -279,12 +292,16 @@ public final class Contract {
     }
   }
 
-  private void outcomes(boolean http, boolean safe) {
+  private void outcomes(boolean http, boolean safe, @Nullable Duration verifyAfter) {
+    Function<Failure, String> effect =
+        failure ->
+            Outlook.of(
+                Classifier.classify(List.of(), failure, false, Instant.EPOCH), safe, verifyAfter);
     Map<String, List<String>> byOutcome = new LinkedHashMap<>();
     Map<String, Failure> failures = new LinkedHashMap<>();
     if (http) {
       IntStream.range(200, 600)
-          .filter(status -> !outcome(reply(status), safe).equals(usual(status, safe)))
+          .filter(status -> !effect.apply(reply(status)).equals(effect.apply(usual(status))))
           .forEach(status -> failures.put(Integer.toString(status), reply(status)));
       failures.put("2xx", reply(299));
       IntStream.of(3, 4, 5).forEach(n -> failures.put("other " + n + "xx", reply(n * 100 + 99)));
@@ -296,18 +313,14 @@ public final class Contract {
     failures.put("a timeout or a broken connection", thrown(Thrown.Kind.TIMED_OUT));
     failures.forEach(
         (name, failure) ->
-            byOutcome.computeIfAbsent(outcome(failure, safe), it -> new ArrayList<>()).add(name));
+            byOutcome.computeIfAbsent(effect.apply(failure), it -> new ArrayList<>()).add(name));
     table("Answer", "Causes");
     byOutcome.forEach((outcome, names) -> row(String.join(", ", names), outcome));
     block("A dead-lettered message is kept on our side until an operator replays or discards it.");
   }
 
-  private static String usual(int status, boolean safe) {
-    return outcome(reply(status / 100 * 100 + 99), safe);
-  }
-
-  private static String outcome(Failure failure, boolean safe) {
-    return Outlook.of(Classifier.classify(List.of(), failure, false, Instant.EPOCH), safe);
+  private static Failure usual(int status) {
+    return reply(status / 100 * 100 + 99);
   }
 
   private static Failure reply(int status) {

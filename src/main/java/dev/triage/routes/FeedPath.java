@@ -17,6 +17,7 @@ import dev.triage.partner.Partners;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +31,7 @@ import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ThrottleDefinition;
 import org.apache.camel.util.URISupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a feed's route through every sub-route that it can reach. It refuses what would break a
@@ -53,6 +55,10 @@ final class FeedPath {
   private final Set<List<Object>> listed = new HashSet<>();
   private final Set<Send> sends = new LinkedHashSet<>();
   private final Set<String> withFallback = new HashSet<>();
+
+  /** The paths of the verify routes of the partners that it calls. Null within such a path. */
+  private final @Nullable Map<PartnerConfig, FeedPath> verifying;
+
   private final MethodHeader methodHeader = new MethodHeader();
 
   /** {@code subRoutes} are the routes from {@code direct:}, by name. */
@@ -61,6 +67,16 @@ final class FeedPath {
       Map<String, RouteDefinition> subRoutes,
       Config config,
       Secrets secrets) {
+    this(sources, subRoutes, config, secrets, new LinkedHashMap<>());
+  }
+
+  private FeedPath(
+      RouteSources sources,
+      Map<String, RouteDefinition> subRoutes,
+      Config config,
+      Secrets secrets,
+      @Nullable Map<PartnerConfig, FeedPath> verifying) {
+    this.verifying = verifying;
     this.sources = sources;
     this.subRoutes = subRoutes;
     this.config = config;
@@ -144,7 +160,7 @@ final class FeedPath {
       throw place.error(Schemes.schemeOf(uri) + ":" + Schemes.HAND_OFF);
     } else if (!Schemes.isLocal(uri)) {
       sends.add(new Send(step, methodHeader.possible(), repeated));
-      followFallback(uri, step, repeated);
+      followPartner(uri, step, repeated);
     }
   }
 
@@ -157,10 +173,22 @@ final class FeedPath {
         });
   }
 
-  private void followFallback(String uri, ProcessorDefinition<?> step, boolean repeated) {
+  private void followPartner(String uri, ProcessorDefinition<?> step, boolean repeated) {
     String address = HttpTarget.isHttp(uri) ? FeedSupport.httpTarget(uri).url() : uri;
     PartnerConfig partner =
         config.partnerFor(Definitions.fixedStartOf(address), Definitions.sampleOf(address));
+    if (verifying == null) {
+      return; // A verify route's calls get no fallback, and are not verified.
+    }
+    String verify = partner.verify();
+    RouteDefinition route = verify == null ? null : subRoutes.get(directName(verify));
+    if (route != null && !verifying.containsKey(partner)) {
+      FeedPath path = new FeedPath(sources, subRoutes, config, secrets, null);
+      verifying.put(partner, path);
+      path.follow(route, repeated);
+      routes.addAll(path.routes);
+      notes.addAll(path.notes);
+    }
     String fallback = partner.fallback();
     if (fallback != null && withFallback.add(partner.name())) {
       Place named = Objects.requireNonNull(partner.placeOf("fallback"));
@@ -171,6 +199,18 @@ final class FeedPath {
   /** Call once the partners have what was adopted from the routes that were followed. */
   void listCalls(Partners partners) {
     sends.forEach(send -> sources.check(send.step(), () -> call(send, partners)));
+    if (verifying != null) {
+      List<FeedOutline.Call> own = List.copyOf(calls);
+      verifying.forEach(
+          (partner, path) -> {
+            path.listCalls(partners);
+            sources
+                .mistakes()
+                .check(
+                    () -> notes.addAll(VerifyRoutes.check(partner, path.routes, path.calls, own)));
+            path.calls.forEach(this::listOnce);
+          });
+    }
   }
 
   private void call(Send send, Partners partners) {
@@ -211,12 +251,12 @@ final class FeedPath {
   }
 
   private void list(NamedNode step, FeedOutline.Call call) {
-    if (listed.add(List.of(call.place(), call.method(), call.uri()))) {
-      calls.add(call);
+    if (listOnce(call)) {
       callsByStep.computeIfAbsent(step, it -> new LinkedHashSet<>()).add(call);
     }
     if (!call.method().isEmpty()
         && !call.isSafeToRepeat()
+        && call.partner().config().verify() == null
         && call.partner().config().idempotent() == null) {
       note(
           call.place(),
@@ -225,6 +265,10 @@ final class FeedPath {
                   + " it honours Idempotency-Key, or else `idempotent: false`.")
               .formatted(call.partner().name(), call.method()));
     }
+  }
+
+  private boolean listOnce(FeedOutline.Call call) {
+    return listed.add(List.of(call.place(), call.method(), call.uri())) && calls.add(call);
   }
 
   private static HttpTarget httpTarget(String uri, Place place) {

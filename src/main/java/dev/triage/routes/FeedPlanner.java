@@ -52,6 +52,8 @@ final class FeedPlanner {
   private final Secrets secrets;
   private final Map<FeedSource, FeedPath> feeds = new LinkedHashMap<>();
   private final Map<String, Expression> tenants = new HashMap<>();
+  private final Map<String, AsyncProcessor> fallbacks = new HashMap<>();
+  private final Map<String, AsyncProcessor> verifiers = new HashMap<>();
   private final Set<String> skipped = new HashSet<>();
 
   private final Map<String, RouteDefinition> subRoutes = new LinkedHashMap<>();
@@ -90,6 +92,9 @@ final class FeedPlanner {
         routes.stream().filter(route -> !sources.check(route, () -> sort(route))).toList();
     refused.forEach(this::passOver);
     feeds.forEach((feed, path) -> path.follow(feed.route(), false));
+    for (PartnerConfig partner : config.partners()) {
+      sources.mistakes().check(() -> VerifyRoutes.requireRoute(partner, subRoutes, sources));
+    }
     List<Feed> found = new ArrayList<>();
     feeds.forEach(
         (feed, path) ->
@@ -233,40 +238,45 @@ final class FeedPlanner {
 
   /** Once Camel has started. */
   List<FeedOutline> outlines(FeedSupport support, Partners partners) {
-    Map<String, AsyncProcessor> fallbacks = new HashMap<>();
+
     for (PartnerConfig partner : config.partners()) {
       tenants.compute(
           partner.name(), (name, none) -> expression(partner.tenant(), partner.placeOf("tenant")));
-      if (partner.fallback() != null) {
-        String uri = partner.fallback();
-        sources.mistakes().check(() -> fallbacks.put(partner.name(), producer(uri, partner)));
-      }
+      addProducer(fallbacks, partner, "fallback", partner.fallback());
+      addProducer(verifiers, partner, "verify", partner.verify());
     }
     return feeds.keySet().stream()
         .flatMap(
             feed ->
                 sources
                     .mistakes()
-                    .read(() -> outline(feed, partners, fallbacks, support.steps(feed.route())))
+                    .read(() -> outline(feed, partners, support.steps(feed.route())))
                     .stream())
         .toList();
   }
 
-  private AsyncProducer producer(String uri, PartnerConfig partner) {
+  private void addProducer(
+      Map<String, AsyncProcessor> byPartner,
+      PartnerConfig partner,
+      String setting,
+      @Nullable String uri) {
+    if (uri != null) {
+      Place place = Objects.requireNonNull(partner.placeOf(setting));
+      sources.mistakes().check(() -> byPartner.put(partner.name(), producer(uri, place)));
+    }
+  }
+
+  private AsyncProducer producer(String uri, Place place) {
     try {
       AsyncProducer producer = camel.getEndpoint(uri).createAsyncProducer();
       camel.addService(producer);
       return producer;
     } catch (Exception e) {
-      throw sources.explain(e, Objects.requireNonNull(partner.placeOf("fallback")));
+      throw sources.explain(e, place);
     }
   }
 
-  private FeedOutline outline(
-      FeedSource feed,
-      Partners partners,
-      Map<String, AsyncProcessor> fallbacks,
-      Map<String, Step> steps) {
+  private FeedOutline outline(FeedSource feed, Partners partners, Map<String, Step> steps) {
     FeedConfig settings = config.feed(feed.name());
     Route route =
         Objects.requireNonNull(
@@ -284,6 +294,7 @@ final class FeedPlanner {
             expression(settings.version(), settings.placeOf("version")),
             partners,
             fallbacks,
+            verifiers,
             tenants);
     if (plan.deadLetterQueue().equals(plan.queue())) {
       throw Objects.requireNonNullElse(settings.placeOf("dead-letter-queue"), feed.place())

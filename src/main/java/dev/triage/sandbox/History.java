@@ -8,11 +8,14 @@ import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.MessageKeys;
 import dev.triage.model.RetryState;
 import dev.triage.model.StoredRetryState;
+import dev.triage.policy.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Keeps a sandbox's events, and makes events of what the engine reports and saves. */
@@ -53,12 +56,26 @@ final class History implements DeliveryListener {
 
   /** The engine saves each failed attempt, with the wait that follows it. */
   AttemptStore watching(AttemptStore store) {
+    Set<String> inDoubt = ConcurrentHashMap.newKeySet();
     return new AttemptStore() {
       @Override
       public void save(String queue, String messageId, String step, String progress) {
         store.save(queue, messageId, step, progress);
         RetryState state = StoredRetryState.read(progress);
-        if (state.failure() == null) {
+        if (state.doubt() != null) {
+          inDoubt.add(messageId + step);
+          Duration wait = Duration.ofMillis(Math.max(0, state.dueAt() - 1 - clock.millis()));
+          note(
+              "The outcome at "
+                  + state.partner()
+                  + " is unknown, and is verified in "
+                  + Durations.text(wait)
+                  + ".");
+        } else if (inDoubt.remove(messageId + step)) {
+          if (state.failure() == null) {
+            note("The verify route says that " + state.partner() + " has not acted.");
+          }
+        } else if (state.failure() == null) {
           DeadLetterDetails.Try last = state.history().get(state.history().size() - 1);
           Duration wait = Duration.ofMillis(last.waitMillis());
           add(

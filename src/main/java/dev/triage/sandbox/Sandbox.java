@@ -14,6 +14,7 @@ import dev.triage.ledger.Audit;
 import dev.triage.ledger.Selection;
 import dev.triage.messaging.DurableSubscription;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.model.CallKeys;
 import dev.triage.partner.Partner;
 import dev.triage.policy.Durations;
 import dev.triage.routes.FeedOutline;
@@ -209,6 +210,7 @@ public final class Sandbox implements AutoCloseable {
             0,
             given.contains(ReplayOption.FORCE),
             given.contains(ReplayOption.CONFIRM_UNKNOWN),
+            given.contains(ReplayOption.CONFIRM_ACTED) ? new CallKeys.Acted(null) : null,
             null);
     Selection one = Selection.of(List.of(letter.id()));
     Job.Progress done = await(engine.deadLetters.recovery().replay(one, how, Duration.ZERO, TEST));
@@ -216,6 +218,7 @@ public final class Sandbox implements AutoCloseable {
       String why =
           done.message()
               .replace("--confirm-unknown", "ReplayOption.CONFIRM_UNKNOWN")
+              .replace("--confirm-acted", "ReplayOption.CONFIRM_ACTED")
               .replace("--force", "ReplayOption.FORCE");
       throw new AssertionError("The dead letter " + letter.id() + " was not replayed. " + why);
     }

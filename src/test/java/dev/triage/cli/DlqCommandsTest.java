@@ -238,6 +238,36 @@ class DlqCommandsTest {
   }
 
   @Test
+  void theLettersThatThePartnerActedOnGoOnFromAListWithItsReply() throws Exception {
+    rig.feed("orders", "- to: PARTNER/bank/charges\n- to: PARTNER/shop/receipts");
+    start();
+    String listed = kill("a", Answer.hangUp()) + ",\r\n" + kill("b", Answer.status(502)) + "\n";
+    String last = kill("c", Answer.hangUp());
+    Path ids = Files.writeString(folder.resolve("ids.txt"), listed);
+    Path none = Files.writeString(folder.resolve("none.txt"), "\n");
+    Path reply = Files.writeString(folder.resolve("reply.txt"), "paid é");
+
+    String replay = "dlq replay --yes ";
+    assertThat(run(replay + "--all --confirm-acted --ids-from " + none).err()).contains("no ids");
+    assertThat(run(replay + "--all --confirm-acted --confirm-unknown").err()).contains("only one");
+    assertThat(run(replay + "--all --reply " + reply).err()).contains("--confirm-acted");
+    ok(replay + "--confirm-acted --ids-from " + ids);
+    assertThat(letters().findValuesAsText("id")).containsExactly(last);
+    ok(replay + last + " --confirm-acted --reply " + reply);
+
+    assertThat(rig.partner.calls())
+        .extracting(call -> call.path() + " " + call.body())
+        .containsExactly(
+            "/bank/charges a",
+            "/bank/charges b",
+            "/bank/charges c",
+            "/shop/receipts a",
+            "/shop/receipts b",
+            "/shop/receipts paid é");
+    assertThat(ok("audit").out()).contains("--confirm-acted");
+  }
+
+  @Test
   void anEditedBodyIsDeliveredAndTheOriginalStaysOnRecord() throws Exception {
     start();
     String id = kill("qty=-1", Answer.status(400));

@@ -62,7 +62,7 @@ final class CrashRun {
   }
 
   private History record() throws Exception {
-    try (Partners partners = new Partners(workload, recorder);
+    try (Partners partners = new Partners(workload, recorder, scenario.verifies());
         Webhook webhook = new Webhook(recorder);
         Deployment deployment =
             new Deployment(
@@ -142,7 +142,7 @@ final class CrashRun {
     return new History(
         terms,
         recorder.allSent(),
-        recorder.since(0, call -> true),
+        recorder.answeredCalls(),
         recorder.probes(),
         recorder.incidents(),
         letters,

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -51,7 +52,14 @@ public record History(
 
   /** The idempotency key is kept as a hash, which is what lets a million calls fit. */
   public record Called(
-      int at, int id, Step step, long idempotencyKey, Outcome outcome, int instance) {}
+      int at, int id, Step step, long idempotencyKey, Outcome outcome, int instance) {
+    /** A charge that the partner has shown to a verify route has had its answer after all. */
+    public Called answeredIf(IntPredicate shown) {
+      return step == Step.CHARGE && outcome == Outcome.UNANSWERED && shown.test(id)
+          ? new Called(at, id, step, idempotencyKey, Outcome.ACCEPTED, instance)
+          : this;
+    }
+  }
 
   /** A HEAD request, which belongs to no message. */
   public record Probed(int at, Step step, Outcome outcome) {}

@@ -14,6 +14,8 @@ public enum Outcome {
   UNAUTHORIZED,
   /** Acted on, and never answered in full, or answered by a proxy with 503. */
   UNANSWERED,
+  /** Not acted on, though nothing that came back proves it. */
+  LOST,
   /** The body was not the one that the route should have sent. */
   GARBLED;
 
@@ -22,6 +24,6 @@ public enum Outcome {
   }
 
   boolean spendsAnAttempt() {
-    return this == DECLINED || this == PUT_OFF || this == UNANSWERED;
+    return this == DECLINED || this == PUT_OFF || this == UNANSWERED || this == LOST;
   }
 }

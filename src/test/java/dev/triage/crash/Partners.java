@@ -18,6 +18,7 @@ final class Partners implements AutoCloseable {
   static final String TOKEN = "partner-4d8e2b6a";
 
   private final Partner server = Partner.startUnrecorded();
+  final boolean verifies;
   private final Workload workload;
   private final Recorder recorder;
   private final Map<Step, Fault> ailments = new ConcurrentHashMap<>();
@@ -27,7 +28,8 @@ final class Partners implements AutoCloseable {
   private final AtomicInteger mendedBelow = new AtomicInteger();
   private volatile boolean putsOff = true;
 
-  Partners(Workload workload, Recorder recorder) {
+  Partners(Workload workload, Recorder recorder, boolean verifies) {
+    this.verifies = verifies;
     this.workload = workload;
     this.recorder = recorder;
     server.answer(this::answer);
@@ -78,6 +80,9 @@ final class Partners implements AutoCloseable {
       return answerProbe(call, step);
     }
     int id = Workload.id(call.header("X-Correlation-ID"));
+    if (call.method().equals("GET")) {
+      return answerLookup(call, id);
+    }
     int instance = Integer.parseInt(call.header("X-Instance"));
     editions.put(instance, Integer.valueOf(call.header("X-Edition")));
     Fault ailment = ailments.get(step);
@@ -91,6 +96,7 @@ final class Partners implements AutoCloseable {
       case PUT_OFF -> declined(step, ailment, echo).header("Retry-After", "3600");
       case REJECTED, GARBLED -> Answer.status(400).body(echo);
       case UNAUTHORIZED -> Answer.status(401).body(echo);
+      case LOST -> Answer.status(502).body("Bad Gateway");
       case UNANSWERED -> {
         if (ailment == Fault.PARTNER_HANGS) {
           Wait.millis(TIMEOUT.toMillis() * 10);
@@ -117,6 +123,17 @@ final class Partners implements AutoCloseable {
           case DECLINED -> 503;
           default -> 405;
         });
+  }
+
+  private Answer answerLookup(Call call, int id) {
+    if (!isAuthorised(call, Step.CHARGE)) {
+      return Answer.status(401);
+    } else if (ailments.containsKey(Step.CHARGE)) {
+      return Answer.status(503);
+    }
+    return Answer.status(200)
+        .header("Charged", String.valueOf(recorder.show(id)))
+        .body(receipt(id));
   }
 
   private boolean isAuthorised(Call call, Step step) {
@@ -147,7 +164,13 @@ final class Partners implements AutoCloseable {
       case FLAKY -> countTry(id, step) <= 2 ? Outcome.DECLINED : Outcome.ACCEPTED;
       case DOOMED -> Outcome.DECLINED;
       case BAD -> id < mendedBelow.get() ? Outcome.ACCEPTED : Outcome.REJECTED;
-      case DROPPED -> countTry(id, step) == 1 ? Outcome.UNANSWERED : Outcome.ACCEPTED;
+      case DROPPED -> {
+        int tried = countTry(id, step);
+        boolean losesOne = verifies && step == Step.CHARGE;
+        yield losesOne && tried == 1
+            ? Outcome.LOST
+            : tried == (losesOne ? 2 : 1) ? Outcome.UNANSWERED : Outcome.ACCEPTED;
+      }
       case STUCK -> putsOff ? Outcome.PUT_OFF : Outcome.ACCEPTED;
     };
   }

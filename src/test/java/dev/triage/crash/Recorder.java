@@ -17,6 +17,8 @@ final class Recorder {
   private final List<Probed> probes = new ArrayList<>();
   private final List<Incident> incidents = new ArrayList<>();
   private final BitSet tried = new BitSet();
+  private final BitSet charged = new BitSet();
+  private final BitSet shown = new BitSet();
   private int confirmed;
 
   int now() {
@@ -31,6 +33,19 @@ final class Recorder {
   synchronized void called(int id, Step step, long key, Outcome outcome, int instance) {
     calls.add(new Called(now(), id, step, key, outcome, instance));
     tried.set(id);
+    if (step == Step.CHARGE && outcome.actedOn()) {
+      charged.set(id);
+    }
+  }
+
+  /** Answers a verify route: whether the message has been charged. */
+  synchronized boolean show(int id) {
+    shown.set(id, charged.get(id));
+    return shown.get(id);
+  }
+
+  synchronized List<Called> answeredCalls() {
+    return calls.stream().map(call -> call.answeredIf(shown::get)).toList();
   }
 
   synchronized void probed(Step step, Outcome outcome) {

@@ -32,6 +32,17 @@ record Routes(Terms terms, Partners partners, Path tokens, String alertUrl, Set<
         yaml.append("        - to: %s?httpMethod=%s\n".formatted(partners.url(step), method));
       }
     }
+    if (partners.verifies) {
+      yaml.append(
+          """
+          - from:
+              uri: direct:find-charge
+              steps:
+                - to: %s?httpMethod=GET
+                - setHeader: { name: triageActed, simple: "${header.Charged}" }
+          """
+              .formatted(partners.url(Step.CHARGE)));
+    }
     return yaml.toString();
   }
 
@@ -60,6 +71,8 @@ record Routes(Terms terms, Partners partners, Path tokens, String alertUrl, Set<
                   terms.circuitAfter(),
                   Partners.TIMEOUT.toMillis(),
                   tokenFile(step)));
+      yaml.append(
+          partners.verifies && step == Step.CHARGE ? "    verify: direct:find-charge\n" : "");
     }
     yaml.append("feeds:\n");
     for (Feed feed : Feed.values()) {

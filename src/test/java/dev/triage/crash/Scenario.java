@@ -14,6 +14,7 @@ import java.util.Set;
  * @param instances more than one share a PostgreSQL ledger
  * @param messages at least this many are sent
  * @param fromTopics the feeds whose messages are published to a topic
+ * @param verifies whether the charges partner has a verify route
  */
 record Scenario(
     long seed,
@@ -22,10 +23,11 @@ record Scenario(
     int messages,
     int keys,
     List<Fault> faults,
-    Set<Feed> fromTopics) {
+    Set<Feed> fromTopics,
+    boolean verifies) {
   Scenario(
       long seed, BrokerKind broker, int instances, int messages, int keys, List<Fault> faults) {
-    this(seed, broker, instances, messages, keys, faults, Set.of());
+    this(seed, broker, instances, messages, keys, faults, Set.of(), false);
   }
 
   enum BrokerKind {

@@ -2,6 +2,7 @@ package dev.triage.crash;
 
 import dev.triage.crash.Scenario.BrokerKind;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,6 +32,9 @@ public final class Soak implements Callable<Integer> {
   @Option(names = "--only", split = ",", description = "${COMPLETION-CANDIDATES}")
   List<Fault> only;
 
+  @Option(names = "--verify", description = "Gives the charges partner a verify route.")
+  boolean verify;
+
   @Override
   public Integer call() throws Exception {
     List<Fault> possible = Scenario.possible(broker, instances);
@@ -41,7 +45,7 @@ public final class Soak implements Callable<Integer> {
     }
     List<Fault> order = Scenario.shuffled(seed, only == null ? possible : only, faults);
     try {
-      CrashRun.play(new Scenario(seed, broker, instances, messages, keys, order));
+      CrashRun.play(new Scenario(seed, broker, instances, messages, keys, order, Set.of(), verify));
     } catch (AssertionError e) {
       e.printStackTrace();
       return 1;

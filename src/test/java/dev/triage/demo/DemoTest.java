@@ -70,6 +70,7 @@ class DemoTest {
               tuple("payment-1", "outcome-unknown", 1));
 
       triage("resume", "mailer");
+      triage("dlq", "replay", "--reason", "outcome-unknown", "--confirm-acted", "--yes");
       triage("dlq", "replay", "--reason", "exhausted", "--yes");
       await().until(() -> triage.status(null, 0).feeds().stream().allMatch(it -> it.held() == 0));
     } finally {
@@ -83,6 +84,9 @@ class DemoTest {
             "(the warehouse ships order-3, worth 39.98)",
             "(the bank charges 59.97 for order-1)",
             "(the bank charges 19.99 for order-2)",
+            "(the wallet refunds 4.50 for order-8)",
+            "(the wallet refunds 7.25 for order-9)",
+            "(the mailer sends the receipt for order-1)",
             "(the mailer sends the receipt for order-2)");
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
 import jakarta.jms.Message;
 import java.time.Duration;
@@ -43,6 +44,33 @@ class UnsafeCallTest extends OnRig {
               assertThat(letter.getStringProperty("triageReason")).isEqualTo("outcome-unknown");
               assertThat(letter.getStringProperty("triageWhy")).contains("idempotent: true");
             });
+  }
+
+  @Test
+  void aMessageThatEndsBeforeItsVerificationKeepsItsOutcomeUnknown() throws Exception {
+    answer(502);
+    rig.write("find.camel.yaml", Rig.route("direct:find", "- to: PARTNER/orders?httpMethod=GET"));
+    start(TO_PARTNER, "verify: direct:find\nverify-after: 1h", UNORDERED);
+    rig.queues().send("in", "a");
+    until(
+        "its wait",
+        () ->
+            rig.status("in").waiting().stream()
+                .anyMatch(it -> it.attempts() == 1 && it.nextTryAt() != null));
+    rig.restart();
+    until(
+        "its wait again",
+        () ->
+            rig.status("in").waiting().toString().contains("the verification of its call to shop"));
+
+    rig.triage().controls().skip(rig.status("in").waiting().get(0).id(), Rig.TESTER);
+    rig.awaitSettled("in", 1);
+
+    Message letter = onlyDeadLetter("skipped");
+    assertThat(letter.getBooleanProperty("triageOutcomeUnknown")).isTrue();
+    assertThat(letter.getStringProperty("triageCalls")).endsWith(":UNKNOWN");
+    assertThat(letter.getStringProperty("triageWhy")).contains("yet to be verified");
+    assertThat(calls()).hasSize(1);
   }
 
   @Test

@@ -16,7 +16,7 @@ class CallHistoryTest {
 
   private final CallHistory history = new CallHistory();
   private final CallKeys keys =
-      new CallKeys(new CallKeys.Source("orders", "id", "base", false, false), "");
+      new CallKeys(new CallKeys.Source("orders", "id", "base", false, false, null), "");
 
   @ParameterizedTest
   @CsvSource({

@@ -54,6 +54,22 @@ class CallRulesTest {
           in doubt, another part       | IF_IN_DOUBT | OPEN    |                     | part                 | true   | PLACE_TAKEN
           in doubt, an edited step     | IF_IN_DOUBT | OPEN    |                     | edited               | true   | STEP_EDITED
           in doubt, another branch     | IF_IN_DOUBT | OPEN    | diverged            | earlier              | false  | UNRECORDED
+          verified after a kill        | NEVER       | OPEN    | verify              | earlier              | true   | Verify
+          a copy's call is verified    | NEVER       | OPEN    | verify              | copy                 | true   | Verify
+          no need to verify a reply    | NEVER       | OPEN    | verify              | reply                | true   | Reuse
+          verified, another ledger     | NEVER       | OPEN    | verify elsewhere    | none                 | false  | Verify
+          verified, a restored ledger  | NEVER       | OPEN    | verify elsewhere    | earlier              | false  | Verify
+          another part is not verified | NEVER       | OPEN    | verify              | part                 | true   | PLACE_TAKEN
+          nor is an edited step        | NEVER       | OPEN    | verify              | edited               | true   | STEP_EDITED
+          nor another branch           | NEVER       | OPEN    | verify diverged     | none                 | false  | OTHER_BRANCH
+          nor another message's key    | NEVER       | OPEN    | verify              | different            | true   | KEY_CLASH
+          nor a known success          | NEVER       | DONE    | verify elsewhere    | none                 | false  | OTHER_LEDGER
+          nor an unconfirmed replay    | NEVER       | UNKNOWN | verify              | replay               | false  | UNRECORDED
+          confirmed, and then killed   | NEVER       | UNKNOWN | verify confirmed    | earlier              | true   | Verify
+          said to have acted           | NEVER       | UNKNOWN | acted               | replay               | true   | Assume
+          the same, its record lost    | NEVER       | UNKNOWN | acted elsewhere     | own                  | true   | Assume
+          the same, in a rerun         | NEVER       | UNKNOWN | acted               | replay reply         | true   | Reuse
+          the same, of another part    | NEVER       | UNKNOWN | acted               | replay part          | true   | PLACE_TAKEN
           a new place in a list        | ALWAYS      | OPEN    |                     | own                  | true   | Send
           the same part in its place   | ALWAYS      | PINNED  |                     | earlier              | true   | Send
           another part in the place    | ALWAYS      | OPEN    |                     | part                 | true   | PLACE_TAKEN
@@ -76,6 +92,8 @@ class CallRulesTest {
             repeat,
             fate,
             flags.contains("confirmed"),
+            flags.contains("acted"),
+            flags.contains("verify"),
             flags.contains("elsewhere"),
             flags.contains("diverged") ? Refusal.OTHER_BRANCH : null);
 

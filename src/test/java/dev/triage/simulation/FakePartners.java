@@ -86,6 +86,8 @@ final class FakePartners {
 
   Answer call(Instance from, int number, Step step, String key, String token, String body) {
     Outcome outcome = outcome(new Place(number, step), token, body);
+    boolean verified = step == Step.CHARGE && world.settings.verifies();
+    outcome = verified ? world.charges.orLost(outcome) : outcome;
     // Both halves of the UUID, so that no two keys are taken for one.
     long hash = ((long) key.substring(0, 18).hashCode() << 32) ^ key.substring(18).hashCode();
     calls.add(new Called(world.loop.elapsed(), number, step, hash, outcome, from.number));
@@ -98,8 +100,14 @@ final class FakePartners {
     } else if (outage != null) {
       world.count(outage == Fault.PARTNER_DOWN ? Hazard.PARTNER_DOWN : Hazard.PARTNER_HANGS);
     }
-    boolean hangs = outage == Fault.PARTNER_HANGS && outcome == Outcome.UNANSWERED;
+    boolean hangs =
+        outage == Fault.PARTNER_HANGS
+            && outcome != Outcome.UNAUTHORIZED
+            && outcome != Outcome.GARBLED;
     int millis = world.random.nextInt(world.random.nextInt(10) == 0 ? 400 : 20);
+    if (verified) {
+      world.charges.note(number, outcome, millis);
+    }
     return hangs
         ? new Answer(null, Settings.TIMEOUT_MILLIS)
         : new Answer(reply(outcome, number, step, token), millis);
@@ -117,7 +125,7 @@ final class FakePartners {
       case PUT_OFF -> new Reply(declined, Map.of("Retry-After", "3600"), echo);
       case REJECTED, GARBLED -> new Reply(400, Map.of(), echo);
       case UNAUTHORIZED -> new Reply(401, Map.of(), echo);
-      case UNANSWERED ->
+      case UNANSWERED, LOST ->
           world.random.nextBoolean() ? null : new Reply(503, Map.of(), "Backend fetch failed");
     };
   }
@@ -156,6 +164,26 @@ final class FakePartners {
             Fate.REJECTED_UNTIL_FIXED,
             Fate.REJECTED_UNTIL_FIXED,
             Fate.UNANSWERED_ONCE));
+  }
+
+  /** A verify route's GET. A 200 has the charge's receipt, "none", or something else. */
+  Answer findCharge(int number, String token) {
+    Fault outage = outages.get(Step.CHARGE);
+    int millis = world.random.nextInt(50);
+    Reply reply;
+    if (!token.equals(token(Step.CHARGE))) {
+      reply = new Reply(401, Map.of(), "");
+    } else if (outage != null || world.random.nextInt(8) == 0) {
+      world.charges.unanswered.add(number);
+      reply = outage == Fault.PARTNER_HANGS ? null : new Reply(503, Map.of(), "");
+    } else if (world.random.nextInt(6) == 0) {
+      world.charges.unanswered.add(number);
+      reply = new Reply(200, Map.of(), "pending");
+    } else {
+      reply = new Reply(200, Map.of(), world.charges.show(number) ? receipt(number) : "none");
+    }
+    world.trace.note("charge", "m" + number + " is looked up: " + reply);
+    return new Answer(reply, reply == null ? Settings.TIMEOUT_MILLIS : millis);
   }
 
   /** Whether a HEAD request finds the partner there. A refusal shows that it is. */

@@ -29,6 +29,7 @@ import dev.triage.policy.Thrown;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Takes Camel's place: it makes a feed's calls in turn, each with the last one's reply. */
@@ -45,9 +46,9 @@ final class FakeRoute implements RouteRunner, RunAdapter {
     final int number;
     String body;
 
-    Exchange(FakeMessage message) {
-      this.number = message.number();
-      this.body = message.body();
+    Exchange(int number, String body) {
+      this.number = number;
+      this.body = body;
     }
   }
 
@@ -98,7 +99,8 @@ final class FakeRoute implements RouteRunner, RunAdapter {
   @Override
   public void run(RouteRun run) {
     RunContext context = new RunContext(services, run, this);
-    runFrom(0, context, new Exchange((FakeMessage) run.message.origin.message()));
+    FakeMessage message = (FakeMessage) run.message.origin.message();
+    runFrom(0, context, new Exchange(message.number(), message.body()));
   }
 
   private void runFrom(int index, RunContext context, Exchange exchange) {
@@ -108,22 +110,10 @@ final class FakeRoute implements RouteRunner, RunAdapter {
     }
     Step step = feed.steps().get(index);
     PartnerConfig partner = Settings.partner(plan.config(), step);
-    RetryableStep call =
-        new RetryableStep() {
-          @Override
-          public StepLocation location() {
-            return locationOf(step);
-          }
-
-          @Override
-          public void attempt(Completion completion) {
-            Call.start(
-                context, new FakeTransport(world, instance, exchange, step, partner), completion);
-          }
-        };
-    StepRetry.start(
+    call(
         context,
-        call,
+        locationOf(step),
+        () -> new FakeTransport(context, world, instance, exchange, step, partner),
         thrown -> {
           if (thrown == null) {
             runFrom(index + 1, context, exchange);
@@ -131,6 +121,24 @@ final class FakeRoute implements RouteRunner, RunAdapter {
             end(context, thrown);
           }
         });
+  }
+
+  /** One step that is a call, with its retries. */
+  static void call(
+      RunContext context, StepLocation location, Supplier<Transport> attempts, Completion then) {
+    RetryableStep step =
+        new RetryableStep() {
+          @Override
+          public StepLocation location() {
+            return location;
+          }
+
+          @Override
+          public void attempt(Completion completion) {
+            Call.start(context, attempts.get(), completion);
+          }
+        };
+    StepRetry.start(context, step, then);
   }
 
   private static void end(RunContext context, Exception thrown) {

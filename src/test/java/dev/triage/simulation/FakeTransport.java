@@ -4,7 +4,9 @@ import static dev.triage.simulation.EventLoop.MILLI;
 
 import dev.triage.call.Effect;
 import dev.triage.call.RecordedResponse;
+import dev.triage.call.RunContext;
 import dev.triage.call.Transport;
+import dev.triage.call.VerifyAnswer;
 import dev.triage.config.PartnerConfig;
 import dev.triage.crash.Step;
 import dev.triage.gate.Probe;
@@ -22,7 +24,8 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** One attempt at an HTTP call to the {@link FakePartners}. */
-final class FakeTransport implements Transport {
+class FakeTransport implements Transport {
+  private final RunContext context;
   private final World world;
   private final Instance instance;
   private final FakeRoute.Exchange exchange;
@@ -33,11 +36,13 @@ final class FakeTransport implements Transport {
   private Reply reply;
 
   FakeTransport(
+      RunContext context,
       World world,
       Instance instance,
       FakeRoute.Exchange exchange,
       Step step,
       PartnerConfig partner) {
+    this.context = context;
     this.world = world;
     this.instance = instance;
     this.exchange = exchange;
@@ -116,8 +121,7 @@ final class FakeTransport implements Transport {
     if (!instance.isAlive()) {
       return;
     }
-    FakePartners.Answer answer =
-        world.partners.call(instance, exchange.number, step, key, token, exchange.body);
+    FakePartners.Answer answer = request(token);
     reply = answer.reply();
     boolean working = !world.partners.outages.containsKey(step);
     instance.reach(Hazard.KILL_AFTER_CALL);
@@ -129,6 +133,78 @@ final class FakeTransport implements Transport {
           }
           then.accept(outcomeOf(answer));
         });
+  }
+
+  FakePartners.Answer request(String credential) {
+    return world.partners.call(instance, exchange.number, step, key, credential, exchange.body);
+  }
+
+  /** The verify route is one GET, whose body says what the partner has found. */
+  @Override
+  public void verify(
+      dev.triage.model.Step around, String idempotencyKey, Consumer<VerifyAnswer> then) {
+    FakeRoute.Exchange copy = new FakeRoute.Exchange(exchange.number, exchange.body);
+    StepLocation location = new StepLocation(id().path() + "/" + around.id() + "/find", "find");
+    FakeRoute.call(
+        context,
+        location,
+        () -> new Lookup(copy, location),
+        thrown -> {
+          boolean made = copy.body.equals(FakePartners.receipt(copy.number));
+          String header = made ? "true" : copy.body.equals("none") ? "false" : null;
+          if (thrown == null) {
+            world.count(
+                header == null
+                    ? Hazard.NOT_VERIFIED
+                    : made ? Hazard.VERIFIED_AS_MADE : Hazard.VERIFIED_AS_NOT_MADE);
+            killPerhaps();
+          }
+          then.accept(new VerifyAnswer(header, copy.body, copy.body, thrown));
+        });
+  }
+
+  private void killPerhaps() {
+    if (world.killsInVerification > 0 && world.random.nextInt(3) == 0) {
+      world.killsInVerification--;
+      world.count(Hazard.KILL_IN_VERIFICATION);
+      Hazard when =
+          world.pick(
+              List.of(
+                  Hazard.KILL_BEFORE_COMMIT,
+                  Hazard.KILL_AFTER_COMMIT,
+                  Hazard.KILL_BEFORE_CALL,
+                  Hazard.KILL_AFTER_CALL));
+      instance.killAt(when, world.random.nextInt(3));
+    }
+  }
+
+  private final class Lookup extends FakeTransport {
+    private final StepLocation location;
+
+    Lookup(FakeRoute.Exchange copy, StepLocation location) {
+      super(context, world, instance, copy, step, partner);
+      this.location = location;
+    }
+
+    @Override
+    public CallId id() {
+      return new CallId(location.path(), location.path(), "", () -> "", false);
+    }
+
+    @Override
+    public StepLocation location() {
+      return location;
+    }
+
+    @Override
+    public String method() {
+      return "GET";
+    }
+
+    @Override
+    FakePartners.Answer request(String credential) {
+      return world.partners.findCharge(exchange.number, credential);
+    }
   }
 
   private Outcome outcomeOf(FakePartners.Answer answer) {

@@ -47,6 +47,12 @@ enum Hazard {
   MOVE,
   MOVE_NEAR_DELIVERY_LIMIT,
   WAIT_INDEX_READ,
+  VERIFIED_AS_MADE,
+  VERIFIED_AS_NOT_MADE,
+  /** The partner's answer says neither. */
+  NOT_VERIFIED,
+  /** Before the answer of a verify route, or at one of the writes that follow it. */
+  KILL_IN_VERIFICATION,
   TAKEOVER;
 
   boolean isInjected() {

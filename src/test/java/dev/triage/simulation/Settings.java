@@ -14,24 +14,35 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
 
 /** A history's triage.yaml. An edit changes only what the checkers do not depend on. */
-record Settings(int attempts, int concurrency, int circuitAfter, boolean holds, boolean edited) {
+record Settings(
+    int attempts,
+    int concurrency,
+    int circuitAfter,
+    boolean holds,
+    boolean edited,
+    boolean verifies) {
   static final int TIMEOUT_MILLIS = 2_000;
   static final int STALL_AFTER_MILLIS = 10_000;
 
   /** Parsing takes longer than a history does. */
   private static final Map<Settings, Config> PARSED = new ConcurrentHashMap<>();
 
-  static Settings draw(RandomGenerator random, boolean holds) {
+  Settings(int attempts, int concurrency, int circuitAfter, boolean holds, boolean edited) {
+    this(attempts, concurrency, circuitAfter, holds, edited, false);
+  }
+
+  static Settings draw(RandomGenerator random, boolean holds, boolean verifies) {
     return new Settings(
         2 + random.nextInt(3),
         List.of(1, 2, 8).get(random.nextInt(3)),
         random.nextBoolean() ? 3 : 10,
         holds,
-        false);
+        false,
+        verifies);
   }
 
   Settings afterEdit() {
-    return new Settings(attempts, concurrency, circuitAfter, holds, !edited);
+    return new Settings(attempts, concurrency, circuitAfter, holds, !edited, verifies);
   }
 
   static String url(Step step) {
@@ -79,6 +90,7 @@ record Settings(int attempts, int concurrency, int circuitAfter, boolean holds, 
                   concurrency,
                   circuitAfter,
                   TIMEOUT_MILLIS));
+      yaml.append(verifies && step == Step.CHARGE ? "    verify: direct:find-charge\n" : "");
       yaml.append(edited ? "    rate: 50/s\n" : "");
     }
     yaml.append("feeds:\n");

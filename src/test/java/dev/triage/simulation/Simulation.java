@@ -71,7 +71,11 @@ final class Simulation {
               checker.check(history, text -> breaches.add(name + ": " + text));
             }
           });
-      checkUnknownOutcomes(history, breaches);
+      if (world.settings.verifies()) {
+        checkVerified(history, world.charges, breaches);
+      } else {
+        checkUnknownOutcomes(history, breaches);
+      }
       if (world.settings.holds()) {
         new HoldsAreKept(simulation.faults.discards.times)
             .check(history, text -> breaches.add("G5: " + text));
@@ -126,6 +130,29 @@ final class Simulation {
                     call.id() == id && call.outcome().actedOn() && call.at() <= deletion.until())
         || history.incidents().stream()
             .anyMatch(it -> troubles.contains(it.fault()) && it.from() <= deletion.until());
+  }
+
+  /**
+   * With a verify route, an outcome stays unknown only if the partner would not say. A replay is
+   * not verified either if its charge is known to have succeeded, and its reply went with the
+   * ledger.
+   */
+  private static void checkVerified(History history, FakeCharges charges, List<String> breaches) {
+    boolean replyMayBeLost =
+        history.incidents().stream().anyMatch(it -> it.fault() == Fault.LEDGER_DELETED);
+    for (History.Letter deadLetter : history.letters()) {
+      if (deadLetter.reason().equals(Reason.OUTCOME_UNKNOWN.toString())
+          && !charges.unanswered.contains(deadLetter.id())
+          && !(replyMayBeLost
+              && history.calls().stream()
+                  .anyMatch(
+                      call ->
+                          call.id() == deadLetter.id()
+                              && call.step() == Step.RECEIPT
+                              && call.outcome() == Outcome.REJECTED))) {
+        breaches.add("The outcome could have been verified: " + deadLetter);
+      }
+    }
   }
 
   private void play() {
@@ -240,7 +267,9 @@ final class Simulation {
             Settings.STALL_AFTER_MILLIS,
             List.of(FakePartners.TOKEN, World.SENDERS_SECRET)),
         world.sent,
-        world.partners.calls,
+        world.partners.calls.stream()
+            .map(call -> call.answeredIf(world.charges.shown::contains))
+            .toList(),
         world.partners.probes,
         world.incidents,
         deadLetters,

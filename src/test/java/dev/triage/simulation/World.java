@@ -25,6 +25,7 @@ final class World {
   final Trace trace;
   final FakeBroker broker;
   final FakePartners partners;
+  final FakeCharges charges = new FakeCharges(this);
 
   /** The latest process of each instance. */
   final Instance[] instances;
@@ -48,6 +49,9 @@ final class World {
   /** Whether a process that ends is started again. */
   boolean restartsProcesses = true;
 
+  /** How many more kills may be aimed at the moment after a verify route has answered. */
+  int killsInVerification = 2;
+
   /** LEDGER_DOWN, LEDGER_FULL or null. */
   Hazard ledgerOutage;
 
@@ -61,7 +65,7 @@ final class World {
     broker = new FakeBroker(loop);
     broker.limitsDeliveries = seed % 7 == 2;
     partners = new FakePartners(this);
-    settings = Settings.draw(random, seed % 3 == 0);
+    settings = Settings.draw(random, seed % 3 == 0, seed % 5 == 4);
     limits =
         random.nextBoolean()
             ? WaitLimits.DEFAULT

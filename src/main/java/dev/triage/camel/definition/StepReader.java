@@ -202,7 +202,7 @@ public final class StepReader {
     return uri == null ? node.getShortName() : node.getShortName() + " " + withoutOptions(uri);
   }
 
-  private static List<String> headersSetBy(ProcessorDefinition<?> node) {
+  public static List<String> headersSetBy(ProcessorDefinition<?> node) {
     if (node instanceof SetHeadersDefinition several) {
       return several.getHeaders().stream()
           .map(SetHeaderDefinition::getName)

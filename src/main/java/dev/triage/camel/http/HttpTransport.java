@@ -204,6 +204,11 @@ public final class HttpTransport extends CamelTransport {
     return new RecordedResponse(headers, false, body);
   }
 
+  @Override
+  public Map<String, Object> headersOfSuccess() {
+    return Map.of(Exchange.HTTP_RESPONSE_CODE, 200, Exchange.HTTP_RESPONSE_TEXT, "OK");
+  }
+
   private static Object bodyOf(HttpReply reply) {
     ReplyBody body = reply.body();
     return switch (body.extent()) {

@@ -4,10 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.triage.cli.support.AuditedCommand;
 import dev.triage.cli.support.CommandException;
+import dev.triage.util.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,8 +50,27 @@ final class DlqReplayCommand extends AuditedCommand {
   @Option(
       names = "--confirm-unknown",
       description =
-          "You have made sure that the partner did not act on outcome-unknown dead letters.")
+          "The partner did not act on the outcome-unknown dead letters: make their calls again.")
   boolean confirmUnknown;
+
+  @Option(
+      names = "--confirm-acted",
+      description = "The partner did act on them: go on with the steps after their calls.")
+  boolean confirmActed;
+
+  @Option(
+      names = "--reply",
+      paramLabel = "FILE",
+      description =
+          "With --confirm-acted, the partner's reply for those steps. Without it, they get the body as it was before the call.")
+  @Nullable Path reply;
+
+  @Option(
+      names = "--ids-from",
+      paramLabel = "FILE",
+      description =
+          "The dead letters whose ids a file lists, with spaces, commas or lines between.")
+  @Nullable Path idsFrom;
 
   @Option(
       names = "--body",
@@ -102,28 +124,52 @@ final class DlqReplayCommand extends AuditedCommand {
   }
 
   private ObjectNode order() throws IOException {
+    if (idsFrom != null) {
+      List<String> listed =
+          Stream.of(text(idsFrom).split("[\\s,\\uFEFF]+")).filter(id -> !id.isEmpty()).toList();
+      if (listed.isEmpty()) {
+        // An empty list must not leave the other conditions to choose more.
+        throw CommandException.usage(idsFrom + " lists no ids.");
+      }
+      selection.ids.addAll(listed);
+    }
     ObjectNode order =
         selection
             .json()
             .put("rate", rate)
             .put("force", force)
             .put("confirmUnknown", confirmUnknown)
+            .put("confirmActed", confirmActed)
+            .put("reply", reply == null ? null : text(reply))
             .put("wait", wait);
     if (body != null) {
-      if (!Files.exists(body) || Files.isDirectory(body)) {
-        throw CommandException.usage("There is no file " + body + ".");
-      }
-      try (InputStream in = Files.newInputStream(body)) {
-        order.put("bodyBase64", in.readNBytes(MOST_READ));
-      }
+      order.put("bodyBase64", read(body));
     }
     return order;
+  }
+
+  private static byte[] read(Path file) throws IOException {
+    if (!Files.exists(file) || Files.isDirectory(file)) {
+      throw CommandException.usage("There is no file " + file + ".");
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      return in.readNBytes(MOST_READ);
+    }
+  }
+
+  private static String text(Path file) throws IOException {
+    String text = Text.utf8(read(file));
+    if (text == null) {
+      throw CommandException.usage(file + " is not text in UTF-8.");
+    }
+    return text;
   }
 
   private String describe(JsonNode plan) {
     String message = plan.path("message").asText();
     return DlqWords.letters(plan.path("toSend").asLong())
         + (body == null ? "" : " with a new body")
+        + (confirmActed ? " without making the calls of unknown outcome" : "")
         + (rate == null ? "." : " at " + rate + (rate.matches("[0-9.]+") ? "/s." : "."))
         + (message.isEmpty() ? "" : " " + message);
   }

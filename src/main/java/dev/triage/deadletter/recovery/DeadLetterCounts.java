@@ -77,7 +77,7 @@ public final class DeadLetterCounts {
 
   private static String nextStep(String reason) {
     if (reason.equals(Reason.OUTCOME_UNKNOWN.toString())) {
-      return ", and ask the partner. Discard what it acted on, and replay the rest with"
+      return ", and ask the partner. Replay what it acted on with --confirm-acted, and the rest with"
           + " --confirm-unknown.";
     } else if (reason.equals(Reason.SUPERSEDED.toString())) {
       return ", then discard them, or replay with --force to overwrite the newer data.";

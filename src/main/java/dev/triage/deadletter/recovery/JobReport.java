@@ -90,7 +90,7 @@ final class JobReport {
     return say(
             t.unconfirmed,
             "Left out, because the partner may have acted on them: %s (check with the partner,"
-                + " then add --confirm-unknown).")
+                + " then add --confirm-acted if it did, or --confirm-unknown if it did not).")
         .say(
             t.unsure,
             "Left out, because the ledger has no full record of their keys and they might"

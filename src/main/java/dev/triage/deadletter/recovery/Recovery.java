@@ -16,6 +16,7 @@ import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
+import dev.triage.model.CallKeys;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,12 +41,42 @@ public final class Recovery {
    * @param force send what is or may be superseded or would supersede an earlier dead letter, and
    *     go on even if the first ones fail
    * @param confirmUnknown an operator has made sure that calls of unknown outcome may be repeated
+   * @param acted set if an operator has made sure that those calls took effect
    * @param body a new body, for a single dead letter
    */
   @SuppressWarnings("ArrayRecordComponent") // Up to 4 MB, and only read.
   public record Options(
-      double perSecond, boolean force, boolean confirmUnknown, byte @Nullable [] body) {
+      double perSecond,
+      boolean force,
+      boolean confirmUnknown,
+      CallKeys.@Nullable Acted acted,
+      byte @Nullable [] body) {
     public static final Options PLAIN = new Options(0, false, false, null);
+
+    /** A reply travels as a property of the message. */
+    private static final int LONGEST_REPLY = 8_192;
+
+    public Options {
+      if (acted != null && confirmUnknown) {
+        throw new IllegalArgumentException(
+            "The partner either acted or did not. Confirm only one of the two.");
+      } else if (acted != null && acted.reply() != null && acted.reply().length() > LONGEST_REPLY) {
+        throw new IllegalArgumentException(
+            "A reply may have 8,192 characters. Give only what the route reads.");
+      }
+    }
+
+    public Options(
+        double perSecond, boolean force, boolean confirmUnknown, byte @Nullable [] body) {
+      this(perSecond, force, confirmUnknown, null, body);
+    }
+
+    /** What the replay of this dead letter carries. */
+    Map<String, Object> propertiesFor(Envelope letter) {
+      return acted == null
+          ? letter.replayProperties(force, confirmUnknown)
+          : letter.replayProperties(force, acted);
+    }
   }
 
   /**
@@ -148,7 +179,8 @@ public final class Recovery {
     if (!sendable.isEmpty()) {
       String flags =
           (options.force() ? " --force" : "")
-              + (options.confirmUnknown() ? " --confirm-unknown" : "");
+              + (options.confirmUnknown() ? " --confirm-unknown" : "")
+              + (options.acted() == null ? "" : " --confirm-acted");
       ledger.audit().add(actor, "replay", subject(sendable, selection) + flags);
     }
     Replay replay =

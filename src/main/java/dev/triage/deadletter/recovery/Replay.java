@@ -113,7 +113,7 @@ final class Replay {
   private void send(DeadLetterScan scan, DeadLetter letter, String source) throws BrokerException {
     job.doing("Replaying");
     Envelope was = letter.envelope();
-    Map<String, Object> envelope = was.replayProperties(options.force(), options.confirmUnknown());
+    Map<String, Object> envelope = options.propertiesFor(was);
     byte[] body = options.body();
     InboundMessage message = body == null ? letter.message() : edited.of(letter, body);
     markers.beforeReplay(letter, was);

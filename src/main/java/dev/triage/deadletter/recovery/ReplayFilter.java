@@ -26,7 +26,7 @@ record ReplayFilter(Catalogue catalogue, Ledger ledger) {
     for (Match match : chosen) {
       if (match.source().isEmpty()) {
         counts.sourceless++;
-      } else if (match.outcomeUnknown() && !options.confirmUnknown()) {
+      } else if (match.outcomeUnknown() && !options.confirmUnknown() && options.acted() == null) {
         counts.unconfirmed++;
       } else if (match.standing() == Standing.UNSURE && !match.holds() && !options.force()) {
         counts.unsure++;

@@ -1,0 +1,48 @@
+package dev.triage.simulation;
+
+import dev.triage.crash.Outcome;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The charges that the partner has made, as a verify route finds them. */
+final class FakeCharges {
+  /** The messages about which the partner has given no answer, or an unclear one. */
+  final Set<Integer> unanswered = new HashSet<>();
+
+  /** The messages whose charges it has shown. */
+  final Set<Integer> shown = new HashSet<>();
+
+  private final World world;
+
+  /** By message, when its charge is committed and so can be found. */
+  private final Map<Integer, Integer> committedAt = new HashMap<>();
+
+  FakeCharges(World world) {
+    this.world = world;
+  }
+
+  /** Half of the charges that get no answer are not made. */
+  Outcome orLost(Outcome outcome) {
+    return outcome == Outcome.UNANSWERED && world.random.nextBoolean() ? Outcome.LOST : outcome;
+  }
+
+  /** One that gets no answer is committed late, but within the default of verify-after. */
+  void note(int number, Outcome outcome, int answerMillis) {
+    if (outcome.actedOn()) {
+      int millis =
+          outcome == Outcome.ACCEPTED
+              ? answerMillis
+              : world.random.nextInt(2 * Settings.TIMEOUT_MILLIS);
+      committedAt.merge(number, world.loop.elapsed() + millis, Math::min);
+    }
+  }
+
+  boolean show(int number) {
+    if (committedAt.getOrDefault(number, Integer.MAX_VALUE) <= world.loop.elapsed()) {
+      shown.add(number);
+    }
+    return shown.contains(number);
+  }
+}

@@ -1,5 +1,7 @@
 // The session is in this origin's storage and goes out as a header: see Access.java for why.
 
+import {dropDrafts} from './drafts.js';
+
 const SESSION = 'triage.session';
 
 let me;
@@ -43,6 +45,7 @@ const revoke = () => call('session', {method: 'DELETE', keepalive: true}).then((
 
 export async function signOut() {
   const revoked = revoke();
+  dropDrafts();
   forget();
   const problem = await revoked;
   if (problem && !signedIn()) forget(problem);

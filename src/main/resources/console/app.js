@@ -64,7 +64,7 @@ async function refresh() {
     status = await get('status', {search: page.search, limit: path === '/' ? '20' : '0'});
     if (mine === turn) {
       showFrame(true);
-      [busy] = await Promise.all([refreshJobs(), page.refresh(status)]);
+      [busy] = await Promise.all([refreshJobs(status), page.refresh(status)]);
     }
   } catch (error) {
     problem = error.message;

@@ -1,7 +1,18 @@
-import {discard, editAndReplay, replay} from './actions.js';
-import {get} from './api.js';
+import {get, mayOperate} from './api.js';
 import {h, update} from './dom.js';
+import {draftOf, dropDraft} from './drafts.js';
+import {keyOf} from './letters.js';
 import {button, card, clock, count, date, empty, lettersLink, pill, prose, route, span, tone} from './parts.js';
+import {backLink} from './place.js';
+import {discard, editAndReplay, replay} from './recovery.js';
+
+/** What has become of one that is not on its dead-letter queue: a heading, and a sentence. */
+const SINCE = {
+  delivered: ['Delivered', 'A replay delivered this message. It is no longer a dead letter.'],
+  replayed: ['Replayed', 'This message is back on its source queue, and its feed has not settled it yet.'],
+  discarded: ['Discarded', 'This message was discarded, and will not be delivered.'],
+  missing: ['Found missing', 'The last scan did not find this message on its dead-letter queue.'],
+};
 
 export function letterPage({id = ''}) {
   const element = h('div.stack');
@@ -9,10 +20,11 @@ export function letterPage({id = ''}) {
   let whole;
 
   async function refresh() {
-    const back = h('a.back', {href: '#/letters'}, '← Dead letters');
+    const back = backLink('#/letters', 'Dead letters');
     try {
       const letter = await get(path);
-      update(element, show(back, whole?.replays === letter.replays ? {...whole, state: letter.state} : letter));
+      const fetched = whole?.replays === letter.replays && letter.state === 'open';
+      update(element, show(back, fetched ? {...letter, body: whole.body, properties: whole.properties, warnings: whole.warnings} : letter));
     } catch (error) {
       update(element, back, h('section.card', empty('This dead letter cannot be shown', error.message)));
     }
@@ -25,41 +37,81 @@ export function letterPage({id = ''}) {
   }
 
   function show(back, letter) {
-    const selection = {ids: [letter.id]};
-    const editable = !letter.body.binary && ['text', 'bytes', 'empty'].includes(letter.body.type);
+    const open = letter.state === 'open';
+    const since = SINCE[letter.state];
     return [
       h('div', back, h('div.page-head',
-        h('div', h('h1', h('span.mono', letter.id), ' ', pill(letter.state === 'open' ? letter.reason : letter.state)),
-          h('p', prose(letter.why))),
-        letter.state === 'open' && h('div.actions',
-          button('Discard…', () => discard(selection)),
-          editable && button('Edit and replay…', () => editAndReplay(letter)),
-          button('Replay…', () => replay(selection), 'primary')))),
+        h('div', h('h1', h('span.mono', letter.id), ' ', pill(open ? letter.reason : letter.state)),
+          h('p', since ? since[1] : prose(letter.why))),
+        open && mayOperate() && actions(letter))),
       letter.warnings.map(warning => h('p.notice', warning)),
       h('div.detail',
-        h('div.stack',
-          card(letter.reply ? 'The partner’s response' : 'The error', h('pre', letter.reply || letter.error || letter.why)),
-          letter.request && card('The request as sent', h('pre', letter.request)),
-          card('The original message', body(letter.body, loadWhole), facts(Object.entries(letter.properties))),
-          letter.edits.map(edit => card(`Before ${edit.who} edited it, ${date(edit.at)}`, body(edit.replaced)))),
+        mayOperate()
+          ? h('div.stack', draft(letter, refresh), since
+            ? [bodies(letter), failure(letter, since)] : [failure(letter), bodies(letter, open && loadWhole)])
+          : h('section.card', empty('A viewer sees no bodies', 'An operator can read the message, the request and the response.')),
         h('div.stack',
           card('Attempts', timeline(letter)),
           card('Details', facts([
             ['Route', route(letter)],
-            ['Bucket', letter.bucket],
-            ['Key', letter.key],
+            ['Tenant', letter.tenant && h('a', {href: lettersLink({tenant: letter.tenant})}, letter.tenant)],
+            ['Bucket', open && letter.bucket],
+            ['Key', keyOf(letter) && h('a', {href: lettersLink({key: letter.key})}, letter.key)],
             ['Correlation id', letter.correlationId],
             ['From queue', letter.source],
-            ['Kept on', letter.queue],
+            ['Kept on', open && letter.queue],
             ['Destination', letter.destination],
             ['Step', letter.step],
             ['Reply to', letter.replyTo],
-            ['Group', h('a', {href: lettersLink({group: letter.group})}, 'Similar dead letters')],
+            ['Group', open && mayOperate() && h('a', {href: lettersLink({group: letter.group})}, 'Similar dead letters')],
           ].filter(([, value]) => value))))),
     ];
   }
 
   return {element, refresh};
+}
+
+function actions(letter) {
+  const selection = {ids: [letter.id]};
+  const named = [['Dead letter', letter.id], ['Route', route(letter)], ['Key', keyOf(letter)]];
+  const editable = !letter.body.binary && ['text', 'bytes', 'empty'].includes(letter.body.type);
+  return h('div.actions',
+    button('Discard…', () => discard(selection, named)),
+    editable && button('Edit and replay…', () => editAndReplay(letter, named)),
+    button('Replay…', () => replay(selection, named), 'primary'));
+}
+
+function draft({id}, refresh) {
+  const drop = () => {
+    dropDraft(id);
+    refresh();
+  };
+  return draftOf(id) !== null && card('Your edit, which has not been sent', h('pre', draftOf(id)),
+    h('p.foot', 'Only this browser tab has it. ', button('Delete it', drop, 'small')));
+}
+
+/** A step that calls no partner has the request and the reply of the last call before it. */
+function failure({partner, error, why, request, reply}, past) {
+  const ofCall = partner && reply;
+  return [
+    card(past ? 'Why it had failed' : ofCall ? 'The partner’s response' : 'The error',
+      h('pre', ofCall ? reply : error || why), past && h('p.foot', prose(why))),
+    !partner && reply && card('The last response before the error', h('pre', reply)),
+    request && card(!partner ? 'The last request before the error' : past ? 'The request that failed' : 'The request as sent',
+      h('pre', request)),
+  ];
+}
+
+/** The latest body first. While an edited message is away, the index has its body from before the edit. */
+function bodies(letter, loadWhole) {
+  const edits = letter.edits.toReversed();
+  const edit = edits.find(one => one.replacement);
+  const away = edit && edit.at >= Date.parse(letter.deadAt);
+  const title = edit ? `The message as ${edit.who} edited it` : 'The original message';
+  return [
+    card(title, away ? body(edit.replacement) : body(letter.body, loadWhole), facts(Object.entries(letter.properties))),
+    edits.map(({who, at, replaced}) => card(`Before ${who} edited it, ${date(at)}`, body(replaced))),
+  ];
 }
 
 function body({type, size, binary, text, whole}, loadWhole) {
@@ -80,7 +132,7 @@ function hex(base64) {
 
 const facts = pairs => pairs.length > 0 && h('dl', pairs.map(([name, value]) => [h('dt', name), h('dd', value)]));
 
-function timeline({history, deadAt, reason}) {
+function timeline({history, deadAt, reason, state, stateSince}) {
   let nth = 0;
   return h('ol.timeline',
     history.map((attempt, i) => {
@@ -95,5 +147,7 @@ function timeline({history, deadAt, reason}) {
             attempt.waitMillis > 0 && ` · then waited ${span(attempt.waitMillis)}`)),
       ];
     }),
-    h('li.end', h('div', h('strong', 'Dead-lettered')), h('small', reason.replace('-', ' '), deadAt && ` · ${date(deadAt)}`)));
+    h(SINCE[state] ? 'li.plain' : 'li.end',
+      h('div', h('strong', 'Dead-lettered')), h('small', reason.replace('-', ' '), Date.parse(deadAt) > 0 && ` · ${date(deadAt)}`)),
+    SINCE[state] && h('li.end', h('div', h('strong', SINCE[state][0])), h('small', date(stateSince))));
 }

@@ -34,7 +34,12 @@ class LetterPageTest extends PageTest {
     browser.type("[name=note]", "<b>bold</b>");
     browser.picture("edit");
     browser.click("Replay 1 dead letter");
-    browser.sees("Replay done", "Before console edited it");
+    browser.sees(
+        "Replay done",
+        "no longer a dead letter",
+        "as console edited it\nfixed\nsecond line",
+        "Before console edited it");
+    browser.picture("letter-delivered");
     assertThat(calls()).last().extracting(Call::body).isEqualTo("fixed\r\nsecond line");
 
     browser.click("Audit trail");
@@ -86,5 +91,61 @@ class LetterPageTest extends PageTest {
     browser.picture("old-body");
     browser.click("Replay 1 dead letter");
     browser.sees("keep the old body and are not made again: 1");
+  }
+
+  @Test
+  void anEditOutlastsItsDialogAReloadAndAReplayThatTakesItsDeadLetter() throws Exception {
+    open();
+    rig.partner.answer(call -> Answer.status(422));
+    List.of("first", "second", "third").forEach(body -> rig.queues().send("orders", body));
+    until("three", () -> rig.status("orders").held() == 0 && rig.deadLetters("orders").size() == 3);
+    List<String> ids = shell.run("dlq", "list", "--json").json().findValuesAsText("id");
+    rig.partner.answer(call -> Answer.status(200));
+    visit("/letters");
+    browser.click("Replay all");
+    browser.type("[name=rate]", "1/h");
+    browser.click("Replay 3");
+    browser.sees("1 of 3");
+
+    visit("/letter?id=" + ids.get(1));
+    browser.click("Edit and replay");
+    browser.type("textarea", "mended");
+    browser.driver.navigate().refresh();
+    browser.sees("Your edit, which has not been sent");
+    browser.click("Edit and replay");
+    browser.sees("This is the edit that you had begun");
+    browser.picture("letter-draft");
+    browser.click("Replay 1 dead letter");
+    browser.sees("Replay done", "Replay by console", "as console edited it\nmended");
+    until("no draft", () -> !browser.text("main").contains("Your edit"));
+
+    visit("/letter?id=" + ids.get(2));
+    browser.sees("third");
+    browser.click("Edit and replay");
+    browser.type("textarea", "too late");
+    shell.run("dlq", "replay", "--yes", ids.get(2));
+    browser.click("Replay 1 dead letter");
+    browser.sees("it is delivered");
+    browser.click("Close");
+    browser.sees("no longer a dead letter", "has not been sent\ntoo late");
+    browser.click("Cancel");
+    browser.sees("Replay cancelled");
+  }
+
+  @Test
+  void aStepThatFailsAfterALookupShowsItsReply() throws Exception {
+    open(
+        own ->
+            own.feed(
+                "orders",
+                "- to: PARTNER/warehouse/stock?throwExceptionOnFailure=false\n- validate: { simple: \"${body} contains 'sku'\" }"));
+    rig.partner.answer(call -> Answer.status(404).body("That product was withdrawn"));
+    rig.queues().send("orders", "order");
+    browser.click("Review");
+    browser.find("td a.mono").click();
+
+    browser.sees(
+        "warehouse answered 404", "The last response before the error\nThat product was withdrawn");
+    browser.picture("letter-lookup");
   }
 }

@@ -7,6 +7,9 @@ import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
 import dev.triage.testing.Partner;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -88,5 +91,100 @@ class LettersPageTest extends PageTest {
     browser.click("Audit trail");
     browser.sees("ana", "10 dead letters", "mapping fixed");
     browser.picture("audit");
+  }
+
+  private void deadLetters(int count, IntFunction<String> body, IntFunction<String> key) {
+    for (int i = 0; i < count; i++) {
+      rig.queues().send("orders", body.apply(i), Map.of("JMSXGroupID", key.apply(i)));
+    }
+    until(
+        "the dead letters",
+        () -> rig.status("orders").held() == 0 && rig.deadLetters("orders").size() == count);
+  }
+
+  @Test
+  void groupsAndMatchesComeInPagesAndAnExactKeyIsFirst() throws Exception {
+    open();
+    visit("/letters");
+    browser.sees("No dead letters");
+    browser.picture("letters-empty");
+    rig.partner.answer(
+        call ->
+            Answer.status(422)
+                .body(
+                    "{\"code\":%s,\"trace\":\"%s\"}"
+                        .formatted(call.body().substring(0, 4), UUID.randomUUID())));
+    deadLetters(
+        30,
+        i -> 1000 + i % 12 + " ".repeat(i == 0 ? 300_000 : 5_000) + "needle",
+        i -> i == 29 ? "k-42" : "k-42" + i);
+
+    browser.sees("30 dead letters in 12 groups", "1–10 of 12", "1–25 of 30");
+    browser.picture("letters-pages");
+    browser.click("Next");
+    browser.sees("11–12 of 12");
+
+    browser.type(".search", "needle");
+    browser.sees("29 dead letters", "The search may miss 1 dead letter");
+    browser.type(".search", "k-42");
+    browser.sees("30 dead letters", "Only the key k-42");
+    assertThat(browser.text("tbody tr small")).isEqualTo("k-42");
+    browser.picture("letters-search");
+    browser.click("Only the key");
+    browser.sees("1 dead letter in 1 group", "key: k-42");
+    browser.find("[name=until] [value='1h']").click();
+    browser.sees("No dead letter matches");
+
+    visit("/letters?until=never");
+    browser.sees("The dead letters cannot be listed", "not a valid time");
+    browser.picture("letters-failing");
+  }
+
+  @Test
+  void aReplayIsTriedCancelledAndCutShortAndADiscardByAgeSparesAHold() throws Exception {
+    open(own -> own.settings(SETTINGS + "  charges: { order: strict }"));
+    rig.partner.answer(call -> Answer.status(422).body("No stock"));
+    deadLetters(60, i -> "order " + i, i -> "k" + Math.max(1, i));
+    rig.queues().send("charges", "pay");
+    rig.awaitSettled("charges", 1);
+    rig.partner.answer(call -> Answer.status(200));
+    rig.queues().send("orders", "newer", Map.of("JMSXGroupID", "k1"));
+    rig.awaitSettled("orders", 61);
+
+    visit("/letters?feed=orders");
+    browser.click("Replay these");
+    browser.sees("2 would return as superseded");
+    browser.click("Try ten first");
+    browser.sees("Replay done", "Delivered: 10.");
+
+    shell.run("pause", "warehouse");
+    browser.click("Replay these");
+    browser.find("[name=force]").click();
+    until("the new plan", () -> browser.text("dialog .plan").endsWith("original order."));
+    browser.click("Replay 50");
+    browser.sees("20 of 50");
+    browser.click("Cancel");
+    browser.sees("Replay cancelled", "Left on the dead-letter queue: 30");
+    assertThat(browser.text("#jobs")).doesNotContain("triage status");
+    browser.picture("letters-cancelled");
+
+    browser.click("Replay these");
+    browser.type("[name=rate]", "1/h");
+    browser.click("Replay 30");
+    browser.sees("1 of 30");
+    rig.restart();
+    served.server().serve(rig.triage(), rig.data(), false, null);
+    browser.driver.navigate().refresh();
+    browser.sees("Replay interrupted", "sent back at least 1 of 30");
+    browser.picture("letters-interrupted");
+    browser.click("Dismiss");
+
+    visit("/letters?until=0s");
+    browser.click("Discard these");
+    browser.sees("29 dead letters will be removed", "1 spared");
+    browser.picture("letters-discard");
+    browser.click("Discard 29");
+    browser.sees("Discard done", "Spared, because each holds its key", "1 dead letter in 1 group");
+    assertThat(browser.text("body")).doesNotContain("(the whole queue)", "Replay interrupted");
   }
 }

@@ -54,12 +54,12 @@ public final class DeliveryHistory implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Notes in the database that this process runs, so that a kill leaves a gap from now on. */
+  /** Starts even if the database fails, which the next write then reports. */
   public static DeliveryHistory start(
       String ledgerUrl, Config.History settings, Secrets secrets, Clock clock) {
     var history =
         new DeliveryHistory(ledgerUrl, new EventBuffer(BUFFER_BYTES), settings, secrets, clock);
-    history.flush();
+    history.await(history.writer::register);
     Threads.every(history.thread, BETWEEN_WRITES, history::write);
     return history;
   }

@@ -12,11 +12,11 @@ import org.jdbi.v3.core.Handle;
  * clean stop deletes the row, so one that stands still is a gap.
  */
 final class GapTables {
-  /** How often a process that shares its database writes its row, even if it is idle. */
-  static final long BEAT_MILLIS = 1_000;
-
-  /** Longer than a beat by what clocks may differ, and a busy process may be late. */
+  /** A process that shares its database writes twice a second, but clocks differ. */
   private static final long SILENT_MILLIS = 10_000;
+
+  /** The same, if another has started since, which suggests a restart. */
+  private static final long SILENT_AFTER_START_MILLIS = 2_000;
 
   private GapTables() {}
 
@@ -82,7 +82,7 @@ final class GapTables {
                 + " (complete_until < ? OR (succeeded_at IS NOT NULL AND complete_until < ?))",
             reader,
             now - SILENT_MILLIS,
-            shared ? now - 2 * BEAT_MILLIS : Long.MAX_VALUE)
+            shared ? now - SILENT_AFTER_START_MILLIS : Long.MAX_VALUE)
         .map(
             (row, context) -> {
               long since = row.getLong(1);

@@ -13,8 +13,11 @@ final class HistoryWriter {
   /** In {@link Event#weight}: about 500 messages that were delivered at once. */
   private static final int BLOCK_WEIGHT = 256 * 1024;
 
-  /** A process with a file of its own writes only to keep the gap of a kill short. */
-  private static final long IDLE_BEAT_MILLIS = 30_000;
+  /** An idle process that no other watches writes only to keep the gap of a kill short. */
+  private static final long IDLE_MILLIS = 15_000;
+
+  /** Gaps of one cause that are no further apart are joined. */
+  private static final long NEAR_MILLIS = 60_000;
 
   private static final long PRUNE_MILLIS = 60_000;
 
@@ -48,13 +51,8 @@ final class HistoryWriter {
     return completeUntil;
   }
 
-  /** Writes all that is buffered. After a LedgerException, the next call takes up what is left. */
-  void flush(Config.History settings) {
-    long now = clock.millis();
-    if (!settings.enabled()) {
-      off.cover(lastFlushAt, now);
-    }
-    lastFlushAt = now;
+  /** Notes that this process runs, so that a kill leaves a gap from now on. */
+  void register() {
     if (!registered) {
       database.write(
           db -> {
@@ -63,12 +61,22 @@ final class HistoryWriter {
           });
       registered = true;
     }
+  }
+
+  /** Writes all that is buffered. After a LedgerException, the next call takes up what is left. */
+  void flush(Config.History settings) {
+    long now = clock.millis();
+    if (!settings.enabled()) {
+      off.cover(lastFlushAt, now);
+    }
+    lastFlushAt = now;
+    register();
     if (now >= nextPruneAt) {
       maintain(settings, now); // First, since it may make room.
     }
-    long beat = database.isShared() ? GapTables.BEAT_MILLIS : IDLE_BEAT_MILLIS;
-    boolean due = now - completeUntil >= beat / 2 || buffer.dropped.get() != null;
-    for (boolean more = due || !unwritten.isEmpty() || !buffer.isEmpty(); more; ) {
+    boolean idle = unwritten.isEmpty() && buffer.isEmpty() && buffer.dropped.get() == null;
+    boolean more = !idle || database.isShared() || now - completeUntil >= IDLE_MILLIS;
+    while (more) {
       more = !takeAll(settings, now);
       write(more ? completeUntil : now);
       if (segment.isFinished(settings, now)) {
@@ -106,7 +114,7 @@ final class HistoryWriter {
             GapTables.add(db, id, new Gap(stored, clock.millis(), Gap.Cause.RESTORED), 0);
           }
           GapTables.setCompleteUntil(db, id, complete);
-          gaps.values().forEach(gap -> GapTables.add(db, id, gap, PRUNE_MILLIS));
+          gaps.values().forEach(gap -> GapTables.add(db, id, gap, NEAR_MILLIS));
           if (!unwritten.isEmpty()) {
             SegmentTables.append(db, id, segment, unwritten);
           }

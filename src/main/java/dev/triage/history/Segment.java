@@ -15,7 +15,7 @@ record Segment(long id, long firstAt, long lastAt, int blocks, int events, long 
   static final int ROW_BYTES = 100;
 
   /** Until a segment is finished, every look-up reads its whole index, a row for each block. */
-  private static final int MOST_BLOCKS = 2_048;
+  private static final int MOST_BLOCKS = 4_096;
 
   private static final int MOST_EVENTS = 128 * 1024;
   private static final long MOST_BYTES = 16 << 20;

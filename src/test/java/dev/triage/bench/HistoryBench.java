@@ -36,7 +36,7 @@ final class HistoryBench {
   /** What one write of the history finds at 11,000 messages a second. */
   private static final int BATCH = 5_500;
 
-  private static final int LOOK_UPS = 100;
+  private static final int LOOK_UPS = 30;
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   private static final DeliveryListener.Target TARGET =
       new DeliveryListener.Target("shop", "shop", "POST", () -> "", StepLocation.NONE);
@@ -129,15 +129,13 @@ final class HistoryBench {
   }
 
   private void lookUp() {
-    Table.start("Look-up", "First ms", "Median ms", "Slowest ms");
+    Table.start("Look-up", "First ms", "Median ms", "Slowest ms", "Mean CPU ms");
     time("A key", 1, n -> find("order-" + n, null, null, null));
     time("A correlation id", 1, n -> find(null, correlationIdOf(n), null, null));
     time("SEARCH for a whole key", 1, n -> find(null, null, null, "order-" + n));
     time("A key that no message has", 0, n -> find("other-" + n, null, null, null));
     time("The latest 50 of a feed", Math.min(50, count), n -> find(null, null, "orders", null));
-    long began = System.nanoTime();
-    find(null, null, null, "no such part");
-    Table.row("SEARCH for a part, one page | %.0f | | ", (System.nanoTime() - began) / 1e6);
+    time("SEARCH for a part that none has, one page", 0, n -> find(null, null, null, "no such"));
   }
 
   private Page find(String key, String correlationId, String feed, String search) {
@@ -147,6 +145,7 @@ final class HistoryBench {
 
   private void time(String name, int expected, IntFunction<Page> lookUp) {
     double[] millis = new double[LOOK_UPS];
+    long cpu = THREADS.getCurrentThreadCpuTime();
     for (int i = 0; i < millis.length; i++) {
       int n = random.nextInt(count);
       long began = System.nanoTime();
@@ -157,10 +156,11 @@ final class HistoryBench {
       }
     }
     Table.row(
-        "%s | %.1f | %.1f | %.1f",
+        "%s | %.1f | %.1f | %.1f | %.1f",
         name,
         millis[0],
         Table.median(Arrays.stream(millis)),
-        Arrays.stream(millis).max().orElseThrow());
+        Arrays.stream(millis).max().orElseThrow(),
+        (THREADS.getCurrentThreadCpuTime() - cpu) / 1e6 / LOOK_UPS);
   }
 }

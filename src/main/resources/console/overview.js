@@ -146,7 +146,7 @@ function waitingMessages(status, search) {
     return [search
       ? empty('No waiting message matches', moved > 0
         ? `It may be among the ${number(moved)} on wait queues. Search for its whole order key, or for its partner.`
-        : 'It is delivered, dead-lettered, discarded, in flight or still on its queue.')
+        : 'It is delivered, dead-lettered, discarded, in flight or still on its queue. The History page shows what was delivered.')
       : empty('Nothing is waiting', 'A message shows here while it waits for a retry, a partner or its turn.'), dead];
   }
   return [table([

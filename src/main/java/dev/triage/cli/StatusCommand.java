@@ -86,7 +86,7 @@ final class StatusCommand extends ClientCommand {
       return "";
     }
     return (former.isEmpty() ? " It" : " Any other such message")
-        + " is delivered, in flight, or still on its queue.";
+        + " is delivered, in flight, or still on its queue. `triage history` shows what was delivered.";
   }
 
   private static boolean matches(JsonNode status) {

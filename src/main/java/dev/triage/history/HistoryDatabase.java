@@ -61,11 +61,15 @@ final class HistoryDatabase implements AutoCloseable {
   void requireRoom() {
     if (!isShared()) {
       File file = new File(database.location());
-      long reserve = Math.min(DISK_RESERVE, file.getTotalSpace() / 2);
-      if (file.getUsableSpace() < reserve) {
-        throw new LedgerException(
-            "The disk of %s has less than %d MB free".formatted(file, reserve >> 20));
-      }
+      requireRoom(file.toString(), file.getUsableSpace(), file.getTotalSpace());
+    }
+  }
+
+  static void requireRoom(String file, long freeBytes, long totalBytes) {
+    long reserve = Math.min(DISK_RESERVE, totalBytes / 2);
+    if (freeBytes < reserve) {
+      throw new LedgerException(
+          "The disk of %s has less than %d MB free".formatted(file, reserve >> 20));
     }
   }
 

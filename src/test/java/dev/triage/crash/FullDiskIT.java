@@ -59,6 +59,10 @@ class FullDiskIT {
         Shop.awaitEmpty(queues, "orders");
       }
       assertThat(Shop.bodies(partner, "/orders").stream().skip(before)).containsAll(ORDERS);
+      Wait.until(
+          "the history to be written again",
+          () -> triage.get("/api/history").body().contains("\"problem\":null"));
+      assertThat(triage.get("/api/history").body()).contains("\"status\":503", "\"gaps\":[]");
     }
   }
 

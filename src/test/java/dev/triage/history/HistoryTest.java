@@ -1,6 +1,7 @@
 package dev.triage.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
@@ -266,6 +267,14 @@ class HistoryTest {
     assertThat(all(on).gaps()).isEmpty();
     stop(on);
     assertThat(folder.resolve("ledger-history.db").toFile().length()).isLessThan(1_200_000);
+  }
+
+  @Test
+  void itLeavesTheLastOfADiskToTheLedgerAndTheBroker() {
+    HistoryDatabase.requireRoom("h.db", 256 << 20, 100L << 30);
+    HistoryDatabase.requireRoom("h.db", 32 << 20, 64 << 20);
+    assertThatThrownBy(() -> HistoryDatabase.requireRoom("h.db", 255 << 20, 100L << 30))
+        .hasMessage("The disk of h.db has less than 256 MB free");
   }
 
   @Test

@@ -4,7 +4,7 @@ import {count, date, empty, none, offsetOf, pager, pill, prose, searchBox, table
 import {remember} from './place.js';
 
 const SIZE = 25;
-const ACTIONS = ['replay', 'edit', 'discard', 'skip', 'pause', 'resume', 'send', 'unsubscribe', 'create-token', 'revoke-token'];
+const ACTIONS = ['replay', 'edit', 'discard', 'cancel', 'skip', 'pause', 'resume', 'send', 'unsubscribe', 'create-token', 'revoke-token'];
 const OUTCOMES = ['done', 'incomplete', 'not-done', 'started', 'unknown'];
 
 export function auditPage({search, key, who, action, outcome, offset: first}) {

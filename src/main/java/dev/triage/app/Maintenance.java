@@ -21,33 +21,42 @@ final class Maintenance implements AutoCloseable {
 
   private final Stores stores;
   private final Pauses pauses;
-  private final SkipWatch skips;
   private final RunningFeeds running;
   private final LiveRoutes routes;
   private final Clock clock;
   private final ScheduledExecutorService timer;
   private volatile @Nullable String ledgerError;
 
-  Maintenance(
-      Stores stores,
-      Pauses pauses,
-      SkipWatch skips,
-      RunningFeeds running,
-      LiveRoutes routes,
-      Clock clock) {
+  Maintenance(Stores stores, Pauses pauses, RunningFeeds running, LiveRoutes routes, Clock clock) {
+
     this.stores = stores;
     this.pauses = pauses;
-    this.skips = skips;
     this.running = running;
     this.routes = routes;
     this.clock = clock;
     // A thread for each task, since any of them may wait for seconds.
-    this.timer = Executors.newScheduledThreadPool(5, Threads.daemon("triage-maintenance"));
+    this.timer = Executors.newScheduledThreadPool(7, Threads.daemon("triage-maintenance"));
     Threads.every(timer, Duration.ofMillis(400), routes::look);
     Threads.every(timer, Duration.ofMillis(500), stores::checkBroker);
     Threads.every(timer, Duration.ofMillis(500), running.removed::tick);
     Threads.every(timer, Duration.ofSeconds(1), this::visitLedger);
     Threads.every(timer, Duration.ofMinutes(10), this::prune);
+  }
+
+  /** Repeats a task that needs the ledger, and leaves its outages to be reported from here. */
+  void every(Duration gap, Runnable task) {
+    Threads.every(
+        timer,
+        gap,
+        () -> {
+          try {
+            if (ledgerProblem() == null) {
+              task.run();
+            }
+          } catch (LedgerException e) {
+            // The next visit finds the outage.
+          }
+        });
   }
 
   private void visitLedger() {
@@ -56,7 +65,6 @@ final class Maintenance implements AutoCloseable {
       pauses.refresh();
       running.tick();
       stores.ledger().audit().flush();
-      skips.look();
       ledgerError = null;
     } catch (LedgerException e) {
       ledgerError = e.getMessage();

@@ -22,6 +22,7 @@ import dev.triage.tracing.Tracing;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -129,8 +130,9 @@ public record Triage(
     LiveRoutes routes =
         new LiveRoutes(first, load, options.routes(), secrets, running, history, alerts, clock);
     opened.add(routes).start();
-    Maintenance maintenance =
-        opened.add(new Maintenance(stores, pauses, skips, running, routes, clock));
+    Maintenance maintenance = opened.add(new Maintenance(stores, pauses, running, routes, clock));
+    maintenance.every(Duration.ofMillis(500), skips::look);
+    maintenance.every(Duration.ofSeconds(5), deadLetters.jobs()::auditInterrupted);
     alerts.watch(maintenance::conditions);
     alerts.watch(deadLetters.counts()::alertConditions);
     alerts.start();

@@ -11,7 +11,7 @@ record AuditApi(AuditTrail trail, Clock clock) {
   private static final Set<String> PARAMETERS =
       Set.of("key", "who", "action", "outcome", "since", "until", "search", "offset", "limit");
 
-  /** A viewer sees what operators wrote, except the text that they searched bodies for. */
+  /** Redacted by the trail itself, so that a search cannot match what is hidden. */
   Response page(Request request) {
     for (String name : request.queryNames()) {
       if (!PARAMETERS.contains(name)) {

@@ -5,14 +5,16 @@ import static dev.triage.console.access.Role.VIEWER;
 
 import dev.triage.deadletter.recovery.DeadLetterAdmin;
 import dev.triage.deadletter.recovery.Job;
+import dev.triage.ledger.Audit;
 import dev.triage.ledger.Selection;
+import dev.triage.ledger.sql.AuditTrail;
 import dev.triage.util.Clock;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** The paths under /api/dlq, which docs/api.md describes. */
-record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
+record DeadLetterApi(DeadLetterAdmin admin, AuditTrail audit, Clock clock) {
   void addTo(Router router) {
     router.add("GET /api/dlq/groups", VIEWER, this::groups);
     router.add("GET /api/dlq/letters", VIEWER, this::page);
@@ -95,8 +97,21 @@ record DeadLetterApi(DeadLetterAdmin admin, Clock clock) {
   }
 
   private Object cancel(Request request) throws InterruptedException {
-    admin.jobs().cancel(request.param("id"));
-    return admin.jobs().await(request.param("id"), 5_000);
+    Audit.Actor actor = request.actor();
+    Job.Progress job = admin.jobs().await(request.param("id"), 0);
+    if (job.state() != Job.State.RUNNING) {
+      return job;
+    }
+    admin.jobs().cancel(job.id());
+    job = admin.jobs().await(job.id(), 5_000);
+    AuditTrail.Outcome outcome =
+        switch (job.state()) {
+          case CANCELLED -> AuditTrail.Outcome.DONE;
+          case RUNNING -> AuditTrail.Outcome.UNKNOWN;
+          default -> AuditTrail.Outcome.NOT_DONE;
+        };
+    audit.add(actor, "cancel", ("the " + job.action() + " " + job.subject()).strip(), outcome, "");
+    return job;
   }
 
   private static Response lines(Response.Body body) {

@@ -65,7 +65,7 @@ record HttpPaths(Triage triage, Access access, NamedTokens tokens) {
             said(controls.skip(given("id", request.body(MessageId.class).id()), request.actor())));
     router.add("POST /api/unsubscribe", OPERATOR, this::unsubscribe);
     router.add("POST /api/send", OPERATOR, request -> SendApi.send(triage, request));
-    new DeadLetterApi(triage.deadLetters(), triage.clock()).addTo(router);
+    new DeadLetterApi(triage.deadLetters(), triage.audit(), triage.clock()).addTo(router);
     return router;
   }
 

@@ -9,9 +9,6 @@ import dev.triage.testing.Partner;
 import dev.triage.testing.Rig;
 import dev.triage.testing.Served;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,9 +23,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SiteTest {
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-
   @TempDir static Path folder;
   private static Partner hook;
   private static Served served;
@@ -63,14 +57,7 @@ class SiteTest {
 
   private static HttpResponse<String> call(String request, String body, String... headers)
       throws Exception {
-    String[] parts = request.split(" ", 2);
-    HttpRequest.Builder builder =
-        HttpRequest.newBuilder(URI.create(served.server().url()).resolve(parts[1]))
-            .method(parts[0], HttpRequest.BodyPublishers.ofString(body));
-    if (headers.length > 0) {
-      builder.headers(headers);
-    }
-    return HTTP.send(builder.build(), HttpResponse.BodyHandlers.ofString());
+    return Client.send(served.server().url(), request, body, headers);
   }
 
   private static HttpResponse<String> as(String bearer, String request) throws Exception {

@@ -13,6 +13,7 @@ import dev.triage.ledger.CallStore;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.Selection;
+import dev.triage.ledger.sql.AuditTrail;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.model.CallRecord;
 import dev.triage.policy.Reason;
@@ -196,6 +197,12 @@ class ReplayTest extends OnEmbeddedBroker {
     assertThat(listed.state()).hasToString("interrupted");
     assertThat(listed.subject()).startsWith("3 dead letters");
     assertThat(listed.message()).contains("sent back at least 1 of 3, and seen 1 delivered");
+    assertThat(fixture.ledger.audit().latest(1).get(0).outcome()).isEqualTo("incomplete");
+
+    // As a kill leaves it.
+    fixture.ledger.audit().end(job.id(), AuditTrail.Outcome.STARTED, "");
+    fixture.admin.jobs().auditInterrupted();
+    assertThat(fixture.ledger.audit().latest(1).get(0).result()).isEqualTo(listed.message());
   }
 
   @Test

@@ -13,19 +13,23 @@ import java.util.stream.Collectors;
  * lists what is shown and not what is hidden: a new field is hidden until it is added here.
  */
 public final class Redaction {
-  public static final String HIDDEN = "(hidden)";
+  private static final String HIDDEN = "(hidden)";
 
   /** A field's name wherever it stands, or PARENT.NAME for one place. */
   private static final Set<String> SHOWN =
       words(
           """
-          id name feed partner tenant queue key correlationId state bucket reason outcome standing group
+          id name feed partner tenant queue key correlationId state bucket reason outcome standing
           feeds partners tenants shown states holds waiting moved deadLetters order waitsFor
           alerts alerts.title alerts.link alerts.kind alertDestinations
           matchingLetters formerLetters letters groups sampleId attempts
           entries outcomes attempts.tenant attempts.method next gaps gaps.cause gaps.why
+          source deadAt firstAttemptAt history
           action who counts blockedBy
           """);
+
+  /** A group's id is a hash of a reply, which would confirm a guess. */
+  private static final String GROUP_ID = "groups.id";
 
   private Redaction() {}
 
@@ -41,7 +45,8 @@ public final class Redaction {
     if (node instanceof ObjectNode object) {
       for (var field : object.properties()) {
         String child = field.getKey();
-        boolean listed = SHOWN.contains(child) || SHOWN.contains(name + "." + child);
+        String path = name + "." + child;
+        boolean listed = (SHOWN.contains(child) || SHOWN.contains(path)) && !path.equals(GROUP_ID);
         field.setValue(listed ? shown(child, field.getValue()) : hidden(field.getValue()));
       }
     } else if (node instanceof ArrayNode array) {

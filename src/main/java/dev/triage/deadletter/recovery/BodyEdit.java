@@ -40,7 +40,6 @@ record BodyEdit(Ledger ledger, Secrets secrets, Audit.Actor actor) {
     }
     InboundMessage message = old.withBody(plain.type().equals("bytes") ? body : textOf(body));
     ledger.deadLetters().keepEdited(letter.revision().id(), actor.who(), StoredJson.write(masked));
-    ledger.audit().add(actor, "edit", letter.revision().id());
     return message;
   }
 

@@ -28,6 +28,7 @@ public final class Jobs implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
   private static final long POLL_MILLIS = 200;
 
+  final JobAudit audit;
   private final JobRecords records;
   private final Secrets secrets;
   private final Clock clock;
@@ -35,6 +36,7 @@ public final class Jobs implements AutoCloseable {
   private volatile boolean closed;
 
   Jobs(Ledger ledger, Secrets secrets, Clock clock) {
+    this.audit = new JobAudit(ledger.audit());
     this.records = new JobRecords(ledger, clock);
     this.secrets = secrets;
     this.clock = clock;
@@ -81,7 +83,15 @@ public final class Jobs implements AutoCloseable {
     Job.Progress progress = job.progress();
     LOG.info("The {} by {} ended: {}", progress.action(), progress.who(), result.message());
     records.save(progress.endedAs(result));
+    audit.end(progress.endedAs(result));
     job.end(result);
+  }
+
+  /** Tells the audit trail of the jobs whose process was killed. */
+  public void auditInterrupted() {
+    all().stream()
+        .filter(job -> job.state() == Job.State.INTERRUPTED && audit.trail().isStarted(job.id()))
+        .forEach(audit::end);
   }
 
   private Result cutShort(Job job, Job.State state, String why) {

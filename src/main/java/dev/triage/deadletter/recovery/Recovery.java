@@ -176,12 +176,13 @@ public final class Recovery {
     Job job = jobs.create("replay", subject(chosen, selection), actor.who());
     List<Match> sendable = new ArrayList<>();
     job.update(counts -> sendable.addAll(filter.sendable(chosen, options, counts)));
-    if (!sendable.isEmpty()) {
-      String flags =
-          (options.force() ? " --force" : "")
-              + (options.confirmUnknown() ? " --confirm-unknown" : "")
-              + (options.acted() == null ? "" : " --confirm-acted");
-      ledger.audit().add(actor, "replay", subject(sendable, selection) + flags);
+    String flags =
+        (options.force() ? " --force" : "")
+            + (options.confirmUnknown() ? " --confirm-unknown" : "")
+            + (options.acted() == null ? "" : " --confirm-acted");
+    jobs.audit.begin(job, actor, flags, idsOf(chosen));
+    if (options.body() != null) {
+      jobs.audit.beginEdit(job, actor, idsOf(chosen));
     }
     Replay replay =
         new Replay(
@@ -204,11 +205,10 @@ public final class Recovery {
 
   public Job discard(Selection selection, Actor actor) {
     Discard discard = Discard.of(selection, catalogue);
-    String subject = subject(discard.chosen(), selection);
+    Job job = jobs.create("discard", subject(discard.chosen(), selection), actor.who());
     if (!discard.chosen().isEmpty()) {
-      ledger.audit().add(actor, "discard", subject);
+      jobs.audit.begin(job, actor, "", idsOf(discard.chosen()));
     }
-    Job job = jobs.create("discard", subject, actor.who());
     job.update(discard::count);
     return jobs.start(
         job,
@@ -226,8 +226,8 @@ public final class Recovery {
       return null;
     }
     String queue = catalogue.find(id).queue();
-    ledger.audit().add(actor, "skip", hold.id());
     Job job = jobs.create("skip", hold.id(), actor.who());
+    jobs.audit.begin(job, actor, "", List.of(hold.id()));
     return jobs.start(
         job,
         () -> {
@@ -291,12 +291,16 @@ public final class Recovery {
         .values();
   }
 
+  private static List<String> idsOf(List<Match> matches) {
+    return matches.stream().map(Match::id).toList();
+  }
+
   private String subject(List<Match> matches, Selection selection) {
     String count = String.format(Locale.ROOT, "%,d", matches.size());
     String ids =
         matches.isEmpty() || matches.size() > 10 || !selection.ids().isEmpty()
             ? ""
-            : matches.stream().map(Match::id).collect(Collectors.joining(" ", " (", ")"));
+            : " (" + String.join(" ", idsOf(matches)) + ")";
     return secrets.mask(
         count
             + (matches.size() == 1 ? " dead letter: " : " dead letters: ")

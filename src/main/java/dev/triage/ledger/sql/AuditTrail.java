@@ -79,7 +79,7 @@ public final class AuditTrail implements Audit {
    * Null and 0 are no condition.
    *
    * @param search a message's whole id, key or correlation id, or a part of an entry's text
-   * @param hideSearches cuts each subject where the text of a search of dead letters begins
+   * @param redacted for a caller who may not learn what bodies and replies say
    */
   public record Filter(
       @Nullable String key,
@@ -89,7 +89,7 @@ public final class AuditTrail implements Audit {
       long since,
       long until,
       @Nullable String search,
-      boolean hideSearches) {}
+      boolean redacted) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(AuditTrail.class);
   private static final int MOST_UNSAVED = 10_000;
@@ -167,6 +167,17 @@ public final class AuditTrail implements Audit {
     countKeys(id);
   }
 
+  /** The same for dead letters, by their ids. */
+  public void linkDeadLetters(String id, List<String> letters) {
+    for (List<String> some : Transactions.chunks(letters)) {
+      String sql =
+          "INSERT INTO audit_messages SELECT ?, id, substr(order_key, 1, %d), correlation_id FROM letters WHERE %s ON CONFLICT DO NOTHING"
+              .formatted(LONGEST_KEY, Transactions.in("id", some.size()));
+      write(db -> db.execute(sql, Stream.concat(Stream.of(id), some.stream()).toArray()));
+    }
+    countKeys(id);
+  }
+
   private void countKeys(String id) {
     String sql =
         """
@@ -205,6 +216,12 @@ public final class AuditTrail implements Audit {
     }
   }
 
+  /** Whether there is such an entry, and it has no result yet. */
+  public boolean isStarted(String id) {
+    String sql = "SELECT id FROM audit WHERE id = ? AND outcome = 'started'";
+    return ledger.find(String.class, sql, id).isPresent();
+  }
+
   /** Newest first. */
   public List<Entry> latest(int limit) {
     return find(new Filter(null, null, null, null, 0, 0, null, false), 0, limit);
@@ -212,12 +229,13 @@ public final class AuditTrail implements Audit {
 
   /** Newest first. */
   public List<Entry> find(Filter filter, int offset, int limit) {
-    String position = ledger.isShared() ? "strpos" : "instr";
+    // A selection of dead letters can quote a body or name a reply's hash, and a result an error.
     String subject =
-        filter.hideSearches()
-            ? "CASE %1$s(subject, '--search ') WHEN 0 THEN subject ELSE substr(subject, 1, %1$s(subject, '--search ') + 8) || '(hidden)' END"
-                .formatted(position)
+        filter.redacted()
+            ? hiddenAfter("--search ", hiddenAfter("--group ", "subject"))
             : "subject";
+    String result =
+        filter.redacted() ? "CASE result WHEN '' THEN '' ELSE '(hidden)' END" : "result";
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     List<Object> values = new ArrayList<>();
     BiConsumer<String, @Nullable Object> require =
@@ -236,12 +254,22 @@ public final class AuditTrail implements Audit {
     require.accept("at <= ?", filter.until() == 0 ? null : filter.until());
     require.accept(
         "(%s? IN (message_id, order_key, correlation_id)) OR %s(lower(who || ' ' || action || ' ' || %s || ' ' || note), lower(?)) > 0)"
-            .formatted(linked, position, subject),
+            .formatted(linked, position(), subject),
         filter.search());
     values.addAll(List.of(limit, offset));
     String sql =
-        "SELECT at, who, verified_by, token, action, %s AS subject, only_key AS key, key_count, outcome, result, note FROM audit%s ORDER BY at DESC, turn DESC, id, subject LIMIT ? OFFSET ?"
-            .formatted(subject, where);
+        "SELECT at, who, verified_by, token, action, %s AS subject, only_key AS key, key_count, outcome, %s AS result, note FROM audit%s ORDER BY at DESC, turn DESC, id, subject LIMIT ? OFFSET ?"
+            .formatted(subject, result, where);
     return ledger.list(Entry.class, sql, values.toArray());
+  }
+
+  /** SQL for a text without what follows an option in it. */
+  private String hiddenAfter(String option, String text) {
+    return "CASE %1$s WHEN 0 THEN %2$s ELSE substr(%2$s, 1, %1$s - 1) || '%3$s(hidden)' END"
+        .formatted("%s(%s, '%s')".formatted(position(), text, option), text, option);
+  }
+
+  private String position() {
+    return ledger.isShared() ? "strpos" : "instr";
   }
 }

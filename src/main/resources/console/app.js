@@ -1,5 +1,6 @@
 // Picks the page from the address, and keeps it fresh.
 // A page is a function of the address's parameters that returns {element, refresh(status)}.
+// It may also have `asks`, the query for that status.
 import {caller, get, hasSession, identify, signedIn, signIn, signOut} from './api.js';
 import {auditPage} from './audit.js';
 import {h, update} from './dom.js';
@@ -61,7 +62,7 @@ async function refresh() {
   let problem;
   let busy = false;
   try {
-    status = await get('status', {search: page.search, limit: path === '/' ? '20' : '0'});
+    status = await get('status', page.asks ?? {limit: '0'});
     if (mine === turn) {
       showFrame(true);
       [busy] = await Promise.all([refreshJobs(status), page.refresh(status)]);

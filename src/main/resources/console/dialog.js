@@ -1,7 +1,7 @@
 // Asks before a change, and takes a name and a note for the audit trail.
 import {caller} from './api.js';
 import {h, update} from './dom.js';
-import {button} from './parts.js';
+import {button, prose} from './parts.js';
 
 const NAME = 'triage.name';
 
@@ -12,7 +12,7 @@ export function dialog(title, ...content) {
   const [error, choices] = [h('p.error', {role: 'alert'}), h('fieldset.actions')];
   const element = h('dialog', {'aria-label': title, onclose: () => element.remove()},
     h('h2', title), content, h('div.fields', !caller()?.name && h('label', 'Your name', who), h('label', 'Note', note)), error, choices);
-  const fail = problem => update(error, problem?.message);
+  const fail = problem => update(error, problem && prose(problem.message));
 
   const choice = (label, kind, act) => button(label, async () => {
     choices.disabled = true;
@@ -38,7 +38,7 @@ let toastTimer;
 
 export function toast(message) {
   const element = document.getElementById('toast');
-  update(element, message);
+  update(element, prose(message));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => update(element), 6000);
 }

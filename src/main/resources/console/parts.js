@@ -1,5 +1,6 @@
 // Small pieces that several pages show.
 import {h} from './dom.js';
+import {forConsole} from './advice.js';
 import {query} from './api.js';
 
 export const number = n => n.toLocaleString('en-US');
@@ -81,8 +82,8 @@ export const letterLink = id => h('a.mono', {href: '#/letter' + query({id})}, id
 
 export const route = ({feed, partner}) => [feed, partner].filter(Boolean).join(' → ');
 
-/** Text in which `commands` are set apart. */
-export const prose = text => text.split('`').map((part, i) => i % 2 ? h('code', part) : part);
+/** Triage's own sentences. Advice names buttons where there are some, and `commands` are set apart. */
+export const prose = text => forConsole(text).split('`').map((part, i) => i % 2 ? h('code', part) : part);
 
 export function searchBox(label, value, onsearch) {
   let timer;

@@ -5,6 +5,8 @@ import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.Secrets;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.LedgerException;
+import dev.triage.status.Backlog;
+import dev.triage.status.Search;
 import dev.triage.util.Clock;
 import dev.triage.util.Threads;
 import java.time.Duration;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What an instance does by the clock, and what it learns from that of its own health. */
@@ -85,19 +88,23 @@ final class Maintenance implements AutoCloseable {
     return error != null ? error : running.feeds.ledgerOutage().problem();
   }
 
-  Status status(@Nullable String search, int limit, Secrets secrets) {
+  Status status(Search search, Secrets secrets) {
 
     String broker = stores.brokerProblem();
     String ledger = ledgerProblem();
     return new Status(
-        running.monitor.status(running.gates.all(), search, limit).stream()
+        running.monitor.status(running.gates.all(), search).stream()
             .map(running.topics::withSubscription)
             .toList(),
         running.gates.status(),
-        running.gates.tenantsStatus(search, limit),
+        running.gates.tenantsStatus(search.text(), search.limit()),
         broker == null ? null : secrets.mask(broker),
         ledger == null ? null : secrets.mask(ledger),
         routes.problem());
+  }
+
+  Function<String, Backlog> backlogs() {
+    return stores.watch().problem() == null ? running.backlogs.count() : feed -> Backlog.NO_ANSWER;
   }
 
   TopicFeeds topics() {
@@ -118,7 +125,8 @@ final class Maintenance implements AutoCloseable {
     String broker = stores.watch().problem();
     String ledger = ledgerProblem();
     List<AlertCondition> open =
-        new ArrayList<>(running.monitor.conditions(broker != null || ledger != null));
+        new ArrayList<>(
+            running.monitor.conditions(broker != null || ledger != null, running.gates.all()));
     open.addAll(running.gates.conditions());
     open.addAll(running.removed.conditions());
     if (store == null && broker == null) {

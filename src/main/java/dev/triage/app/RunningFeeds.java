@@ -19,10 +19,13 @@ import dev.triage.ledger.DeliveryLedger;
 import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.sql.ServedQueues;
 import dev.triage.messaging.Consumers;
+import dev.triage.messaging.QueueCounter;
 import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.topics.TopicRelays;
 import dev.triage.partner.CredentialWatch;
 import dev.triage.routes.Routes;
+import dev.triage.status.BacklogCounter;
+import dev.triage.status.Backlogs;
 import dev.triage.status.FeedMonitor;
 import dev.triage.status.GateBacklogs;
 import dev.triage.util.Clock;
@@ -49,6 +52,7 @@ final class RunningFeeds implements AutoCloseable {
   final Feeds feeds;
   final Gates gates;
   final FeedMonitor monitor;
+  final Backlogs backlogs;
   final RemovedFeeds removed;
   final TopicFeeds topics;
   private final TopicRelays relays;
@@ -104,14 +108,23 @@ final class RunningFeeds implements AutoCloseable {
     this.topics = new TopicFeeds(feeds, relays, removed, ledger.audit());
     QueueProbe probe = stores.broker().probe();
     this.monitor = new FeedMonitor(feeds, pauses, ledger, probe, workers);
-    // A thread for each task, since two of them may wait for the broker.
+    QueueCounter counter = stores.broker().counter();
+    // A thread for each task and one for counting, since three of them may wait for the broker.
     this.timer =
-        new ScheduledThreadPoolExecutor(4, Threads.daemon("triage-monitor")) {
+        new ScheduledThreadPoolExecutor(5, Threads.daemon("triage-monitor")) {
           @Override
           protected void terminated() {
             probe.close();
+            counter.close();
           }
         };
+    this.backlogs =
+        new Backlogs(
+            feeds,
+            new BacklogCounter(
+                counter, ledger.isShared(), monitor::isOverdue, relays::isBehind, clock),
+            timer,
+            clock);
     for (Runnable task :
         List.<Runnable>of(
             monitor::look, monitor::checkBacklogs, feeds::writeMarks, credentials::releaseIdle)) {

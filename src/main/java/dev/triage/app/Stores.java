@@ -15,14 +15,20 @@ import java.net.BindException;
 import java.util.Objects;
 import org.apache.camel.util.ObjectHelper;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What keeps an instance's data: the broker and the ledger, opened and reachable. */
 record Stores(
     BrokerAdapter broker, BrokerMonitor watch, @Nullable EmbeddedBroker embedded, Ledger ledger) {
+  private static final Logger LOG = LoggerFactory.getLogger(Stores.class);
 
   /** Whatever it opens goes on {@code opened}, also if it then fails. */
   static Stores open(RunOptions options, Clock clock, Closer opened) throws IOException {
     opened.add(DataFolder.take(options.data()));
+    if (ledgerUrl(options).startsWith("jdbc:postgresql:")) {
+      LOG.info("Connecting to the ledger in PostgreSQL.");
+    }
     Ledger ledger = opened.add(Ledger.open(ledgerUrl(options), clock));
     EmbeddedBroker embedded = null;
     String url = options.brokerUrl();
@@ -31,6 +37,9 @@ record Stores(
       url = embedded.ownUrl();
     }
     ActiveMqBroker classic = new ActiveMqBroker(url, options.access());
+    if (embedded == null) {
+      LOG.info("Connecting to the broker at {}.", classic);
+    }
     try {
       BrokerAdapter broker =
           embedded == null ? ArtemisAdapter.orClassic(classic) : new ActiveMqAdapter(classic);

@@ -1,5 +1,6 @@
 package dev.triage.app;
 
+import dev.triage.alert.AlertCondition;
 import dev.triage.alert.Alerts;
 import dev.triage.camel.Replies;
 import dev.triage.config.Secrets;
@@ -18,14 +19,18 @@ import dev.triage.messaging.QueueClient;
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
 import dev.triage.messaging.client.BrokerAdapter;
 import dev.triage.routes.Routes;
+import dev.triage.status.Backlog;
+import dev.triage.status.Search;
 import dev.triage.tracing.Tracing;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -170,7 +175,21 @@ public record Triage(
 
   /** {@code search} matches a waiting message's key, id or correlation id. */
   public Status status(@Nullable String search, int limit) {
-    return maintenance.status(search, limit, secrets);
+    return status(new Search(search, 0, limit));
+  }
+
+  public Status status(Search search) {
+    return maintenance.status(search, secrets);
+  }
+
+  /** By the feed's name. It may wait two seconds for the broker. */
+  public Function<String, Backlog> backlogs() {
+    return maintenance.backlogs();
+  }
+
+  /** What is wrong now, dead letters aside. An alert lasts a while longer than its condition. */
+  public List<AlertCondition> conditions() {
+    return maintenance.conditions();
   }
 
   /** A paused partner or a standby is still ready. */

@@ -94,6 +94,7 @@ record FailureEvaluator(RunContext context, StepLocation location, @Nullable Tra
         verdict.mayHaveActed() || (repeatable && context.origin.message().redelivered());
     RetryState after =
         before.forPart(part).after(attempt, retry.attempts(), mayHaveActed, evidence.partner());
+    context.message.failedAtGate = call == null ? null : call.gate().name();
     String why = context.mask(verdict.why());
     StepFailure failure = new StepFailure(location, bucket, verdict.reason(), why, evidence, null);
     Decision last = decision instanceof Decision.Verify verify ? verify.ifNotActed() : decision;

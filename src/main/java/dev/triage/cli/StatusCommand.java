@@ -1,5 +1,9 @@
 package dev.triage.cli;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.ClientCommand;
@@ -11,6 +15,7 @@ import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,9 +43,16 @@ final class StatusCommand extends ClientCommand {
           "Waiting messages to show for each feed, and tenants for each partner. Default: 10.")
   int limit = 10;
 
+  @Option(
+      names = "--offset",
+      paramLabel = "N",
+      description = "Pass over the first N waiting messages of each feed.")
+  int offset;
+
   @Override
   protected void run() {
-    JsonNode status = api().get(Api.query("/api/status", "search", search, "limit", limit));
+    JsonNode status =
+        api().get(Api.query("/api/status", "search", search, "limit", limit, "offset", offset));
     if (!status.has("feeds")) {
       throw CommandException.failed("The answer from " + api().url() + " is not Triage's.");
     }
@@ -56,8 +68,8 @@ final class StatusCommand extends ClientCommand {
       status.path("feeds").forEach(this::moved);
     } else {
       status.path("feeds").forEach(this::holds);
-      explain(status);
       status.path("feeds").forEach(this::moved);
+      explain(status);
       status.path("tenants").forEach(this::tenants);
     }
     if (search != null && !matches(status)) {
@@ -97,8 +109,9 @@ final class StatusCommand extends ClientCommand {
             .valueStream()
             .anyMatch(
                 feed ->
-                    Stream.of("waiting", "moved", "holds")
-                        .anyMatch(list -> !feed.path(list).isEmpty()));
+                    feed.path("waitingMatches").asInt() > 0
+                        || Stream.of("moved", "holds")
+                            .anyMatch(list -> !feed.path(list).isEmpty()));
   }
 
   private void needsAttention(JsonNode status) {
@@ -125,6 +138,8 @@ final class StatusCommand extends ClientCommand {
         .column("FEED", "name")
         .column("QUEUE", "queue")
         .column("ORDER", "order")
+        .column("BACKLOG", StatusCommand::backlog)
+        .column("OLDEST", StatusCommand::oldest)
         .column("UNACKED", "held")
         .column("WAITING", "waitingCount")
         .column("DELIVERED", "delivered")
@@ -134,6 +149,26 @@ final class StatusCommand extends ClientCommand {
         .column("STATE", StatusCommand::state)
         .rows(status.path("feeds"))
         .print(terminal);
+    status
+        .path("feeds")
+        .valueStream()
+        .filter(feed -> feed.hasNonNull("backlogNote"))
+        .collect(
+            groupingBy(
+                feed -> feed.path("backlogNote").asText(),
+                TreeMap::new,
+                mapping(feed -> feed.path("name").asText(), joining(", "))))
+        .forEach((note, names) -> terminal.line("The backlog of " + names + ": " + note));
+  }
+
+  private static String backlog(JsonNode feed) {
+    String atLeast = feed.path("backlogAtLeast").asBoolean() ? "at least " : "";
+    return atLeast + feed.path("backlog").asText("unknown");
+  }
+
+  private static String oldest(JsonNode feed) {
+    JsonNode age = feed.path("backlogAgeSeconds");
+    return age.isNumber() ? Times.span(age.asLong() * 1000) : "";
   }
 
   private void tenants(JsonNode ofPartner) {
@@ -156,7 +191,7 @@ final class StatusCommand extends ClientCommand {
         .column(kind, "name")
         .column(
             "IN FLIGHT", it -> it.path("inFlight").asText() + "/" + it.path("concurrency").asText())
-        .column("WAITING", it -> it.path("waiting").asLong() + it.path("behind").asLong())
+        .column("WAITING", "waiting")
         .column("NEXT PROBE", it -> time(it.path("nextProbeAt")))
         .column("STATE", it -> state(it) + rampUp(it))
         .rows(partners)
@@ -174,7 +209,7 @@ final class StatusCommand extends ClientCommand {
     terminal.line("Dead letters that hold a key of " + feed.path("name").asText() + part + ":");
     new Table()
         .column("ID", "id")
-        .column("KEY", it -> Text.shorten(it.path("key").asText(), 30))
+        .column("KEY", it -> Text.shorten(it.path("key").asText(""), 30))
         .column("BEHIND", "behind")
         .column("STATE", "state")
         .rows(shown)
@@ -188,11 +223,8 @@ final class StatusCommand extends ClientCommand {
     }
 
     long moved = feed.path("onWaitQueues").asLong();
-    long all = feed.path("waitingCount").asLong() - moved;
-    String part = all > shown.size() ? ", the oldest " + shown.size() + " of " + all : "";
-    part += moved > 0 ? " in memory" : "";
     terminal.line("");
-    terminal.line("Waiting on " + feed.path("name").asText() + part + ":");
+    terminal.line("Waiting on " + feed.path("name").asText() + (moved > 0 ? " in memory:" : ":"));
     new Table()
         .column("ID", "id")
         .column("KEY", it -> Text.shorten(it.path("key").asText(""), 30))
@@ -203,6 +235,23 @@ final class StatusCommand extends ClientCommand {
         .column("LAST FAILURE", it -> Text.shorten(it.path("failure").asText(""), 70))
         .rows(shown)
         .print(terminal);
+    page(feed);
+  }
+
+  /** Says which of a feed's matching messages were shown, unless all were. */
+  private void page(JsonNode feed) {
+    int all = feed.path("waitingMatches").asInt();
+    int shown = feed.path("waiting").size();
+    if (shown < all) {
+      int end = offset + shown;
+      terminal.line(
+          "%s of %s on %s.%s"
+              .formatted(
+                  shown == 0 ? "None" : (offset + 1) + " to " + end,
+                  all,
+                  feed.path("name").asText(),
+                  end < all ? " For the next, add --offset " + end + "." : ""));
+    }
   }
 
   private void moved(JsonNode feed) {
@@ -225,8 +274,18 @@ final class StatusCommand extends ClientCommand {
   }
 
   private void explain(JsonNode status) {
+    explainWaiting(status, true);
+    explainLetters(status);
+    explainWaiting(status, false);
+    status.path("feeds").forEach(this::page);
+  }
+
+  private void explainWaiting(JsonNode status, boolean exact) {
     for (JsonNode feed : status.path("feeds")) {
       for (JsonNode message : feed.path("waiting")) {
+        if (message.path("exact").asBoolean() != exact) {
+          continue;
+        }
         String id = message.path("id").asText();
         int behind = message.path("behind").asInt();
         terminal.line(id + " is waiting on " + feed.path("name").asText());
@@ -237,11 +296,21 @@ final class StatusCommand extends ClientCommand {
         terminal.fact("  ", "Last failure", message.path("failure").asText(""));
         terminal.fact("  ", "Attempts", attempts(message));
         terminal.fact("  ", "Next try", time(message.path("nextTryAt")));
-        terminal.fact("  ", "Behind it", behind == 0 ? "" : behind + " of its key");
+        terminal.fact(
+            "  ",
+            "Behind it",
+            behind == 0
+                ? ""
+                : behind
+                    + " of its "
+                    + (feed.path("order").asText().equals("strict") ? "feed" : "key"));
         terminal.fact("  ", "To give up", "triage skip " + id);
         terminal.line("");
       }
     }
+  }
+
+  private void explainLetters(JsonNode status) {
     for (JsonNode letter : status.path("matchingLetters")) {
       String id = letter.path("id").asText();
       terminal.line(id + " is a dead letter of " + letter.path("feed").asText());

@@ -2,9 +2,10 @@ package dev.triage.console;
 
 import dev.triage.alert.Alerts;
 import dev.triage.app.Status;
-import dev.triage.deadletter.recovery.DeadLetterCounts.Backlog;
+import dev.triage.deadletter.recovery.DeadLetterCounts;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.TenantsStatus;
+import dev.triage.status.Backlog;
 import dev.triage.status.FeedStatus;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -12,6 +13,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The state of things as metrics. Built anew for each scrape, so a removed feed leaves nothing. */
@@ -24,20 +26,29 @@ final class Gauges {
 
   private Gauges() {}
 
-  /** With no backlogs, dead letters are left out: a zero would read as all clear. */
-  static String scrape(Status status, @Nullable List<Backlog> backlogs, Alerts alerts, long now) {
+  /** Dead letters or a backlog that are not known are left out: a zero would read as all clear. */
+  static String scrape(
+      Status status,
+      Function<String, Backlog> backlogs,
+      @Nullable List<DeadLetterCounts.Backlog> letters,
+      Alerts alerts,
+      long now) {
     Gauges gauges = new Gauges();
     status.feeds().forEach(gauges::feed);
+    status.feeds().forEach(feed -> gauges.backlog(feed.name(), backlogs.apply(feed.name())));
     status.partners().forEach(gauges::partner);
     status.tenants().forEach(gauges::tenants);
-    if (backlogs != null) {
-      Map<String, Backlog> byFeed = new HashMap<>();
-      status.feeds().forEach(feed -> byFeed.put(feed.name(), new Backlog(feed.name(), 0, 0)));
-      backlogs.forEach(backlog -> byFeed.put(backlog.feed(), backlog));
-      byFeed.values().forEach(backlog -> gauges.backlog(backlog, now));
+    if (letters != null) {
+      Map<String, DeadLetterCounts.Backlog> byFeed = new HashMap<>();
+      status
+          .feeds()
+          .forEach(
+              feed -> byFeed.put(feed.name(), new DeadLetterCounts.Backlog(feed.name(), 0, 0)));
+      letters.forEach(dead -> byFeed.put(dead.feed(), dead));
+      byFeed.values().forEach(dead -> gauges.deadLetters(dead, now));
     }
     gauges.flag("broker.up", "1 if the broker can be reached", status.brokerProblem() == null);
-    gauges.flag("ledger.up", "1 if the ledger can be reached", backlogs != null);
+    gauges.flag("ledger.up", "1 if the ledger can be reached", letters != null);
     gauges.flag("routes.ok", "0 if the latest edit was refused", status.routesProblem() == null);
     gauges.add("alerts.open", "Causes that need an operator", alerts.open().size());
     gauges.add("alerts.failing", "Destinations whose last alert failed", alerts.failures().size());
@@ -65,13 +76,30 @@ final class Gauges {
     states("feed", name, FEED_STATES, feed.state());
   }
 
+  private void backlog(String feed, Backlog backlog) {
+    Long messages = backlog.messages();
+    flag(
+        "backlog.exact",
+        "0 if it is unknown or may be too low",
+        backlog.note() == null,
+        "feed",
+        feed);
+    if (messages != null) {
+      add("backlog.messages", "Messages not yet settled", messages, "feed", feed);
+      Long age = messages == 0 ? messages : backlog.ageSeconds();
+      if (age != null) {
+        add("backlog.age.seconds", "Of the oldest, or 0 if there is none", age, "feed", feed);
+      }
+    }
+  }
+
   private void partner(PartnerStatus partner) {
     String name = partner.name();
     add("partner.in.flight", "Calls in flight", partner.inFlight(), "partner", name);
-    add("partner.waiting", "Calls that wait at the gate", partner.waiting(), "partner", name);
+    add("partner.waiting", "Messages that wait for it", partner.waiting(), "partner", name);
     add(
         "partner.behind.messages",
-        "Further messages that wait for it",
+        "Those of them that have no call at its gate",
         partner.behind(),
         "partner",
         name);
@@ -107,10 +135,10 @@ final class Gauges {
     }
   }
 
-  private void backlog(Backlog backlog, long now) {
-    long age = backlog.count() == 0 ? 0 : now - backlog.oldestAt();
-    add("dead.letters", "Open dead letters", backlog.count(), "feed", backlog.feed());
-    add("oldest.dead.letter.age.seconds", "0 if there is none", age / 1e3, "feed", backlog.feed());
+  private void deadLetters(DeadLetterCounts.Backlog dead, long now) {
+    long age = dead.count() == 0 ? 0 : now - dead.oldestAt();
+    add("dead.letters", "Open dead letters", dead.count(), "feed", dead.feed());
+    add("oldest.dead.letter.age.seconds", "0 if there is none", age / 1e3, "feed", dead.feed());
   }
 
   private void flag(String name, String help, boolean value, String... tags) {

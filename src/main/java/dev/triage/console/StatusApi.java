@@ -11,6 +11,7 @@ import dev.triage.app.Triage;
 import dev.triage.deadletter.recovery.Catalogue;
 import dev.triage.deadletter.recovery.DeadLetterCounts.Backlog;
 import dev.triage.ledger.LedgerException;
+import dev.triage.status.Search;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -39,8 +40,9 @@ record StatusApi(Triage triage) {
   Object status(Request request) {
     String search = request.query("search");
     int limit = request.number("limit", 20, 10_000);
-    Status status = triage.status(search, limit);
-    List<Backlog> backlogs = backlogs(status);
+    Status status =
+        triage.status(new Search(search, request.number("offset", 0, 1_000_000), limit));
+    List<Backlog> dead = deadLetters(status);
     Catalogue catalogue = triage.deadLetters().catalogue();
     int letters = Math.min(limit, 1_000);
     Report report =
@@ -49,25 +51,34 @@ record StatusApi(Triage triage) {
             triage.alerts().open(),
             triage.alerts().destinations(),
             triage.alerts().failures(),
-            backlogs == null
+            dead == null
                 ? null
-                : backlogs.stream().collect(Collectors.toMap(Backlog::feed, Backlog::count)),
-            search == null || backlogs == null ? List.of() : catalogue.named(search, letters),
-            search == null || backlogs == null
-                ? List.of()
-                : catalogue.formerlyNamed(search, letters));
-    return masked(Router.json().valueToTree(report));
+                : dead.stream().collect(Collectors.toMap(Backlog::feed, Backlog::count)),
+            search == null || dead == null ? List.of() : catalogue.named(search, letters),
+            search == null || dead == null ? List.of() : catalogue.formerlyNamed(search, letters));
+    JsonNode answer = Router.json().valueToTree(report);
+    var counted = triage.backlogs();
+    for (JsonNode feed : answer.path("feeds")) {
+      ObjectNode backlog = Router.json().valueToTree(counted.apply(feed.path("name").asText()));
+      ((ObjectNode) feed).setAll(backlog);
+    }
+    return masked(answer);
   }
 
   Response metrics() {
     Status status = triage.status(null, 0);
     String text =
         triage.metrics().scrape(status.feeds().stream().map(feed -> feed.name()).toList())
-            + Gauges.scrape(status, backlogs(status), triage.alerts(), triage.clock().millis());
+            + Gauges.scrape(
+                status,
+                triage.backlogs(),
+                deadLetters(status),
+                triage.alerts(),
+                triage.clock().millis());
     return Response.text(200, "text/plain; version=0.0.4; charset=utf-8", text);
   }
 
-  private @Nullable List<Backlog> backlogs(Status status) {
+  private @Nullable List<Backlog> deadLetters(Status status) {
     try {
       return status.ledgerProblem() == null ? triage.deadLetters().counts().backlogs() : null;
     } catch (LedgerException e) {

@@ -34,6 +34,8 @@ public final class Dispatcher {
     RELOADING,
     /** An edit has changed the keys, and the messages still stand in their old lines. */
     REKEYING,
+    /** The queue is being browsed, during which no message may be acknowledged. */
+    BROWSING,
     UNSUBSCRIBING,
     CLOSING
   }
@@ -316,6 +318,15 @@ public final class Dispatcher {
 
   void proceed(Stop over) {
     decide(() -> lift(over));
+  }
+
+  /** If it is paused and no run is left, keeps it so until {@link #endBrowsing}, and says so. */
+  public synchronized boolean beginBrowsing() {
+    return isOnlyPaused() && running == 0 && stops.add(Stop.BROWSING);
+  }
+
+  public void endBrowsing() {
+    proceed(Stop.BROWSING);
   }
 
   private void lift(Stop over) {

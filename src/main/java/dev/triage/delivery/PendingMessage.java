@@ -54,6 +54,9 @@ public final class PendingMessage {
   /** It may not start: it is about to be moved, or earlier messages of its key have been. */
   public volatile boolean parked;
 
+  /** The gate of its latest failed call in this process, if that had one. */
+  public volatile @Nullable String failedAtGate;
+
   /** Once this is decided, no later run takes the route. */
   volatile @Nullable DeadLetterDetails deadLetter;
 
@@ -70,6 +73,12 @@ public final class PendingMessage {
 
   public MessageKeys keys() {
     return keys;
+  }
+
+  /** The key that people know it by. In a strict feed with no `key`, that is its JMSXGroupID. */
+  public @Nullable String shownKey() {
+    String key = keys.entity();
+    return MessageKeys.WHOLE_QUEUE.equals(key) ? origin.message().group() : key;
   }
 
   /** Whether the route that is running is the first that this message has been in. */

@@ -82,6 +82,7 @@ public final class Receiver {
   private volatile @Nullable Loss loss;
   private volatile Overtaken overtaken = new Overtaken(0, 0);
   private volatile long pulse;
+  private volatile boolean drained;
 
   Receiver(
       Dispatcher dispatcher,
@@ -220,6 +221,7 @@ public final class Receiver {
       return Math.min(pause, wait);
     }
     List<InboundMessage> received = from.receive(TimeUnit.NANOSECONDS.toMillis(wait));
+    drained = received.isEmpty();
     for (InboundMessage message : received) {
       if (to.add(message)) {
         overtaken = new Overtaken(overtaken.count() + 1, clock.nanos());
@@ -295,6 +297,7 @@ public final class Receiver {
     overflow.close(failure);
     intake = null;
     subscription = null;
+    drained = false;
     phase = Phase.DISCONNECTED;
     deadline = clock.nanos() + RECONNECT;
     ownership.release();
@@ -396,6 +399,11 @@ public final class Receiver {
   public boolean hasFailedWithin(Duration time) {
     Loss last = loss;
     return last != null && clock.nanos() - last.at() < time.toNanos();
+  }
+
+  /** Whether the broker had nothing for it when it last asked. */
+  public boolean isDrained() {
+    return drained;
   }
 
   public Overtaken overtaken() {

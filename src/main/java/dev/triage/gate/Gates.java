@@ -280,12 +280,12 @@ public final class Gates {
         String reason = (refused ? Problem.CREDENTIAL : Problem.PAUSED).toString();
         conditions.add(
             new AlertCondition(
-                "", name, reason, pause.status(), gate.backlog(), text, pause.beganAt()));
+                "", name, reason, pause.status(), gate.waiting(), text, pause.beganAt()));
       } else if (gate.state() == PartnerStatus.State.CIRCUIT_OPEN) {
         String text =
             "Last failure: %s. Its messages wait on their queues. Delivery resumes by itself when a trial call succeeds."
                 .formatted(gate.why());
-        conditions.add(new AlertCondition("", name, Problem.CIRCUIT_OPEN, 0, gate.backlog(), text));
+        conditions.add(new AlertCondition("", name, Problem.CIRCUIT_OPEN, 0, gate.waiting(), text));
       }
     }
     return conditions;

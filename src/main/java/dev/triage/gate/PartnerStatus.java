@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param why the pause's reason, or the failure that keeps the circuit open
  * @param allowed how many calls may be in flight now; below {@code concurrency} while recovering
- * @param waiting calls that wait at the gate
- * @param behind further messages that wait for the gate: on wait queues, or for one of those calls
- *     because they have its order key
+ * @param waiting the calls that wait at the gate, and the messages {@code behind}
+ * @param behind those of them that have no call at it: on wait queues, or waiting for one of those
+ *     calls because they have its order key
  */
 public record PartnerStatus(
     String name,
@@ -22,16 +22,20 @@ public record PartnerStatus(
     int inFlight,
     int allowed,
     int concurrency,
-    int waiting,
+    long waiting,
     long behind) {
   PartnerStatus withBehind(long messages) {
     return new PartnerStatus(
-        name, state, why, since, nextProbeAt, inFlight, allowed, concurrency, waiting, messages);
-  }
-
-  /** All that waits for the gate. */
-  long backlog() {
-    return waiting + behind;
+        name,
+        state,
+        why,
+        since,
+        nextProbeAt,
+        inFlight,
+        allowed,
+        concurrency,
+        waiting + messages,
+        messages);
   }
 
   /** Whether calls go to the partner. */

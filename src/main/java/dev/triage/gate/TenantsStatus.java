@@ -14,13 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param states how many are in each state
  * @param matching how many match the search or, without a search, are paused or down
- * @param shown the first of those: the paused, and then by how much waits for them
+ * @param shown the first of those: one that is named exactly, the paused, and then by how much
+ *     waits for them
  */
 public record TenantsStatus(
     String partner, Map<State, Integer> states, int matching, List<PartnerStatus> shown) {
   static final Comparator<PartnerStatus> WORST_FIRST =
       Comparator.comparing(PartnerStatus::state)
-          .thenComparingLong(PartnerStatus::backlog)
+          .thenComparingLong(PartnerStatus::waiting)
           .reversed()
           .thenComparing(PartnerStatus::name);
 
@@ -30,11 +31,14 @@ public record TenantsStatus(
         tenants.stream()
             .filter(it -> search == null ? isClosed(it) : it.name().contains(search))
             .toList();
+    Comparator<PartnerStatus> exactFirst =
+        Comparator.comparing(
+            it -> !it.name().equals(search) && !it.name().equals(partner + "/" + search));
     return new TenantsStatus(
         partner,
         count(tenants),
         matching.size(),
-        matching.stream().sorted(WORST_FIRST).limit(limit).toList());
+        matching.stream().sorted(exactFirst.thenComparing(WORST_FIRST)).limit(limit).toList());
   }
 
   /** The partner's own status, with the calls of all its tenants. */
@@ -48,7 +52,7 @@ public record TenantsStatus(
         tenants.stream().mapToInt(PartnerStatus::inFlight).sum(),
         tenants.stream().mapToInt(PartnerStatus::allowed).sum(),
         own.concurrency(),
-        tenants.stream().mapToInt(PartnerStatus::waiting).sum(),
+        tenants.stream().mapToLong(PartnerStatus::waiting).sum(),
         tenants.stream().mapToLong(PartnerStatus::behind).sum());
   }
 

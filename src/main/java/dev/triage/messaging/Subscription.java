@@ -71,6 +71,11 @@ public interface Subscription extends AutoCloseable {
   /** The greatest {@link InboundMessage#receivedAt} among them; 0 if there is none. */
   long latestReceivedAt();
 
+  /** Since when, at least, a message has been prefetched and not received; 0 if none is known. */
+  default long prefetchedSince() {
+    return 0;
+  }
+
   /** May be called again. */
   @Override
   void close();

@@ -16,6 +16,11 @@ public record MessageKeys(
   /** The one line of a strict feed. It is stored. */
   public static final String WHOLE_QUEUE = "(the whole queue)";
 
+  /** A key as people see it. {@link #WHOLE_QUEUE} is none. */
+  public static @Nullable String shown(@Nullable String key) {
+    return WHOLE_QUEUE.equals(key) ? null : key;
+  }
+
   /** The key by which its dead letters are ordered; null if it is unordered. */
   public @Nullable String orderKey() {
     return line == null ? null : entity;

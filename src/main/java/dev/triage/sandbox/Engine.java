@@ -26,6 +26,7 @@ import dev.triage.partner.CredentialWatch;
 import dev.triage.routes.Routes;
 import dev.triage.status.FeedMonitor;
 import dev.triage.status.FeedStatus;
+import dev.triage.status.Search;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -163,6 +164,6 @@ final class Engine {
   }
 
   List<FeedStatus> status() {
-    return monitor.status(gates.all(), null, Integer.MAX_VALUE);
+    return monitor.status(gates.all(), new Search(null, 0, Integer.MAX_VALUE));
   }
 }

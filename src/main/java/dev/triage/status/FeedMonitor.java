@@ -4,17 +4,19 @@ import dev.triage.alert.AlertCondition;
 import dev.triage.delivery.Feed;
 import dev.triage.delivery.Feeds;
 import dev.triage.delivery.Workers;
+import dev.triage.gate.GateId;
 import dev.triage.gate.PartnerStatus;
 import dev.triage.gate.Pauses;
 import dev.triage.ledger.DeliveryLedger;
 import dev.triage.messaging.QueueProbe;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,13 +70,25 @@ public final class FeedMonitor {
     return reports().anyMatch(report -> report.stall() != null);
   }
 
-  public List<FeedStatus> status(List<PartnerStatus> partners, @Nullable String search, int limit) {
-    return reports().map(report -> report.status(partners, search, limit)).toList();
+  /** Whether the broker is known to have a message that it does not send to this feed. */
+  public boolean isOverdue(Feed feed) {
+    return watches.computeIfAbsent(feed, newWatch).backlog.overdue() != null;
+  }
+
+  public List<FeedStatus> status(List<PartnerStatus> partners, Search search) {
+    return reports().map(report -> report.status(partners, search)).toList();
   }
 
   /** {@code explained} leaves out what follows from an unavailable broker or ledger. */
-  public List<AlertCondition> conditions(boolean explained) {
-    return reports().flatMap(report -> report.conditions(explained, workers.nanos())).toList();
+  public List<AlertCondition> conditions(boolean explained, List<PartnerStatus> gates) {
+    Set<String> inTrouble =
+        gates.stream()
+            .filter(gate -> gate.state() != PartnerStatus.State.OK)
+            .flatMap(gate -> Stream.of(gate.name(), GateId.named(gate.name()).partner()))
+            .collect(Collectors.toSet());
+    return reports()
+        .flatMap(report -> report.conditions(explained, inTrouble, workers.nanos()))
+        .toList();
   }
 
   private Stream<FeedReport> reports() {

@@ -10,6 +10,7 @@ import dev.triage.gate.PartnerStatus;
 import dev.triage.ledger.PauseStore.Pause;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
 
   private static final long OUT_OF_ORDER_LASTS = TimeUnit.HOURS.toNanos(1);
 
-  FeedStatus status(List<PartnerStatus> partners, @Nullable String search, int limit) {
+  FeedStatus status(List<PartnerStatus> partners, Search search) {
     FeedPlan plan = feed.plan();
     String state = "running";
     String why = null;
@@ -51,7 +52,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
           "It is at its limit of unacknowledged messages, and receives no more until some are settled.";
     }
     Dispatcher.Counts counts = feed.dispatcher().counts();
-    WaitingMessages waits = WaitingMessages.among(feed, partners, search, limit);
+    WaitingMessages waits = WaitingMessages.among(feed, partners, search);
     HeldKeys held = HeldKeys.of(feed);
     long moved = feed.overflow().summary().messages();
     return new FeedStatus(
@@ -65,15 +66,16 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
         counts.delivered(),
         counts.deadLettered(),
         waits.count() + moved,
+        waits.matching(),
         waits.shown(),
         moved,
-        WaitingMessages.onWaitQueues(feed, partners, search, limit),
+        WaitingMessages.onWaitQueues(feed, partners, search),
         held.all().size(),
         held.behind(),
-        held.matching(search, limit));
+        held.matching(search));
   }
 
-  Stream<AlertCondition> conditions(boolean explained, long nanos) {
+  Stream<AlertCondition> conditions(boolean explained, Set<String> inTrouble, long nanos) {
     List<AlertCondition> conditions = new ArrayList<>();
     String name = feed.name();
     Dispatcher.Counts counts = feed.dispatcher().counts();
@@ -99,7 +101,7 @@ record FeedReport(Feed feed, StallWatch.@Nullable Stall stall, @Nullable Pause p
     if (held.behind() > 0) {
       conditions.add(condition(Problem.HELD, held.behind(), held.advice()));
     }
-    BlockedKeys blocked = BlockedKeys.of(feed);
+    BlockedKeys blocked = BlockedKeys.of(feed, inTrouble);
     if (blocked.behind() > 0) {
       conditions.add(condition(Problem.KEY_BLOCKED, blocked.behind(), blocked.advice()));
     }

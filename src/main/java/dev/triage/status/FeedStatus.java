@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param why what explains any state but {@code running}
  * @param waitingCount messages that wait, for a retry, a gate or an earlier one of their key, in
  *     memory or on the wait queues
- * @param waiting the oldest of those in memory that match the search, up to the limit asked for
+ * @param waitingMatches how many of those in memory match the search
+ * @param waiting a page of those: exact matches first, and otherwise the oldest
  * @param onWaitQueues how many of them are on the wait queues, and not in memory
  * @param moved what those wait for: the largest groups that match the search, up to the limit
  * @param holdCount dead letters that hold a key
@@ -30,6 +31,7 @@ public record FeedStatus(
     long delivered,
     long deadLettered,
     long waitingCount,
+    int waitingMatches,
     List<Waiting> waiting,
     long onWaitQueues,
     List<Moved> moved,
@@ -49,6 +51,7 @@ public record FeedStatus(
         delivered,
         deadLettered,
         waitingCount,
+        waitingMatches,
         waiting,
         onWaitQueues,
         moved,
@@ -65,8 +68,10 @@ public record FeedStatus(
       @Nullable String key,
       @Nullable Long nextTryAt) {}
 
-  /** A dead letter that holds a key, and how many messages wait behind it. */
-  public record Hold(String id, String key, DeadLetterIndex.State state, long behind) {}
+  /**
+   * A dead letter that holds a key, and how many messages wait behind it. A strict feed has no key.
+   */
+  public record Hold(String id, @Nullable String key, DeadLetterIndex.State state, long behind) {}
 
   /**
    * An unacknowledged message that is not moving.
@@ -76,6 +81,7 @@ public record FeedStatus(
    * @param failure the latest failure, in one line
    * @param nextTryAt milliseconds since 1970
    * @param behind how many later messages of its key wait for it
+   * @param exact whether the search is its whole key, id or correlation id
    */
   public record Waiting(
       String id,
@@ -87,5 +93,6 @@ public record FeedStatus(
       int attempts,
       int maxAttempts,
       @Nullable Long nextTryAt,
-      long behind) {}
+      long behind,
+      boolean exact) {}
 }

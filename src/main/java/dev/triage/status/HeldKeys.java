@@ -2,6 +2,7 @@ package dev.triage.status;
 
 import dev.triage.delivery.Feed;
 import dev.triage.ledger.DeadLetterIndex;
+import dev.triage.model.MessageKeys;
 import dev.triage.status.FeedStatus.Hold;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,7 +10,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A feed's holds, those with the most messages behind them first. */
 record HeldKeys(List<Hold> all) {
@@ -21,11 +21,8 @@ record HeldKeys(List<Hold> all) {
     Set<String> counted = new HashSet<>();
     List<Hold> all = new ArrayList<>();
     for (DeadLetterIndex.Hold hold : feed.dispatcher().holds.all()) {
-      long behind =
-          counted.add(hold.line())
-              ? feed.dispatcher().waitingBehind(hold.line()) + feed.overflow().countOf(hold.line())
-              : 0;
-      all.add(new Hold(hold.id(), hold.line(), hold.state(), behind));
+      long behind = counted.add(hold.line()) ? new KeyCounts(feed).behindHold(hold.line()) : 0;
+      all.add(new Hold(hold.id(), MessageKeys.shown(hold.line()), hold.state(), behind));
     }
     all.sort(Comparator.comparingLong(Hold::behind).reversed());
     return new HeldKeys(all);
@@ -35,10 +32,11 @@ record HeldKeys(List<Hold> all) {
     return all.stream().mapToLong(Hold::behind).sum();
   }
 
-  List<Hold> matching(@Nullable String search, int limit) {
+  List<Hold> matching(Search search) {
     return all.stream()
-        .filter(hold -> search == null || hold.id().equals(search) || hold.key().contains(search))
-        .limit(limit)
+        .filter(hold -> search.is(hold.id()) || search.finds(hold.key()))
+        .sorted(search.exactFirst(Hold::key))
+        .limit(search.limit())
         .toList();
   }
 
@@ -58,8 +56,9 @@ record HeldKeys(List<Hold> all) {
         };
     return String.format(
             Locale.ROOT,
-            "Later messages of its key wait behind the dead letter %1$s. " + advice,
-            most.id())
+            "Later messages of %2$s wait behind the dead letter %1$s. " + advice,
+            most.id(),
+            most.key() == null ? "the feed" : "its key")
         + String.format(Locale.ROOT, others, all.size());
   }
 }

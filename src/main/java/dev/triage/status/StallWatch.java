@@ -157,7 +157,7 @@ final class StallWatch {
   }
 
   private static String describe(Dispatcher.Snapshot seen, State state, String time) {
-    String key = seen.message().keys().entity();
+    String key = seen.message().shownKey();
     String message =
         "Message "
             + seen.message().origin.id()

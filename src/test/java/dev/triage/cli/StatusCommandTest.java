@@ -72,6 +72,31 @@ class StatusCommandTest {
   }
 
   @Test
+  void aSearchPutsTheExactKeyFirstAndHasPages() {
+    shell.run("pause", "warehouse");
+    for (String key : new String[] {"142", "420", "7", "421", "42"}) {
+      shell.pipe(
+          "one\ntwo",
+          "send",
+          "orders",
+          "--lines",
+          "--header",
+          "JMSXGroupID=" + key,
+          "--header",
+          "JMSCorrelationID=web");
+    }
+    until("all to wait", () -> rig.gate("warehouse").waiting() == 10);
+
+    var feed = shell.run("status", "42", "--limit", "3", "--json").json().at("/feeds/0");
+    assertThat(feed.path("waiting").findValuesAsText("key")).containsExactly("42", "42", "142");
+    assertThat(feed.path("waitingMatches").asInt()).isEqualTo(8);
+    assertThat(shell.run("status", "42", "--limit", "3", "--offset", "3").out())
+        .containsSubsequence("142", "420", "4 to 6 of 8 on orders. For the next, add --offset 6.");
+    assertThat(shell.run("status", "42", "--offset", "8").out()).contains("None of 8");
+    assertThat(shell.run("status", "--offset", "-1").err()).contains("offset must be");
+  }
+
+  @Test
   void aPauseShowsAsAnAlertAndHoldsMessagesUntilResume() {
     assertThat(shell.run("pause", "warehouse", "--json").json().path("message").asText())
         .contains("is paused");

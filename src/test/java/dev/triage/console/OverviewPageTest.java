@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.interactions.Actions;
 
 class OverviewPageTest extends PageTest {
   @Test
@@ -21,9 +23,10 @@ class OverviewPageTest extends PageTest {
       rig.queues().send("charges", body, Map.of("JMSXGroupID", "<b>acct</b>"));
     }
     browser.sees("behind a dead letter (2 messages)", "<b>acct</b>", "which holds its key");
+    assertThat(browser.text("main")).contains("press End hold").doesNotContain("triage skip");
     browser.picture("holds");
     browser.click("End hold");
-    browser.sees("The dead letter stays");
+    browser.sees("End hold on <b>acct</b>?", "Dead letter", "The dead letter stays");
     browser.driver.findElement(By.cssSelector("dialog button.primary")).click();
     browser.sees("Nothing is waiting");
     rig.awaitCalls(3);
@@ -37,7 +40,7 @@ class OverviewPageTest extends PageTest {
     for (int i = 0; i < 120; i++) {
       rig.queues().send("orders", body, Map.of("JMSXGroupID", "<b>acct</b>" + i % 3));
     }
-    browser.sees("warehouse is paused (120 messages)", "messages on wait queues", "<b>acct</b>0");
+    browser.sees("warehouse is paused (120 messages)", "messages on wait queues", "<b>acct</b>");
     browser.picture("wait-queues");
     browser.type("input[type=search]", "nonesuch\n");
     browser.sees("No waiting message matches", "Search for its whole order key");
@@ -62,6 +65,70 @@ class OverviewPageTest extends PageTest {
     browser.sees("Its messages are delivered again");
     browser.driver.findElement(By.cssSelector("dialog button.primary")).click();
     browser.sees("Nothing needs attention");
+  }
+
+  @Test
+  void aSearchHasTheExactKeyFirstAndPagesAndKeepsItsPlace() throws Exception {
+    open();
+    shell.run("pause", "warehouse");
+    for (int i = 420; i < 450; i++) {
+      rig.queues().send("orders", "a", Map.of("JMSXGroupID", "42-" + i));
+    }
+    rig.queues().send("orders", "a", Map.of("JMSXGroupID", "42"));
+    browser.sees("1–20 of 31", "press Resume");
+    browser.type("input[type=search]", "42");
+    until("the exact key", () -> browser.text("td.name .mono").equals("42"));
+    browser.picture("search");
+
+    browser.click("Next");
+    browser.sees("21–31 of 31");
+    browser.driver.executeScript("scrollTo(0, 300)");
+    visit("/audit");
+    browser.sees("What people did");
+    browser.driver.navigate().back();
+    browser.sees("21–31 of 31");
+    until("the scroll", () -> browser.driver.executeScript("return scrollY").equals(300L));
+    assertThat(browser.find("input[type=search]").getDomProperty("value")).isEqualTo("42");
+
+    browser.screen(Browser.PHONE, 900);
+    assertThat(browser.driver.findElements(By.cssSelector("td"))).allMatch(WebElement::isDisplayed);
+    assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
+        .isEqualTo((long) Browser.PHONE);
+  }
+
+  @Test
+  void aRowStaysUnderThePointerWhileThoseAboveItComeAndGo() throws Exception {
+    open();
+    shell.run("pause", "warehouse");
+    List.of("first", "second")
+        .forEach(key -> rig.queues().send("orders", "a", Map.of("JMSXGroupID", key)));
+    browser.sees("second", "(2 messages)");
+    WebElement skip = browser.find("td.name ~ td button");
+    WebElement second = skip.findElement(By.xpath("following::button"));
+    browser.driver.executeScript("arguments[0].scrollIntoView()", second);
+    new Actions(browser.driver).moveToElement(second).perform();
+
+    shell.run("skip", rig.status("orders").waiting().get(0).id());
+    browser.sees("1 dead letter on orders");
+    new Actions(browser.driver).click().perform();
+
+    browser.sees("Skip second?", "Correlation id");
+    browser.picture("skip");
+  }
+
+  @Test
+  void aPausedFeedShowsItsBacklogAndAStrictFeedItsMessagesOwnKeys() throws Exception {
+    open(own -> own.settings(SETTINGS + "  charges: { order: strict }"));
+    shell.run("pause", "feed:orders");
+    rig.queues().sendAll("orders", 1_234, (session, n) -> session.createTextMessage("a"));
+    browser.sees("1,234", "oldest ");
+
+    rig.partner.answer(call -> Answer.status(400));
+    List.of("k-1", "k-2")
+        .forEach(key -> rig.queues().send("charges", "a", Map.of("JMSXGroupID", key)));
+    browser.sees("Every message", "k-2", "which holds its feed", "Later messages of the feed");
+    assertThat(browser.text("main")).doesNotContain("whole queue");
+    browser.picture("backlog");
   }
 
   @Test

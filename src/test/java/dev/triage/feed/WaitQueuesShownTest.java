@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.triage.alert.Alert;
+import dev.triage.alert.AlertCondition;
 import dev.triage.messaging.MemoryBudget;
 import dev.triage.testing.Served;
 import dev.triage.testing.Shell;
@@ -20,6 +21,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,12 +73,15 @@ class WaitQueuesShownTest extends OnRig {
           "the status",
           () -> {
             String out = shell.run("status").out().replaceAll(" +", " ");
-            return out.matches("(?s).*\nin in key \\d+ 140 .*\nshop 0/16 140 .*acme 0/16 140 .*")
+            return out.matches("(?s).*\nin in key 140 .* 140 .*\nshop 0/16 140 .*acme 0/16 140 .*")
                 && out.contains("On the wait queues of in");
           });
       assertThat(metrics(served))
           .containsPattern("triage_wait_queue_messages\\{feed=\"in\"} [1-9]")
-          .contains("triage_waiting_messages{feed=\"in\"}", "triage_partner_behind_messages{");
+          .contains("triage_waiting_messages{feed=\"in\"}", "triage_partner_behind_messages{")
+          .containsPattern("triage_partner_waiting\\{partner=\"shop\"} 140")
+          .containsPattern("triage_backlog_messages\\{feed=\"in\"} 140")
+          .contains("triage_backlog_age_seconds{", "triage_backlog_exact{feed=\"in\"} 1");
 
       Result found = shell.run("status", "order-3");
       assertThat(found.exit()).isZero();
@@ -125,7 +130,11 @@ class WaitQueuesShownTest extends OnRig {
 
   @Test
   void aBacklogBehindOneFailingMessageRaisesAnAlertThatNamesIt() {
-    write(STEPS, IDEMPOTENT, "order: key\nretry: { first-wait: 1h, max-wait: 1h }").start();
+    write(
+            STEPS,
+            IDEMPOTENT + "\ntenant: ${header.account}",
+            "order: key\nretry: { first-wait: 1h, max-wait: 1h }")
+        .start();
     answer(503);
     rig.queues()
         .sendAll(
@@ -135,6 +144,7 @@ class WaitQueuesShownTest extends OnRig {
               Message message =
                   session.createTextMessage(PADDING.substring(0, PADDING.length() / 10));
               message.setIntProperty("n", n);
+              message.setStringProperty("account", "acme");
               message.setStringProperty("JMSXGroupID", n % 4 == 0 ? "bolt" : "acme");
               return message;
             });
@@ -153,5 +163,14 @@ class WaitQueuesShownTest extends OnRig {
     assertThat(alert.detail())
         .contains(
             "2 keys are blocked", "Key acme has 1,049 waiting", "HTTP 503", "triage skip " + first);
+
+    for (int i = 0; i < 20; i++) {
+      rig.queues()
+          .send("in", "more", Map.of("n", i, "account", "acme", "JMSXGroupID", "other-" + i));
+    }
+    until("the circuit", () -> rig.gate("shop").why().contains("circuit-open"));
+    assertThat(rig.triage().conditions())
+        .extracting(AlertCondition::reason)
+        .containsExactly("circuit-open");
   }
 }

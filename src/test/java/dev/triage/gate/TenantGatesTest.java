@@ -247,7 +247,7 @@ class TenantGatesTest {
     assertThat(gates.status())
         .singleElement()
         .extracting(PartnerStatus::why, PartnerStatus::waiting)
-        .containsExactly("5,000 tenants, 1,000 circuit-open", 1_001);
+        .containsExactly("5,000 tenants, 1,000 circuit-open", 1_001L);
     TenantsStatus tenants = gates.tenantsStatus(null, 2).get(0);
     assertThat(tenants.states()).containsEntry(State.OK, 4_000);
     assertThat(tenants.matching()).isEqualTo(1_000);

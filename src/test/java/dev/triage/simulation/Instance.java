@@ -166,7 +166,7 @@ final class Instance implements LedgerConnection {
     }
     if (monitor.anyStalled()) {
       for (AlertCondition found :
-          monitor.conditions(world.broker.down || world.ledgerOutage != null)) {
+          monitor.conditions(world.broker.down || world.ledgerOutage != null, gates.all())) {
         if (found.reason().equals(Problem.STALLED.toString())) {
           world.trace.note(name, "alerts that " + found.feed() + " is stalled: " + found.text());
           world.alerts.add(

@@ -1,6 +1,9 @@
 package dev.triage.testing;
 
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.Queue;
@@ -36,6 +39,14 @@ public final class PolicyBroker implements AutoCloseable {
   /** The broker's own side of a queue. */
   public Queue queue(String name) throws Exception {
     return (Queue) service.getDestination(new ActiveMQQueue(name));
+  }
+
+  /** The names of its queues and topics, without the temporary ones and the advisories. */
+  public List<String> destinations() throws Exception {
+    return Stream.of(service.getBroker().getDestinations())
+        .filter(it -> !it.isTemporary() && !AdvisorySupport.isAdvisoryTopic(it))
+        .map(it -> it.getPhysicalName())
+        .toList();
   }
 
   @Override

@@ -20,7 +20,7 @@ public final class Redaction {
       words(
           """
           id name feed partner tenant queue key correlationId state bucket reason outcome standing
-          feeds partners tenants shown states holds waiting moved deadLetters order waitsFor
+          feeds partners tenants shown states holds waiting moved deadLetters order waitsFor backlogNote
           alerts alerts.title alerts.link alerts.kind alertDestinations
           matchingLetters formerLetters letters groups sampleId attempts
           entries outcomes attempts.tenant attempts.method next gaps gaps.cause gaps.why

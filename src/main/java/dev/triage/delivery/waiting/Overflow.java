@@ -127,6 +127,13 @@ public final class Overflow {
     return waiting;
   }
 
+  /** Whether a wait queue may have copies, read or not. For any thread. */
+  public boolean isInUse() {
+    return summary().messages() > 0
+        || !mayReceive()
+        || dispatcher.snapshot().stream().anyMatch(seen -> seen.message().waiting.isCopy());
+  }
+
   /** For any thread. */
   public WaitSummary summary() {
     OverflowSession current = session;

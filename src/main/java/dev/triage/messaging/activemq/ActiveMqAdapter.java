@@ -2,6 +2,7 @@ package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.Consumers;
 import dev.triage.messaging.QueueClient;
+import dev.triage.messaging.QueueCounter;
 import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.activemq.topics.ActiveMqTopics;
 import dev.triage.messaging.client.BrokerAdapter;
@@ -26,6 +27,11 @@ public record ActiveMqAdapter(ActiveMqBroker broker) implements BrokerAdapter {
   @Override
   public QueueProbe probe() {
     return new ActiveMqProbe(broker);
+  }
+
+  @Override
+  public QueueCounter counter() {
+    return new ActiveMqCounter(broker);
   }
 
   @Override

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * with persistJMSRedelivered, the broker stores a message again when it is browsed.
  */
 public final class ActiveMqProbe implements QueueProbe {
-  private static final String IN = "JMSActiveMQBrokerInTime";
-  private static final String OUT = "JMSActiveMQBrokerOutTime";
+  static final String IN = "JMSActiveMQBrokerInTime";
+  static final String OUT = "JMSActiveMQBrokerOutTime";
 
   private final SharedConnection<ActiveMQConnection> connection;
 

@@ -170,6 +170,11 @@ public final class ActiveMqSubscription implements Subscription {
   }
 
   @Override
+  public long prefetchedSince() {
+    return readAhead.firstUnreadAt();
+  }
+
+  @Override
   public void heartbeat() throws BrokerException {
     if (!isAlive()) {
       throw new BrokerException(

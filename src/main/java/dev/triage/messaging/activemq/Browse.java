@@ -8,6 +8,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
@@ -55,6 +56,20 @@ public final class Browse {
       @Nullable String selector,
       Duration limit)
       throws JMSException {
+    List<ActiveMQMessage> found = new ArrayList<>();
+    each(most, connection, queue, selector, limit, found::add);
+    return found;
+  }
+
+  /** As {@link #first}, but it keeps no message, and ends when {@code goOn} returns false. */
+  static void each(
+      int most,
+      ActiveMQConnection connection,
+      String queue,
+      @Nullable String selector,
+      Duration limit,
+      Predicate<ActiveMQMessage> goOn)
+      throws JMSException {
     SessionId session = new SessionId(connection.getConnectionInfo().getConnectionId(), -1);
     ConsumerInfo browser = new ConsumerInfo(new ConsumerId(session, IDS.incrementAndGet()));
     browser.setDestination(new ActiveMQQueue(queue));
@@ -67,7 +82,7 @@ public final class Browse {
     try {
       connection.syncSendPacket(browser);
       try {
-        return collect(most, connection, arrived, limit);
+        collect(most, connection, arrived, limit, goOn);
       } finally {
         connection.asyncSendPacket(browser.createRemoveCommand());
       }
@@ -79,18 +94,19 @@ public final class Browse {
     }
   }
 
-  private static List<ActiveMQMessage> collect(
+  private static void collect(
       int most,
       ActiveMQConnection connection,
       BlockingQueue<MessageDispatch> arrived,
-      Duration limit)
+      Duration limit,
+      Predicate<ActiveMQMessage> goOn)
       throws JMSException, InterruptedException {
     long pollsLeft = limit.toMillis() / POLL_MILLIS;
-    List<ActiveMQMessage> found = new ArrayList<>();
-    while (found.size() < most) {
+    int left = most;
+    while (left > 0) {
       MessageDispatch next = arrived.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
       if (next != null && next.getMessage() instanceof ActiveMQMessage message) {
-        found.add(message);
+        left = goOn.test(message) ? left - 1 : 0;
       } else if (next != null) {
         break; // A dispatch without a message marks the end.
       } else if (connection.isTransportFailed() || connection.isClosed()) {
@@ -99,6 +115,5 @@ public final class Browse {
         throw JMSExceptionSupport.create(RequestTimeout.exceeded(limit));
       }
     }
-    return found;
   }
 }

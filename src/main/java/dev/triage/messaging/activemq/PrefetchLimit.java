@@ -1,6 +1,8 @@
 package dev.triage.messaging.activemq;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ConsumerControl;
 import org.apache.activemq.command.ConsumerId;
@@ -23,6 +25,7 @@ final class PrefetchLimit {
   private static final long LIMIT = 8L * 1024 * 1024;
 
   private final ActiveMQQueue queue;
+  private final Deque<Long> unreadTimes = new ArrayDeque<>();
   private long unread;
   private boolean closing;
 
@@ -77,6 +80,7 @@ final class PrefetchLimit {
       Thread.currentThread().interrupt();
     }
     unread += bytesOf(message);
+    unreadTimes.add(message.getBrokerInTime());
     return !closing;
   }
 
@@ -95,7 +99,13 @@ final class PrefetchLimit {
 
   synchronized void read(Message message) {
     unread -= bytesOf(message);
+    unreadTimes.poll();
     notifyAll();
+  }
+
+  /** When the broker took the first message that has not been read; 0 if there is none. */
+  synchronized long firstUnreadAt() {
+    return unreadTimes.isEmpty() ? 0 : unreadTimes.getFirst();
   }
 
   synchronized void close() {

@@ -3,6 +3,7 @@ package dev.triage.messaging.artemis;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.Consumers;
 import dev.triage.messaging.QueueClient;
+import dev.triage.messaging.QueueCounter;
 import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.activemq.ActiveMqAdapter;
 import dev.triage.messaging.activemq.ActiveMqBroker;
@@ -59,6 +60,11 @@ public record ArtemisAdapter(ArtemisBroker broker) implements BrokerAdapter {
 
   @Override
   public QueueProbe probe() {
+    return new ArtemisProbe(broker);
+  }
+
+  @Override
+  public QueueCounter counter() {
     return new ArtemisProbe(broker);
   }
 

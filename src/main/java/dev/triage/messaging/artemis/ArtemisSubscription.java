@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.client.ClientConsumer;
+import org.apache.activemq.artemis.core.client.impl.ClientConsumerInternal;
 import org.jspecify.annotations.Nullable;
 
 /** A feed's consumers, in one session on a connection of its own. */
@@ -42,6 +43,12 @@ final class ArtemisSubscription implements Subscription {
   private final PriorityReordering reordering = new PriorityReordering();
   private final AtomicLong received = new AtomicLong();
   private final AtomicLong latestReceivedAt = new AtomicLong();
+
+  /**
+   * The client does not show what it has prefetched, so a heartbeat notes when it first has any.
+   */
+  private volatile long prefetchedSince;
+
   private boolean begun;
   private long promptedAt;
   private @Nullable String selector;
@@ -148,6 +155,7 @@ final class ArtemisSubscription implements Subscription {
       if (message == null) {
         return List.of();
       }
+      prefetchedSince = 0;
       latestReceivedAt.accumulateAndGet(message.receivedAt(), Math::max);
       received.incrementAndGet();
       return List.of(message);
@@ -182,6 +190,11 @@ final class ArtemisSubscription implements Subscription {
 
   @Override
   public void heartbeat() throws BrokerException {
+    if (prefetchedSince == 0
+        && consumer instanceof ClientConsumerInternal own
+        && own.getBufferSize() > 0) {
+      prefetchedSince = clock.millis();
+    }
     if (!isAlive()) {
       throw new BrokerException(Objects.requireNonNull(liveness.failure()));
     }
@@ -222,6 +235,11 @@ final class ArtemisSubscription implements Subscription {
   @Override
   public long latestReceivedAt() {
     return latestReceivedAt.get();
+  }
+
+  @Override
+  public long prefetchedSince() {
+    return prefetchedSince;
   }
 
   /** A message that may have run must come back flagged, or a new ledger would run it again. */

@@ -2,6 +2,7 @@ package dev.triage.messaging.client;
 
 import dev.triage.messaging.Consumers;
 import dev.triage.messaging.QueueClient;
+import dev.triage.messaging.QueueCounter;
 import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.topics.TopicBroker;
 import dev.triage.util.Clock;
@@ -14,6 +15,8 @@ public interface BrokerAdapter {
   QueueClient queues(Clock clock);
 
   QueueProbe probe();
+
+  QueueCounter counter();
 
   TopicBroker topics();
 

@@ -51,6 +51,9 @@ final class Relay implements Runnable {
   private volatile @Nullable Problem problem;
   private volatile long pulse;
 
+  /** Whether the last transaction was ended by its time, with more messages coming. */
+  volatile boolean behind;
+
   /** Whether a message was in hand at the last failure. Then subscribing again proves nothing. */
   private boolean moving;
 
@@ -130,9 +133,7 @@ final class Relay implements Runnable {
     while (!stopping && subscription.equals(wanted)) {
       pulse = clock.nanos();
       Message first = consumer.receive(moving ? 10 * POLL_MILLIS : POLL_MILLIS);
-      if (first != null) {
-        moveFrom(first, consumer, session);
-      }
+      behind = first != null && moveFrom(first, consumer, session);
       moving = false;
       if (problem != null) {
         problem = null;
@@ -141,7 +142,8 @@ final class Relay implements Runnable {
     }
   }
 
-  private void moveFrom(Message first, MessageConsumer consumer, SubscriptionSession session)
+  /** Returns whether it ran out of time. */
+  private boolean moveFrom(Message first, MessageConsumer consumer, SubscriptionSession session)
       throws JMSException {
     moving = true;
     long end = clock.nanos() + LONGEST_TRANSACTION;
@@ -150,7 +152,9 @@ final class Relay implements Runnable {
       session.forward(message);
       message = end - clock.nanos() > 0 ? consumer.receive(GAP_MILLIS) : null;
     }
+    boolean cutShort = end - clock.nanos() <= 0;
     session.commit();
+    return cutShort;
   }
 
   private MessageConsumer replace(

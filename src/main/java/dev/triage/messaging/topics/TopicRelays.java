@@ -84,6 +84,12 @@ public final class TopicRelays {
     return relay == null ? null : relay.problem(onlyIfLasting);
   }
 
+  /** Whether this queue's subscription may have messages that have not been moved to it yet. */
+  public boolean isBehind(String queue) {
+    Relay relay = relays.get(queue);
+    return relay != null && (relay.behind || relay.problem(false) != null);
+  }
+
   /** The subscription that Triage has made or taken over for this queue, if it is still there. */
   public @Nullable DurableSubscription find(String queue) throws BrokerException {
     if (!DurableSubscription.isQueue(queue)) {

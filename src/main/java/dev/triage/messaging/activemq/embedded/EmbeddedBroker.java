@@ -14,6 +14,7 @@ import org.apache.activemq.broker.SuppressReplyException;
 import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.plugin.StatisticsBroker;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 import org.apache.activemq.util.DefaultIOExceptionHandler;
 import org.jspecify.annotations.Nullable;
@@ -186,9 +187,11 @@ public final class EmbeddedBroker implements AutoCloseable {
     service.setDataDirectoryFile(folder.toFile());
     service.setUseJmx(false);
     service.setUseShutdownHook(false);
-    // The last one sees a message first, and makes it persistent.
+    // A message passes them from last to first, so it is persistent when it meets the reserve.
     service.setPlugins(
-        new BrokerPlugin[] {next -> new DiskReserveFilter(next, disk), NoLossFilter::new});
+        new BrokerPlugin[] {
+          next -> new DiskReserveFilter(next, disk), NoLossFilter::new, StatisticsBroker::new
+        });
     service.setIoExceptionHandler(handler);
     service.getSystemUsage().getStoreUsage().setLimit(0);
     service.getSystemUsage().getMemoryUsage().setLimit(Runtime.getRuntime().maxMemory() * 2 / 5);

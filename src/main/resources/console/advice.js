@@ -1,0 +1,20 @@
+// Advice is written once, for the terminal, and some of it is stored. This names the buttons instead.
+
+const BUTTONS = [
+  [/To resume all, run `triage resume [^`]+`/g, 'To resume all, press Resume on their alert'],
+  [/To resume, run `triage resume [^`]+`/g, 'To continue, press Resume'],
+  [/run `triage resume [^`]+`/g, 'press Resume'],
+  [/(To give up on it,) run `triage skip [^`]+`/g, '$1 press Skip beside it under Waiting messages'],
+  [/run `triage skip [^`]+`/g, 'press End hold under Waiting messages'],
+  [/run `triage dlq replay[^`]*`/g, 'press Replay under Dead letters'],
+  [/([Ss]ee) `triage dlq groups`/g, '$1 Dead letters'],
+  [/([Ss]ee) `triage status`/g, '$1 the overview'],
+  [/`triage status` (lists|says)/g, 'The overview $1'],
+  [/ `triage dlq jobs` shows when\./g, ''],
+  [/add --force/g, 'tick “Force”'],
+  [/add --confirm-unknown/g, 'tick “I have checked with the partner”'],
+  [/(?<=^|[ (])--force\b/g, '“Force”'],
+  [/(?<=^|[ (])--confirm-unknown\b/g, '“I have checked with the partner”'],
+];
+
+export const forConsole = text => BUTTONS.reduce((words, [command, button]) => words.replace(command, button), text);

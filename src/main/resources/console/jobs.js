@@ -9,7 +9,7 @@ const WEEK = 7 * 86_400_000;
 /** A job's message names commands and flags, where this page has buttons. */
 const IN_THE_CONSOLE = [
   [/ \(see `triage [a-z ]+`\)/g, ''],
-  ['add --confirm-unknown', 'tick “I have checked with the partner”'],
+  [/add --confirm-[^)]*/g, 'say in the replay dialog whether it did'],
   [/add --force/g, 'tick Force'],
   [/--force/g, 'Force'],
   ['or skip them, or discard them by id', 'or discard them one by one, or end their holds'],

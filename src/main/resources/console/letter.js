@@ -1,4 +1,4 @@
-import {get, mayOperate} from './api.js';
+import {get, mayOperate, query} from './api.js';
 import {h, update} from './dom.js';
 import {draftOf, dropDraft} from './drafts.js';
 import {keyOf} from './letters.js';
@@ -63,6 +63,7 @@ export function letterPage({id = ''}) {
             ['Destination', letter.destination],
             ['Step', letter.step],
             ['Reply to', letter.replyTo],
+            ['History', h('a', {href: '#/message' + query({id: letter.id})}, 'Every call of this message')],
             ['Group', open && mayOperate() && h('a', {href: lettersLink({group: letter.group})}, 'Similar dead letters')],
           ].filter(([, value]) => value))))),
     ];

@@ -76,7 +76,7 @@ export async function editAndReplay(letter, facts) {
 
 export function replay(selection, facts = [], edit) {
   const report = h('div.plan', 'Working out what would happen…');
-  const rate = h('input', {name: 'rate', placeholder: 'As fast as the partner takes them; or 50/s, 600/min'});
+  const rate = h('input', {name: 'rate', placeholder: 'No limit; or 50/s, 600/min'});
   const [confirmUnknown, force] = ['confirmUnknown', 'force'].map(name => h('input', {type: 'checkbox', name, onchange: plan}));
   const option = (box, title, words) => h('label.option', box, h('span', h('strong', title), h('small', words)));
   const unknown = option(confirmUnknown, 'I have checked with the partner',

@@ -113,7 +113,9 @@ public final class DeadLetterBench implements Callable<Integer> {
         });
     String last = get("/letters?offset=" + (letters - 1)).at("/letters/0/id").asText();
     time("Replay the last one, until it is delivered", () -> replay(last));
-    assertThat(acceptances).hasValue(1);
+    String first = get("/letters").at("/letters/0/id").asText();
+    time("Replay the first one, until it is delivered", () -> replay(first));
+    assertThat(acceptances).hasValue(2);
 
     triage.terminate();
     for (String suffix : List.of("", "-wal", "-shm")) {
@@ -123,7 +125,7 @@ public final class DeadLetterBench implements Callable<Integer> {
     time(
         "Rebuild the index after the ledger is deleted",
         () -> until(() -> !get("/letters?size=0").path("syncing").asBoolean()));
-    assertThat(get("/groups").path("total").asInt()).isEqualTo(letters - 1);
+    assertThat(get("/groups").path("total").asInt()).isEqualTo(letters - 2);
 
     time("Replay all the rest, until they are delivered", () -> replay("--all"));
     assertThat(acceptances).hasValue(letters);

@@ -56,6 +56,13 @@ class OnRealServersTest {
       await().atMost(Duration.ofMinutes(1)).until(() -> fixture.listed().size() == 1200);
       assertThat(fixture.admin.catalogue().groups(Selection.ALL, 0, 200).groups()).hasSize(1);
 
+      await().until(() -> !fixture.admin.catalogue().page(Selection.ALL, 0, 0).syncing());
+      List<String> late = fixture.listed().subList(700, 1200);
+      String nearHead = fixture.queued().stream().filter(late::contains).findFirst().orElseThrow();
+      Job discard =
+          fixture.admin.recovery().discard(Selection.of(List.of(nearHead)), DeadLetterFixture.ANA);
+      assertThat(DeadLetterFixture.finish(discard).counts().read).isLessThan(200);
+
       Selection most =
           new Selection(List.of(), "deep", "", "rejected", "", 1, 0, 0, "", "", "SUCH", 700);
       fixture.replay(most, DeadLetterFixture.FORCED);
@@ -63,7 +70,7 @@ class OnRealServersTest {
       assertThat(DeadLetterFixture.texts(fixture.take("deep", 700)))
           .isEqualTo(ReplayTest.numbers(700));
       assertThat(fixture.queued())
-          .hasSize(500)
+          .hasSize(499)
           .containsExactlyInAnyOrderElementsOf(fixture.listed());
     }
   }

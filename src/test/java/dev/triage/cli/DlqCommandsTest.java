@@ -104,7 +104,9 @@ class DlqCommandsTest {
       JsonNode groups = ok("dlq groups --json").json();
       assertThat(groups).hasSize(1);
       assertThat(ok("dlq groups").out()).contains("300", "Order # has no currency");
-      assertThat(ok("dlq list").out()).contains("The first 50 of 300");
+      assertThat(ok("dlq list").out())
+          .contains("The first 50 of 300")
+          .doesNotContain("whole queue");
       assertThat(ok("dlq show " + groups.at("/0/sampleId").asText()).out())
           .contains("rejected 422", "POST " + rig.partner.url(), "has no currency", "ATTEMPT AT");
       String replay = "dlq replay --yes --group " + groups.at("/0/id").asText();

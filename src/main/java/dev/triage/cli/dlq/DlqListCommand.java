@@ -41,7 +41,7 @@ final class DlqListCommand extends ClientCommand {
             .column("REASON", DlqWords::reason)
             .column("TRIES", "attempts")
             .column("DEAD", it -> Times.relative(it.path("deadAt").asLong()))
-            .column("KEY", it -> Text.shorten(it.path("key").asText(""), 32))
+            .column("KEY", it -> Text.shorten(DlqWords.key(it), 32))
             .column("CORRELATION ID", it -> Text.shorten(it.path("correlationId").asText(), 48))
             .column("ERROR", it -> Text.shorten(it.path("words").asText(), 80));
     String path =

@@ -96,7 +96,8 @@ final class DlqShowCommand extends ClientCommand {
       {"Group", "group"}
     };
     for (String[] field : fields) {
-      terminal.fact("", field[0], letter.path(field[1]).asText(""));
+      boolean isKey = field[1].equals("key");
+      terminal.fact("", field[0], isKey ? DlqWords.key(letter) : letter.path(field[1]).asText(""));
     }
     letter.path("warnings").forEach(warning -> terminal.fact("", "Warning", warning.asText()));
   }

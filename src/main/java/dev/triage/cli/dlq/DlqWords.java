@@ -3,6 +3,7 @@ package dev.triage.cli.dlq;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.cli.support.Api;
 import dev.triage.cli.support.Terminal;
+import dev.triage.model.MessageKeys;
 import java.util.Locale;
 
 /** What the dlq commands all say in the same way. */
@@ -17,6 +18,14 @@ final class DlqWords {
   static String reason(JsonNode letter) {
     int status = letter.path("status").asInt();
     return letter.path("reason").asText() + (status == 0 ? "" : " " + status);
+  }
+
+  /**
+   * Empty also for the key that all messages of a strict feed share, which tells a reader nothing.
+   */
+  static String key(JsonNode letter) {
+    String key = letter.path("key").asText("");
+    return key.equals(MessageKeys.WHOLE_QUEUE) ? "" : key;
   }
 
   /** Says that there are none, and returns the exit status. */

@@ -18,6 +18,7 @@ import dev.triage.ledger.sql.Ledger;
 import dev.triage.model.CallRecord;
 import dev.triage.policy.Reason;
 import dev.triage.testing.Proxy;
+import dev.triage.util.Clock;
 import jakarta.jms.Message;
 import java.net.URI;
 import java.time.Duration;
@@ -364,6 +365,14 @@ class ReplayTest extends OnEmbeddedBroker {
         .usingRecursiveComparison()
         .ignoringFields("replays")
         .isEqualTo(before);
+
+    // As a scan does that began before the dead letter returned.
+    var index = fixture.ledger.deadLetters();
+    index.found(
+        List.of(
+            IndexEntry.in(index.stored(second))
+                .row(fixture.dlq, "", Standing.LATEST, Clock.system())));
+    assertThat(index.outcome(second).blockedBy()).isEqualTo(first);
   }
 
   @Test

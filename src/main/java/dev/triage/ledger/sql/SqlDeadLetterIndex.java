@@ -152,7 +152,9 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
               outcome_unknown = excluded.outcome_unknown, feed = excluded.feed,
               partner = excluded.partner, bucket = excluded.bucket, reason = excluded.reason,
               status = excluded.status, cause = excluded.cause, dead_at = excluded.dead_at,
-              updated_at = excluded.updated_at, blocked_by = excluded.blocked_by,
+              updated_at = excluded.updated_at,
+              blocked_by = CASE WHEN letters.replays < excluded.replays
+                THEN excluded.blocked_by ELSE letters.blocked_by END,
               order_key = excluded.order_key, correlation_id = excluded.correlation_id,
               tenant = excluded.tenant, partial = excluded.partial, format = excluded.format,
               holds = CASE WHEN letters.replays < excluded.replays

@@ -74,35 +74,60 @@ export async function editAndReplay(letter, facts) {
   }
 }
 
+const option = (box, title, words) => h('label.option', box, h('span', h('strong', title), h('small', words)));
+
+/** What the partner has said about the calls of unknown outcome: that it acted, or that it did not. */
+function partnersAnswer(changed) {
+  const [acted, notActed] = ['confirmActed', 'confirmUnknown'].map(name => h('input', {type: 'checkbox', name, onchange: ({target: box}) => {
+    (box === acted ? notActed : acted).checked = false;
+    replyField.hidden = !acted.checked;
+    changed();
+  }}));
+  const reply = h('textarea', {name: 'reply', rows: 2, spellcheck: 'false', maxlength: 8192});
+  const replyField = h('label', {hidden: true}, 'Its reply, if later steps read it. Otherwise they get the body as it was.', reply);
+  return {
+    element: h('div.stack', {hidden: true},
+      option(acted, 'The partner did act', 'Go on after the calls of unknown outcome. If it did not, they are never made.'), replyField,
+      option(notActed, 'The partner did not act', 'Make those calls again. If it did, they happen twice.')),
+    read: () => ({confirmActed: acted.checked, confirmUnknown: notActed.checked, reply: acted.checked && reply.value || null}),
+  };
+}
+
+/** With an empty list of ids, it asks for the list. */
 export function replay(selection, facts = [], edit) {
   const report = h('div.plan', 'Working out what would happen…');
   const rate = h('input', {name: 'rate', placeholder: 'No limit; or 50/s, 600/min'});
-  const [confirmUnknown, force] = ['confirmUnknown', 'force'].map(name => h('input', {type: 'checkbox', name, onchange: plan}));
-  const option = (box, title, words) => h('label.option', box, h('span', h('strong', title), h('small', words)));
-  const unknown = option(confirmUnknown, 'I have checked with the partner',
-    'Repeat calls that it may have acted on. If it did, they happen twice.');
-  unknown.hidden = true;
-  const {choice, offer, fail} = dialog(edit ? 'Edit and replay' : 'Replay', targetOf(selection, facts), edit?.field, report,
-    !selection.ids && h('label', 'Rate', rate), unknown,
+  const force = h('input', {type: 'checkbox', name: 'force', onchange: plan});
+  const answer = partnersAnswer(plan);
+  const list = selection.ids?.length === 0 && h('textarea', {name: 'ids', rows: 4, spellcheck: 'false', oninput: plan});
+  const {choice, offer, fail} = dialog(edit ? 'Edit and replay' : 'Replay',
+    list ? h('label', 'The ids of the dead letters, with spaces, commas or lines between them', list) : targetOf(selection, facts),
+    edit?.field, report,
+    !selection.ids && h('label', 'Rate', rate), answer.element,
     option(force, 'Force',
       'Send even what would overwrite a newer delivery or supersede an earlier dead letter, and go on if the first ones fail.'));
   let turn = 0;
 
   async function plan() {
     const mine = ++turn;
-    const order = {...whole(selection), force: force.checked, confirmUnknown: confirmUnknown.checked};
+    const ids = list ? list.value.match(/[^\s,]+/g) : selection.ids;
+    const order = {...whole({...selection, ids}), force: force.checked, ...answer.read()};
     offer();
+    if (list && !ids) {
+      fail();
+      return update(report, 'Paste the ids to see what would happen.');
+    }
     try {
       const [planned, missed] = await Promise.all([post('dlq/plan', {...order, body: edit?.read()}), unsearched(selection)]);
       if (mine !== turn) return;
       const {toSend, trial, unconfirmed, asOf} = planned;
       const go = only => async actor => {
         const body = edit?.read();
-        const job = await post('dlq/replay', {...order, ...only, asOf, rate: rate.value.trim() || null, body}, actor);
+        const job = await post('dlq/replay', {...order, ...answer.read(), ...only, asOf, rate: rate.value.trim() || null, body}, actor);
         watch(job, () => edit && draftOf(edit.id) === body && dropDraft(edit.id));
       };
       const canTry = toSend > TRIAL && trial.length > 0;
-      unknown.hidden &&= unconfirmed === 0;
+      answer.element.hidden &&= unconfirmed === 0;
       update(report, dryRun(planned, missed), canTry && trial.length < TRIAL &&
         h('p', `Only ${trial.length} can be tried first, because the others would not reach the partner.`));
       offer(canTry && choice(`Try ${trial.length < TRIAL ? trial.length : 'ten'} first`, '', go({ids: trial})),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.testing.Answer;
 import dev.triage.testing.Call;
+import dev.triage.testing.Rig;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -69,6 +70,32 @@ class LetterPageTest extends PageTest {
     browser.sees("Discard done");
     assertThat(rig.deadLetters("charges")).isEmpty();
     assertThat(calls()).hasSize(1);
+  }
+
+  @Test
+  void theChargesOnAListGoOnWithTheReplyThatAnOperatorGives() throws Exception {
+    open();
+    rig.partner.answer(call -> Answer.hangUp());
+    List.of("a", "b", "c").forEach(body -> rig.queues().send("charges", body));
+    Rig.until("three dead letters", () -> shell.run("dlq", "list", "--json").json().size() == 3);
+    List<String> ids = shell.run("dlq", "list", "--json").json().findValuesAsText("id");
+
+    visit("/letters");
+    browser.click("From a list");
+    browser.sees("Paste the ids");
+    browser.find("[name=ids]").sendKeys(ids.get(0) + "\n" + ids.get(2));
+    browser.sees("0 of 2 dead letters would go back");
+    browser.find("[name=confirmUnknown]").click();
+    browser.find("[name=confirmActed]").click();
+    browser.sees("2 of 2 dead letters would go back");
+    browser.find("[name=reply]").sendKeys("{}");
+    browser.picture("acted");
+    browser.click("Replay 2 dead letters");
+    browser.sees("Replay done");
+
+    assertThat(calls()).hasSize(3);
+    assertThat(shell.run("dlq", "list", "--json").json().findValuesAsText("id"))
+        .containsExactly(ids.get(1));
   }
 
   @Test

@@ -1,6 +1,8 @@
 package dev.triage.simulation;
 
+import dev.triage.crash.Fault;
 import dev.triage.crash.Outcome;
+import dev.triage.crash.Step;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -23,9 +25,11 @@ final class FakeCharges {
     this.world = world;
   }
 
-  /** Half of the charges that get no answer are not made. */
+  /** Half of the unanswered charges are lost instead, and so are half of the declined ones. */
   Outcome orLost(Outcome outcome) {
-    return outcome == Outcome.UNANSWERED && world.random.nextBoolean() ? Outcome.LOST : outcome;
+    boolean down = world.partners.outages.get(Step.CHARGE) == Fault.PARTNER_DOWN;
+    boolean mayBeLost = outcome == Outcome.UNANSWERED || (outcome == Outcome.DECLINED && !down);
+    return mayBeLost && world.random.nextBoolean() ? Outcome.LOST : outcome;
   }
 
   /** One that gets no answer is committed late, but within the default of verify-after. */

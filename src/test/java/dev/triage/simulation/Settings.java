@@ -45,6 +45,11 @@ record Settings(
     return new Settings(attempts, concurrency, circuitAfter, holds, !edited, verifies);
   }
 
+  /** G9 is judged by the gaps between calls, to which a verification adds its wait. */
+  int stallAfterMillis() {
+    return STALL_AFTER_MILLIS + (verifies ? 2 * TIMEOUT_MILLIS : 0);
+  }
+
   static String url(Step step) {
     return "http://partner.invalid/" + step.partner();
   }
@@ -105,7 +110,7 @@ record Settings(
               .formatted(
                   feed.queue(),
                   feed == Feed.PRICES ? "key" : "none",
-                  STALL_AFTER_MILLIS,
+                  stallAfterMillis(),
                   attempts,
                   edited ? 400 : 1000));
       yaml.append(holds && feed == Feed.PRICES ? "    after-dead-letter: hold\n" : "");

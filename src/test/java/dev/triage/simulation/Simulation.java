@@ -264,7 +264,7 @@ final class Simulation {
             settings.concurrency(),
             settings.circuitAfter(),
             0,
-            Settings.STALL_AFTER_MILLIS,
+            settings.stallAfterMillis(),
             List.of(FakePartners.TOKEN, World.SENDERS_SECRET)),
         world.sent,
         world.partners.calls.stream()

@@ -54,6 +54,7 @@
       uri: direct:find-charge
       steps:
         - setHeader: { name: asked, simple: "${exchangeProperty.triageStep} ${body}" }
+        - setHeader: { name: Customer, simple: "${header.Customer}" }
         - setHeader: { name: key, simple: "${exchangeProperty.triageIdempotencyKey}" }
         - to: https://bank.example/charges?httpMethod=GET
         - filter:

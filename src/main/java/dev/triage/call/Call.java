@@ -326,7 +326,7 @@ public final class Call {
     long claim = services.random().nextLong();
     CallRecord mine =
         CallRecorder.recordOf(transport, effect, context.origin, context.keys, claim)
-            .begun(context.now());
+            .begun(transport.gate().name(), context.now());
     if (!recorder.reserve(mine)) {
       permit.release();
       long soon = context.now() + COPY_WAIT_MILLIS;

@@ -41,6 +41,13 @@ public final class HeaderOrigins {
     this.senders = new CaseInsensitiveMap(senders);
   }
 
+  synchronized HeaderOrigins copy() {
+    HeaderOrigins copy = new HeaderOrigins(senders);
+    copy.setAsSent.addAll(setAsSent);
+    copy.replied.putAll(replied);
+    return copy;
+  }
+
   public Map<String, Object> ofSender() {
     return senders;
   }

@@ -29,7 +29,7 @@ public final class MessageContext {
   public final HeaderOrigins headers;
   public final WrittenUris uris;
   private final Map<String, String> standardHeaders = new LinkedHashMap<>();
-  private final Set<String> passingSecrets = ConcurrentHashMap.newKeySet();
+  private final Set<String> passingSecrets;
   private volatile boolean sendersSecretsKnown;
 
   /** Takes the exchange as it comes from {@link MessageReader}. */
@@ -39,6 +39,7 @@ public final class MessageContext {
     this.origin = origin;
     this.headers = new HeaderOrigins(exchange.getIn().getHeaders());
     this.uris = new WrittenUris(headers);
+    this.passingSecrets = ConcurrentHashMap.newKeySet();
     standardHeaders.put("X-Correlation-ID", origin.correlationId());
     String traceparent = traceparent();
     standardHeaders.put("traceparent", traceparent);
@@ -52,6 +53,17 @@ public final class MessageContext {
           "Entity-Version",
           MessageReader.value("version", Objects.requireNonNull(feed.version()), exchange));
     }
+  }
+
+  /** A copy in which setting a header does not make it go out with the original's calls. */
+  MessageContext(MessageContext original) {
+    this.feed = original.feed;
+    this.plan = original.plan;
+    this.origin = original.origin;
+    this.headers = original.headers.copy();
+    this.uris = original.uris;
+    this.passingSecrets = original.passingSecrets;
+    standardHeaders.putAll(original.standardHeaders);
   }
 
   private String traceparent() {

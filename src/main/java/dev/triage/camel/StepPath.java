@@ -121,6 +121,12 @@ public final class StepPath implements SafeCopyProperty {
     };
   }
 
+  /** The same place, for another view of the message. */
+  StepPath with(MessageContext message) {
+    Scope own = new Scope(message, scope.run(), scope.activity(), scope.untracked());
+    return new StepPath(own, outer, step, times, index, lookedUp);
+  }
+
   StepPath putOn(Exchange exchange) {
     exchange.getExchangeExtension().setSafeCopyProperty(PROPERTY, this);
     return this;

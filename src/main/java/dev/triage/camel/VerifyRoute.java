@@ -34,7 +34,9 @@ final class VerifyRoute {
     Exchange copy = ExchangeHelper.createCorrelatedCopy(original, false);
     copy.setProperty(STEP_PROPERTY, path.label());
     copy.setProperty(KEY_PROPERTY, key.toString());
-    prepare(copy.getMessage(), path.message().headers);
+    MessageContext own = new MessageContext(path.message());
+    path.with(own).putOn(copy);
+    prepare(copy.getMessage(), own.headers);
     new StepMarker(around, null, new RetryProcessor(route, false))
         .process(
             copy,

@@ -1,5 +1,8 @@
 package dev.triage.model;
 
+import static org.apache.commons.codec.digest.DigestUtils.sha256Hex;
+import static org.apache.commons.lang3.StringUtils.substringBetween;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint tells a copy of that message from another one with the same key. It ends with
  *     the {@link CallId#partMarks}.
  * @param replays how often that message had been replayed
- * @param claim tells this attempt from any other. It may end with the time of {@link #begun}.
+ * @param claim tells this attempt from any other. It may end with what {@link #begun} adds.
  * @param reply null until the call is known to have succeeded, and {@link #LARGE} if it is to be
  *     fetched by itself
  */
@@ -40,10 +43,18 @@ public record CallRecord(
     return at < 0 ? "" : fingerprint.substring(at);
   }
 
-  /** The same, with the time at which its call is begun, in milliseconds since 1970. */
-  public CallRecord begun(long at) {
+  /** The same, with the gate through which its call goes, and when, in milliseconds since 1970. */
+  public CallRecord begun(String gate, long at) {
+    String whole = claim + "#" + sha256Hex(gate).substring(0, 8) + "@" + at;
     return new CallRecord(
-        key, letterId, step, signature, target, fingerprint, replays, claim + "@" + at, reply);
+        key, letterId, step, signature, target, fingerprint, replays, whole, reply);
+  }
+
+  /** False if the two calls are known to have gone to different partners or tenants. */
+  boolean mayShareGateWith(CallRecord other) {
+    String own = substringBetween(claim, "#", "@");
+    String others = substringBetween(other.claim, "#", "@");
+    return own == null || others == null || own.equals(others);
   }
 
   /** Null in a record of version 0.1.0. */

@@ -90,7 +90,7 @@ public final class CallRules {
             || (call.repeat() == Repeat.IF_IN_DOUBT && samePart && sameStep);
     if (mayRepeat && doubt == null) {
       return new Replace(found);
-    } else if (mayVerify && samePart && sameStep) {
+    } else if (mayVerify && samePart && sameStep && found.mayShareGateWith(mine)) {
       return new Verify(found, Refusal.UNRECORDED);
     }
     return new Refuse(

@@ -36,7 +36,7 @@ class VerifyTest extends TriageTestSupport {
   @Test
   void eachUnknownOutcomeWaitsAnewAndOnlyTheRoutesBodyReachesTheFeed() {
     partner("bank").replies(status(502), status(503), NOT_MADE, timeout(), MADE, ok());
-    send("charges", "1", Map.of("JMSXGroupID", "a"));
+    send("charges", "1", Map.of("JMSXGroupID", "a", "Customer", "c"));
     send("charges", "2", Map.of("JMSXGroupID", "a"));
     assertThat(waiting()).first().asString().contains("the verification of its call to bank");
     advanceUntilIdle();
@@ -46,7 +46,10 @@ class VerifyTest extends TriageTestSupport {
     List<Request> bank = partner("bank").requests();
     String key = bank.get(0).headers().get("Idempotency-Key");
     assertThat(bank.get(1).url()).isEqualTo("https://bank.example/charges");
-    assertThat(bank.get(1).headers()).containsEntry("asked", "charge 1").containsEntry("key", key);
+    assertThat(bank.get(1).headers())
+        .containsEntry("asked", "charge 1")
+        .containsEntry("key", key)
+        .containsEntry("Customer", "c");
     assertThat(bank.get(3).url()).endsWith("/cards");
     assertThat(bank.get(3).headers()).isEqualTo(bank.get(0).headers());
     Request receipt = partner("mailer").requests().get(0);

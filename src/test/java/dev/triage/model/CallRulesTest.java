@@ -109,12 +109,23 @@ class CallRulesTest {
 
   @Test
   void onlyThisDeliverysOwnUnfinishedRecordCountsAsItsAttempt() {
-    assertThat(CallRules.wasInterrupted(MINE, MINE.begun(5))).isTrue();
+    assertThat(CallRules.wasInterrupted(MINE, MINE.begun("bank", 5))).isTrue();
     for (String other : List.of("copy", "replay")) {
       assertThat(CallRules.wasInterrupted(MINE, recordOf(other))).as(other).isFalse();
     }
-    assertThat(MINE.begun(5).begunAt()).isEqualTo(5);
+    assertThat(MINE.begun("bank", 5).begunAt()).isEqualTo(5);
     assertThat(MINE.begunAt()).isNull();
+  }
+
+  @Test
+  void onlyThePartnerThatGotACallIsAskedAboutIt() {
+    var facts =
+        new CallRules.Facts(
+            MINE.begun("bank", 9), Repeat.NEVER, Fate.OPEN, false, false, true, false, null);
+
+    assertThat(CallRules.decide(facts, MINE.begun("bank", 5))).isInstanceOf(CallRules.Verify.class);
+    assertThat(CallRules.decide(facts, MINE.begun("other bank", 5)))
+        .isEqualTo(new CallRules.Refuse(Refusal.UNRECORDED));
   }
 
   private static CallRecord recordOf(String found) {

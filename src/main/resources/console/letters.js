@@ -68,7 +68,7 @@ export function lettersPage(parameters) {
         total > 0 ? `${count(total, 'dead letter')} in ${count(groupCount, 'group')}.` : 'Messages that Triage gave up on.',
         syncing && ' The queues are still being read, so there may be more.')),
       total > 0 && mayOperate() && h('div.actions',
-        button('From a list…', () => replay({ids: []})),
+        button('Paste ids…', () => replay({ids: []})),
         button(`Discard ${these}…`, () => discard(asked)), button(`Replay ${these}…`, () => replay(asked), 'primary')));
     update(chips,
       Object.keys(CONDITIONS).filter(name => asked[name] && name !== typed && name !== 'until').map(name =>

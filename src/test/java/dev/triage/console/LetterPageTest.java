@@ -81,7 +81,7 @@ class LetterPageTest extends PageTest {
     List<String> ids = shell.run("dlq", "list", "--json").json().findValuesAsText("id");
 
     visit("/letters");
-    browser.click("From a list");
+    browser.click("Paste ids");
     browser.sees("Paste the ids");
     browser.find("[name=ids]").sendKeys(ids.get(0) + "\n" + ids.get(2));
     browser.sees("0 of 2 dead letters would go back");

@@ -16,6 +16,11 @@ final class FakeCharges {
   /** The messages whose charges it has shown. */
   final Set<Integer> shown = new HashSet<>();
 
+  /**
+   * How many more kills may be aimed at an unanswered charge, or at the end of its verification.
+   */
+  int killsLeft = 2;
+
   private final World world;
 
   /** By message, when its charge is committed and so can be found. */
@@ -33,7 +38,10 @@ final class FakeCharges {
   }
 
   /** One that gets no answer is committed late, but within the default of verify-after. */
-  void note(int number, Outcome outcome, int answerMillis) {
+  void note(Instance from, int number, Outcome outcome, int answerMillis) {
+    if (outcome == Outcome.UNANSWERED && drawKill()) {
+      from.killAt(Hazard.KILL_AFTER_CALL, 0);
+    }
     if (outcome.actedOn()) {
       int millis =
           outcome == Outcome.ACCEPTED
@@ -41,6 +49,10 @@ final class FakeCharges {
               : world.random.nextInt(2 * Settings.TIMEOUT_MILLIS);
       committedAt.merge(number, world.loop.elapsed() + millis, Math::min);
     }
+  }
+
+  boolean drawKill() {
+    return world.random.nextInt(3) == 0 && killsLeft-- > 0;
   }
 
   boolean show(int number) {

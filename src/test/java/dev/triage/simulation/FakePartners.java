@@ -106,7 +106,7 @@ final class FakePartners {
             && outcome != Outcome.GARBLED;
     int millis = world.random.nextInt(world.random.nextInt(10) == 0 ? 400 : 20);
     if (verified) {
-      world.charges.note(number, outcome, millis);
+      world.charges.note(from, number, outcome, millis);
     }
     return hangs
         ? new Answer(null, Settings.TIMEOUT_MILLIS)

@@ -164,8 +164,7 @@ class FakeTransport implements Transport {
   }
 
   private void killPerhaps() {
-    if (world.killsInVerification > 0 && world.random.nextInt(3) == 0) {
-      world.killsInVerification--;
+    if (world.charges.drawKill()) {
       world.count(Hazard.KILL_IN_VERIFICATION);
       Hazard when =
           world.pick(

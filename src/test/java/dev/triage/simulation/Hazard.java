@@ -51,7 +51,7 @@ enum Hazard {
   VERIFIED_AS_NOT_MADE,
   /** The partner's answer says neither. */
   NOT_VERIFIED,
-  /** Before the answer of a verify route, or at one of the writes that follow it. */
+  /** Aimed at one of the writes or calls that follow a verify route's answer. */
   KILL_IN_VERIFICATION,
   TAKEOVER;
 

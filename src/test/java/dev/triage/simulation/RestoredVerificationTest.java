@@ -14,6 +14,7 @@ class RestoredVerificationTest {
   void aWaitThatARestoredLedgerShowsAsOverStartsAgain() {
     World world = new World(1, 1);
     world.settings = new Settings(4, 8, 10, false, false, true);
+    world.charges.killsLeft = 0;
     world.partners.setFate(0, Step.CHARGE, Fate.HEALTHY);
     world.partners.outages.put(Step.CHARGE, Fault.PARTNER_HANGS);
     Instance.start(world, 0, 0);

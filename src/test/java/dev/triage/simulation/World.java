@@ -49,9 +49,6 @@ final class World {
   /** Whether a process that ends is started again. */
   boolean restartsProcesses = true;
 
-  /** How many more kills may be aimed at the moment after a verify route has answered. */
-  int killsInVerification = 2;
-
   /** LEDGER_DOWN, LEDGER_FULL or null. */
   Hazard ledgerOutage;
 

@@ -26,15 +26,24 @@ export function auditPage({search, key, who, action, outcome, offset: first}) {
     h('option', {value: ''}, all),
     values.map(value => h('option', {value, selected: value === filter[name]}, value.replaceAll('-', ' '))));
 
-  async function refresh() {
+  async function refresh({ledgerProblem}) {
     const mine = ++turn;
-    const found = await get('audit', {...filter, offset, limit: SIZE + 1});
-    if (mine !== turn) return;
+    try {
+      if (ledgerProblem) throw new Error(ledgerProblem);
+      const found = await get('audit', {...filter, offset, limit: SIZE + 1});
+      if (mine === turn) show(found);
+    } catch (problem) {
+      if (!problem.status && !ledgerProblem) throw problem;
+      if (mine === turn) update(list, empty('The audit trail cannot be listed', problem.message));
+    }
+    list.hidden = !list.hasChildNodes();
+  }
+
+  function show(found) {
     if (offset > 0 && found.length === 0) return change({});
     const entries = found.slice(0, SIZE);
     update(chips, ['key', 'who'].filter(name => filter[name]).map(name =>
       h('button.chip', {type: 'button', title: 'Remove this filter', onclick: () => change({[name]: ''})}, `${name}: ${filter[name]}`)));
-    list.hidden = false;
     if (entries.length === 0) {
       return update(list, Object.values(filter).some(Boolean)
         ? empty('No entry matches', 'A message’s id, key or correlation id must be whole. Try fewer filters.')

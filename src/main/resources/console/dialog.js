@@ -5,6 +5,9 @@ import {button, prose} from './parts.js';
 
 const NAME = 'triage.name';
 
+/** What the audit trail gets where no name is verified. */
+export const claimedName = () => localStorage.getItem(NAME) || 'console';
+
 /** Opens a dialog. `choice(label, kind, act)` makes a button that acts and, if that works, closes it. */
 export function dialog(title, ...content) {
   const who = h('input', {name: 'who', value: localStorage.getItem(NAME), placeholder: 'console', maxlength: 100});
@@ -18,7 +21,7 @@ export function dialog(title, ...content) {
     choices.disabled = true;
     try {
       localStorage.setItem(NAME, who.value.trim());
-      await act({who: who.value.trim() || 'console', note: note.value.trim()});
+      await act({who: claimedName(), note: note.value.trim()});
       element.close();
       dispatchEvent(new Event('refresh'));
     } catch (problem) {

@@ -1,5 +1,5 @@
 import {pause, resume, skip, skipHold} from './actions.js';
-import {get} from './api.js';
+import {get, mayOperate} from './api.js';
 import {chart, legend} from './chart.js';
 import {h, update} from './dom.js';
 import {
@@ -63,13 +63,13 @@ function needs(status, groups) {
       const paused = tone(alert.reason) === 'paused';
       const cause = [alert.feed, alert.partner, alert.reason, alert.status].join(' ');
       return item(cause, paused ? 'paused' : 'bad', alert.title, prose(alert.detail),
-        paused && button('Resume', () => resume(alert.partner ? 'partner' : 'feed', alert.partner || alert.feed)));
+        paused && mayOperate() && button('Resume', () => resume(alert.partner ? 'partner' : 'feed', alert.partner || alert.feed)));
     }),
     ...status.alertFailures.map(failure => item(failure, 'warn', 'Alerts are not getting through', failure)),
-    ...groups.slice(0, GROUPS_SHOWN).map(group => item(group.id, tone(group.reason),
+    ...groups.slice(0, GROUPS_SHOWN).map(group => item(mayOperate() ? group.id : group.sampleId, tone(group.reason),
       [count(group.count, 'dead letter'), ' on ', route(group), ' ', pill(group.reason)],
       h('span.mono', group.status > 0 && `${group.status} `, group.pattern),
-      h('a.button', {href: lettersLink({group: group.id})}, 'Review'))),
+      h('a.button', {href: lettersLink(mayOperate() ? {group: group.id} : {feed: group.feed, reason: group.reason})}, 'Review'))),
   ];
   const more = Math.max(0, groups.length - GROUPS_SHOWN);
   const all = items.length + more;
@@ -84,8 +84,8 @@ function needs(status, groups) {
   ];
 }
 
-const toggle = kind => ({name, state}) => state === 'paused'
-  ? button('Resume', () => resume(kind, name), 'small') : button('Pause', () => pause(kind, name), 'small');
+const toggle = kind => ({name, state}) => mayOperate() && (state === 'paused'
+  ? button('Resume', () => resume(kind, name), 'small') : button('Pause', () => pause(kind, name), 'small'));
 
 const named = (name, detail) => [h('strong', name), h('small.clamp', {title: detail}, detail)];
 
@@ -134,7 +134,7 @@ function holds(status) {
     ['On hold', hold => [hold.key === null ? 'Every message' : h('span.mono.clamp', hold.key), h('small', hold.feed)], 'name'],
     ['Dead letter', hold => [letterLink(hold.id), ' ', pill(hold.state)], 'grow'],
     ['Behind it', hold => number(hold.behind), 'number'],
-    ['', hold => button('End hold', () => skipHold(hold), 'small'), 'number'],
+    ['', hold => mayOperate() && button('End hold', () => skipHold(hold), 'small'), 'number'],
   ], shown, hold => hold.id), all > shown.length && h('p.foot', `${shown.length} of ${count(all, 'hold')}`)];
 }
 
@@ -160,7 +160,7 @@ function waitingMessages(status, {search, offset}, ask) {
   const before = status.feeds.reduce((sum, feed) => sum + Math.min(offset, feed.waitingMatches), 0);
   const unreceived = status.feeds.filter(feed => feed.state !== 'running' && feed.backlog !== 0).map(feed => feed.name);
   const dead = status.matchingLetters.length > 0
-    && h('p.foot', h('a', {href: lettersLink({search})}, 'Dead letters match this too'));
+    && h('p.foot', h('a', {href: lettersLink(mayOperate() ? {search} : {key: search})}, 'Dead letters match this too'));
   if (shown.length === 0 && status.feeds.some(feed => feed.moved.length > 0)) return dead;
   if (shown.length === 0) {
     return [search
@@ -177,7 +177,7 @@ function waitingMessages(status, {search, offset}, ask) {
     ['Attempts', m => m.attempts ? `${m.attempts} of ${m.maxAttempts}` : none(), 'number'],
     ['Next try', m => m.nextTryAt ? due(m.nextTryAt) : none(), 'number'],
     ['Behind it', m => number(m.behind), 'number'],
-    ['', m => button('Skip', () => skip(m), 'small'), 'number'],
+    ['', m => mayOperate() && button('Skip', () => skip(m), 'small'), 'number'],
   ], shown, m => `${m.feed} ${m.id}`),
   pager({offset: before, shown: shown.length, size: shown.length, total: all},
     to => ask({offset: Math.max(0, offset + (to > before ? SIZE : -SIZE))}))

@@ -2,6 +2,7 @@ package dev.triage.ledger.sql;
 
 import dev.triage.ledger.Audit;
 import dev.triage.ledger.LedgerException;
+import dev.triage.model.MessageKeys;
 import dev.triage.util.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -184,9 +185,9 @@ public final class AuditTrail implements Audit {
         UPDATE audit SET (key_count, only_key) = (
           SELECT COUNT(DISTINCT order_key),
             CASE WHEN MIN(order_key) = MAX(order_key) THEN MIN(order_key) END
-          FROM audit_messages WHERE entry = ? AND order_key <> '')
+          FROM audit_messages WHERE entry = ? AND order_key NOT IN ('', ?))
         WHERE id = ?""";
-    write(db -> db.execute(sql, id, id));
+    write(db -> db.execute(sql, id, MessageKeys.WHOLE_QUEUE, id));
   }
 
   /** As SQL's substr counts. */

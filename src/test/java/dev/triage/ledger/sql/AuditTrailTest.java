@@ -8,6 +8,7 @@ import dev.triage.ledger.sql.AuditTrail.Entry;
 import dev.triage.ledger.sql.AuditTrail.Filter;
 import dev.triage.ledger.sql.AuditTrail.Message;
 import dev.triage.ledger.sql.AuditTrail.Outcome;
+import dev.triage.model.MessageKeys;
 import dev.triage.testing.SuppliedClock;
 import java.nio.file.Path;
 import java.util.List;
@@ -71,6 +72,7 @@ class AuditTrailTest {
     trail.link("job", new Message("m1", "42", "c-1"));
     trail.link("job", new Message("m2", longKey, ""));
     trail.link(trail.add(ANA, "send", "1 message", Outcome.DONE, ""), new Message("", "420", ""));
+    trail.link("job", new Message("m3", MessageKeys.WHOLE_QUEUE, ""));
     trail.end("job", Outcome.INCOMPLETE, "Cancelled.");
 
     assertThat(trail.latest(10))

@@ -13,6 +13,9 @@ final class HistoryWriter {
   /** In {@link Event#weight}: about 500 messages that were delivered at once. */
   private static final int BLOCK_WEIGHT = 256 * 1024;
 
+  /** Other instances watch for these writes. A search's flush need not add one each time. */
+  private static final long BEAT_MILLIS = 400;
+
   /** An idle process that no other watches writes only to keep the gap of a kill short. */
   private static final long IDLE_MILLIS = 15_000;
 
@@ -75,7 +78,8 @@ final class HistoryWriter {
       maintain(settings, now); // First, since it may make room.
     }
     boolean idle = unwritten.isEmpty() && buffer.isEmpty() && buffer.dropped.get() == null;
-    boolean more = !idle || database.isShared() || now - completeUntil >= IDLE_MILLIS;
+    boolean more =
+        !idle || now - completeUntil >= (database.isShared() ? BEAT_MILLIS : IDLE_MILLIS);
     while (more) {
       more = !takeAll(settings, now);
       write(more ? completeUntil : now);

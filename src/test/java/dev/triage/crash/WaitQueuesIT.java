@@ -105,10 +105,10 @@ class WaitQueuesIT {
 
       second.awaitReady();
       kill(first);
-      first.start();
       assertThatHealthyMessagesPass(second);
 
-      first.awaitReady();
+      // Any sooner, and it could take back a queue on which the second had only joined it.
+      first.start().awaitReady();
       killWhileDraining(second, troubled::restart);
       killWhileDraining(first, () -> {});
       postgres.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public");

@@ -93,6 +93,7 @@ class WaitQueuesShownTest extends OnRig {
       Result skipped = shell.run("skip", "nonesuch");
       assertThat(skipped.exit()).isZero();
       assertThat(skipped.out()).contains("nonesuch is not in memory");
+      until("the search to end", () -> shell.run("audit", "nonesuch").out().contains("not-done"));
 
       shell.run("pause", "feed:in");
       until("the feed's alert", () -> alerts().contains("in is paused (140 messages)"));

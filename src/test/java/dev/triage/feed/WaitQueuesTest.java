@@ -195,6 +195,7 @@ class WaitQueuesTest extends OnRig {
 
     assertThat(rig.triage().controls().skip(idOf(skipped), TESTER)).contains("wait queues");
     until("the skip", () -> rig.status("in").deadLettered() == 1);
+    until("its record", () -> rig.triage().audit().latest(1).get(0).outcome().equals("done"));
     rig.triage().controls().resume("slow", TESTER);
 
     assertThatAllGoInOrder(BACKLOG + FILL_A_FEED, 7);

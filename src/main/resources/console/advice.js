@@ -12,9 +12,10 @@ const BUTTONS = [
   [/`triage status` (lists|says)/g, 'The overview $1'],
   [/ `triage dlq jobs` shows when\./g, ''],
   [/add --force/g, 'tick “Force”'],
-  [/add --confirm-unknown/g, 'tick “I have checked with the partner”'],
+  [/add (?=--confirm-)/g, 'tick '],
+  [/(?<=^|[ (])--confirm-acted\b/g, '“The partner did act”'],
   [/(?<=^|[ (])--force\b/g, '“Force”'],
-  [/(?<=^|[ (])--confirm-unknown\b/g, '“I have checked with the partner”'],
+  [/(?<=^|[ (])--confirm-unknown\b/g, '“The partner did not act”'],
 ];
 
 export const forConsole = text => BUTTONS.reduce((words, [command, button]) => words.replace(command, button), text);

@@ -78,7 +78,7 @@ final class Demand {
     }
     if (line.blocked && line.waitsFor != null && line.waitsFor.kind() == WaitCause.Kind.GATE) {
       atClosedGates += line.weight;
-      if (line.canBeTrial()) {
+      if (line.canBeTrial() && !line.inBackoff) {
         haveTrial.add(line.waitsFor);
       }
     }

@@ -43,11 +43,8 @@ final class Line {
     return first().calls.latest().attempts();
   }
 
-  /** Whether its first message could fail as a trial call now, and still have an attempt left. */
+  /** Whether its first message could fail as a trial call and still have an attempt left. */
   boolean canBeTrial() {
-    if (inBackoff) {
-      return false;
-    }
     RetryState retries = first().calls.latest();
     return retries.attempts() == 0 || retries.attempts() + 1 < retries.allowed();
   }

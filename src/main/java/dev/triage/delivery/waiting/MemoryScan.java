@@ -108,12 +108,14 @@ final class MemoryScan {
   }
 
   /**
-   * A retry that will soon meet a closed gate counts as waiting there. Otherwise each failed trial
-   * would leave its gate without a message, and start a search of the wait queues for another.
+   * A retry that can soon be a closed gate's trial counts as waiting there. Otherwise each failed
+   * trial would leave its gate without a message, and start a search of the wait queues for
+   * another.
    */
   private void describeRetry(Line line, @Nullable String gate, long until) {
     long longWait = limits.longWait().toMillis();
-    if (gate != null && until - millis <= LONG_WAITS_FOR_TRIAL * longWait && isClosed(gate)) {
+    boolean soon = until - millis <= LONG_WAITS_FOR_TRIAL * longWait;
+    if (gate != null && soon && isClosed(gate) && line.canBeTrial()) {
       line.waitsFor = WaitCause.gate(gate);
       line.inBackoff = true;
     } else if (until - millis > longWait) {

@@ -2,19 +2,10 @@
 import {get, mayOperate, post, signedIn} from './api.js';
 import {claimedName} from './dialog.js';
 import {h, update} from './dom.js';
-import {ago, button, number, tone} from './parts.js';
+import {ago, button, number, prose, tone} from './parts.js';
 
 const DISMISSED = 'triage.dismissed';
 const WEEK = 7 * 86_400_000;
-
-/** A job's message names commands and flags, where this page has buttons. */
-const IN_THE_CONSOLE = [
-  [/ \(see `triage [a-z ]+`\)/g, ''],
-  [/add --confirm-[^)]*/g, 'say in the replay dialog whether it did'],
-  [/add --force/g, 'tick Force'],
-  [/--force/g, 'Force'],
-  ['or skip them, or discard them by id', 'or discard them one by one, or end their holds'],
-];
 
 const watched = new Set();
 const whenSent = new Map();
@@ -67,5 +58,5 @@ function show({id, action, subject, who, startedAt, state, message, counts}) {
       h('progress', {value: moved, max: counts.selected}),
       h('p', `${number(moved)} of ${number(counts.selected)}`, outcomes),
     ],
-    mayOperate() && h(running ? 'small' : 'p', IN_THE_CONSOLE.reduce((text, [from, to]) => text.replace(from, to), message)));
+    mayOperate() && h(running ? 'small' : 'p', prose(message)));
 }

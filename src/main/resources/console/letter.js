@@ -1,7 +1,6 @@
 import {get, mayOperate, query} from './api.js';
 import {h, update} from './dom.js';
 import {draftOf, dropDraft} from './drafts.js';
-import {keyOf} from './letters.js';
 import {button, card, clock, count, date, empty, lettersLink, pill, prose, route, span, tone} from './parts.js';
 import {backLink} from './place.js';
 import {discard, editAndReplay, replay} from './recovery.js';
@@ -56,7 +55,7 @@ export function letterPage({id = ''}) {
             ['Route', route(letter)],
             ['Tenant', letter.tenant && h('a', {href: lettersLink({tenant: letter.tenant})}, letter.tenant)],
             ['Bucket', open && letter.bucket],
-            ['Key', keyOf(letter) && h('a', {href: lettersLink({key: letter.key})}, letter.key)],
+            ['Key', letter.key && h('a', {href: lettersLink({key: letter.key})}, letter.key)],
             ['Correlation id', letter.correlationId],
             ['From queue', letter.source],
             ['Kept on', open && letter.queue],
@@ -74,7 +73,7 @@ export function letterPage({id = ''}) {
 
 function actions(letter) {
   const selection = {ids: [letter.id]};
-  const named = [['Dead letter', letter.id], ['Route', route(letter)], ['Key', keyOf(letter)]];
+  const named = [['Dead letter', letter.id], ['Route', route(letter)], ['Key', letter.key]];
   const editable = !letter.body.binary && ['text', 'bytes', 'empty'].includes(letter.body.type);
   return h('div.actions',
     button('Discard…', () => discard(selection, named)),

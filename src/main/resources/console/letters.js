@@ -1,7 +1,8 @@
 import {get, mayOperate} from './api.js';
 import {h, update} from './dom.js';
 import {
-  ago, button, card, count, empty, letterLink, lettersLink, number, offsetOf, pager, pill, route, searchBox, table,
+  ago, button, card, count, empty, letterLink, lettersLink, number, offsetOf, pager, pill, prose,
+  route, searchBox, table,
 } from './parts.js';
 import {remember} from './place.js';
 import {CONDITIONS, discard, replay} from './recovery.js';
@@ -88,7 +89,7 @@ export function lettersPage(parameters) {
     const byCause = card('By cause', h('ul.groups', groups.map(one => groupRow(one, asked))),
       pager({offset: offsets.groupOffset, shown: groups.length, size: GROUPS, total: groupCount}, groupOffset => turnTo({groupOffset})));
     const list = card(asked.search ? 'Exact matches first, then in their original order' : 'In their original order', table([
-      ['Dead letter', letter => [letterLink(letter.id), h('small.clamp', keyOf(letter) ?? letter.correlationId)], 'name'],
+      ['Dead letter', letter => [letterLink(letter.id), h('small.clamp', letter.key ?? letter.correlationId)], 'name'],
       ['Feed', ({feed, tenant}) =>
         [feed, tenant && h('small', h('a', {href: lettersLink({...asked, tenant}), title: 'List only this tenant'}, tenant))]],
       ['Reason', letter => pill(letter.reason)],
@@ -102,9 +103,6 @@ export function lettersPage(parameters) {
   return {element: h('div.stack', h('div', head, h('div.filters', box, age, chips)), body), refresh};
 }
 
-/** The messages of a strict feed with no `key` all have this one, which tells a reader nothing. */
-export const keyOf = ({key}) => key === '(the whole queue)' ? null : key;
-
 function groupRow(group, selection) {
   const only = {...selection, group: group.id};
   const cause = `${group.status > 0 ? `${group.status} ` : ''}${group.pattern}`;
@@ -114,7 +112,7 @@ function groupRow(group, selection) {
     h('div.cause',
       h('div', h('strong', route(group)), ' ', pill(group.reason), h('span.faint', ' ', ago(group.lastAt))),
       h('p.mono', cause),
-      h('small.clamp', group.why)),
+      h('small.clamp', prose(group.why))),
     mayOperate() && h('div.actions',
       button('Discard…', () => discard(only, facts), 'small'), button('Replay…', () => replay(only, facts), 'small')));
 }

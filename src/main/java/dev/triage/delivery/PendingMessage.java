@@ -75,10 +75,9 @@ public final class PendingMessage {
     return keys;
   }
 
-  /** The key that people know it by. In a strict feed with no `key`, that is its JMSXGroupID. */
+  /** The key that people know it by. */
   public @Nullable String shownKey() {
-    String key = keys.entity();
-    return MessageKeys.WHOLE_QUEUE.equals(key) ? origin.message().group() : key;
+    return MessageKeys.shown(keys.entity(), origin.message().group());
   }
 
   /** Whether the route that is running is the first that this message has been in. */

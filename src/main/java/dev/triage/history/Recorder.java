@@ -91,10 +91,9 @@ record Recorder(EventBuffer buffer, Secrets secrets, Clock clock) implements Del
         new Event.Settled(subject, clock.millis(), Outcome.DISCARDED, "", mask.apply(why), null));
   }
 
-  /** A strict feed orders by no key, but its messages may still have a group. */
   private static @Nullable String keyOf(
       @Nullable String entity, InboundMessage message, UnaryOperator<String> mask) {
-    String key = MessageKeys.WHOLE_QUEUE.equals(entity) ? message.group() : entity;
+    String key = MessageKeys.shown(entity, message.group());
     return key == null ? null : mask.apply(key);
   }
 

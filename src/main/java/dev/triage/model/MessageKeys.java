@@ -18,7 +18,12 @@ public record MessageKeys(
 
   /** A key as people see it. {@link #WHOLE_QUEUE} is none. */
   public static @Nullable String shown(@Nullable String key) {
-    return WHOLE_QUEUE.equals(key) ? null : key;
+    return shown(key, null);
+  }
+
+  /** A strict feed with no {@code key} orders by none, but its messages may still have a group. */
+  public static @Nullable String shown(@Nullable String key, @Nullable String group) {
+    return WHOLE_QUEUE.equals(key) ? group : key;
   }
 
   /** The key by which its dead letters are ordered; null if it is unordered. */

@@ -12,6 +12,7 @@ import dev.triage.ledger.sql.DeadLetterSearch.Cause;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.DeadLetterSearch.Totals;
 import dev.triage.ledger.sql.Ledger;
+import dev.triage.model.MessageKeys;
 import dev.triage.util.Text;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -130,7 +131,8 @@ public final class Catalogue {
 
   private static Former former(Stored stored) {
     Envelope e = IndexEntry.in(stored).envelope();
-    return new Former(e.id(), e.feed(), e.first().correlationId(), e.key(), stored.state());
+    return new Former(
+        e.id(), e.feed(), e.first().correlationId(), MessageKeys.shown(e.key()), stored.state());
   }
 
   public void each(Selection selection, Sink<Summary> sink) throws IOException {
@@ -237,7 +239,7 @@ public final class Catalogue {
         e.call().attempts(),
         e.replays(),
         e.first().correlationId(),
-        e.key(),
+        MessageKeys.shown(e.key()),
         deadAt,
         Text.cut(Causes.words(e), 240),
         stored.cause(),

@@ -140,6 +140,8 @@ class StatusCommandTest {
     String first = shell.run("status", "irs", "--json").json().at("/matchingLetters/0/id").asText();
     String second =
         shell.run("status", "web-s", "--json").json().at("/matchingLetters/0/id").asText();
+    assertThat(shell.run("dlq", "show", first, "--json").json().path("key").asText())
+        .isEqualTo("first");
     assertThat(shell.run("status", first).out())
         .contains(first + " is a dead letter")
         .doesNotContain(second);

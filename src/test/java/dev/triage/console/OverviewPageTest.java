@@ -129,6 +129,10 @@ class OverviewPageTest extends PageTest {
     browser.sees("Every message", "k-2", "which holds its feed", "Later messages of the feed");
     assertThat(browser.text("main")).doesNotContain("whole queue");
     browser.picture("backlog");
+    String id = rig.status("charges").holds().get(0).id();
+    assertThat(shell.run("dlq", "list").out() + shell.run("dlq", "show", id).out())
+        .contains(id)
+        .doesNotContain("whole queue");
   }
 
   @Test

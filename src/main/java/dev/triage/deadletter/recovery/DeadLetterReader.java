@@ -1,5 +1,7 @@
 package dev.triage.deadletter.recovery;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Envelope;
@@ -18,6 +20,7 @@ import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.Body;
 import dev.triage.messaging.BrokerException;
+import dev.triage.model.MessageKeys;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,7 +39,7 @@ public final class DeadLetterReader {
    * @param warnings what an operator should know before they replay it, or about what is shown
    */
   public record Detail(
-      @JsonUnwrapped Envelope envelope,
+      @JsonUnwrapped @JsonIgnoreProperties("key") Envelope envelope,
       State state,
       long stateSince,
       String queue,
@@ -44,7 +47,12 @@ public final class DeadLetterReader {
       Standing standing,
       List<String> warnings,
       @JsonUnwrapped OriginalMessage original,
-      List<Edit> edits) {}
+      List<Edit> edits) {
+    @JsonProperty
+    public @Nullable String key() {
+      return MessageKeys.shown(envelope.key());
+    }
+  }
 
   /** An edit of the body. It has no replacement if it was not sent, or release 0.1.0 made it. */
   public record Edit(long at, String who, Body replaced, @Nullable Body replacement) {

@@ -61,7 +61,7 @@ final class CheckCommand extends RoutesCommand {
                 + (partner.hasTenants() ? " at once for each tenant; " : " at once; ");
         terminal.line("                " + limit + repeats(call));
         terminal.line("                " + retries(plan.retry(partner), partner));
-        if (partner.verify() != null && !call.isSafeToRepeat()) {
+        if (partner.verify() != null && !call.isSafeToRepeat() && !call.inVerifyRoute()) {
           terminal.line(
               "                an unknown outcome is verified by %s after %s"
                   .formatted(

@@ -35,9 +35,16 @@ public record FeedOutline(
    * @param method empty if the endpoint is not HTTP
    * @param uri with credentials masked and expressions as written
    * @param repeated whether it stands in a split or a loop, and so may be many calls
+   * @param inVerifyRoute whether it asks about another call, and so is not verified itself
    */
   public record Call(
-      String method, String uri, Partner partner, Repeat repeat, boolean repeated, Place place) {
+      String method,
+      String uri,
+      Partner partner,
+      Repeat repeat,
+      boolean repeated,
+      boolean inVerifyRoute,
+      Place place) {
     /** Whether it is made again when its outcome is unknown. */
     public boolean isSafeToRepeat() {
       return repeat != Repeat.NEVER;

@@ -107,7 +107,8 @@ final class FeedPath {
     Place place = sources.placeOf(step);
     String kind = step.getShortName();
     sources.check(step, () -> RouteValidator.check(step, sources));
-    RouteValidator.costOf(step).ifPresent(cost -> note(place, cost));
+    (verifying == null ? VerifyRoutes.costOf(step) : RouteValidator.costOf(step))
+        .ifPresent(cost -> note(place, cost));
     if (kind.equals("wireTap") || kind.equals("onCompletion")) {
       return;
     }
@@ -233,7 +234,13 @@ final class FeedPath {
       list(
           send.step(),
           new FeedOutline.Call(
-              method, secrets.mask(address), partner, repeat, send.repeated(), place));
+              method,
+              secrets.mask(address),
+              partner,
+              repeat,
+              send.repeated(),
+              verifying == null,
+              place));
     }
   }
 

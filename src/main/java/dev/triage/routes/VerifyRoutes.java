@@ -13,10 +13,17 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.camel.NamedNode;
+import org.apache.camel.model.ChoiceDefinition;
+import org.apache.camel.model.OnExceptionDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.SetHeaderDefinition;
+import org.apache.camel.model.TryDefinition;
+import org.apache.camel.model.language.ConstantExpression;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a partner's verify route is there, only asks, and gives an answer. */
 final class VerifyRoutes {
@@ -83,6 +90,37 @@ final class VerifyRoutes {
               .formatted(placeOf(partner), partner.verify(), VerifyAnswer.HEADER, partner.name()));
     }
     return notes;
+  }
+
+  /** As {@link RouteValidator#costOf}, but a handled failure here does not end the message. */
+  static Optional<String> costOf(ProcessorDefinition<?> step) {
+    String answer = constantAnswerOf(step);
+    if (answer != null && !answer.matches("(?i)true|false")) {
+      return Optional.of(
+          "%s is `%s`, which answers nothing. Write true or false."
+              .formatted(VerifyAnswer.HEADER, answer));
+    } else if (step instanceof ChoiceDefinition choice
+        && choice.getOtherwise() != null
+        && choice.getOtherwise().getOutputs().stream()
+            .anyMatch(it -> "false".equalsIgnoreCase(constantAnswerOf(it)))) {
+      return Optional.of(
+          "this `otherwise` takes every unexpected answer for \"did not act\", and the call is then made twice. Set %s to false only in a `when` that proves it."
+              .formatted(VerifyAnswer.HEADER));
+    } else if (step instanceof TryDefinition) {
+      return Optional.of(
+          "a step in doTry is not retried, so one failed question leaves the outcome unknown. To read a 404, use `throwExceptionOnFailure=false` or an onException.");
+    }
+    return step instanceof OnExceptionDefinition ? Optional.empty() : RouteValidator.costOf(step);
+  }
+
+  private static @Nullable String constantAnswerOf(ProcessorDefinition<?> step) {
+    return step instanceof SetHeaderDefinition set
+            && VerifyAnswer.HEADER.equalsIgnoreCase(set.getName())
+            && set.getExpression() instanceof ConstantExpression constant
+            && constant.getExpression() != null
+            && !constant.getExpression().contains("{{")
+        ? constant.getExpression().strip()
+        : null;
   }
 
   /** SOAP and GraphQL ask at the URL at which they act, but with another body. */

@@ -48,6 +48,31 @@ class VerifyRoutesTest {
     }
   }
 
+  @Test
+  void anAnswerThatIsNoneOrUnprovenIsWarnedOf() throws IOException {
+    String steps =
+        """
+        - doTry:
+            steps: [ to: "https://bank.example/pay?httpMethod=GET" ]
+            doCatch: [ { exception: [java.io.IOException], steps: [ log: failed ] } ]
+        - choice:
+            when:
+              - simple: "${body} == 'paid'"
+                steps: [ setHeader: { name: triageActed, constant: "yes" } ]
+            otherwise:
+              steps: [ setHeader: { name: triageActed, constant: "False" } ]
+        """;
+    try (Routes routes = load("verify: 'direct:find'", steps)) {
+      FeedOutline feed = routes.feeds().get(0);
+      assertThat(String.join("\n", feed.notes()))
+          .contains("triageActed is `yes`", "this `otherwise`", "leaves the outcome unknown")
+          .doesNotContain("leaves no dead letter", "`False`");
+      assertThat(feed.calls())
+          .extracting(FeedOutline.Call::inVerifyRoute)
+          .containsExactly(false, true);
+    }
+  }
+
   private Routes load(String setting, String steps) throws IOException {
     Files.writeString(
         folder.resolve("triage.yaml"),

@@ -84,7 +84,7 @@ function partnersAnswer(changed) {
     changed();
   }}));
   const reply = h('textarea', {name: 'reply', rows: 2, spellcheck: 'false', maxlength: 8192});
-  const replyField = h('label', {hidden: true}, 'Its reply, if later steps read it. Otherwise they get the body as it was.', reply);
+  const replyField = h('label', {hidden: true}, 'Its reply, if later steps read it. Each dead letter gets the same. Without one, they get the body as it was.', reply);
   return {
     element: h('div.stack', {hidden: true},
       option(acted, 'The partner did act', 'Go on after the calls of unknown outcome. If it did not, they are never made.'), replyField,
@@ -110,7 +110,7 @@ export function replay(selection, facts = [], edit) {
 
   async function plan() {
     const mine = ++turn;
-    const ids = list ? list.value.match(/[^\s,]+/g) : selection.ids;
+    const ids = list ? list.value.match(/[^\s,;"'[\]]+/g) : selection.ids;
     const order = {...whole({...selection, ids}), force: force.checked, ...answer.read()};
     offer();
     if (list && !ids) {

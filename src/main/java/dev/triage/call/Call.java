@@ -373,7 +373,7 @@ public final class Call {
   private void reuse(CallRecord earlier) {
     boolean large = CallRecord.LARGE.equals(earlier.reply());
     context.history.markDone(id, large);
-    OutageQueue.Task read = () -> response = recorder.responseOf(earlier);
+    OutageQueue.Task read = () -> response = withLateReply(recorder.responseOf(earlier));
     Runnable load = () -> ledger.runOrWait(run, read, this::succeeded, this::stopped);
     if (large) {
       services.replyMemory().await(run, LARGEST_REPLY, load, this::stopped);
@@ -382,7 +382,14 @@ public final class Call {
     }
   }
 
+  /** Over HTTP, a recorded response keeps the body only if an operator gave none for it. */
+  private RecordedResponse withLateReply(RecordedResponse recorded) {
+    String reply = isHttp() && recorded.keepsBody() ? context.origin.lateReply() : null;
+    return reply == null ? recorded : recorded.withBody(reply);
+  }
+
   private void assumeAsConfirmed(@Nullable CallRecord record) {
+    run.listener().outcomeLearnt(partner.name(), true, "an operator");
     String reply = Objects.requireNonNull(context.keys.acted(id)).reply();
     assume(record, new RecordedResponse(transport.headersOfSuccess(), reply == null, reply));
   }

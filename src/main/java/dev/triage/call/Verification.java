@@ -72,10 +72,12 @@ record Verification(
       call.stopped();
     } else if (answer.is(true)) {
       log("{} has acted on the call, says {}, so the message goes on.");
+      report(true);
       var response = new RecordedResponse(call.transport.headersOfSuccess(), false, answer.body());
       call.assume(unfinished == null ? mine : unfinished, response);
     } else if (answer.is(false)) {
       log("{} has not acted on the call, says {}.");
+      report(false);
       Long repeatAt = doubt.repeatAt();
       // Saved first: a kill in between then leads to another question, and not to another attempt.
       save(
@@ -134,6 +136,11 @@ record Verification(
 
   private void save(RetryState state, Runnable then) {
     call.context.save(call.id.path(), state, then, call::stopped);
+  }
+
+  private void report(boolean acted) {
+    String route = Objects.requireNonNull(call.partner.verify());
+    call.context.run.listener().outcomeLearnt(call.partner.name(), acted, route);
   }
 
   private void log(String format) {

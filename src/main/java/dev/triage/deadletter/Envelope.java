@@ -279,9 +279,9 @@ public record Envelope(
     Map<String, Object> properties = replayProperties(forced, false);
     if (outcomeUnknown) {
       properties.put("triageConfirmedActed", true);
-      if (acted.reply() != null) {
-        properties.put("triageGivenReply", acted.reply());
-      }
+    }
+    if (acted.reply() != null) {
+      properties.put("triageGivenReply", acted.reply());
     }
     return properties;
   }

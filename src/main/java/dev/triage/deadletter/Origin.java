@@ -123,6 +123,13 @@ public final class Origin {
         : null;
   }
 
+  /** Null unless this replay brings the reply that an earlier "it did act" went without. */
+  public @Nullable String lateReply() {
+    return isReplay() && !movedByHand() && acted() == null
+        ? properties.optional("triageGivenReply")
+        : null;
+  }
+
   /** The idempotency keys of the message's calls, and how each call stood before a replay. */
   public CallKeys callKeys() {
     var source = new CallKeys.Source(queue, id(), baseKey(), forced(), confirmed(), acted());

@@ -27,6 +27,9 @@ public interface DeliveryListener {
       return Attempt.NONE;
     }
 
+    /** A verify route or an operator has said what became of a call of unknown outcome. */
+    default void outcomeLearnt(String partner, boolean acted, String source) {}
+
     default void delivered() {}
 
     default void deadLettered(DeadLetterDetails details) {}
@@ -83,6 +86,12 @@ public interface DeliveryListener {
     @Override
     public Attempt attemptBegan(Target target) {
       return new BothAttempts(first.attemptBegan(target), second.attemptBegan(target));
+    }
+
+    @Override
+    public void outcomeLearnt(String partner, boolean acted, String source) {
+      first.outcomeLearnt(partner, acted, source);
+      second.outcomeLearnt(partner, acted, source);
     }
 
     @Override

@@ -39,6 +39,9 @@ record Recorder(EventBuffer buffer, Secrets secrets, Clock clock) implements Del
             mask.apply(origin.correlationId()),
             origin.replays());
     return new Run() {
+      /** Sentences that explain why a failed call was, or was not, made again. */
+      private String learnt = "";
+
       @Override
       public Attempt attemptBegan(Target target) {
         long at = clock.millis();
@@ -57,13 +60,25 @@ record Recorder(EventBuffer buffer, Secrets secrets, Clock clock) implements Del
       }
 
       @Override
+      public synchronized void outcomeLearnt(String partner, boolean acted, String source) {
+        String sentence =
+            " %s %s on a call of unknown outcome, said %s."
+                .formatted(partner, acted ? "had acted" : "had not acted", source);
+        learnt = learnt.contains(sentence) ? learnt : learnt + sentence;
+      }
+
+      private synchronized String explained(String why) {
+        return why.isEmpty() && learnt.isEmpty() ? "" : mask.apply((why + learnt).strip());
+      }
+
+      @Override
       public void delivered() {
-        settle(Outcome.DELIVERED, "", "");
+        settle(Outcome.DELIVERED, "", explained(""));
       }
 
       @Override
       public void deadLettered(DeadLetterDetails details) {
-        settle(Outcome.DEAD_LETTERED, details.reason().toString(), mask.apply(details.why()));
+        settle(Outcome.DEAD_LETTERED, details.reason().toString(), explained(details.why()));
       }
 
       private void settle(Outcome outcome, String reason, String why) {

@@ -1,5 +1,6 @@
 package dev.triage.cli;
 
+import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -243,7 +244,9 @@ class DlqCommandsTest {
   void theLettersThatThePartnerActedOnGoOnFromAListWithItsReply() throws Exception {
     rig.feed("orders", "- to: PARTNER/bank/charges\n- to: PARTNER/shop/receipts");
     start();
-    String listed = kill("a", Answer.hangUp()) + ",\r\n" + kill("b", Answer.status(502)) + "\n";
+    String listed =
+        "\uFEFFID;\r\n\"%s\",\r\n%s\u00A0;\n"
+            .formatted(kill("a", Answer.hangUp()), kill("b", Answer.status(502)));
     String last = kill("c", Answer.hangUp());
     Path ids = Files.writeString(folder.resolve("ids.txt"), listed);
     Path none = Files.writeString(folder.resolve("none.txt"), "\n");
@@ -253,6 +256,11 @@ class DlqCommandsTest {
     assertThat(run(replay + "--all --confirm-acted --ids-from " + none).err()).contains("no ids");
     assertThat(run(replay + "--all --confirm-acted --confirm-unknown").err()).contains("only one");
     assertThat(run(replay + "--all --reply " + reply).err()).contains("--confirm-acted");
+    Path table = Files.writeString(folder.resolve("table.csv"), "id\n" + last + ",no\n");
+    assertThat(run(replay + "--confirm-acted --ids-from " + table).err())
+        .contains("table.csv:2: `no`");
+    assertThat(ok(replay + "--all --dry-run --confirm-acted --reply " + reply).err())
+        .contains("All 3 dead letters get the same reply");
     ok(replay + "--confirm-acted --ids-from " + ids);
     assertThat(letters().findValuesAsText("id")).containsExactly(last);
     ok(replay + last + " --confirm-acted --reply " + reply);
@@ -267,6 +275,15 @@ class DlqCommandsTest {
             "/shop/receipts b",
             "/shop/receipts paid é");
     assertThat(ok("audit").out()).contains("--confirm-acted");
+
+    String forgot = kill("d", Answer.hangUp());
+    rig.partner.answer(call -> Answer.status(call.body().equals("d") ? 400 : 200));
+    assertThat(run(replay + forgot + " --confirm-acted").out()).contains("Failed again: 1");
+    ok(replay + forgot + " --confirm-acted --reply " + reply);
+    assertThat(rig.partner.calls().stream().skip(6).map(call -> call.path() + " " + call.body()))
+        .containsExactly("/bank/charges d", "/shop/receipts d", "/shop/receipts paid é");
+    String told = "delivered: bank had acted on a call of unknown outcome, said an operator.";
+    until("the history", () -> ok("history " + last).out().contains(told));
   }
 
   @Test

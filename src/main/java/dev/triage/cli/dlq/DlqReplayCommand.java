@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,6 +30,8 @@ import picocli.CommandLine.Option;
 final class DlqReplayCommand extends AuditedCommand {
   /** Enough for the instance to see that a body is over its limit. */
   private static final int MOST_READ = 5 << 20;
+
+  private static final Pattern ID_WORD = Pattern.compile("[^\\h\\v,;\"'\\[\\]\\uFEFF]+");
 
   @Mixin DlqSelection selection;
 
@@ -98,6 +102,10 @@ final class DlqReplayCommand extends AuditedCommand {
     if (selection.limit != null && selected < selection.limit) {
       terminal.warn("The selection has only " + DlqWords.letters(selected) + ".");
     }
+    if (reply != null && selected > 1) {
+      terminal.warn(
+          "All " + DlqWords.letters(selected) + " get the same reply, with any id that is in it.");
+    }
     if (dryRun) {
       print(plan, "Would replay " + describe(plan) + " Nothing was changed.");
       return;
@@ -125,13 +133,7 @@ final class DlqReplayCommand extends AuditedCommand {
 
   private ObjectNode order() throws IOException {
     if (idsFrom != null) {
-      List<String> listed =
-          Stream.of(text(idsFrom).split("[\\s,\\uFEFF]+")).filter(id -> !id.isEmpty()).toList();
-      if (listed.isEmpty()) {
-        // An empty list must not leave the other conditions to choose more.
-        throw CommandException.usage(idsFrom + " lists no ids.");
-      }
-      selection.ids.addAll(listed);
+      selection.ids.addAll(idsIn(idsFrom));
     }
     ObjectNode order =
         selection
@@ -146,6 +148,29 @@ final class DlqReplayCommand extends AuditedCommand {
       order.put("bodyBase64", read(body));
     }
     return order;
+  }
+
+  /** Takes a spreadsheet's column or a JSON array too. A second column may say "not this one". */
+  private static List<String> idsIn(Path file) throws IOException {
+    List<String> ids = new ArrayList<>();
+    List<String> lines = text(file).lines().toList();
+    for (int line = 0; line < lines.size(); line++) {
+      for (String word :
+          ID_WORD.matcher(lines.get(line)).results().map(MatchResult::group).toList()) {
+        if (word.matches("\\p{Alnum}{12}")) {
+          ids.add(word);
+        } else if (!ids.isEmpty() || !word.matches("(?i)ids?|triageId")) {
+          throw CommandException.usage(
+              "%s:%d: `%s` is not a dead letter's id, which has twelve letters and digits. List only the ids that `triage dlq list` shows."
+                  .formatted(file, line + 1, Text.cut(word, 100)));
+        }
+      }
+    }
+    if (ids.isEmpty()) {
+      // An empty list must not leave the other conditions to choose more.
+      throw CommandException.usage(file + " lists no ids.");
+    }
+    return ids;
   }
 
   private static byte[] read(Path file) throws IOException {
@@ -171,6 +196,9 @@ final class DlqReplayCommand extends AuditedCommand {
         + (body == null ? "" : " with a new body")
         + (confirmActed ? " without making the calls of unknown outcome" : "")
         + (rate == null ? "." : " at " + rate + (rate.matches("[0-9.]+") ? "/s." : "."))
+        + (confirmActed && reply == null
+            ? " Without --reply, the later steps get the body as it was before the call."
+            : "")
         + (message.isEmpty() ? "" : " " + message);
   }
 }

@@ -68,7 +68,12 @@ final class OtlpExport implements AutoCloseable {
 
   @Override
   public void close() {
-    sdk.shutdown().join(FLUSH_SECONDS, TimeUnit.SECONDS);
+    if (!sdk.shutdown().join(FLUSH_SECONDS, TimeUnit.SECONDS).isDone()) {
+      LoggerFactory.getLogger(Tracing.class)
+          .warn(
+              "OpenTelemetry: the collector did not take the last spans in {} s, so they are lost.",
+              FLUSH_SECONDS);
+    }
   }
 
   /** The SDK would write stack traces to standard error, unmasked. It limits their rate itself. */

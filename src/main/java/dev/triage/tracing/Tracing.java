@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +21,8 @@ import org.slf4j.LoggerFactory;
 public final class Tracing {
   private static final Logger LOG = LoggerFactory.getLogger(Tracing.class);
   private static final String HTTP = "http/protobuf";
+  private static final String PATH = "/v1/traces";
+  private static final Pattern SDK_NAME = Pattern.compile("\\botel(\\.[a-z]+)+");
 
   /** Anything this long in a header is taken for an API key, whatever the header is called. */
   private static final int KEY_LENGTH = 16;
@@ -41,17 +44,46 @@ public final class Tracing {
       secrets.learnUri(endpoint);
       addSecrets(settings, secrets);
       refuseUnsupported(exporter, otlp(settings, "protocol", HTTP));
+      String address = address(settings);
       settings.put("otel.traces.exporter", "otlp");
       settings.put("otel.exporter.otlp.traces.protocol", HTTP);
       OtlpExport export =
           new OtlpExport(settings, env.keySet().stream().map(Tracing::sdkName).toList());
       opened.accept(export);
-      LOG.info("Traces go to {}", endpoint.isEmpty() ? "port 4318 of this machine" : endpoint);
+      LOG.info("Traces go to {}", address);
+      if (address.endsWith(PATH + PATH)) {
+        LOG.warn(
+            "OTEL_EXPORTER_OTLP_ENDPOINT ends with {}, which is added again. Leave it out.", PATH);
+      }
       return export.listener();
     } catch (RuntimeException e) {
-      LOG.error("Triage runs without traces. {}", secrets.mask(String.valueOf(e.getMessage())));
+      LOG.error(
+          "Triage runs without traces. {}", explain(secrets.mask(String.valueOf(e.getMessage()))));
       return DeliveryListener.NONE;
     }
+  }
+
+  /** The whole address, as the SDK makes it. */
+  static String address(Map<String, String> settings) {
+    String whole = settings.get("otel.exporter.otlp.traces.endpoint");
+    String given = otlp(settings, "endpoint", "http://localhost:4318");
+    if (!given.matches("(?is)https?://.+")) {
+      throw new IllegalArgumentException(
+          "OTEL_EXPORTER_OTLP_%sENDPOINT must begin with http:// or https://."
+              .formatted(whole == null ? "" : "TRACES_"));
+    }
+    return whole == null ? given.replaceFirst("/$", "") + PATH : whole;
+  }
+
+  /** The SDK names its system properties, and the user has set variables. */
+  static String explain(String refusal) {
+    String words =
+        SDK_NAME
+            .matcher(refusal)
+            .replaceAll(name -> name.group().toUpperCase(Locale.ROOT).replace('.', '_'));
+    return words.startsWith("Invalid map property")
+        ? words + ". Write it as name=value,name=value."
+        : words;
   }
 
   /** Under the SDK's names. A variable that is empty counts as unset, and is left out. */

@@ -3,6 +3,7 @@ package dev.triage.tracing;
 import static dev.triage.tracing.Collector.hex;
 import static dev.triage.tracing.Collector.map;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.config.Secrets;
 import dev.triage.delivery.DeliveryListener;
@@ -188,6 +189,20 @@ class TracingTest {
         .containsEntry("deployment.environment.name", "test");
     assertThat(COLLECTOR.batches().toString())
         .doesNotContain("-body", "partners-token", "query-value", "api-key");
+  }
+
+  @Test
+  void theLogNamesTheWholeAddressAndTheVariableThatIsWrong() {
+    String base = "otel.exporter.otlp.endpoint";
+    assertThat(Tracing.address(Map.of(base, "http://a/"))).isEqualTo("http://a/v1/traces");
+    assertThat(
+            Tracing.address(
+                Map.of(base, "http://a", "otel.exporter.otlp.traces.endpoint", "http://b/in")))
+        .isEqualTo("http://b/in");
+    assertThatThrownBy(() -> Tracing.address(Map.of(base, "a:4318")))
+        .hasMessageContainingAll("OTEL_EXPORTER_OTLP_ENDPOINT", "http://");
+    assertThat(Tracing.explain("Invalid map property: otel.exporter.otlp.headers"))
+        .contains("OTEL_EXPORTER_OTLP_HEADERS", "name=value");
   }
 
   @ParameterizedTest

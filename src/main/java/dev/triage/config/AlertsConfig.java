@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -55,27 +56,52 @@ public record AlertsConfig(List<Target> to, Duration remindAfter, @Nullable Stri
    * @param uri a Camel endpoint, which as a rule holds a secret
    * @param routingKey present exactly if the format is PagerDuty's
    * @param source this installation's name at PagerDuty
+   * @param number its place, from 1, among the entries with its scheme and host; 0 if it is alone
    */
   public record Target(
-      String uri, Format format, @Nullable Secret routingKey, String source, Place place) {
+      String uri,
+      Format format,
+      @Nullable Secret routingKey,
+      String source,
+      Place place,
+      int number) {
     /** The entry that is only this endpoint. */
     public static Target of(String uri) {
-      return new Target(uri, Format.of(uri), null, SOURCE, new Place(Path.of("triage.yaml"), 0));
+      return new Target(uri, Format.of(uri), null, SOURCE, new Place(Path.of("triage.yaml"), 0), 0);
     }
 
     /** The scheme and host. A webhook's path or query is its credential. */
+    private String origin() {
+      return uri.replaceFirst("(?s)^([^:]*:/*)(?:[^/?]*@)?([^/?]*).*", "$1$2");
+    }
+
     @Override
     public String toString() {
-      return uri.replaceFirst("(?s)^([^:]*:/*)(?:[^/?]*@)?([^/?]*).*", "$1$2");
+      return number == 0 ? origin() : origin() + " #" + number;
     }
   }
 
   static AlertsConfig read(Setting setting) {
     Section alerts = setting.section("to", "remind-after", "link");
     return new AlertsConfig(
-        alerts.part("to").items(AlertsConfig::target),
+        numbered(alerts.part("to").items(AlertsConfig::target)),
         alerts.read("remind-after", Setting::duration).orElse(Duration.ofHours(1)),
         alerts.read("link", AlertsConfig::address).orElse(null));
+  }
+
+  /** All of a service's webhooks have one host, and a failure must say which of them it is. */
+  private static List<Target> numbered(List<Target> targets) {
+    List<Target> numbered = new ArrayList<>();
+    for (Target it : targets) {
+      int number = sameOrigin(targets, it) == 1 ? 0 : sameOrigin(numbered, it) + 1;
+      numbered.add(
+          new Target(it.uri(), it.format(), it.routingKey(), it.source(), it.place(), number));
+    }
+    return List.copyOf(numbered);
+  }
+
+  private static int sameOrigin(List<Target> targets, Target target) {
+    return (int) targets.stream().filter(it -> it.origin().equals(target.origin())).count();
   }
 
   /** An entry whose address comes out empty is left out, so "{{env:WEBHOOK:}}" is optional. */
@@ -104,7 +130,7 @@ public record AlertsConfig(List<Target> to, Duration remindAfter, @Nullable Stri
     } else if (format != Format.JSON && Address.of(uri).scheme().matches("smtps?")) {
       throw entry.error("is a mail, which is always plain text. Give only its address.");
     }
-    return new Target(uri, format, key, source, entry.place());
+    return new Target(uri, format, key, source, entry.place(), 0);
   }
 
   private static String endpoint(Setting setting) {
@@ -113,7 +139,15 @@ public record AlertsConfig(List<Target> to, Duration remindAfter, @Nullable Stri
           "is not a Camel endpoint. Write one such as https://hooks.example/x or"
               + " smtp://mail.example?to=ops@example.com.");
     }
-    return setting.text();
+    String uri = setting.text();
+    if (!Address.of(uri).isHttp()) {
+      return uri;
+    } else if (uri.matches("(?is)(?!.*=https?:).*[,;\\s]https?://.*")) {
+      // The first webhook would get the second one's address, and the second no alert.
+      throw setting.error("has several addresses. Give each an entry of its own in the list.");
+    }
+    // Camel reads &amp; as &, and the query that is sent as written must agree with it.
+    return uri.replace("&amp;", "&");
   }
 
   private static String address(Setting setting) {

@@ -60,11 +60,11 @@ class AlertCommandTest {
     assertThat(result.out().replace(vendor.server.url(), "URL").replaceAll(" +", " ").lines())
         .containsExactly(
             "DESTINATION FORMAT RESULT ANSWER",
-            "URL json failed it answered 400: Needs text and no unknown name",
-            "URL google-chat ok it answered 200",
-            "URL teams ok it answered 202",
-            "URL discord ok it answered 200",
-            "URL pagerduty ok it answered 202; the test's incident is resolved",
+            "URL #1 json failed it answered 400: Needs text and no unknown name",
+            "URL #2 google-chat ok it answered 200",
+            "URL #3 teams ok it answered 202",
+            "URL #4 discord ok it answered 200",
+            "URL #5 pagerduty ok it answered 202; the test's incident is resolved",
             "direct:alerts json ok it took the alert",
             "jms:queue:alerts json failed it is on the broker, so name that with --broker");
     assertThat(result.exit()).isEqualTo(1);
@@ -103,6 +103,17 @@ class AlertCommandTest {
     assertThat(shell.run(command).exit()).isEqualTo(1);
     assertThat(vendor.accepted).hasSize(4);
     assertThat(vendor.incidents).isEmpty();
+  }
+
+  @Test
+  void aPastedAddressKeepsItsSignatureAndTwoInOneEntryAreRefused() {
+    rig.settings("alerts: { to: 'PARTNER/hook?a=1&amp;sig=2' }");
+    assertThat(shell.run("alert", "test").out()).doesNotContain("#");
+    assertThat(rig.partner.calls()).singleElement().asString().contains("a=1&sig=2");
+
+    rig.settings("alerts: { to: 'PARTNER/one?a=1,PARTNER/two' }");
+    assertThat(shell.run("alert", "test").err()).contains("has several addresses");
+    assertThat(rig.partner.calls()).hasSize(1);
   }
 
   @Test

@@ -84,7 +84,10 @@ final class AuditCommand extends ClientCommand {
 
   private static String verified(JsonNode entry) {
     String by = entry.path("verifiedBy").asText();
-    return by.isEmpty() ? "no" : "by " + by;
+    String token = entry.path("token").asText();
+    // Whoever holds that token at a trusted address can choose the name.
+    String with = by.equals("proxy") && !token.isEmpty() ? ", token " + token : "";
+    return by.isEmpty() ? "no" : "by " + by + with;
   }
 
   private static Object keys(JsonNode entry) {

@@ -10,6 +10,7 @@ import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.CommandException;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Times;
+import dev.triage.console.access.Redaction;
 import dev.triage.util.Printable;
 import dev.triage.util.Text;
 import java.util.ArrayList;
@@ -118,7 +119,10 @@ final class StatusCommand extends ClientCommand {
     List<String> lines = new ArrayList<>();
     for (JsonNode alert : status.path("alerts")) {
       lines.add("! " + alert.path("title").asText());
-      lines.add("  " + alert.path("detail").asText());
+      String detail = alert.path("detail").asText();
+      if (!detail.equals(Redaction.HIDDEN)) {
+        lines.add("  " + detail);
+      }
     }
     List<String> reasons = status.path("alerts").findValuesAsText("reason");
     for (String part : List.of("broker", "ledger", "routes")) {
@@ -348,7 +352,8 @@ final class StatusCommand extends ClientCommand {
 
   private static String state(JsonNode of) {
     String why = of.path("why").asText("");
-    return of.path("state").asText() + (why.isEmpty() ? "" : ": " + Text.shorten(why, 120));
+    boolean bare = why.isEmpty() || why.equals(Redaction.HIDDEN);
+    return of.path("state").asText() + (bare ? "" : ": " + Text.shorten(why, 120));
   }
 
   /**

@@ -78,7 +78,7 @@ record AccessApi(Access access, NamedTokens tokens, Audit audit) {
     Audit.Actor actor = request.actor();
     TokenRequest asked = request.body(TokenRequest.class);
     String name = Request.given("name", asked.name());
-    Role role = Role.named(Request.given("role", asked.role()));
+    Role role = asked.role() == null ? Role.VIEWER : Role.named(asked.role());
     String secret = tokens.create(name, role);
     audit.add(actor, "create-token", name + " (" + role + ")");
     return Map.of("name", name, "role", role, "token", secret);

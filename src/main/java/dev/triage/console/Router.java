@@ -175,7 +175,11 @@ public final class Router implements HttpHandler {
     Caller caller = callers.apply(bearer);
     if (caller == null) {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
-      throw new ApiException(401, "This needs a token, as 'Authorization: Bearer TOKEN'.");
+      throw new ApiException(
+          401,
+          bearer.isEmpty()
+              ? "This needs a token, as 'Authorization: Bearer TOKEN'."
+              : "That token or session is not valid here. It may be revoked or have ended.");
     }
     Headers headers = exchange.getRequestHeaders();
     String user = proxy.userOf(exchange.getRemoteAddress().getAddress(), headers);

@@ -185,6 +185,28 @@ class ViewerTest {
     assertThat(shell.run("history", "--key", "order-42").out()).contains("delivered", "422");
     assertThat(shell.run("audit").out()).contains("ana", "--feed broken --search (hidden)");
     assertThat(shell.run("pause", "orders").err()).contains("needs the role operator");
+    assertThat(shell.run("status").out()).doesNotContain(": (hidden)", "\n  (hidden)");
+    assertThat(shell.run("dlq", "groups").out()).doesNotContain("--group");
+    assertThat(shell.run("dlq", "show", letter).out()).contains("Body\n  (hidden)");
+    assertThat(shell.run("dlq", "jobs").out()).contains("1 selected, 1 replayed, 1 failed");
+    assertThat(shell.run("audit", "--action", "pauze").err()).contains("not an action", "pause");
+  }
+
+  @Test
+  void aNamedTokenLimitsACommandBesideTheDataFolderToo() {
+    String data = served.rig().data().toString();
+    Shell shell = new Shell(Map.of("TRIAGE_DATA", data, "TRIAGE_TOKEN", viewer.bearer()));
+
+    assertThat(shell.run("resume", "orders").err()).contains("needs the role operator");
+  }
+
+  @Test
+  void aTokenIsAViewersUnlessItsRoleIsGiven() throws IOException {
+    String root = Files.readString(served.rig().data().resolve("token")).strip();
+
+    assertThat(
+            new Client(viewer.url(), root).call("POST /api/tokens", "{\"name\": \"kim\"}").body())
+        .contains("viewer");
   }
 
   @Test
@@ -207,6 +229,7 @@ class ViewerTest {
     assertThat(List.of(bob, session))
         .map(it -> it.get("/api/status").statusCode())
         .containsOnly(401);
+    assertThat(bob.get("/api/status").body()).contains("may be revoked");
     assertThat(root.run("audit", "--action", "revoke-token").out()).contains("bob", "leaked ***");
     for (String file : List.of("ledger.db", "ledger.db-wal")) {
       assertThat(served.rig().data().resolve(file))
@@ -234,5 +257,6 @@ class ViewerTest {
     assertThat(served.rig().triage().audit().latest(4))
         .map(entry -> entry.who() + "/" + entry.verifiedBy() + "/" + entry.token())
         .containsExactly("zoe/proxy/ana", "zoe/proxy/", "ana/token/ana", "boss//");
+    assertThat(viewer.shell().run("audit", "--who", "zoe").out()).contains("by proxy, token ana");
   }
 }

@@ -7,6 +7,7 @@ import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Times;
+import dev.triage.console.access.Redaction;
 import dev.triage.util.Text;
 import java.util.Locale;
 import picocli.CommandLine.Command;
@@ -65,8 +66,10 @@ final class DlqGroupsCommand extends ClientCommand {
     }
     JsonNode largest = groups.get(0);
     terminal.line("See one:  triage dlq show " + largest.path("sampleId").asText());
-    terminal.line(
-        "Try ten:  triage dlq replay --group " + largest.path("id").asText() + " --limit 10");
+    String id = largest.path("id").asText();
+    if (!id.equals(Redaction.HIDDEN)) {
+      terminal.line("Try ten:  triage dlq replay --group " + id + " --limit 10");
+    }
   }
 
   /** Two groups may differ only in an error code at the end. */

@@ -6,7 +6,10 @@ import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.Json;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Times;
+import dev.triage.console.access.Redaction;
 import dev.triage.util.Text;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,10 +40,21 @@ final class DlqJobsCommand extends ClientCommand {
           .column("BY", "who")
           .column("STARTED", job -> Times.relative(job.path("startedAt").asLong()))
           .column("STATE", "state")
-          .column(
-              "RESULT", job -> DlqJob.isRunning(job) ? DlqJob.progress(job) : job.path("message"))
+          .column("RESULT", job -> DlqJob.isRunning(job) ? DlqJob.progress(job) : result(job))
           .rows(jobs)
           .print(terminal);
     }
+  }
+
+  /** A viewer gets the counts, since the sentence can quote an error. */
+  private static String result(JsonNode job) {
+    String message = job.path("message").asText();
+    JsonNode counts = job.path("counts");
+    return message.equals(Redaction.HIDDEN)
+        ? Stream.of("selected", "replayed", "delivered", "failed", "discarded", "indexed")
+            .filter(name -> counts.path(name).asLong() > 0)
+            .map(name -> counts.path(name).asLong() + " " + name)
+            .collect(Collectors.joining(", "))
+        : message;
   }
 }

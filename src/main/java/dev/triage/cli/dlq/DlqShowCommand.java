@@ -5,6 +5,7 @@ import dev.triage.cli.support.Api;
 import dev.triage.cli.support.ClientCommand;
 import dev.triage.cli.support.Table;
 import dev.triage.cli.support.Times;
+import dev.triage.console.access.Redaction;
 import dev.triage.util.Printable;
 import java.time.Instant;
 import java.util.Locale;
@@ -128,6 +129,10 @@ final class DlqShowCommand extends ClientCommand {
   }
 
   private void printBody(String title, JsonNode body) {
+    if (body.isObject() && body.isEmpty()) {
+      section(title, Redaction.HIDDEN);
+      return;
+    }
     boolean binary = body.path("binary").asBoolean();
     terminal.line("");
     terminal.line(

@@ -42,7 +42,9 @@ public final class Api {
     this.token = token;
     this.who = who;
     if (!token.chars().allMatch(c -> c > ' ' && c < 127)) {
-      throw CommandException.usage("The token may hold only visible ASCII characters.");
+      throw CommandException.usage(
+          "The token may hold only visible ASCII characters. Set TRIAGE_TOKEN to the token alone,"
+              + " with no `Bearer` and no byte-order mark before it.");
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.triage.cli.support;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.triage.console.access.NamedTokens;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -46,13 +47,15 @@ public abstract class ClientCommand extends Subcommand {
     if (url == null || (typed("--data") && !typed("--url"))) {
       String address = read("url");
       // The folder's own token wins: TRIAGE_TOKEN may be meant for the instance at TRIAGE_URL.
-      boolean stored = token == null || Files.exists(data.resolve("token"));
+      // With no such address, a named token is meant for this one, and must limit the command.
+      boolean named = url == null && token != null && NamedTokens.isNamed(token);
+      boolean stored = token == null || (!named && Files.exists(data.resolve("token")));
       return new Api(address, stored ? read("token") : Objects.requireNonNull(token), who);
     }
     if (token == null && !typed("--data")) {
       throw CommandException.usage(
-          "--url needs the token in TRIAGE_TOKEN. It is in the file `token` in the instance's data"
-              + " folder.");
+          "--url needs the token in TRIAGE_TOKEN. Use a named token, or the one in the file `token`"
+              + " in the instance's data folder.");
     }
     return new Api(url, token == null ? read("token") : token, who);
   }

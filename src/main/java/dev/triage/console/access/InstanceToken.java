@@ -41,6 +41,11 @@ public final class InstanceToken {
       throw new IllegalArgumentException(
           "%s is short enough to guess: it needs at least %d characters. %s"
               .formatted(name, SHORTEST_TOKEN, fix));
+    } else if (NamedTokens.isNamed(token)) {
+      throw new IllegalArgumentException(
+          name
+              + " is a named token. As the instance token, it would give its holder every right. "
+              + fix);
     }
     return token;
   }

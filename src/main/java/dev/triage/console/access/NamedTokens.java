@@ -96,9 +96,14 @@ public final class NamedTokens {
     return all().stream().filter(token -> token.hash().equals(hash)).findAny().orElse(null);
   }
 
+  /** Whether the text has the form of a named token, which says nothing of whether it is valid. */
+  public static boolean isNamed(String token) {
+    return SECRET.matcher(token).matches();
+  }
+
   /** Null for text that does not have the form of a secret. */
   static @Nullable String hashOf(String secret) {
-    return SECRET.matcher(secret).matches() ? DigestUtils.sha256Hex(secret) : null;
+    return isNamed(secret) ? DigestUtils.sha256Hex(secret) : null;
   }
 
   /** Hides the secrets in a text, which are known only by their form. */

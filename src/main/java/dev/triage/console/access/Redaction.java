@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
  * lists what is shown and not what is hidden: a new field is hidden until it is added here.
  */
 public final class Redaction {
-  private static final String HIDDEN = "(hidden)";
+  public static final String HIDDEN = "(hidden)";
 
   /** A field's name wherever it stands, or PARENT.NAME for one place. */
   private static final Set<String> SHOWN =
@@ -24,7 +24,7 @@ public final class Redaction {
           alerts alerts.title alerts.link alerts.kind alertDestinations
           matchingLetters formerLetters letters groups sampleId attempts
           entries outcomes attempts.tenant attempts.method next gaps gaps.cause gaps.why
-          source deadAt firstAttemptAt history
+          source messageId deadAt firstAttemptAt history
           action who counts blockedBy
           """);
 

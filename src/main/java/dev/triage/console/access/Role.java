@@ -10,7 +10,7 @@ public enum Role {
 
   public static Role named(String name) {
     for (Role role : values()) {
-      if (role.toString().equals(name)) {
+      if (role.toString().equalsIgnoreCase(name)) {
         return role;
       }
     }

@@ -63,6 +63,8 @@ class AccessTest {
     assertThat(InstanceToken.keep(data, " ")).isEqualTo(token);
     assertThat(InstanceToken.keep(data, "from-the-variable\r\n")).isEqualTo("from-the-variable");
     assertThatThrownBy(() -> InstanceToken.keep(data, "two words")).hasMessageContaining("ASCII");
+    assertThatThrownBy(() -> InstanceToken.keep(data, "triage_" + "x".repeat(43)))
+        .hasMessageContaining("is a named token");
   }
 
   @Test

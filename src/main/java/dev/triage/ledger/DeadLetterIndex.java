@@ -138,8 +138,9 @@ public interface DeadLetterIndex {
   List<String> keysAtRisk(String source);
 
   /**
-   * The id of a key's first dead letter that a delivery from this place would supersede. An
-   * unordered feed has none.
+   * The id of a key's first dead letter that a delivery from this place would supersede. That
+   * includes one that was replayed later than the dead letter of this place, and so is behind it on
+   * the source queue. An unordered feed has none.
    */
   @Nullable String firstAtRiskBefore(String keyHash, String place);
 

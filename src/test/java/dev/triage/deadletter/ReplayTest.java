@@ -346,6 +346,23 @@ class ReplayTest extends OnEmbeddedBroker {
   }
 
   @Test
+  void aReplayIsBlockedByAnEarlierOneThatFailedAgainAndWasSentBackBehindIt() throws Exception {
+    String first = fixture.reject(fixture.arrive("1"), "sku");
+    fixture.reject(fixture.arrive("2"), "sku");
+    fixture.replay(Selection.ALL, Options.PLAIN);
+    ActiveMQMessage earlier = fixture.take();
+    ActiveMQMessage later = fixture.take();
+    // Sent ahead of it and never settled, as after a purge. Nobody could replay or discard that.
+    assertThat(fixture.writer.blockedBy(fixture.origin(later), "sku")).isNull();
+
+    fixture.reject(earlier, "sku");
+    ActiveMQMessage again = fixture.replayOne(first, Options.PLAIN);
+
+    assertThat(fixture.writer.blockedBy(fixture.origin(later), "sku")).isEqualTo(first);
+    assertThat(fixture.writer.blockedBy(fixture.origin(again), "sku")).isNull();
+  }
+
+  @Test
   void aReplayThatIsPutBackIsTheSameDeadLetterOnceThroughARestart() throws Exception {
     String first = fixture.reject(fixture.arrive("1"), "sku");
     String second = fixture.deadLetter(fixture.arrive("2"), Reason.OUTCOME_UNKNOWN, "sku");

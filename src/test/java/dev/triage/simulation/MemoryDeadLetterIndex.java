@@ -229,12 +229,27 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
         true,
         () ->
             notOvertaken(keyHash)
-                .filter(one -> one.state.equals(PENDING) || one.state.equals(OPEN))
+                .filter(
+                    one ->
+                        one.state.equals(PENDING)
+                            || one.state.equals(OPEN)
+                            || isReplayedBehind(one, keyHash, place))
                 .filter(one -> !UNORDERED.equals(tables.keySchemes.get(one.source)))
                 .filter(one -> one.place.compareTo(place) < 0)
                 .min(Comparator.comparing(one -> one.place))
                 .map(one -> one.row.id())
                 .orElse(null));
+  }
+
+  private boolean isReplayedBehind(DeadLetterRow one, String keyHash, String place) {
+    return one.state.equals(REPLAYED)
+        && one.updatedAt
+            > tables.deadLetters.values().stream()
+                .filter(own -> keyHash.equals(own.row.keyHash()) && own.place.equals(place))
+                .filter(own -> own.state.equals(REPLAYED))
+                .mapToLong(own -> own.updatedAt)
+                .max()
+                .orElse(Long.MAX_VALUE);
   }
 
   @Override

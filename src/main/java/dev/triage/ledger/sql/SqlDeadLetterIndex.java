@@ -18,10 +18,14 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
 
   private static final String OUTCOMES = "SELECT * FROM letters WHERE ";
 
-  // "|| ''" keeps SQLite off the indexes that start with state.
-  static final String AT_RISK =
-      "standing <> 'overtaken' AND state || '' IN ('pending', 'open') AND NOT EXISTS (SELECT 1"
+  private static final String IN_ORDER =
+      "standing <> 'overtaken' AND NOT EXISTS (SELECT 1"
           + " FROM key_schemes s WHERE s.source = letters.source AND s.scheme = '')";
+
+  // "|| ''" keeps SQLite off the indexes that start with state.
+  private static final String DEAD = "state || '' IN ('pending', 'open')";
+
+  static final String AT_RISK = DEAD + " AND " + IN_ORDER;
 
   @Override
   public @Nullable Outcome outcome(String id) {
@@ -266,8 +270,13 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
 
   @Override
   public @Nullable String firstAtRiskBefore(String keyHash, String place) {
-    String sql = "SELECT id FROM letters WHERE key_hash = ? AND place < ? AND " + AT_RISK;
-    return ledger.find(String.class, sql + " ORDER BY place LIMIT 1", keyHash, place).orElse(null);
+    String replayedBehind =
+        "state || '' = 'replayed' AND updated_at > (SELECT MAX(updated_at) FROM letters own"
+            + " WHERE own.key_hash = ? AND own.place = ? AND own.state || '' = 'replayed')";
+    String sql =
+        "SELECT id FROM letters WHERE key_hash = ? AND place < ? AND (%s OR (%s)) AND %s ORDER BY place LIMIT 1"
+            .formatted(DEAD, replayedBehind, IN_ORDER);
+    return ledger.find(String.class, sql, keyHash, place, keyHash, place).orElse(null);
   }
 
   @Override

@@ -167,6 +167,11 @@ class IndexTest extends OnEmbeddedBroker {
         .allSatisfy(words -> assertThat(search(words)).containsExactly(first));
     assertThat(search("no such PRODUCT")).containsExactly(first, second);
     assertThat(search("' OR 1=1 --")).isEmpty();
+
+    String inBody = fixture.reject(fixture.arrive("two\nlines"), "other");
+    String inKey = fixture.reject(fixture.arrive("x"), "two\nlines");
+    fixture.reject(fixture.arrive("two lines"), "another");
+    assertThat(search("two\nlines")).containsExactly(inKey, inBody);
   }
 
   @Test

@@ -132,9 +132,6 @@ public record DeadLetterSearch(Transactions ledger) {
     conditions.put("? >= dead_at", selection.asOf());
     conditions.put("order_key = ?", selection.key());
     conditions.put("tenant = ?", selection.tenant());
-    conditions.put(
-        "id IN (SELECT id FROM letter_words WHERE words LIKE ? ESCAPE '!')",
-        withSearch ? patternOf(selection) : "");
     conditions
         .values()
         .removeIf(value -> value instanceof Long time ? time <= 0 : value.equals(""));
@@ -142,6 +139,17 @@ public record DeadLetterSearch(Transactions ledger) {
         new StringJoiner(" AND ", " FROM letters WHERE ", "").add("state = 'open'");
     conditions.keySet().forEach(where::add);
     List<Object> values = new ArrayList<>(conditions.values());
+    if (withSearch && !selection.search().isEmpty()) {
+      String inWords = "id IN (SELECT id FROM letter_words WHERE words LIKE ? ESCAPE '!')";
+      values.add(patternOf(selection));
+      if (selection.search().contains("\n")) {
+        // The words have a space for each line break of a key or a correlation id.
+        where.add("(" + inWords + " OR ? IN (order_key, correlation_id))");
+        values.add(selection.search());
+      } else {
+        where.add(inWords);
+      }
+    }
     if (!selection.ids().isEmpty()) {
       where.add(Transactions.in("id", selection.ids().size()));
       values.addAll(selection.ids());

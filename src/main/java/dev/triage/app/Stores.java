@@ -45,12 +45,17 @@ record Stores(
           embedded == null ? ArtemisAdapter.orClassic(classic) : new ActiveMqAdapter(classic);
       return new Stores(broker, opened.add(new BrokerMonitor(broker)), embedded, ledger);
     } catch (BrokerException e) {
-      throw new IOException(whyUnusable(classic, e), e);
+      throw new IOException(embedded == null ? whyUnusable(classic, e) : whyEmbeddedFails(e), e);
     }
   }
 
   static String ledgerUrl(RunOptions options) {
     return Objects.requireNonNullElse(options.ledgerUrl(), Ledger.urlIn(options.data()));
+  }
+
+  static String whyEmbeddedFails(BrokerException failure) {
+    return "The embedded broker started, but does not answer: %s. The machine may be short of CPU or memory. Start Triage again."
+        .formatted(BrokerException.describe(failure).replaceFirst("\\.$", ""));
   }
 
   static String whyUnusable(ActiveMqBroker broker, BrokerException failure) {

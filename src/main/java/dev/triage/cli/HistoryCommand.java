@@ -191,6 +191,7 @@ final class HistoryCommand extends ClientCommand {
         (oldest.isNull()
                 ? "The history is empty."
                 : "No message matches. The history goes back to " + time(oldest) + ".")
+            + (json ? " --json leaves out messages that have no outcome yet." : "")
             + " For a message that is still waiting, see `triage status`.");
   }
 

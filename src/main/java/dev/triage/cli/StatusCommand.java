@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -108,11 +107,11 @@ final class StatusCommand extends ClientCommand {
         || status
             .path("feeds")
             .valueStream()
-            .anyMatch(
-                feed ->
-                    feed.path("waitingMatches").asInt() > 0
-                        || Stream.of("moved", "holds")
-                            .anyMatch(list -> !feed.path(list).isEmpty()));
+            .anyMatch(feed -> feed.path("waitingMatches").asInt() > 0 || hasTables(feed));
+  }
+
+  private static boolean hasTables(JsonNode feed) {
+    return !feed.path("moved").isEmpty() || !feed.path("holds").isEmpty();
   }
 
   private void needsAttention(JsonNode status) {
@@ -278,6 +277,9 @@ final class StatusCommand extends ClientCommand {
   }
 
   private void explain(JsonNode status) {
+    if (status.path("feeds").valueStream().anyMatch(StatusCommand::hasTables)) {
+      terminal.line("");
+    }
     explainWaiting(status, true);
     explainLetters(status);
     explainWaiting(status, false);

@@ -19,6 +19,15 @@ class StoresTest {
     assertThat(why("Connection refused")).contains("Connection refused").doesNotContain(silent);
   }
 
+  @Test
+  void aSilentEmbeddedBrokerIsNotBlamedOnAnOptionThatWasNotGiven() {
+    var failure = new BrokerException(new IOException("Wire format negotiation timeout."));
+
+    assertThat(Stores.whyEmbeddedFails(failure))
+        .contains("The embedded broker", "negotiation timeout. The machine")
+        .doesNotContain("--broker");
+  }
+
   private static String why(String cause) {
     var broker = new ActiveMqBroker("ssl://127.0.0.1:61616", ActiveMqBroker.Access.OPEN);
     return Stores.whyUnusable(broker, new BrokerException(new IOException(cause)));

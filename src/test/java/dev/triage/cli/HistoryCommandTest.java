@@ -110,7 +110,9 @@ class HistoryCommandTest {
     until("the attempt", () -> ok("history waits").out().contains("no outcome yet"));
     String id = ok("history waits").out().split(" ", -1)[0];
     assertThat(ok("history waits").out()).contains("`triage status " + id + "`");
-    assertThat(ok("history waits --json").json()).isEmpty();
+    Result asJson = ok("history waits --json");
+    assertThat(asJson.json()).isEmpty();
+    assertThat(asJson.err()).contains("--json leaves out messages that have no outcome yet");
 
     ok("skip " + id);
     await("waits", "dead-lettered");

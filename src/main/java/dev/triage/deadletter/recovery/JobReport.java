@@ -65,16 +65,22 @@ final class JobReport {
     if (t.selected == 0) {
       return stopped + "Run it again.";
     }
+    long done = t.replayed + t.discarded;
+    String advice =
+        done < t.selected
+            ? " Run it again for the rest."
+            : t.waiting > 0 ? " Their feed goes on with the others." : "";
     return stopped
         + String.format(
             Locale.ROOT,
-            "It had %s at least %,d of %,d%s. No dead letter was lost. Run it again for the rest.",
+            "It had %s at least %,d of %,d%s. No dead letter was lost.%s",
             action.equals("discard") ? "discarded" : "sent back",
-            t.replayed + t.discarded,
+            done,
             t.selected,
             t.replayed == 0
                 ? ""
-                : String.format(Locale.ROOT, ", and seen %,d delivered", t.delivered));
+                : String.format(Locale.ROOT, ", and seen %,d delivered", t.delivered),
+            advice);
   }
 
   static String ofPlan(JobCounts t, long overtaken) {
@@ -103,7 +109,7 @@ final class JobReport {
         .say(t.sourceless, "Left out, because their source queue is not known: %s.")
         .say(
             t.spared,
-            "Spared, because each holds its key and later messages wait behind it: %s (replay or"
+            "Spared, because each holds its key against later messages: %s (replay or"
                 + " skip them, or discard them by id).");
   }
 

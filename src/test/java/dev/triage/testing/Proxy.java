@@ -3,21 +3,30 @@ package dev.triage.testing;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /** A TCP proxy between two loopback ports, whose connections a test can cut. */
 public final class Proxy implements AutoCloseable {
   private final Listener listener = new Listener(this::serve);
   private final AtomicInteger accepted = new AtomicInteger();
   private final int target;
+  private final Duration delay;
 
-  private Proxy(int target) {
+  private Proxy(int target, Duration delay) {
     this.target = target;
+    this.delay = delay;
     listener.open();
   }
 
   public static Proxy to(int port) {
-    return new Proxy(port);
+    return to(port, Duration.ZERO);
+  }
+
+  /** Each connection is silent for so long at first. */
+  public static Proxy to(int port, Duration delay) {
+    return new Proxy(port, delay);
   }
 
   public int port() {
@@ -46,6 +55,7 @@ public final class Proxy implements AutoCloseable {
 
   private void serve(Socket client) throws IOException {
     accepted.incrementAndGet();
+    LockSupport.parkNanos(delay.toNanos());
     try (Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
       server.setTcpNoDelay(true);
       Listener.daemon(() -> copy(server, client)).start();

@@ -16,6 +16,7 @@ import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQSslConnectionFactory;
 import org.apache.activemq.command.BrokerInfo;
 import org.apache.activemq.transport.Transport;
+import org.apache.activemq.transport.WireFormatNegotiator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jms.support.JmsUtils;
 
@@ -39,6 +40,7 @@ public final class ActiveMqBroker {
   public static final int PREFETCH = 200;
 
   private static final int TIMEOUT_MILLIS = 10_000;
+  private static final int HANDSHAKE_MILLIS = 4_000;
 
   private final BrokerAddress address;
   private final Duration answerLimit;
@@ -153,8 +155,10 @@ public final class ActiveMqBroker {
         new ActiveMQSslConnectionFactory(uri) {
           @Override
           protected Transport createTransport() throws JMSException {
-            return filter.apply(
-                new RequestTimeout(new HandshakeFailure(super.createTransport()), answerLimit));
+            Transport transport = super.createTransport();
+            // The client would allow only the short initial delay that BrokerAddress forces.
+            transport.narrow(WireFormatNegotiator.class).setNegotiateTimeout(HANDSHAKE_MILLIS);
+            return filter.apply(new RequestTimeout(new HandshakeFailure(transport), answerLimit));
           }
         };
     if (access.user() != null) {

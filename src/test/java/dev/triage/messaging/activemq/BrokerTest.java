@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.messaging.activemq.embedded.EmbeddedBroker;
+import dev.triage.testing.Proxy;
 import dev.triage.testing.Queues;
 import dev.triage.util.Clock;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +53,17 @@ class BrokerTest {
       }
       try (ActiveMqSubscription next = new ActiveMqConsumers(broker, Clock.system()).lease("in")) {
         assertThat(next).isNotNull();
+      }
+    }
+  }
+
+  @Test
+  void aBusyBrokerMayTakeMoreThanASecondToGreet() throws Exception {
+    try (EmbeddedBroker embedded = EmbeddedBroker.start(folder, 0, 0, Clock.system());
+        Proxy slow = Proxy.to(URI.create(embedded.url()).getPort(), Duration.ofMillis(1_300))) {
+      var broker = new ActiveMqBroker("tcp://127.0.0.1:" + slow.port(), ActiveMqBroker.Access.OPEN);
+      try (ActiveMqSubscription owner = new ActiveMqConsumers(broker, Clock.system()).lease("in")) {
+        assertThat(owner).isNotNull();
       }
     }
   }

@@ -18,4 +18,7 @@ const BUTTONS = [
   [/(?<=^|[ (])--confirm-unknown\b/g, '“The partner did not act”'],
 ];
 
+/** What a replay or a discard selected, which is recorded as command-line options. */
+export const withoutFlags = subject => subject.replace(/ --(?=[a-z])/g, ' ');
+
 export const forConsole = text => BUTTONS.reduce((words, [command, button]) => words.replace(command, button), text);

@@ -1,3 +1,4 @@
+import {withoutFlags} from './advice.js';
 import {get} from './api.js';
 import {h, update} from './dom.js';
 import {count, date, empty, none, offsetOf, pager, pill, prose, searchBox, table} from './parts.js';
@@ -52,7 +53,8 @@ export function auditPage({search, key, who, action, outcome, offset: first}) {
     update(list, table([
       ['When', entry => h('time', date(entry.at))],
       ['Who', entry => [only({who: entry.who}, entry.who), h('small', proof(entry))], 'name'],
-      ['Action', entry => [h('strong', entry.action.replaceAll('-', ' ')), ' ', entry.subject, entry.note && h('small', `Note: ${entry.note}`)], 'half'],
+      ['Action', entry => [h('strong', entry.action.replaceAll('-', ' ')), ' ', withoutFlags(entry.subject),
+        entry.note && h('small', `Note: ${entry.note}`)], 'half'],
       ['Key', entry => entry.key ? only({key: entry.key}, entry.key) : entry.keyCount > 1 ? count(entry.keyCount, 'key') : none(), 'name'],
       ['Outcome', entry => [pill(entry.outcome), entry.result && h('small', prose(entry.result))], 'half'],
     ], entries), pager({offset, shown: entries.length, size: SIZE, more: found.length > SIZE}, to => change({}, to)));

@@ -44,8 +44,9 @@ export function chart(steps, width) {
   };
 
   const minutes = width < 500 ? [5, 0] : [5, 4, 3, 2, 1, 0];
+  const height = base + DOWN + 24;
   return h('svg.chart',
-    {width, height: base + DOWN + 24, role: 'img', 'aria-label': 'Deliveries and failures over the last five minutes'},
+    {width, height, viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': 'Deliveries and failures over the last five minutes'},
     rule(TOP, `${number(up)}/s`), rule(base, '0'), rule(base + DOWN, `${number(down)}/s`),
     minutes.map(m => h('text',
       {x: width - (width - LEFT) * m / 5, y: base + DOWN + 19, 'text-anchor': m === 5 ? 'start' : m ? 'middle' : 'end'},

@@ -14,7 +14,8 @@ export function dialog(title, ...content) {
   const note = h('input', {name: 'note', placeholder: 'Why, for whoever comes next', maxlength: 2000});
   const [error, choices] = [h('p.error', {role: 'alert'}), h('fieldset.actions')];
   const element = h('dialog', {'aria-label': title, onclose: () => element.remove()},
-    h('h2', title), content, h('div.fields', !caller()?.name && h('label', 'Your name', who), h('label', 'Note', note)), error, choices);
+    h('h2', title), content, h('div.fields', !caller()?.name && h('label', 'Your name', who), h('label', 'Note', note)),
+    h('footer', error, choices));
   const fail = problem => update(error, problem && prose(problem.message));
 
   const choice = (label, kind, act) => button(label, async () => {

@@ -1,4 +1,5 @@
 // Replays and discards that are running, those whose end this page saw, and those that a restart cut short.
+import {withoutFlags} from './advice.js';
 import {get, mayOperate, post, signedIn} from './api.js';
 import {claimedName} from './dialog.js';
 import {h, update} from './dom.js';
@@ -52,7 +53,7 @@ function show({id, action, subject, who, startedAt, state, message, counts}) {
   return h(`section.job.${state === 'interrupted' ? 'warn' : tone(state)}`, {'data-state': state, 'data-key': id},
     h('div', h('strong', `${action[0].toUpperCase()}${action.slice(1)} ${running ? `by ${who}` : state}`),
       running ? mayOperate() && button('Cancel', cancel, 'small') : button('Dismiss', dismiss, 'small')),
-    h('small.clamp', mayOperate() && subject.replaceAll(' --', ' '),
+    h('small.clamp', mayOperate() && withoutFlags(subject),
       state === 'interrupted' && [` · begun by ${who} `, ago(startedAt)]),
     (running || !mayOperate()) && counts.selected > 0 && [
       h('progress', {value: moved, max: counts.selected}),

@@ -51,18 +51,19 @@ export function lettersPage(parameters) {
       if (offsets.offset > 0 && page.letters.length === 0) return turnTo({offset: 0});
       if (offsets.groupOffset > 0 && groups.groups.length === 0) return turnTo({groupOffset: 0});
       loaded = {key, at: Date.now()};
-      showHead(asked, page, groups.groupCount);
+      showHead(asked, page, groups);
       showLists(asked, page, groups);
     } catch (problem) {
       if (!problem.status && !status.ledgerProblem) throw problem;
       if (mine !== turn) return;
       loaded = {};
-      showHead(asked, {total: 0, letters: []});
+      showHead(asked, {total: 0, letters: []}, {});
       update(body, h('section.card', empty('The dead letters cannot be listed', problem.message)));
     }
   }
 
-  function showHead(asked, {total, syncing, letters}, groupCount) {
+  function showHead(asked, {total, syncing, letters}, {groups, groupCount}) {
+    const facts = asked.group && groupCount === 1 ? factsOf(groups[0]) : [];
     const these = Object.values(asked).some(Boolean) ? 'these' : 'all';
     update(head,
       h('div', h('h1', 'Dead letters'), h('p',
@@ -70,7 +71,7 @@ export function lettersPage(parameters) {
         syncing && ' The queues are still being read, so there may be more.')),
       total > 0 && mayOperate() && h('div.actions',
         button('Paste ids…', () => replay({ids: []})),
-        button(`Discard ${these}…`, () => discard(asked)), button(`Replay ${these}…`, () => replay(asked), 'primary')));
+        button(`Discard ${these}…`, () => discard(asked, facts)), button(`Replay ${these}…`, () => replay(asked, facts), 'primary')));
     update(chips,
       Object.keys(CONDITIONS).filter(name => asked[name] && name !== typed && name !== 'until').map(name =>
         h('a.chip', {href: lettersLink({...asked, [name]: ''}), title: 'Remove this filter'}, `${name}: ${asked[name]}`)),
@@ -103,15 +104,19 @@ export function lettersPage(parameters) {
   return {element: h('div.stack', h('div', head, h('div.filters', box, age, chips)), body), refresh};
 }
 
+const causeOf = ({status, pattern}) => `${status > 0 ? `${status} ` : ''}${pattern}`;
+
+/** Names a group in a dialog, where its id alone would say nothing. */
+const factsOf = group => [['Route', route(group)], ['Reason', group.reason], ['Cause', causeOf(group)]];
+
 function groupRow(group, selection) {
   const only = {...selection, group: group.id};
-  const cause = `${group.status > 0 ? `${group.status} ` : ''}${group.pattern}`;
-  const facts = [['Route', route(group)], ['Reason', group.reason], ['Cause', cause]];
+  const facts = factsOf(group);
   return h('li', {'data-key': mayOperate() ? group.id : group.sampleId},
     mayOperate() ? h('a.size', {href: lettersLink(only), title: 'List only these'}, number(group.count)) : h('span.size', number(group.count)),
     h('div.cause',
       h('div', h('strong', route(group)), ' ', pill(group.reason), h('span.faint', ' ', ago(group.lastAt))),
-      h('p.mono', cause),
+      h('p.mono', causeOf(group)),
       h('small.clamp', prose(group.why))),
     mayOperate() && h('div.actions',
       button('Discard…', () => discard(only, facts), 'small'), button('Replay…', () => replay(only, facts), 'small')));

@@ -23,7 +23,7 @@ export function overviewPage({search = '', offset}) {
     tenants,
     h('section.card', h('div.card-head', h('h2', 'Waiting messages'), box), waiting));
 
-  let groups = [];
+  let causes = {groups: [], groupCount: 0};
   let groupsOf;
 
   function ask(values) {
@@ -39,7 +39,7 @@ export function overviewPage({search = '', offset}) {
     const counts = JSON.stringify([status.deadLetters, Math.floor(Date.now() / 30_000)]);
     const [steps] = await Promise.all([get('recent'), counts !== groupsOf && loadGroups(counts)]);
     page.element.hidden = false;
-    update(attention, needs(status, groups));
+    update(attention, needs(status, causes));
     update(totals, legend(steps));
     update(plot, chart(steps, Math.max(200, plot.clientWidth)));
     update(tables, feeds(status), partners(status.partners));
@@ -50,12 +50,13 @@ export function overviewPage({search = '', offset}) {
   }
 
   // While the ledger is unavailable the rest of the page matters most, and says so itself.
-  const loadGroups = counts => get('dlq/groups').then(found => [groups, groupsOf] = [found.groups, counts], () => {});
+  const loadGroups = counts =>
+    get('dlq/groups', {size: GROUPS_SHOWN}).then(found => [causes, groupsOf] = [found, counts], () => {});
 
   return page;
 }
 
-function needs(status, groups) {
+function needs(status, {groups, groupCount}) {
   const item = (key, kind, title, detail, action) =>
     h(`li.need.${kind}`, {'data-key': key}, h('div', h('strong', title), h('p.clamp', detail)), action);
   const items = [
@@ -66,12 +67,12 @@ function needs(status, groups) {
         paused && mayOperate() && button('Resume', () => resume(alert.partner ? 'partner' : 'feed', alert.partner || alert.feed)));
     }),
     ...status.alertFailures.map(failure => item(failure, 'warn', 'Alerts are not getting through', failure)),
-    ...groups.slice(0, GROUPS_SHOWN).map(group => item(mayOperate() ? group.id : group.sampleId, tone(group.reason),
+    ...groups.map(group => item(mayOperate() ? group.id : group.sampleId, tone(group.reason),
       [count(group.count, 'dead letter'), ' on ', route(group), ' ', pill(group.reason)],
       h('span.mono', group.status > 0 && `${group.status} `, group.pattern),
       h('a.button', {href: lettersLink(mayOperate() ? {group: group.id} : {feed: group.feed, reason: group.reason})}, 'Review'))),
   ];
-  const more = Math.max(0, groups.length - GROUPS_SHOWN);
+  const more = groupCount - groups.length;
   const all = items.length + more;
   return [
     h('div.page-head', h('div',

@@ -82,8 +82,11 @@ export const letterLink = id => h('a.mono', {href: '#/letter' + query({id})}, id
 
 export const route = ({feed, partner}) => [feed, partner].filter(Boolean).join(' → ');
 
-/** Triage's own sentences. Advice names buttons where there are some, and `commands` are set apart. */
-export const prose = text => forConsole(text).split('`').map((part, i) => i % 2 ? h('code', part) : part);
+/**
+ * Triage's own sentences. Advice names buttons where there are some, and `commands` are set apart.
+ * One that is hidden from a viewer takes no room.
+ */
+export const prose = text => text !== '(hidden)' && forConsole(text).split('`').map((part, i) => i % 2 ? h('code', part) : part);
 
 export function searchBox(label, value, onsearch) {
   let timer;

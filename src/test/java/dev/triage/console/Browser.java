@@ -31,7 +31,7 @@ final class Browser implements AutoCloseable {
       window.setTimeout = (work, millis) => later(work, millis === 2000 ? 200 : millis);
       """;
 
-  private static final int DESKTOP = 1280;
+  static final int DESKTOP = 1280;
   static final int PHONE = 390;
   private static final int HEIGHT = 900;
 

@@ -90,6 +90,7 @@ class LettersPageTest extends PageTest {
     assertThat(alerts(hook, "raised")).hasSize(1);
     browser.click("Audit trail");
     browser.sees("ana", "10 dead letters", "mapping fixed");
+    assertThat(browser.text("main")).contains("feed orders").doesNotContain("--");
     browser.picture("audit");
   }
 
@@ -123,6 +124,21 @@ class LettersPageTest extends PageTest {
     browser.picture("letters-pages");
     browser.click("Next");
     browser.sees("11–12 of 12");
+
+    visit("/");
+    browser.sees("12 things need attention", "8 more groups");
+    browser.click("Review");
+    browser.click("Discard these");
+    browser.sees("3 dead letters will be removed");
+    assertThat(browser.text("dialog .target")).contains("orders → warehouse", "422 {\"code\":100");
+    browser.screen(Browser.PHONE, 400);
+    assertThat(browser.find("dialog .danger").getRect())
+        .as("the button is in view without scrolling")
+        .matches(button -> button.y + button.height <= 400);
+    assertThat(browser.find("nav").getRect().height).as("one line of tabs").isLessThan(60);
+    browser.screen(Browser.DESKTOP, 900);
+    visit("/letters");
+    browser.sees("30 dead letters in 12 groups");
 
     browser.type(".search", "needle");
     browser.sees("29 dead letters", "The search may miss 1 dead letter");

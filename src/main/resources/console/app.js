@@ -20,6 +20,7 @@ const user = () => caller() ?? signedIn();
 
 let path;
 let page;
+let filled;
 let shownTo;
 let status;
 let timer;
@@ -65,14 +66,16 @@ async function refresh() {
     status = await get('status', page.asks ?? {limit: '0'});
     if (mine === turn) {
       showFrame(true);
-      [busy] = await Promise.all([refreshJobs(status), page.refresh(status)]);
+      const shown = page;
+      [busy] = await Promise.all([refreshJobs(status), shown.refresh(status).then(() => filled = shown)]);
     }
   } catch (error) {
     problem = error.message;
   }
   if (mine === turn) {
     showFrame(!problem);
-    update(byId('offline'), problem && `${problem} What you see may be out of date. Trying again…`);
+    const effect = filled === page ? 'What you see may be out of date.' : 'This page could not be loaded.';
+    update(byId('offline'), problem && `${problem} ${effect} Trying again…`);
     timer = setTimeout(refresh, document.hidden ? 15_000 : busy ? 500 : 2000);
   }
 }

@@ -1,7 +1,7 @@
 // Replays and discards that are running, those whose end this page saw, and those that a restart cut short.
 import {withoutFlags} from './advice.js';
 import {get, mayOperate, post, signedIn} from './api.js';
-import {claimedName} from './dialog.js';
+import {claimedName, toast} from './dialog.js';
 import {h, update} from './dom.js';
 import {ago, button, number, prose, tone} from './parts.js';
 
@@ -41,7 +41,8 @@ export async function refreshJobs({ledgerProblem}) {
 function show({id, action, subject, who, startedAt, state, message, counts}) {
   const running = state === 'running';
   const refresh = () => dispatchEvent(new Event('refresh'));
-  const cancel = () => post(`dlq/jobs/${id}/cancel`, {}, {who: claimedName()}).then(refresh, refresh);
+  const cancel = () => post(`dlq/jobs/${id}/cancel`, {}, {who: claimedName()})
+    .then(refresh, ({message}) => toast(`Cancelling failed. ${message}`));
   const dismiss = () => {
     watched.delete(id);
     localStorage.setItem(DISMISSED, [id, ...dismissed()].slice(0, 50).join(' '));

@@ -101,6 +101,7 @@ export function lettersPage(parameters) {
     update(body, unread, asked.search || asked.key ? [list, byCause] : [byCause, list]);
   }
 
+  showHead(selection, {total: 0, letters: []}, {});
   return {element: h('div.stack', h('div', head, h('div.filters', box, age, chips)), body), refresh};
 }
 

@@ -16,6 +16,6 @@ export function signInPage(problem, done) {
       h('label', 'Token', token),
       error,
       h('button.primary', 'Sign in')),
-    refresh() {},
+    async refresh() {},
   };
 }

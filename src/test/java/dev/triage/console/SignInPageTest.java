@@ -91,6 +91,8 @@ class SignInPageTest extends PageTest {
     browser.sees("Nobody has done anything yet");
 
     served.server().close();
-    browser.sees("Triage does not answer", "Out of date");
+    browser.sees("Triage does not answer", "Out of date", "What you see may be out of date");
+    browser.click("Dead letters");
+    browser.sees("Messages that Triage gave up on", "This page could not be loaded");
   }
 }

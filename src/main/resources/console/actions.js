@@ -19,5 +19,5 @@ export const skip = ({id, feed, key, correlationId}) => act('Skip', 'skip', key 
   [['Message', id], ['Feed', feed], ['Key', key], ['Correlation id', correlationId]]);
 
 export const skipHold = ({id, feed, key}) => act('End hold', 'skip', key ? `on ${key}` : `on the feed ${feed}`,
-  'The dead letter stays, and later messages of its key go ahead. Replaying it will then need Force.', {id},
+  'The dead letter stays, and the messages behind it go ahead. Replaying it will then need Force.', {id},
   [['Dead letter', id], ['Feed', feed], ['Key', key]]);

@@ -30,7 +30,8 @@ async function navigate(problem) {
   if (location.hash.startsWith('#code=')) {
     const code = location.hash.slice('#code='.length);
     history.replaceState(null, '', '#/');
-    problem = await signIn(code).catch(() => 'That link has been used, or is too old.');
+    problem = await signIn(code).catch(({status, message}) =>
+      status === 401 ? 'That link has been used, or is too old.' : message);
   }
   await identify();
   const {path: where, parameters} = address();

@@ -104,7 +104,11 @@ final class Faults {
           MOVE,
           MOVE_NEAR_DELIVERY_LIMIT,
           WAIT_INDEX_READ,
-          TAKEOVER ->
+          TAKEOVER,
+          VERIFIED_AS_MADE,
+          VERIFIED_AS_NOT_MADE,
+          NOT_VERIFIED,
+          KILL_IN_VERIFICATION ->
           throw new IllegalArgumentException(hazard + " follows from other faults");
     }
   }

@@ -35,6 +35,7 @@ final class ArtemisQueueClient extends JmsQueueClient {
   private void commit(String queue, List<ArtemisMessage> messages) throws BrokerException {
     shared.use(
         session -> {
+          session.queues.forgetIfDeleted(queue);
           for (ArtemisMessage message : messages) {
             session.send(queue, message, true, clock);
           }

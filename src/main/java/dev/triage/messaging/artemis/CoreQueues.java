@@ -91,6 +91,13 @@ final class CoreQueues {
     }
   }
 
+  /** The client closes a guard some time after an operator has deleted its queue by force. */
+  void forgetIfDeleted(String queue) throws ActiveMQException {
+    if (targets.containsKey(queue) && !session.queueQuery(SimpleString.of(queue)).isExists()) {
+      targets.remove(queue);
+    }
+  }
+
   /** By address and name, so that no other queue of the address gets the message. */
   private Target find(String queue) throws ActiveMQException {
     QueueQuery found = create(session, QueueConfiguration.of(queue));

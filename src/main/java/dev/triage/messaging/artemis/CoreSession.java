@@ -39,7 +39,7 @@ final class CoreSession implements AutoCloseable {
 
   private final ServerLocator locator;
   private final RemotingConnection connection;
-  private final CoreQueues queues;
+  final CoreQueues queues;
   private final PendingSends pending = new PendingSends();
 
   /** The ids of its messages begin with these random bytes, and end with their number. */

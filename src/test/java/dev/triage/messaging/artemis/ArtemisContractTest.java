@@ -145,7 +145,6 @@ class ArtemisContractTest extends BrokerContract {
       InboundMessage message = receive(subscription, 1).get(0);
       client.send(dead, message);
       artemis.server.destroyQueue(SimpleString.of(dead), null, false, true);
-      client.isKnownEmpty(dead); // Its answer comes behind the news of the deletion.
       client.send(dead, message);
       client.send(dead, message);
     }

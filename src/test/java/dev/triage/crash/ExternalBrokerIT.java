@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("system")
 class ExternalBrokerIT {
   private static final String PASSWORD = "pw-6b1d9e4f";
 
@@ -48,7 +49,6 @@ class ExternalBrokerIT {
   }
 
   @Test
-  @Tag("system")
   void debiansBrokerRestartsBetweenACallAndItsReply() throws Exception {
     restartBetweenCallAndReply(BrokerProcess.debian(folder));
   }
@@ -108,7 +108,6 @@ class ExternalBrokerIT {
   }
 
   @Test
-  @Tag("system")
   void theSameGoesForArtemis() throws Exception {
     connectOverTls(BrokerProcess.artemis(folder));
   }

@@ -14,10 +14,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The ledger that knows of the charges in flight is not the one that meets them again. */
+@Tag("system")
 class SeparateLedgersIT {
   private static final int CHARGES = 40;
 

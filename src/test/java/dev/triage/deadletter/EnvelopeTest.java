@@ -33,8 +33,13 @@ class EnvelopeTest {
     assertThat(envelope.properties()).containsEntry("triageStatus", 502);
     assertThat(envelope.properties().keySet()).hasSize(25).allMatch(Origin::isOwnProperty);
     assertThat(MessageProperties.OWN)
-        .hasSize(29)
-        .contains("triageTenant", "triageHolds", "triageForced", "triageConfirmed");
+        .hasSize(31)
+        .contains(
+            "triageTenant",
+            "triageHolds",
+            "triageForced",
+            "triageConfirmed",
+            "triageConfirmedActed");
   }
 
   @Test

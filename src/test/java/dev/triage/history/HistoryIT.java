@@ -10,9 +10,11 @@ import dev.triage.testing.TriageProcess;
 import dev.triage.testing.TriageProcess.Result;
 import java.nio.file.Path;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("system")
 class HistoryIT {
   private static final int MESSAGES = 1_200;
 

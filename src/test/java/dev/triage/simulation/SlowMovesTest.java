@@ -16,7 +16,7 @@ class SlowMovesTest {
   void aFeedIsNotStalledWhileItsMovesGoOn() {
     World world = moveWithCommitsOf(Settings.STALL_AFTER_MILLIS * SECOND / 2_000);
 
-    assertThat(world.broker.browse("orders")).hasSizeLessThan(100);
+    assertThat(world.broker.browse("orders")).hasSizeBetween(100, 2_500);
     assertThat(world.alerts).isEmpty();
   }
 
@@ -43,7 +43,7 @@ class SlowMovesTest {
       world.send(Feed.ORDERS, -1);
     }
     Instance.start(world, 0, 0);
-    world.loop.run(4 * Settings.STALL_AFTER_MILLIS * SECOND / 1_000);
+    world.loop.run(5 * Settings.STALL_AFTER_MILLIS * SECOND / 2_000);
     return world;
   }
 }

@@ -32,8 +32,7 @@ final class NotificationStates {
   Map<Topic, NotificationState> load() {
     try {
       if (!unsaved.isEmpty()) {
-        rows.apply(changes(unsaved, states, true));
-        unsaved.clear();
+        writeBack();
       }
       read = rows.all();
       states.clear();
@@ -43,6 +42,20 @@ final class NotificationStates {
       ledgerDown = true;
     }
     return Map.copyOf(states);
+  }
+
+  /** Another instance may have alerted since, and would do so again if that were overwritten. */
+  private void writeBack() {
+    Map<Topic, Row> stored = rows.all();
+    unsaved.removeIf(key -> isNewer(stored.get(key), states.get(key)));
+    rows.apply(changes(unsaved, states, stored));
+    unsaved.clear();
+  }
+
+  private static boolean isNewer(@Nullable Row stored, @Nullable NotificationState own) {
+    return stored != null
+        && own != null
+        && Json.read(stored.state(), NotificationState.class).toldAt() > own.toldAt();
   }
 
   /** Whether the last load could not show what other instances see. */
@@ -61,7 +74,7 @@ final class NotificationStates {
     Set<Topic> made = keys;
     if (!ledgerDown) {
       try {
-        made = rows.apply(changes(keys, next, false));
+        made = rows.apply(changes(keys, next, read));
       } catch (LedgerException e) {
         ledgerDown = true;
       }
@@ -73,15 +86,15 @@ final class NotificationStates {
     return made;
   }
 
-  private List<Change> changes(Set<Topic> keys, Map<Topic, NotificationState> next, boolean force) {
+  private static List<Change> changes(
+      Set<Topic> keys, Map<Topic, NotificationState> next, Map<Topic, Row> over) {
     return keys.stream()
         .sorted(Comparator.comparing(Topic::destination).thenComparing(Topic::cause))
-        .map(key -> new Change(key, force ? AlertRows.ANY : version(key), write(next.get(key))))
+        .map(key -> new Change(key, version(over.get(key)), write(next.get(key))))
         .toList();
   }
 
-  private long version(Topic key) {
-    Row row = read.get(key);
+  private static long version(@Nullable Row row) {
     return row == null ? 0 : row.version();
   }
 

@@ -281,6 +281,20 @@ class AlertsTest {
   }
 
   @Test
+  void whatAnInstanceKeptDuringAnOutageDoesNotUndoAnothersLaterReminder() {
+    Instance first = new Instance().sees(letters(1, 0));
+    Instance second = new Instance().sees(letters(1, 0));
+    pass(1, 1, first, second);
+    ledger.write(db -> db.execute("ALTER TABLE alerts RENAME TO elsewhere"));
+    pass(1, 10, first, second);
+    ledger.write(db -> db.execute("ALTER TABLE elsewhere RENAME TO alerts"));
+
+    pass(1, 3_600, first, second);
+
+    assertThat(kinds()).containsExactly(RAISED, REMINDER);
+  }
+
+  @Test
   void aSourceThatFailsEndsNothing() {
     Supplier<List<AlertCondition>> broken =
         () -> {

@@ -19,21 +19,19 @@ public record AlertRows(Transactions ledger) {
   /**
    * A new state, or null to remove the row.
    *
-   * @param ifVersion the version that was read, 0 if there was no row, or {@link #ANY}
+   * @param ifVersion the version that was read, or 0 if there was no row
    */
   public record Change(Topic key, long ifVersion, @Nullable String state) {}
 
-  public static final long ANY = -1;
-
   private static final String DELETE =
       "DELETE FROM alerts WHERE destination = :key.destination AND cause = :key.cause"
-          + " AND (version = :ifVersion OR :ifVersion < 0)";
+          + " AND version = :ifVersion";
   private static final String UPSERT =
       """
       INSERT INTO alerts (destination, cause, version, story)
       VALUES (:key.destination, :key.cause, 1, :state)
       ON CONFLICT (destination, cause) DO UPDATE SET version = alerts.version + 1, story = :state
-        WHERE alerts.version = :ifVersion OR :ifVersion < 0""";
+        WHERE alerts.version = :ifVersion""";
 
   public Map<Topic, Row> all() {
     String sql = "SELECT destination, cause, version, story AS state FROM alerts";

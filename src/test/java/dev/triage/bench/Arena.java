@@ -77,9 +77,13 @@ final class Arena implements AutoCloseable {
           %3$s: { order: none, retry: { jitter: none } }
           %3$s.keyed: { order: key }
           %3$s.unsafe: { order: none }
-        history: { enabled: %4$b }
+        %4$s
         """
-            .formatted(partner.url(), Rival.CONCURRENCY, rival.id(), rival == Rival.TRIAGE));
+            .formatted(
+                partner.url(),
+                Rival.CONCURRENCY,
+                rival.id(),
+                rival == Rival.NO_HISTORY ? "history: { enabled: false }" : ""));
     triage.broker(broker.url()).jvm(bench.jvmOf(rival)).start();
     stops.add(triage::terminate);
     return triage.awaitReady().handle();

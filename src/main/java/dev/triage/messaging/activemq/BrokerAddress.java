@@ -19,8 +19,9 @@ import org.apache.activemq.util.URISupport;
 record BrokerAddress(List<URI> brokers) {
   private static final Map<String, String> FORCED =
       Map.of(
-          // These bound how long a dead peer keeps its lease. "Inital" is ActiveMQ's spelling.
-          "wireFormat.maxInactivityDuration", "5000",
+          // A dead peer keeps its lease for up to three such periods, and a takeover must end
+          // within 15 s. "Inital" is ActiveMQ's spelling.
+          "wireFormat.maxInactivityDuration", "4500",
           "wireFormat.maxInactivityDurationInitalDelay", "1000",
           "connectionTimeout", "3000");
 

@@ -6,7 +6,7 @@
 
   <groupId>dev.triage</groupId>
   <artifactId>triage</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Triage</name>
   <description>Delivers ActiveMQ messages through Camel routes, and classifies each failure before acting on it.</description>
 

@@ -27,7 +27,7 @@ public final class Receiver {
 
   private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
   private static final long POLL = TimeUnit.MILLISECONDS.toNanos(100);
-  private static final long RECONNECT = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long RECONNECT = TimeUnit.MILLISECONDS.toNanos(450);
   private static final long RECENTLY = TimeUnit.SECONDS.toNanos(15);
 
   /** How long an instance stands by after it has left long waits to the feed's owner. */

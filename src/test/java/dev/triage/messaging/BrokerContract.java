@@ -4,6 +4,10 @@ import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import dev.triage.deadletter.Origin;
 import dev.triage.messaging.OwnerMark.CleanStop;
 import dev.triage.messaging.QueueScan.Item;
@@ -35,6 +39,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -44,6 +49,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 /** What the core relies on, asked of a real broker. Each test has a queue of its own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -100,6 +106,55 @@ public abstract class BrokerContract {
     assertThat(consumers.backlogOf(queue)).isEqualTo(Consumers.Backlog.LEASED);
     granted.get(0).close();
     until("a free lease", () -> consumers.backlogOf(queue) == Consumers.Backlog.NONE);
+  }
+
+  @Test
+  void waitingForALeaseOfAnyKindAddsNoWarningsToTheBrokersLog() throws Exception {
+    List<Callable<AutoCloseable>> kinds =
+        List.of(
+            () -> consumers.lease(queue),
+            () -> client.scan(queue),
+            () -> broker.topics().connect("relay, of *." + queue));
+    for (Callable<AutoCloseable> take : kinds) {
+      try (AutoCloseable held = take.call()) {
+        assertThat(held).isNotNull();
+        assertThat(take.call()).isNull();
+        assertThat(warningsWhileRefused(take)).isEmpty();
+      }
+      until(
+          "a free lease",
+          () -> {
+            try (AutoCloseable next = take.call()) {
+              return next != null;
+            }
+          });
+    }
+  }
+
+  /**
+   * Those that name the queue. Classic has one more for each refusal, which comes seconds later.
+   */
+  private List<String> warningsWhileRefused(Callable<AutoCloseable> take) throws Exception {
+    var log = (Logger) LoggerFactory.getLogger("org.apache.activemq");
+    var artemis = (Logger) LoggerFactory.getLogger("org.apache.activemq.artemis");
+    Level before = artemis.getLevel();
+    var heard = new ListAppender<ILoggingEvent>();
+    heard.list = new CopyOnWriteArrayList<>();
+    heard.start();
+    log.addAppender(heard);
+    artemis.setLevel(Level.WARN);
+    try {
+      for (int i = 0; i < 3; i++) {
+        assertThat(take.call()).isNull();
+      }
+    } finally {
+      artemis.setLevel(before);
+      log.detachAppender(heard);
+    }
+    return heard.list.stream()
+        .map(ILoggingEvent::getFormattedMessage)
+        .filter(line -> line.contains(queue) && !line.startsWith("Stopping"))
+        .toList();
   }
 
   @Test

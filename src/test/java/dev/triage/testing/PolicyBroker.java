@@ -18,6 +18,12 @@ public final class PolicyBroker implements AutoCloseable {
 
   /** The policy is for all queues. */
   public PolicyBroker(Consumer<PolicyEntry> policy, BrokerPlugin... plugins) throws Exception {
+    this(true, policy, plugins);
+  }
+
+  public PolicyBroker(boolean advisories, Consumer<PolicyEntry> policy, BrokerPlugin... plugins)
+      throws Exception {
+    service.setAdvisorySupport(advisories);
     PolicyEntry entry = new PolicyEntry();
     policy.accept(entry);
     PolicyMap policies = new PolicyMap();

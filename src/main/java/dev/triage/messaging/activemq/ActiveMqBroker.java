@@ -1,6 +1,7 @@
 package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.activemq.lease.LeaseProbe;
 import dev.triage.messaging.client.Connector;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.InvalidClientIDException;
@@ -42,6 +43,11 @@ public final class ActiveMqBroker {
   private static final int TIMEOUT_MILLIS = 10_000;
   private static final int HANDSHAKE_MILLIS = 4_000;
 
+  private interface Dial {
+    @Nullable ActiveMQConnection to(URI broker) throws JMSException;
+  }
+
+  private final LeaseProbe probe = new LeaseProbe();
   private final BrokerAddress address;
   private final Duration answerLimit;
   private final Access access;
@@ -81,41 +87,75 @@ public final class ActiveMqBroker {
 
   /** A started connection to the first broker that answers. Once it fails, it stays failed. */
   public ActiveMQConnection connect() throws JMSException {
-    return connect(null, UnaryOperator.identity());
+    return connect(UnaryOperator.identity());
   }
 
   /** As {@link #connect}, under a client id. Null while another connection has that id. */
   public @Nullable ActiveMQConnection lease(String clientId, UnaryOperator<Transport> filter)
       throws BrokerException {
     try {
-      return connect(clientId, filter);
+      return first(uri -> isHeld(uri, clientId) ? null : take(uri, clientId, filter));
     } catch (JMSException e) {
-      if (isTaken(e)) {
-        return null;
-      }
       throw new BrokerException(e);
     }
   }
 
-  ActiveMQConnection connect(@Nullable String clientId, UnaryOperator<Transport> filter)
-      throws JMSException {
+  private boolean isHeld(URI uri, String clientId) throws JMSException {
+    if (!probe.isDue(clientId)) {
+      return false;
+    }
+    ActiveMQConnection asking = open(uri, null, UnaryOperator.identity());
+    try {
+      return probe.isHeld(asking, clientId);
+    } finally {
+      close(asking);
+    }
+  }
+
+  private @Nullable ActiveMQConnection take(
+      URI uri, String clientId, UnaryOperator<Transport> filter) throws JMSException {
+    try {
+      ActiveMQConnection leased = open(uri, clientId, filter);
+      probe.granted(leased, clientId);
+      return leased;
+    } catch (JMSException e) {
+      if (!isTaken(e)) {
+        throw e;
+      }
+      probe.refused(clientId);
+      return null;
+    }
+  }
+
+  ActiveMQConnection connect(UnaryOperator<Transport> filter) throws JMSException {
+    return Objects.requireNonNull(first(uri -> open(uri, null, filter)));
+  }
+
+  private @Nullable ActiveMQConnection first(Dial dial) throws JMSException {
     JMSException last = null;
     for (URI uri : address.brokers()) {
-      ActiveMQConnection connection = null;
       try {
-        connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
-        connection.start();
-        refuseArtemis(connection.getBrokerInfo());
-        return connection;
+        return dial.to(uri);
+      } catch (JMSSecurityException e) {
+        throw e;
       } catch (JMSException e) {
-        close(connection);
-        if (e instanceof JMSSecurityException || isTaken(e)) {
-          throw e;
-        }
         last = e;
       }
     }
     throw Objects.requireNonNull(last);
+  }
+
+  private ActiveMQConnection open(
+      URI uri, @Nullable String clientId, UnaryOperator<Transport> filter) throws JMSException {
+    var connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
+    try {
+      connection.start();
+      refuseArtemis(connection.getBrokerInfo());
+      return connection;
+    } catch (JMSException e) {
+      close(connection);
+      throw e;
+    }
   }
 
   /** Artemis speaks OpenWire too, but not so that the guarantees would hold. */

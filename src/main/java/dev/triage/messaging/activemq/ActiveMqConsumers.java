@@ -37,8 +37,7 @@ public final class ActiveMqConsumers implements Consumers {
   @Override
   public ActiveMqSubscription join(String queue) throws BrokerException {
     PrefetchLimit readAhead = new PrefetchLimit(queue);
-    ActiveMQConnection joined =
-        BrokerException.from(() -> broker.connect(null, filters(readAhead)));
+    ActiveMQConnection joined = BrokerException.from(() -> broker.connect(filters(readAhead)));
     return new ActiveMqSubscription(joined, readAhead, queue, false, clock);
   }
 

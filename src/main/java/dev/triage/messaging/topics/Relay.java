@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Relay implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
   private static final long POLL_MILLIS = 100;
-  private static final long RECONNECT = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long RECONNECT = TimeUnit.MILLISECONDS.toNanos(450);
 
   /** A transaction ends when no message comes for so long, or when it has lasted its longest. */
   private static final long GAP_MILLIS = 2;

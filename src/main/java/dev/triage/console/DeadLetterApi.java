@@ -110,7 +110,8 @@ record DeadLetterApi(DeadLetterAdmin admin, AuditTrail audit, Clock clock) {
           case RUNNING -> AuditTrail.Outcome.UNKNOWN;
           default -> AuditTrail.Outcome.NOT_DONE;
         };
-    audit.add(actor, "cancel", ("the " + job.action() + " " + job.subject()).strip(), outcome, "");
+    String subject = job.subject().isEmpty() ? "" : " of " + job.subject();
+    audit.add(actor, "cancel", "the " + job.action() + subject, outcome, "");
     return job;
   }
 

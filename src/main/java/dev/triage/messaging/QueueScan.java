@@ -1,5 +1,6 @@
 package dev.triage.messaging;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,14 @@ public interface QueueScan extends AutoCloseable {
    * @param size the bytes of memory that it takes
    */
   record Item(long number, long sentAs, int size, InboundMessage message) {}
+
+  /**
+   * Reads only the messages whose {@code triageId} is one of these, however deep they stand. It may
+   * miss some. False, and nothing changes, if the broker cannot. Call before {@link #next}.
+   */
+  default boolean lookUp(Set<String> ids) throws BrokerException {
+    return false;
+  }
 
   /** Null if nothing comes in this time, which does not prove that the queue is empty. */
   @Nullable Item next(long waitMillis) throws BrokerException;

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.triage.testing.Answer;
 import dev.triage.testing.BrokerProcess;
 import dev.triage.testing.Child;
+import dev.triage.testing.DeadLetters;
 import dev.triage.testing.Partner;
 import dev.triage.testing.Queues;
 import dev.triage.testing.TriageProcess;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.util.FileSystemUtils;
 import picocli.CommandLine;
@@ -27,17 +29,19 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /**
- * A partner rejects every message, and the deep dead-letter queue is then worked through the API.
- * Triage has a 256 MB heap and exits if that runs out. A wrong count ends the run.
+ * A deep dead-letter queue is worked through the API and the commands. Triage has a 256 MB heap and
+ * exits if that runs out. A wrong count ends the run.
  */
 @Command(name = "bench dlq", mixinStandardHelpOptions = true, showDefaultValues = true)
 public final class DeadLetterBench implements Callable<Integer> {
   enum Kind {
     EMBEDDED,
     DEFAULT,
-    DEBIAN
+    DEBIAN,
+    ARTEMIS
   }
 
+  private static final String QUEUE = "DLQ.orders";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @Option(names = "--letters", description = "How many, of 1 KB each.")
@@ -45,6 +49,9 @@ public final class DeadLetterBench implements Callable<Integer> {
 
   @Option(names = "--broker", description = "One of ${COMPLETION-CANDIDATES}.")
   Kind kind = Kind.EMBEDDED;
+
+  @Option(names = "--no-replay-all", description = "Leave out the last and longest step.")
+  boolean noReplayAll;
 
   private final BitSet accepted = new BitSet();
   private final AtomicInteger acceptances = new AtomicInteger();
@@ -57,7 +64,11 @@ public final class DeadLetterBench implements Callable<Integer> {
     System.err.println("Logs are in " + folder + ", and stay there if this fails.");
     Path store = Files.createDirectories(folder.resolve("broker"));
     try (BrokerProcess broker =
-            kind == Kind.DEBIAN ? BrokerProcess.debian(store) : BrokerProcess.current(store);
+            switch (kind) {
+              case DEBIAN -> BrokerProcess.debian(store);
+              case ARTEMIS -> BrokerProcess.artemis(store);
+              case EMBEDDED, DEFAULT -> BrokerProcess.current(store);
+            };
         Partner partner = Partner.startUnrecorded();
         TriageProcess process = new TriageProcess(folder)) {
       triage = process.jvm(List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
@@ -71,6 +82,7 @@ public final class DeadLetterBench implements Callable<Integer> {
           String.format("%,d letters, %s broker", letters, kind.name().toLowerCase(Locale.ROOT)),
           "Seconds");
       fill(partner);
+      rebuild();
       look();
       Table.row("Live heap, MB | %.0f", Usage.liveMegabytes(triage.handle(), folder));
       recover(partner);
@@ -80,43 +92,17 @@ public final class DeadLetterBench implements Callable<Integer> {
     return 0;
   }
 
+  /** The partner rejects one message, and the rest are copies of its dead letter. */
   private void fill(Partner partner) throws Exception {
-    partner.answer(
-        call -> Answer.status(422).body("{\"error\":\"No product " + number(call.body()) + "\"}"));
-    String padding = "x".repeat(1000);
-    time(
-        "Send and dead-letter them all",
-        () -> {
-          try (Queues queues = new Queues(triage.brokerUrl())) {
-            queues.sendAll("orders", letters, (s, n) -> s.createTextMessage(n + " " + padding));
-          }
-          until(() -> get("/letters?size=0").path("total").asInt() == letters);
-        });
+    partner.answer(call -> Answer.status(422).body("{\"error\":\"No such product\"}"));
+    try (Queues queues = new Queues(triage.brokerUrl())) {
+      queues.send("orders", body(0));
+      until(() -> get("/letters?size=0").path("total").asInt() == 1);
+      DeadLetters.copyFirst(queues, QUEUE, letters - 1, DeadLetterBench::body);
+    }
   }
 
-  private void look() throws Exception {
-    slowestOfFive("First page", "/letters", letters);
-    slowestOfFive("Last page", "/letters?offset=" + (letters - 50), letters);
-    slowestOfFive("Groups", "/groups", letters);
-    slowestOfFive("Search", "/letters?search=product+" + (letters - 1), 1);
-    assertThat(get("/groups").path("groups")).hasSize(1);
-  }
-
-  private void recover(Partner partner) throws Exception {
-    partner.answer(
-        call -> {
-          synchronized (accepted) {
-            accepted.set(number(call.body()));
-          }
-          acceptances.incrementAndGet();
-          return Answer.status(200);
-        });
-    String last = get("/letters?offset=" + (letters - 1)).at("/letters/0/id").asText();
-    time("Replay the last one, until it is delivered", () -> replay(last));
-    String first = get("/letters").at("/letters/0/id").asText();
-    time("Replay the first one, until it is delivered", () -> replay(first));
-    assertThat(acceptances).hasValue(2);
-
+  private void rebuild() throws Exception {
     triage.terminate();
     for (String suffix : List.of("", "-wal", "-shm")) {
       Files.deleteIfExists(triage.data().resolve("ledger.db" + suffix));
@@ -125,27 +111,65 @@ public final class DeadLetterBench implements Callable<Integer> {
     time(
         "Rebuild the index after the ledger is deleted",
         () -> until(() -> !get("/letters?size=0").path("syncing").asBoolean()));
-    assertThat(get("/groups").path("total").asInt()).isEqualTo(letters - 2);
+  }
 
-    time("Replay all the rest, until they are delivered", () -> replay("--all"));
+  private void look() throws Exception {
+    slowestOfFive("First page", "/letters", letters);
+    slowestOfFive("Last page", "/letters?offset=" + (letters - 50), letters);
+    slowestOfFive("Groups", "/groups", letters);
+    slowestOfFive("Search", "/letters?search=order+" + (letters - 1), 1);
+    assertThat(get("/groups").path("groups")).hasSize(1);
+  }
+
+  private void recover(Partner partner) throws Exception {
+    partner.answer(
+        call -> {
+          synchronized (accepted) {
+            accepted.set(Integer.parseInt(call.body().split(" ", 3)[1]));
+          }
+          acceptances.incrementAndGet();
+          return Answer.status(200);
+        });
+    replayLast("Replay the last one, until it is delivered");
+    triage.terminate();
+    triage.start().awaitReady();
+    replayLast("The same, just after a restart");
+
+    CompletableFuture<Void> sync = CompletableFuture.runAsync(() -> command("sync"));
+    await().until(() -> sync.isDone() || get("/jobs").at("/0/action").asText().equals("sync"));
+    replayLast("The same, while another operator syncs");
+    time("The rest of that sync", sync::join);
+    if (noReplayAll) {
+      return;
+    }
+
+    time("Replay all the rest, until they are delivered", () -> command("replay", "--all", "-y"));
     assertThat(acceptances).hasValue(letters);
     synchronized (accepted) {
       assertThat(accepted.cardinality()).isEqualTo(letters);
     }
     try (Queues queues = new Queues(triage.brokerUrl())) {
-      assertThat(queues.peek("DLQ.orders")).isEmpty();
+      assertThat(queues.peek(QUEUE)).isEmpty();
     }
   }
 
-  private void replay(String selection) throws Exception {
+  private void replayLast(String what) throws Exception {
+    int before = acceptances.get();
+    String id = get("/letters?offset=" + (letters - 1 - before)).at("/letters/0/id").asText();
+    time(what, () -> command("replay", id, "-y"));
+    assertThat(acceptances).hasValue(before + 1);
+  }
+
+  private void command(String... arguments) {
     List<String> command =
         Child.java(
             Child.SHORT_LIVED, "-jar", Path.of("target", "triage.jar").toAbsolutePath().toString());
-    command.addAll(
-        List.of("dlq", "replay", selection, "--yes", "--data", triage.data().toString()));
-    Path log = triage.data().resolveSibling("replay.log");
-    try (Child replay = new Child(command, Map.of(), log)) {
-      assertThat(replay.awaitExit(Duration.ofMinutes(30))).as(Files.readString(log)).isZero();
+    command.add("dlq");
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("--data", triage.data().toString()));
+    Path log = triage.data().resolveSibling(arguments[0] + ".log");
+    try (Child child = new Child(command, Map.of(), log)) {
+      assertThat(child.awaitExit(Duration.ofMinutes(30))).as("See " + log).isZero();
     }
   }
 
@@ -163,8 +187,8 @@ public final class DeadLetterBench implements Callable<Integer> {
     return JSON.readTree(triage.get("/api/dlq" + path).body());
   }
 
-  private static int number(String body) {
-    return Integer.parseInt(body.substring(0, body.indexOf(' ')));
+  private static String body(int number) {
+    return "order " + number + " " + "x".repeat(1000);
   }
 
   private static void until(Callable<Boolean> condition) {

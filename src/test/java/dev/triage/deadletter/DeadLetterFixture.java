@@ -18,6 +18,7 @@ import dev.triage.messaging.activemq.ActiveMqQueueClient;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.policy.Bucket;
 import dev.triage.policy.Reason;
+import dev.triage.testing.DeadLetters;
 import dev.triage.testing.Queues;
 import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
@@ -129,6 +130,14 @@ final class DeadLetterFixture implements AutoCloseable {
       session.commit();
     }
     return taken;
+  }
+
+  /** Makes the dead letters "0", "1" and so on, and returns their ids. */
+  List<String> fill(int count) throws Exception {
+    reject(arrive("0"), null);
+    DeadLetters.copyFirst(queues, dlq, count - 1, String::valueOf);
+    sync();
+    return listed();
   }
 
   /** Returns the dead letter's id. */

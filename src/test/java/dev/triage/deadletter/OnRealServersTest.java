@@ -76,6 +76,15 @@ class OnRealServersTest {
   }
 
   @Test
+  void otherOperatorsWorkWhileOneScans() throws Exception {
+    String ledger = postgres.newDatabase("busy");
+    try (DeadLetterFixture one = new DeadLetterFixture(broker.url(), ledger, "busy");
+        DeadLetterFixture other = new DeadLetterFixture(broker.url(), ledger, "busy")) {
+      DeepQueueTest.assertThatAScanGivesWay(one, other);
+    }
+  }
+
+  @Test
   void instancesAgreeOnWhatBlocksAReplayAndOnAnEditedKey() throws Exception {
     String ledger = postgres.newDatabase("keys");
     try (DeadLetterFixture owner = new DeadLetterFixture(broker.url(), ledger, "keys");

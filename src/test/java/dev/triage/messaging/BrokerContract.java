@@ -339,6 +339,26 @@ public abstract class BrokerContract {
   }
 
   @Test
+  void aLookUpReachesAnyDepthOrIsDeclined() throws Exception {
+    jms.sendAll(
+        queue,
+        600,
+        (session, number) -> {
+          var message = session.createTextMessage("" + number);
+          message.setStringProperty("triageId", "" + number);
+          return message;
+        });
+
+    try (QueueScan scan = scan(queue)) {
+      boolean lookUp = scan.lookUp(Set.of("599"));
+      assertThat(lookUp).isEqualTo(looksUp());
+      assertThat(next(scan).message().body()).isEqualTo(lookUp ? "599" : "0");
+    }
+  }
+
+  protected abstract boolean looksUp();
+
+  @Test
   void aScanKnowsWhetherAnotherConsumerMayHaveKeptAMessageFromIt() throws Exception {
     jms.send(queue, "held", Map.of("held", true));
     jms.send(queue, "free");

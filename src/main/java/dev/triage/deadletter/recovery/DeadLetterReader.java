@@ -23,11 +23,13 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.model.MessageKeys;
 import dev.triage.util.Clock;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Reads whole dead letters, from their queues where the index has only the start. */
@@ -140,41 +142,72 @@ public final class DeadLetterReader {
         edits);
   }
 
-  // Stops at the dead letter and leaves it at the head, where a second look or a replay finds it
-  // first.
   private OriginalMessage fetch(String queue, Revision revision) throws BrokerException {
-    try (DeadLetterScan scan = scans.open(queue, Job.unlisted(clock), SHOW_TIMEOUT)) {
-      DeadLetter letter = scan.find(revision::equals);
-      if (letter == null) {
-        throw new BrokerException(
-            scan.hasPassedOver()
-                ? "It was not found on " + queue + ". " + DeadLetterScans.PASSED_OVER
-                : "It is no longer on " + queue + ".");
-      }
-      scan.commit();
-      return OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
+    AtomicReference<OriginalMessage> fetched = new AtomicReference<>();
+    scans.run(
+        queue,
+        Set.of(revision),
+        Job.unlisted(clock),
+        SHOW_TIMEOUT,
+        scan -> fetched.set(fetch(scan, queue, revision)));
+    return Objects.requireNonNull(fetched.get());
+  }
+
+  private OriginalMessage fetch(DeadLetterScan scan, String queue, Revision revision)
+      throws BrokerException {
+    DeadLetter letter = scan.find(revision::equals);
+    if (letter == null) {
+      throw new BrokerException(
+          scan.hasPassedOver()
+              ? "It was not found on " + queue + ". " + DeadLetterScans.PASSED_OVER
+              : "It is no longer on " + queue + ".");
     }
+    OriginalMessage original = OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
+    // After a look-up it would stay in the broker's memory. Otherwise it is now at the head, where
+    // a second look or a replay finds it first.
+    if (scan.isLookUp()) {
+      scan.putBack(letter);
+    }
+    scan.commit();
+    return original;
   }
 
   /** Gives the chosen dead letters in the order in which they stand on their queues. */
   public void export(Selection selection, Sink<Exported> sink) throws BrokerException, IOException {
     for (List<Match> chosen : Recovery.byQueue(catalogue.choose(selection))) {
       String queue = chosen.get(0).queue();
-      Set<Revision> wanted = chosen.stream().map(Match::revision).collect(Collectors.toSet());
-      try (DeadLetterScan scan = scans.open(queue, Job.unlisted(clock), Recovery.TIMEOUT)) {
-        DeadLetter letter;
-        while ((letter = scan.find(wanted::remove)) != null) {
+      Set<Revision> wanted = Recovery.revisionsOf(chosen);
+      try {
+        scans.run(
+            queue,
+            wanted,
+            Job.unlisted(clock),
+            Recovery.TIMEOUT,
+            scan -> export(scan, queue, wanted, sink));
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
+      }
+    }
+  }
+
+  private void export(DeadLetterScan scan, String queue, Set<Revision> wanted, Sink<Exported> sink)
+      throws BrokerException {
+    scan.forEach(
+        wanted,
+        letter -> {
           Envelope envelope =
               letter.envelope().masked(OriginalMessage.maskFor(letter.message(), secrets));
           OriginalMessage original = OriginalMessage.of(letter.message(), Body.LARGEST, secrets);
-          sink.accept(new Exported(envelope, queue, original));
+          try {
+            sink.accept(new Exported(envelope, queue, original));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
           scan.putBack(letter);
-        }
-        if (!wanted.isEmpty() && scan.hasPassedOver()) {
-          throw new BrokerException(
-              "The export of " + queue + " is incomplete. " + DeadLetterScans.PASSED_OVER);
-        }
-      }
+        });
+    if (!wanted.isEmpty() && scan.hasPassedOver()) {
+      throw new BrokerException(
+          "The export of " + queue + " is incomplete. " + DeadLetterScans.PASSED_OVER);
     }
   }
 }

@@ -8,19 +8,40 @@ import dev.triage.messaging.QueueScan;
 import dev.triage.messaging.QueueScan.Item;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes through a dead-letter queue, which is the only way to reach into a deep one. The caller says
- * what becomes of each dead letter, and that happens in a transaction with its removal, so a dead
- * letter is always on exactly one queue. A <em>lap</em> ends when the first dead letter put back
- * comes round.
+ * Goes through a dead-letter queue. The caller says what becomes of each dead letter, and that
+ * happens in a transaction with its removal, so a dead letter is always on exactly one queue. A
+ * <em>lap</em> ends when the first dead letter put back comes round. A <em>look-up</em> is given
+ * only the dead letters that it asks for. It makes no lap, so it never concludes that one is
+ * absent.
  */
 final class DeadLetterScan implements AutoCloseable {
   /** Keeps dead letters unacknowledged, and must put some back whenever the queue stalls. */
   interface Holder {
     void makeRoom() throws BrokerException;
+  }
+
+  interface Action {
+    void on(DeadLetter letter) throws BrokerException;
+  }
+
+  /** The scan has committed and ends here. Another is to do the rest of its work. */
+  static final class Unfinished extends BrokerException {
+    private static final long serialVersionUID = 1L;
+
+    /** If not, it was a look-up that missed some. */
+    final boolean gaveWay;
+
+    private Unfinished(boolean gaveWay) {
+      super("The scan has ended early.");
+      this.gaveWay = gaveWay;
+    }
   }
 
   // The broker keeps a transaction in memory.
@@ -30,15 +51,20 @@ final class DeadLetterScan implements AutoCloseable {
   private static final int POLL_MILLIS = 50;
   private static final int STALL_MILLIS = 1_000;
   private static final int GIVE_UP_MILLIS = 20_000;
+  private static final int MOST_LOOKED_UP = 1_000;
+  private static final int LOOK_UP_MILLIS = 2_000;
 
   private final QueueScan source;
   private final String queue;
   private final Reconciler reconciler;
   private final Job job;
+  private final BooleanSupplier requested;
   private final Runnable release;
   private final List<Runnable> afterCommit = new ArrayList<>();
   private int batch;
   private long batchBytes;
+  private boolean lookUp;
+  private boolean mayGiveWay;
   private boolean firstLap = true;
 
   /** The number of the first move back to the queue in this lap; 0 before it. */
@@ -47,12 +73,66 @@ final class DeadLetterScan implements AutoCloseable {
   private @Nullable Item cameRound;
   private boolean passedOver;
 
-  DeadLetterScan(QueueScan source, String queue, Reconciler reconciler, Job job, Runnable release) {
+  DeadLetterScan(
+      QueueScan source,
+      String queue,
+      Reconciler reconciler,
+      Job job,
+      BooleanSupplier requested,
+      Runnable release) {
     this.source = source;
     this.queue = queue;
     this.reconciler = reconciler;
     this.job = job;
+    this.requested = requested;
     this.release = release;
+  }
+
+  /**
+   * @param wanted what to look up, if the queue and the broker allow; empty to read from the head
+   * @param mayGiveWay whether to end for another scan, while this one has far to go
+   */
+  void begin(Set<Revision> wanted, boolean mayGiveWay) throws BrokerException {
+    this.mayGiveWay = mayGiveWay;
+    if (!wanted.isEmpty()
+        && wanted.size() <= MOST_LOOKED_UP
+        && reconciler.mayLookUp(wanted.size())) {
+      Set<String> ids = wanted.stream().map(Revision::id).collect(Collectors.toSet());
+      lookUp = source.lookUp(ids);
+      if (lookUp) {
+        reconciler.expectOnly(ids);
+        return;
+      }
+    }
+    reconciler.expectAll();
+  }
+
+  boolean isLookUp() {
+    return lookUp;
+  }
+
+  /** Whether another scan is waiting for the queue. Cheap to ask often. */
+  boolean isRequested() {
+    return requested.getAsBoolean();
+  }
+
+  /** Never returns. */
+  void giveWay() throws BrokerException {
+    commit();
+    throw new Unfinished(true);
+  }
+
+  /**
+   * Has the action deal with each wanted dead letter, and commits. Those that stay in the set were
+   * not found.
+   */
+  void forEach(Set<Revision> wanted, Action action) throws BrokerException {
+    DeadLetter letter;
+    while ((!wanted.isEmpty() || isLapWorthFinishing())
+        && (letter = find(wanted::remove)) != null) {
+      action.on(letter);
+    }
+    commit();
   }
 
   /** As {@link #next}, but puts back the dead letters that are not wanted. */
@@ -66,6 +146,9 @@ final class DeadLetterScan implements AutoCloseable {
 
   /** The next dead letter, or null at the end of a lap. Calling again begins another lap. */
   @Nullable DeadLetter next(Holder holder) throws BrokerException {
+    if (mayGiveWay && reconciler.isRestNeedless() && isRequested()) {
+      giveWay();
+    }
     for (Item item = receive(holder); item != null; item = receive(holder)) {
       job.update(counts -> counts.read++);
       DeadLetter letter = firstLap ? reconciler.check(item) : reconciler.recognise(item);
@@ -76,6 +159,9 @@ final class DeadLetterScan implements AutoCloseable {
       addToBatch(item);
     }
     commit();
+    if (lookUp) {
+      throw new Unfinished(false);
+    }
     if (cameRound != null && !passedOver && (!firstLap || reconciler.reliesOnWholeLap())) {
       passedOver = source.mayHavePassedOver();
     }
@@ -91,7 +177,7 @@ final class DeadLetterScan implements AutoCloseable {
 
   /** Whether a caller that has what it came for should go on, for the sake of the index. */
   boolean isLapWorthFinishing() {
-    return firstLap && !reconciler.isRestNeedless();
+    return firstLap && !lookUp && !reconciler.isRestNeedless();
   }
 
   /** Whether a lap has ended that may have missed what another consumer had. */
@@ -114,7 +200,11 @@ final class DeadLetterScan implements AutoCloseable {
     for (int idle = 0; item == null; idle += POLL_MILLIS) {
       job.checkCancelled();
       item = source.next(POLL_MILLIS);
-      if (item == null) {
+      if (item == null && lookUp && idle >= LOOK_UP_MILLIS) {
+        return null;
+      } else if (item == null && lookUp) {
+        commit();
+      } else if (item == null) {
         boolean stalled = idle > 0 && idle % STALL_MILLIS == 0;
         if (stalled) {
           holder.makeRoom();

@@ -1,6 +1,8 @@
 package dev.triage.deadletter.recovery;
 
 import dev.triage.config.Secrets;
+import dev.triage.deadletter.recovery.DeadLetterScan.Unfinished;
+import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.sql.Ledger;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.QueueClient;
@@ -8,6 +10,7 @@ import dev.triage.messaging.QueueScan;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,14 @@ final class DeadLetterScans {
     }
   }
 
+  /** What a job does with a queue. It must be able to go on in a later scan. */
+  interface Work {
+    void in(DeadLetterScan scan) throws BrokerException;
+
+    /** After giving way, returns when there is something to do again. */
+    default void awaitTurn() {}
+  }
+
   static final String PASSED_OVER =
       "Another consumer may have some of its messages, which Triage could not read.";
 
@@ -32,6 +43,17 @@ final class DeadLetterScans {
   private static final long LEASE_RETRY_MILLIS = 1_000;
 
   private static final long REQUEST_NANOS = 250_000_000;
+
+  /** For so long, a job that has given way leaves the others to finish. */
+  private static final long PATIENCE_NANOS = Duration.ofMinutes(1).toNanos();
+
+  /** A job that has given way does not fail for it. */
+  private static final Duration RESUME_TIMEOUT = Duration.ofDays(1);
+
+  /**
+   * A lap cannot be resumed. After so many in a row that got nothing done, the next is finished.
+   */
+  private static final int MOST_LAPS_WASTED = 5;
 
   private final QueueClient client;
   private final Ledger ledger;
@@ -48,10 +70,44 @@ final class DeadLetterScans {
     this.changed = changed;
   }
 
-  /** While it waits, it asks the scan that has the queue to give way. */
-  DeadLetterScan open(String queue, Job job, Duration timeout) throws BrokerException {
+  /**
+   * Does the work, in as many scans as that takes.
+   *
+   * @param wanted the dead letters that the work needs, and takes out of this set as it deals with
+   *     them; empty if it needs the whole queue
+   * @param timeout how long to wait for the first scan
+   */
+  void run(String queue, Set<Revision> wanted, Job job, Duration timeout, Work work)
+      throws BrokerException {
+    boolean lookUp = true;
+    long patience = 0;
+    int wasted = 0;
+    while (true) {
+      int before = wanted.size();
+      try (DeadLetterScan scan = open(queue, job, timeout, patience)) {
+        scan.begin(lookUp ? wanted : Set.of(), wasted < MOST_LAPS_WASTED);
+        work.in(scan);
+        return;
+      } catch (Unfinished e) {
+        if (e.gaveWay) {
+          wasted = wanted.size() < before ? 0 : wasted + 1;
+          job.doing("Letting another scan use " + queue);
+          job.sleep(LEASE_RETRY_MILLIS * 3 / 2);
+          work.awaitTurn();
+          patience = PATIENCE_NANOS;
+        } else {
+          lookUp = false;
+        }
+        timeout = RESUME_TIMEOUT;
+      }
+    }
+  }
+
+  /** Once it has waited for {@code patience}, it asks the scan that has the queue to give way. */
+  private DeadLetterScan open(String queue, Job job, Duration timeout, long patience)
+      throws BrokerException {
     long deadline = job.clock().nanos() + timeout.toNanos();
-    long requestAt = job.clock().nanos();
+    long requestAt = job.clock().nanos() + patience;
     while (true) {
       long pause = 50;
       if (inUseHere.add(queue)) {
@@ -74,8 +130,8 @@ final class DeadLetterScans {
     }
   }
 
-  /** Says whether anybody has asked for the queue since this call. Cheap to ask often. */
-  BooleanSupplier watchRequests(String queue, Job job) {
+  /** Says whether anybody has asked for the queue since this call. */
+  private BooleanSupplier watchRequests(String queue, Job job) {
     long before = ledger.deadLetterQueues().requests(queue);
     return new BooleanSupplier() {
       private long readAt = job.clock().nanos();
@@ -92,12 +148,6 @@ final class DeadLetterScans {
     };
   }
 
-  /** After closing a scan, waits until whoever asked for the queue has had a chance to take it. */
-  void giveWay(String queue, Job job) {
-    job.doing("Letting another scan use " + queue);
-    job.sleep(LEASE_RETRY_MILLIS * 3 / 2);
-  }
-
   private @Nullable DeadLetterScan tryOpen(String queue, Job job) throws BrokerException {
     QueueScan source = null;
     DeadLetterScan scan = null;
@@ -105,7 +155,14 @@ final class DeadLetterScans {
       source = client.scan(queue);
       if (source != null) {
         Reconciler reconciler = new Reconciler(queue, ledger, secrets, job, changed);
-        scan = new DeadLetterScan(source, queue, reconciler, job, () -> inUseHere.remove(queue));
+        scan =
+            new DeadLetterScan(
+                source,
+                queue,
+                reconciler,
+                job,
+                watchRequests(queue, job),
+                () -> inUseHere.remove(queue));
       }
       return scan;
     } finally {
@@ -127,9 +184,16 @@ final class DeadLetterScans {
    * some.
    */
   boolean sync(String queue, Job job, Duration timeout) throws BrokerException {
-    try (DeadLetterScan scan = open(queue, job, timeout)) {
-      scan.find(revision -> false);
-      return !scan.hasPassedOver();
-    }
+    AtomicBoolean whole = new AtomicBoolean();
+    run(
+        queue,
+        Set.of(),
+        job,
+        timeout,
+        scan -> {
+          scan.find(revision -> false);
+          whole.set(!scan.hasPassedOver());
+        });
+    return whole.get();
   }
 }

@@ -7,7 +7,6 @@ import dev.triage.messaging.BrokerException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -47,22 +46,24 @@ record Discard(List<Match> chosen, List<Match> spared) {
   Job.Result run(DeadLetterScans scans, Job job, Consumer<DeadLetter> discarded)
       throws BrokerException {
     for (List<Match> ofQueue : Recovery.byQueue(chosen)) {
-      Set<Revision> wanted = ofQueue.stream().map(Match::revision).collect(Collectors.toSet());
-      try (DeadLetterScan scan = scans.open(ofQueue.get(0).queue(), job, Recovery.TIMEOUT)) {
-        DeadLetter letter;
-        while ((!wanted.isEmpty() || scan.isLapWorthFinishing())
-            && (letter = scan.find(wanted::remove)) != null) {
-          DeadLetter gone = letter;
-          scan.discard(
-              letter,
-              () -> {
-                discarded.accept(gone);
-                job.update(counts -> counts.discarded++);
-              });
-        }
-        scan.commit();
-        scan.countAbsent(wanted.size());
-      }
+      Set<Revision> wanted = Recovery.revisionsOf(ofQueue);
+      scans.run(
+          ofQueue.get(0).queue(),
+          wanted,
+          job,
+          Recovery.TIMEOUT,
+          scan -> {
+            scan.forEach(
+                wanted,
+                letter ->
+                    scan.discard(
+                        letter,
+                        () -> {
+                          discarded.accept(letter);
+                          job.update(counts -> counts.discarded++);
+                        }));
+            scan.countAbsent(wanted.size());
+          });
     }
     JobCounts t = job.progress().counts();
     return new Job.Result(

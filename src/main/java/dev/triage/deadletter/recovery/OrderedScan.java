@@ -8,8 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,16 +19,9 @@ import org.jspecify.annotations.Nullable;
  * place.
  */
 final class OrderedScan {
-  enum Answer {
-    TAKEN,
-    /** It stays on the dead-letter queue, with all later ones of its source. */
-    REFUSED,
-    /** The scan ends here, and another is to go on from this dead letter. */
-    LATER
-  }
-
   interface Taker {
-    Answer take(DeadLetter letter, String source) throws BrokerException;
+    /** If false, it stays on the dead-letter queue, with all later ones of its source. */
+    boolean take(DeadLetter letter, String source) throws BrokerException;
   }
 
   private static final int MOST_WAITING = 5_000;
@@ -36,6 +29,7 @@ final class OrderedScan {
 
   private final DeadLetterScan scan;
   private final List<Match> chosen;
+  private final Set<Revision> left;
   private final Taker taker;
   private final Map<Revision, Integer> ranks = new HashMap<>();
   private final BitSet done = new BitSet();
@@ -43,18 +37,18 @@ final class OrderedScan {
   private final TreeMap<Integer, DeadLetter> waiting = new TreeMap<>();
   private long waitingBytes;
   private int room = MOST_WAITING;
-  private boolean suspended;
 
-  OrderedScan(DeadLetterScan scan, List<Match> chosen, Taker taker) {
+  /** Draws those of {@code all} that are {@code left}, and takes each out of that set. */
+  OrderedScan(DeadLetterScan scan, List<Match> all, Set<Revision> left, Taker taker) {
     this.scan = scan;
-    this.chosen = chosen;
+    this.chosen = all.stream().filter(match -> left.contains(match.revision())).toList();
+    this.left = left;
     this.taker = taker;
     chosen.forEach(match -> ranks.put(match.revision(), ranks.size()));
   }
 
-  /** Returns those that are left for another scan. */
-  List<Match> run() throws BrokerException {
-    while (!suspended && (!isFinished() || scan.isLapWorthFinishing())) {
+  void run() throws BrokerException {
+    while (!isFinished() || scan.isLapWorthFinishing()) {
       DeadLetter letter = next();
       if (letter == null) {
         endLap();
@@ -63,17 +57,13 @@ final class OrderedScan {
       }
     }
     scan.commit();
-    return IntStream.range(0, chosen.size())
-        .filter(rank -> !done.get(rank))
-        .mapToObj(chosen::get)
-        .toList();
   }
 
   private void endLap() throws BrokerException {
     int absent = 0;
     for (int rank = turn(); rank < chosen.size(); rank = done.nextClearBit(rank + 1)) {
       if (!waiting.containsKey(rank) && !putOff.get(rank)) {
-        done.set(rank);
+        finish(rank);
         absent++;
       }
     }
@@ -107,28 +97,28 @@ final class OrderedScan {
   }
 
   private void takeThoseInTurn() throws BrokerException {
-    while (!suspended && !waiting.isEmpty() && waiting.firstKey() <= turn()) {
+    while (!waiting.isEmpty() && waiting.firstKey() <= turn()) {
       int rank = waiting.firstKey();
       DeadLetter letter = release(rank);
       String source = chosen.get(rank).source();
       if (done.get(rank)) {
         scan.putBack(letter);
-        continue;
-      }
-      Answer answer = taker.take(letter, source);
-      if (answer == Answer.TAKEN) {
-        done.set(rank);
-      } else if (answer == Answer.LATER) {
-        suspended = true;
+      } else if (taker.take(letter, source)) {
+        finish(rank);
       } else {
         scan.putBack(letter);
         for (int later = rank; later < chosen.size(); later++) {
           if (chosen.get(later).source().equals(source)) {
-            done.set(later);
+            finish(later);
           }
         }
       }
     }
+  }
+
+  private void finish(int rank) {
+    done.set(rank);
+    left.remove(chosen.get(rank).revision());
   }
 
   private void shed() throws BrokerException {

@@ -17,6 +17,7 @@ import dev.triage.messaging.QueueScan.Item;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,7 +41,7 @@ final class Reconciler {
   private final Job job;
   private final Runnable changed;
   private final List<String> earlierDoubts;
-  private final Set<Revision> expected;
+  private final Set<Revision> expected = new HashSet<>();
   private final Map<String, Seen> seen = new HashMap<>();
   private final List<Row> found = new ArrayList<>();
   private final Map<State, List<Revision>> leaving = new HashMap<>();
@@ -56,7 +57,22 @@ final class Reconciler {
     this.job = job;
     this.changed = changed;
     this.earlierDoubts = queues.doubts(queue);
-    this.expected = index.openOn(queue);
+  }
+
+  /** Whether a scan for so many dead letters may leave all others unread, and would gain by it. */
+  boolean mayLookUp(int count) {
+    return earlierDoubts.isEmpty() && index.hasMoreOpenThan(count + LONG_REST, queue);
+  }
+
+  void expectAll() {
+    expected.addAll(index.openOn(queue));
+  }
+
+  /** For a look-up. */
+  void expectOnly(Set<String> ids) {
+    index.outcomes(List.copyOf(ids)).values().stream()
+        .filter(outcome -> outcome.state() == State.OPEN)
+        .forEach(outcome -> expected.add(new Revision(outcome.id(), outcome.replays())));
   }
 
   /** For the first lap. Null means a duplicate, which is the only thing that a scan drops. */

@@ -10,6 +10,8 @@ import dev.triage.deadletter.recovery.Job.Result;
 import dev.triage.ledger.Audit.Actor;
 import dev.triage.ledger.DeadLetterIndex;
 import dev.triage.ledger.DeadLetterIndex.Hold;
+import dev.triage.ledger.DeadLetterIndex.Outcome;
+import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.DeadLetterIndex.Standing;
 import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
@@ -20,9 +22,12 @@ import dev.triage.model.CallKeys;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -241,26 +246,37 @@ public final class Recovery {
 
   /** On the queue first, or a new ledger would take the hold for unbroken. */
   private void takeHoldOff(String id, String queue, Job job) throws BrokerException {
-    try (DeadLetterScan scan = scans.open(queue, job, TIMEOUT)) {
-      boolean found = false;
-      DeadLetter letter;
-      while ((!found || scan.isLapWorthFinishing())
-          && (letter = scan.find(revision -> revision.id().equals(id))) != null) {
-        found = true;
-        Map<String, Object> properties = letter.envelope().properties();
-        properties.remove("triageHolds");
-        InboundMessage message = MessageProperties.relabel(letter.message(), properties);
-        scan.putBack(new DeadLetter(letter.revision(), message, letter.item()));
-      }
-      scan.commit();
-      if (!found && scan.hasPassedOver()) {
-        throw new BrokerException(
-            "The hold stays, since "
-                + queue
-                + " could not be read. "
-                + DeadLetterScans.PASSED_OVER);
-      }
-    }
+    Outcome outcome = Objects.requireNonNull(ledger.deadLetters().outcome(id));
+    Set<Revision> wanted = new HashSet<>(Set.of(new Revision(id, outcome.replays())));
+    scans.run(
+        queue,
+        wanted,
+        job,
+        TIMEOUT,
+        scan -> {
+          DeadLetter letter;
+          // By its id alone, since it may have been replayed and failed again by now.
+          while ((!wanted.isEmpty() || scan.isLapWorthFinishing())
+              && (letter = scan.find(revision -> revision.id().equals(id))) != null) {
+            wanted.clear();
+            scan.putBack(withoutHold(letter));
+          }
+          scan.commit();
+          if (!wanted.isEmpty() && scan.hasPassedOver()) {
+            throw new BrokerException(
+                "The hold stays, since "
+                    + queue
+                    + " could not be read. "
+                    + DeadLetterScans.PASSED_OVER);
+          }
+        });
+  }
+
+  private static DeadLetter withoutHold(DeadLetter letter) {
+    Map<String, Object> properties = letter.envelope().properties();
+    properties.remove("triageHolds");
+    InboundMessage message = MessageProperties.relabel(letter.message(), properties);
+    return new DeadLetter(letter.revision(), message, letter.item());
   }
 
   /** Makes the index match every dead-letter queue that the ledger knows. */
@@ -289,6 +305,11 @@ public final class Recovery {
     return matches.stream()
         .collect(Collectors.groupingBy(Match::queue, TreeMap::new, Collectors.toList()))
         .values();
+  }
+
+  /** In a set that the caller may change. */
+  static Set<Revision> revisionsOf(List<Match> matches) {
+    return matches.stream().map(Match::revision).collect(Collectors.toCollection(HashSet::new));
   }
 
   private static List<String> idsOf(List<Match> matches) {

@@ -3,27 +3,23 @@ package dev.triage.deadletter.recovery;
 import dev.triage.deadletter.Envelope;
 import dev.triage.deadletter.MessageProperties;
 import dev.triage.deadletter.recovery.Job.State;
-import dev.triage.deadletter.recovery.OrderedScan.Answer;
 import dev.triage.deadletter.recovery.Recovery.Options;
 import dev.triage.deadletter.recovery.ReplayPace.Wait;
 import dev.triage.ledger.DeadLetterIndex.Revision;
 import dev.triage.ledger.sql.DeadLetterSearch.Match;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
 /**
- * Sends chosen dead letters back to their source queues. That can take hours, so between two of
- * them it gives its dead-letter queue to any other scan that asks.
+ * Sends chosen dead letters back to their source queues. That can take hours, so it gives way to
+ * another scan between any two of them.
  */
 final class Replay {
-  /** A replay that has given way does not fail for it. */
-  private static final Duration RESUME_TIMEOUT = Duration.ofDays(1);
-
   private final Job job;
   private final Options options;
   private final ReplayTracker tracker;
@@ -47,13 +43,8 @@ final class Replay {
   Job.Result run(DeadLetterScans scans, List<Match> chosen) throws BrokerException {
     try {
       for (List<Match> ofQueue : Recovery.byQueue(chosen)) {
-        String queue = ofQueue.get(0).queue();
-        List<Match> left = scan(scans, queue, ofQueue, Recovery.TIMEOUT);
-        while (!left.isEmpty()) {
-          scans.giveWay(queue, job);
-          awaitTurn(left.get(0).source(), () -> false);
-          left = scan(scans, queue, left, RESUME_TIMEOUT);
-        }
+        QueueReplay work = new QueueReplay(ofQueue);
+        scans.run(ofQueue.get(0).queue(), work.left, job, Recovery.TIMEOUT, work);
       }
     } catch (CancellationException e) {
       tracker.poll();
@@ -68,38 +59,50 @@ final class Replay {
         t.delivered == t.selected ? State.DONE : State.INCOMPLETE, JobReport.ofReplay(t));
   }
 
-  /** Returns those that are left because it has given way. */
-  private List<Match> scan(
-      DeadLetterScans scans, String queue, List<Match> chosen, Duration timeout)
-      throws BrokerException {
-    hasSent = false;
-    try (DeadLetterScan scan = scans.open(queue, job, timeout)) {
-      BooleanSupplier requested = scans.watchRequests(queue, job);
-      return new OrderedScan(scan, chosen, (letter, to) -> take(scan, letter, to, requested)).run();
+  private final class QueueReplay implements DeadLetterScans.Work {
+    private final List<Match> chosen;
+    private final Set<Revision> left;
+
+    QueueReplay(List<Match> chosen) {
+      this.chosen = chosen;
+      this.left = Recovery.revisionsOf(chosen);
+    }
+
+    @Override
+    public void in(DeadLetterScan scan) throws BrokerException {
+      hasSent = false;
+      new OrderedScan(scan, chosen, left, (letter, source) -> take(scan, letter, source)).run();
+    }
+
+    @Override
+    public void awaitTurn() {
+      chosen.stream()
+          .filter(match -> left.contains(match.revision()))
+          .findFirst()
+          .ifPresent(next -> awaitPace(next.source(), () -> false));
     }
   }
 
-  private Answer take(
-      DeadLetterScan scan, DeadLetter letter, String source, BooleanSupplier requested)
+  private boolean take(DeadLetterScan scan, DeadLetter letter, String source)
       throws BrokerException {
     job.checkCancelled();
     if (pace.waitFor(source) != null) {
       scan.commit();
-      if (!awaitTurn(source, requested)) {
-        return Answer.LATER;
+      if (!awaitPace(source, scan::isRequested)) {
+        scan.giveWay();
       }
     }
     if (pace.isStopped(source)) {
-      return Answer.REFUSED;
-    } else if (hasSent && requested.getAsBoolean()) {
-      return Answer.LATER;
+      return false;
+    } else if (hasSent && scan.isRequested()) {
+      scan.giveWay();
     }
     send(scan, letter, source);
-    return Answer.TAKEN;
+    return true;
   }
 
   /** False if it gave up waiting. */
-  private boolean awaitTurn(String source, BooleanSupplier giveUp) {
+  private boolean awaitPace(String source, BooleanSupplier giveUp) {
     for (Wait wait = pace.waitFor(source); wait != null; wait = pace.waitFor(source)) {
       if (giveUp.getAsBoolean()) {
         return false;

@@ -322,10 +322,15 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
     return ids;
   }
 
-  /** The open dead letters of a dead-letter queue, in a set that the caller may change. */
-  public Set<Revision> openOn(String queue) {
+  /** The open dead letters of a dead-letter queue. */
+  public List<Revision> openOn(String queue) {
     String sql = "SELECT id, replays FROM letters WHERE state = 'open' AND queue = ?";
-    return new HashSet<>(ledger.list(Revision.class, sql, queue));
+    return ledger.list(Revision.class, sql, queue);
+  }
+
+  public boolean hasMoreOpenThan(int count, String queue) {
+    String sql = "SELECT 1 FROM letters WHERE state = 'open' AND queue = ? LIMIT 1 OFFSET ?";
+    return ledger.find(Integer.class, sql, queue, count).isPresent();
   }
 
   /** Keeps the body that an edit is about to replace. */

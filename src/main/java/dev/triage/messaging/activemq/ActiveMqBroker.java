@@ -40,6 +40,9 @@ public final class ActiveMqBroker {
   /** Above 400, a consumer that holds its messages gets one page of them and then stalls. */
   public static final int PREFETCH = 200;
 
+  /** What the embedded broker's id begins with. */
+  public static final String EMBEDDED_ID = "ID:triage-embedded-";
+
   private static final int TIMEOUT_MILLIS = 10_000;
   private static final int HANDSHAKE_MILLIS = 4_000;
 
@@ -83,6 +86,11 @@ public final class ActiveMqBroker {
     BrokerInfo info = connection.getBrokerInfo();
     close(connection);
     return info != null && String.valueOf(info.getBrokerId()).startsWith("ID:");
+  }
+
+  static boolean isEmbedded(ActiveMQConnection connection) {
+    BrokerInfo info = connection.getBrokerInfo();
+    return info != null && String.valueOf(info.getBrokerId()).startsWith(EMBEDDED_ID);
   }
 
   /** A started connection to the first broker that answers. Once it fails, it stays failed. */

@@ -3,6 +3,7 @@ package dev.triage.messaging.activemq;
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.QueueScan;
+import dev.triage.messaging.client.IdSelector;
 import dev.triage.util.Clock;
 import java.net.Socket;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ final class ActiveMqQueueScan implements QueueScan {
   private final BlockingQueue<MessageDispatch> arrived = new LinkedBlockingQueue<>();
   private final Map<Long, MessageId> unacknowledged = new HashMap<>();
   private final TreeMap<Long, MessageId> removed = new TreeMap<>();
+  private boolean subscribed;
   private long received;
   private long granted;
   private int largest = 1;
@@ -50,7 +52,21 @@ final class ActiveMqQueueScan implements QueueScan {
     this.name = name;
     this.sender = new TransactedSender(connection, clock);
     this.consumer = new ConsumerId(TransactedSender.sessionOf(connection), 1);
+  }
+
+  /** Any other Classic tries a selector only on the first few hundred messages. */
+  @Override
+  public boolean lookUp(Set<String> ids) throws BrokerException {
+    if (ActiveMqBroker.isEmbedded(connection)) {
+      subscribe(IdSelector.of(ids));
+    }
+    return subscribed;
+  }
+
+  private void subscribe(@Nullable String selector) throws BrokerException {
+    subscribed = true;
     ConsumerInfo info = new ConsumerInfo(consumer);
+    info.setSelector(selector);
     info.setDestination(new ActiveMQQueue(name));
     info.setPrefetchSize(PREFETCH);
     info.setDispatchAsync(true);
@@ -66,6 +82,9 @@ final class ActiveMqQueueScan implements QueueScan {
 
   @Override
   public @Nullable Item next(long waitMillis) throws BrokerException {
+    if (!subscribed) {
+      subscribe(null);
+    }
     MessageDispatch dispatch;
     try {
       dispatch = arrived.poll(waitMillis, TimeUnit.MILLISECONDS);

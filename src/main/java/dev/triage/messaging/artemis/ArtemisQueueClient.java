@@ -63,15 +63,7 @@ final class ArtemisQueueClient extends JmsQueueClient {
   @Override
   public @Nullable QueueScan scan(String queue) throws BrokerException {
     CoreSession leased = broker.lease(LEASE + queue);
-    if (leased == null) {
-      return null;
-    }
-    try {
-      return CoreSession.from(() -> new ArtemisQueueScan(leased, queue, clock));
-    } catch (BrokerException | RuntimeException | Error e) {
-      leased.close();
-      throw e;
-    }
+    return leased == null ? null : new ArtemisQueueScan(leased, queue, clock);
   }
 
   @Override

@@ -4,9 +4,11 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.QueueScan;
 import dev.triage.messaging.artemis.ArtemisMessage.Receipt;
+import dev.triage.messaging.client.IdSelector;
 import dev.triage.util.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ActiveMQInterruptedException;
@@ -24,8 +26,8 @@ final class ArtemisQueueScan implements QueueScan {
   private final CoreSession session;
   private final String name;
   private final Clock clock;
-  private final ClientConsumer consumer;
   private final List<Receipt> removed = new ArrayList<>();
+  private @Nullable ClientConsumer consumer;
   private long received;
 
   /** The messages on the queue that this scan has received or sent. */
@@ -33,15 +35,28 @@ final class ArtemisQueueScan implements QueueScan {
 
   private boolean shared;
 
-  ArtemisQueueScan(CoreSession session, String name, Clock clock) throws ActiveMQException {
+  ArtemisQueueScan(CoreSession session, String name, Clock clock) {
     this.session = session;
     this.name = name;
     this.clock = clock;
-    this.consumer = session.consume(name, null, WINDOW, false);
+  }
+
+  /** A selector misses what the broker has paged to disk and not read back. */
+  @Override
+  public boolean lookUp(Set<String> ids) throws BrokerException {
+    consumer = consume(IdSelector.of(ids));
+    return true;
+  }
+
+  private ClientConsumer consume(@Nullable String selector) throws BrokerException {
+    return CoreSession.from(() -> session.consume(name, selector, WINDOW, false));
   }
 
   @Override
   public @Nullable Item next(long waitMillis) throws BrokerException {
+    if (consumer == null) {
+      consumer = consume(null);
+    }
     try {
       ArtemisMessage message = CoreSession.next(consumer, waitMillis, () -> {});
       if (message == null) {

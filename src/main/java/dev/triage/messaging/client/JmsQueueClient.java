@@ -18,7 +18,7 @@ import org.springframework.jms.support.JmsUtils;
 /** The part of a {@link QueueClient} that plain JMS can do. */
 public abstract class JmsQueueClient implements QueueClient {
   /** What the name of a scan's lease begins with. Every release must ask for the same name. */
-  protected static final String LEASE = "triage-pass:";
+  public static final String LEASE = "triage-pass:";
 
   private final ConnectionFactory factory;
 

@@ -28,6 +28,11 @@ class ClassicContractTest extends BrokerContract {
   }
 
   @Override
+  protected boolean looksUp() {
+    return false;
+  }
+
+  @Override
   protected Class<? extends BrokerAdapter> expectedAdapter() {
     return ActiveMqAdapter.class;
   }

@@ -68,6 +68,11 @@ class ArtemisContractTest extends BrokerContract {
   }
 
   @Override
+  protected boolean looksUp() {
+    return true;
+  }
+
+  @Override
   protected Class<? extends BrokerAdapter> expectedAdapter() {
     return ArtemisAdapter.class;
   }

@@ -2,11 +2,13 @@ package dev.triage.messaging.activemq.embedded;
 
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.WaitQueues;
+import dev.triage.messaging.activemq.ActiveMqBroker;
 import dev.triage.util.Clock;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
@@ -184,13 +186,17 @@ public final class EmbeddedBroker implements AutoCloseable {
   private void configure(StopOnFailure handler) throws IOException {
     Path folder = disk.folder;
     service.setBrokerName("triage");
+    service.setBrokerId(ActiveMqBroker.EMBEDDED_ID + UUID.randomUUID());
     service.setDataDirectoryFile(folder.toFile());
     service.setUseJmx(false);
     service.setUseShutdownHook(false);
     // A message passes them from last to first, so it is persistent when it meets the reserve.
     service.setPlugins(
         new BrokerPlugin[] {
-          next -> new DiskReserveFilter(next, disk), NoLossFilter::new, StatisticsBroker::new
+          next -> new DiskReserveFilter(next, disk),
+          NoLossFilter::new,
+          StatisticsBroker::new,
+          next -> new LookUpFilter(next, clock)
         });
     service.setIoExceptionHandler(handler);
     service.getSystemUsage().getStoreUsage().setLimit(0);
@@ -226,6 +232,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     // A queue pages in up to 70% of this, which must cover what a feed may hold.
     queues.setMemoryLimit(100 * MB);
     queues.setExpireMessagesPeriod(0);
+    queues.setPendingQueuePolicy(LookUpCursor::new);
     return queues;
   }
 

@@ -146,7 +146,7 @@ public final class Alerts implements AutoCloseable {
     for (Topic key : keys) {
       NotificationState state = before.get(key);
       if (settings.byId().containsKey(key.destination())) {
-        state = advance(key, state == null ? null : withOutcome(state, now), now);
+        state = advance(key, state == null ? null : withOutcome(state), now);
         state = state == null ? null : claimed(state, clock.millis());
       } else if (state != null && now - state.seenAt() > ABANDONED) {
         state = null;
@@ -199,19 +199,29 @@ public final class Alerts implements AutoCloseable {
     } else if (owed.claim() != null && sends.containsKey(owed.claim())) {
       return state.owing(new Owed(owed.claim(), now + CLAIM, owed.failures()));
     }
-    return owed.dueAt() > now
+    return owed.dueAt() > now || isOutdatedReminder(state)
         ? state
         : state.owing(new Owed(UUID.randomUUID().toString(), now + CLAIM, owed.failures()));
   }
 
-  private NotificationState withOutcome(NotificationState state, long now) {
+  /** Whether it is a reminder whose count is not the one that this instance last saw. */
+  private boolean isOutdatedReminder(NotificationState state) {
+    AlertCondition current = sources.current().get(state.concern().cause());
+    return state.last() == Alert.Kind.REMINDER
+        && (current == null || current.count() != state.concern().count());
+  }
+
+  private NotificationState withOutcome(NotificationState state) {
     Owed owed = state.owed();
     CompletableFuture<Result> send = state.claim() == null ? null : sends.get(state.claim());
     if (owed == null || send == null || !send.isDone()) {
       return state;
     }
     Result result = send.join();
-    if (result.failure() == null) {
+    long now = clock.millis();
+    if (result.equals(Result.WITHDRAWN)) {
+      return state.owing(new Owed(null, 0, owed.failures()));
+    } else if (result.failure() == null) {
       return state.arrived(now);
     }
     // Waiting for a rate limit is no failure of this alert, and does not lengthen its backoff.
@@ -231,7 +241,7 @@ public final class Alerts implements AutoCloseable {
   void recordSends() {
     Map<Topic, NotificationState> before = states.load();
     Map<Topic, NotificationState> after = new HashMap<>(before);
-    after.replaceAll((key, state) -> withOutcome(state, clock.millis()));
+    after.replaceAll((key, state) -> withOutcome(state));
     after.entrySet().removeAll(before.entrySet());
     states.save(after.keySet(), after);
   }
@@ -259,7 +269,9 @@ public final class Alerts implements AutoCloseable {
 
   private CompletableFuture<Result> send(Destination destination, NotificationState state) {
     Alert alert = alert(state.last(), state.concern());
-    return destination.send(alert).thenApply(result -> noted(destination, result));
+    return destination
+        .send(alert, () -> isOutdatedReminder(state))
+        .thenApply(result -> result.equals(Result.WITHDRAWN) ? result : noted(destination, result));
   }
 
   private Result noted(Destination destination, Result result) {

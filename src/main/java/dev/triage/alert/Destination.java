@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,10 @@ final class Destination {
    * @param failure null if the alert arrived
    * @param heldUntil when the destination may be tried again, if it has asked for a wait; else 0
    */
-  record Result(@Nullable Throwable failure, long heldUntil) {}
+  record Result(@Nullable Throwable failure, long heldUntil) {
+    /** It was outdated when its turn came, and was not sent. */
+    static final Result WITHDRAWN = new Result(null, -1);
+  }
 
   private static final long MAX_RETRY_WAIT = 60_000;
   private static final long MAX_NAMED_WAIT = 600_000;
@@ -67,8 +71,9 @@ final class Destination {
     return target.toString();
   }
 
-  CompletableFuture<Result> send(Alert alert) {
-    return CompletableFuture.supplyAsync(() -> sendUnlessHeld(alert), thread)
+  CompletableFuture<Result> send(Alert alert, BooleanSupplier outdated) {
+    return CompletableFuture.supplyAsync(
+            () -> outdated.getAsBoolean() ? Result.WITHDRAWN : sendUnlessHeld(alert), thread)
         .exceptionally(error -> new Result(error, 0));
   }
 

@@ -62,10 +62,15 @@ record NotificationState(
     } else if (owed == null && (now - toldAt >= remindAfter || hasGrown(current))) {
       return new NotificationState(current, Kind.REMINDER, now, at, flapping, Owed.NOW);
     } else if (current.count() != concern.count() || Math.abs(at - seenAt) >= REFRESH) {
-      boolean unsent = owed != null && owed.claim() == null;
-      return new NotificationState(unsent ? current : concern, last, toldAt, at, flapping, owed);
+      AlertCondition toTell = isUnsent(now) ? current : concern;
+      return new NotificationState(toTell, last, toldAt, at, flapping, owed);
     }
     return this;
+  }
+
+  /** Whether an alert is owed, and nobody is sending it. */
+  private boolean isUnsent(long now) {
+    return owed != null && (owed.claim() == null || owed.dueAt() <= now);
   }
 
   private boolean hasGrown(AlertCondition current) {
@@ -78,7 +83,8 @@ record NotificationState(
    * @param quietFor how long no instance has seen it
    */
   @Nullable NotificationState unseen(long quietFor, long now, long remindAfter) {
-    if (owed != null) {
+    // A first alert is still news when its cause has gone, but a reminder is not.
+    if (owed != null && !(last == Kind.REMINDER && isUnsent(now))) {
       return this;
     } else if (last == Kind.OVER) {
       return now - toldAt < remindAfter ? this : null;

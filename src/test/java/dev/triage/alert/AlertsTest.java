@@ -341,6 +341,50 @@ class AlertsTest {
   }
 
   @Test
+  void aReminderThatFailedIsDroppedOnceItsCauseHasGone() {
+    AtomicInteger refusals = new AtomicInteger();
+    Alerts.Sender sender =
+        (destination, alert) -> {
+          if (refusals.getAndDecrement() > 0) {
+            throw new IOException("it answered 500");
+          }
+          heard.add(alert);
+        };
+    Instance triage = new Instance(0, sender, HOOK).sees(letters(5, 0));
+    pass(1, 1, triage);
+    refusals.set(1);
+    pass(1, 3_600, triage);
+
+    pass(10, 1, triage.sees());
+
+    assertThat(kinds()).containsExactly(RAISED, OVER);
+  }
+
+  @Test
+  void aReminderThatWaitedBehindASlowSendHasTheCountOfItsTurn() {
+    CountDownLatch slow = new CountDownLatch(1);
+    Alerts.Sender sender =
+        (destination, alert) -> {
+          if (alert.reason().equals("circuit-open")) {
+            slow.await();
+          } else {
+            heard.add(alert);
+          }
+        };
+    Instance triage = new Instance(0, sender, HOOK).sees(letters(5, 0));
+    pass(1, 1, triage);
+    triage.sees(letters(5, 0), CIRCUIT).alerts.poll();
+    now += 3_600_000;
+    triage.alerts.poll();
+    triage.sees(letters(2, 0), CIRCUIT).alerts.poll();
+    slow.countDown();
+
+    pass(2, 1, triage);
+
+    assertThat(heard).extracting(Alert::count).containsExactly(5L, 2L);
+  }
+
+  @Test
   void aNamedWaitHoldsBackEveryAlertOfThatDestinationAndNoOther() {
     long start = now;
     List<Long> tries = new CopyOnWriteArrayList<>();

@@ -326,15 +326,15 @@ class CheckersTest {
   }
 
   @Test
-  void aReplayExcusesOnlyTheAlertsThatFollowItClosely() {
+  void aReplayExcusesARepeatOnlyIfItFallsBetweenTheTwoAlerts() {
     int id = send(Feed.ORDERS);
     call(id, REJECTED);
     letters.add(new Letter(id, "rejected", 400, true, true));
     alerts.add(new Alert(9_000, "orders", "order", "rejected", 400, 1));
-    alerts.add(new Alert(9_100, "orders", "order", "rejected", 400, 1));
-    incidents.add(new Incident(Fault.REPLAY, 4_000, 5_000, 0, null));
+    alerts.add(new Alert(9_999, "orders", "order", "rejected", 400, 1));
+    incidents.add(new Incident(Fault.REPLAY, 8_000, 8_999, 0, null));
     assertBreaks("G7: raised twice");
-    incidents.add(new Incident(Fault.REPLAY, 7_000, 8_000, 0, null));
+    incidents.add(new Incident(Fault.REPLAY, 9_100, 9_200, 0, null));
     assertHolds();
   }
 

@@ -16,12 +16,6 @@ import java.util.function.Consumer;
 final class OperatorIsAlerted implements Checker {
   private record Cause(String feed, String reason, int status) {}
 
-  /**
-   * An instance counts another's letters up to 2 s late, and looks each second. So a reminder may
-   * follow the replay that emptied its cause, and the next letter is rightly raised as new.
-   */
-  private static final int STALE_COUNT_MILLIS = 3_000;
-
   @Override
   public void check(History history, Consumer<String> breach) {
     for (Incident pause : history.incidents()) {
@@ -63,11 +57,9 @@ final class OperatorIsAlerted implements Checker {
         continue;
       }
       reminded |= last != null;
-      // Half, because the earlier one may have been slow to arrive.
       if (last != null
-          && alert.at() - last.at() < history.terms().remindAfter() / 2
-          && !history.any(OperatorIsAlerted::mayRepeatAnAlert, last.at(), alert.at())
-          && !history.any(Fault.REPLAY::equals, last.at() - STALE_COUNT_MILLIS, last.at())) {
+          && alert.at() - last.at() < history.terms().remindAfter()
+          && !history.any(OperatorIsAlerted::mayRepeatAnAlert, last.at(), alert.at())) {
         breach.accept("raised twice: " + last + " and " + alert);
       }
     }

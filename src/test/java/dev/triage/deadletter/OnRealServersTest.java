@@ -113,7 +113,7 @@ class OnRealServersTest {
       assertThat(other.admin.counts().alertConditions()).isEmpty();
       String longKey = new BigInteger(40_000, new Random(1)) + "\0";
       String id = owner.reject(owner.arrive("nul \0"), longKey);
-      await().until(() -> other.admin.counts().alertConditions().size() == 1);
+      assertThat(other.admin.counts().alertConditions()).hasSize(1);
       assertThat(other.writer.recent("shared")).hasSize(1);
 
       Options edit = new Options(0, false, false, "new".getBytes(StandardCharsets.UTF_8));

@@ -21,7 +21,7 @@ public final class DeadLetterCounts {
     }
   }
 
-  /** How late another instance's dead letters may be counted. */
+  /** How late another instance's dead letters may show in a backlog. */
   private static final long FRESH_NANOS = 2_000_000_000L;
 
   private final DeadLetterSearch search;
@@ -39,21 +39,23 @@ public final class DeadLetterCounts {
     changed = true;
   }
 
-  /** One for each cause. */
+  /** One for each cause. Always counted anew, since another instance may just have replayed. */
   public synchronized List<AlertCondition> alertConditions() {
-    if (changed || clock.nanos() - takenAt >= FRESH_NANOS) {
-      changed = false;
-      takenAt = clock.nanos() - FRESH_NANOS; // Stays stale if the ledger is unavailable.
-      conditions = search.counts().stream().map(this::conditionOf).toList();
-      takenAt = clock.nanos();
-    }
+    changed = false;
+    takenAt = clock.nanos() - FRESH_NANOS; // Stays stale if the ledger is unavailable.
+    conditions = search.counts().stream().map(this::conditionOf).toList();
+    takenAt = clock.nanos();
     return conditions;
+  }
+
+  private synchronized List<AlertCondition> recent() {
+    return changed || clock.nanos() - takenAt >= FRESH_NANOS ? alertConditions() : conditions;
   }
 
   /** The feeds that have any. */
   public List<Backlog> backlogs() {
     Map<String, Backlog> feeds = new TreeMap<>();
-    for (AlertCondition c : alertConditions()) {
+    for (AlertCondition c : recent()) {
       feeds.merge(c.feed(), new Backlog(c.feed(), c.count(), c.since()), Backlog::plus);
     }
     return List.copyOf(feeds.values());

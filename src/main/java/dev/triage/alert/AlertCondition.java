@@ -36,6 +36,7 @@ public record AlertCondition(
     BROKER_AWAY("The broker is unavailable"),
     BROKER_STORE("The embedded broker cannot store messages"),
     LEDGER_AWAY("The ledger is unavailable"),
+    CANNOT_WRITE_HISTORY("The history cannot be written"),
     BROKEN_ROUTES("An edit to the routes was refused");
 
     /** A format, which is given the feed or partner and then the status. */

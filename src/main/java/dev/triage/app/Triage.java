@@ -140,6 +140,7 @@ public record Triage(
     maintenance.every(Duration.ofSeconds(5), deadLetters.jobs()::auditInterrupted);
     alerts.watch(maintenance::conditions);
     alerts.watch(deadLetters.counts()::alertConditions);
+    alerts.watch(() -> history.conditions(maintenance.ledgerProblem() != null));
     alerts.start();
     announce(stores, running.feeds.names());
     return new Triage(

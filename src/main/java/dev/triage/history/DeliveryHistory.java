@@ -1,5 +1,7 @@
 package dev.triage.history;
 
+import dev.triage.alert.AlertCondition;
+import dev.triage.alert.AlertCondition.Problem;
 import dev.triage.config.Config;
 import dev.triage.config.Secrets;
 import dev.triage.deadletter.Envelope;
@@ -34,6 +36,9 @@ public final class DeliveryHistory implements AutoCloseable {
 
   private static final int MOST_GAPS = 100;
 
+  /** A failure that lasts so long raises an alert. */
+  private static final Duration LASTING = Duration.ofSeconds(30);
+
   private final HistoryDatabase database;
   private final HistoryWriter writer;
   private final Secrets secrets;
@@ -44,6 +49,9 @@ public final class DeliveryHistory implements AutoCloseable {
   private volatile Config.History settings;
   private volatile @Nullable String problem;
 
+  /** When {@link #conditions} last had nothing to report. */
+  private long soundAt;
+
   DeliveryHistory(
       String ledgerUrl, EventBuffer buffer, Config.History settings, Secrets secrets, Clock clock) {
     this.database = new HistoryDatabase(ledgerUrl);
@@ -52,6 +60,7 @@ public final class DeliveryHistory implements AutoCloseable {
     this.settings = settings;
     this.secrets = secrets;
     this.clock = clock;
+    this.soundAt = clock.nanos();
   }
 
   /** Starts even if the database fails, which the next write then reports. */
@@ -93,6 +102,26 @@ public final class DeliveryHistory implements AutoCloseable {
       }
       problem = why;
     }
+  }
+
+  /**
+   * For one thread, which asks often.
+   *
+   * @param ledgerAway that has an alert of its own, and the history is likely to return with it
+   */
+  public List<AlertCondition> conditions(boolean ledgerAway) {
+    String why = problem;
+    if (why == null || ledgerAway || !settings.enabled()) {
+      soundAt = clock.nanos();
+    }
+    if (clock.nanos() - soundAt < LASTING.toNanos()) {
+      return List.of();
+    }
+    String text =
+        why
+            + ". Deliveries go on. Their history waits in memory, and is lost if that fills up or"
+            + " Triage stops.";
+    return List.of(new AlertCondition("", "", Problem.CANNOT_WRITE_HISTORY, 0, 0, text));
   }
 
   /** Waits a few seconds at most until what has happened here so far is written. */

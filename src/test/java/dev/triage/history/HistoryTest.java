@@ -324,6 +324,28 @@ class HistoryTest {
   }
 
   @Test
+  void aFailureRaisesAnAlertOnceItHasLastedWhileTheLedgerWorks() {
+    Instance on = start();
+    execute("ALTER TABLE history_blocks RENAME TO away");
+    deliver(on, "waiting", "1");
+    on.history.flush();
+    now += HOUR;
+    assertThat(on.history.conditions(true)).isEmpty();
+    now += 29_000;
+    assertThat(on.history.conditions(false)).isEmpty();
+
+    now += 1_000;
+    assertThat(on.history.conditions(false))
+        .singleElement()
+        .satisfies(it -> assertThat(it.reason()).isEqualTo("cannot-write-history"))
+        .satisfies(it -> assertThat(it.text()).contains("history_blocks"));
+
+    execute("ALTER TABLE away RENAME TO history_blocks");
+    on.history.flush();
+    assertThat(on.history.conditions(false)).isEmpty();
+  }
+
+  @Test
   void aWriteThatFailedAfterItsCommitMayBeMadeAgainEvenOnceItsIndexIsSorted() {
     Instance on = start();
     Block block = Block.of(0, List.of(attempt(subject("m", "42", 0), 200)));

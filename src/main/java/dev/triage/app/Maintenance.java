@@ -80,6 +80,7 @@ final class Maintenance implements AutoCloseable {
       stores.ledger().calls().prune(now);
       stores.ledger().attempts().prune(now - KEPT.toMillis());
       stores.ledger().pauses().prune(now - KEPT.toMillis());
+      stores.ledger().audit().pruneAutomatic(now - KEPT.toMillis());
     }
   }
 

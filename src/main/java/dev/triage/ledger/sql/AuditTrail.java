@@ -217,6 +217,15 @@ public final class AuditTrail implements Audit {
     }
   }
 
+  /**
+   * Deletes Triage's own old entries. It adds one at each rotation of a credential that is still
+   * refused, so they could grow without anyone's doing. People's entries stay.
+   */
+  public void pruneAutomatic(long before) {
+    String sql = "DELETE FROM audit WHERE at < ? AND verified_by = 'triage'";
+    ledger.housekeep(db -> db.execute(sql, before));
+  }
+
   /** Whether there is such an entry, and it has no result yet. */
   public boolean isStarted(String id) {
     String sql = "SELECT id FROM audit WHERE id = ? AND outcome = 'started'";

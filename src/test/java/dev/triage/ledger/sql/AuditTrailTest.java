@@ -53,6 +53,19 @@ class AuditTrailTest {
   }
 
   @Test
+  void onlyTriagesOwnOldEntriesArePruned() {
+    open(ledgerUrl());
+    trail.add(Actor.triage("Its credential changed."), "resume", "partner:shop");
+    trail.add(new Actor("triage", "a name that is only claimed"), "pause", "feed:a");
+    trail.add(ANA, "send", "1 message");
+
+    trail.pruneAutomatic(5_000);
+    assertThat(trail.latest(10)).hasSize(3);
+    trail.pruneAutomatic(5_001);
+    assertThat(trail.latest(10)).extracting(Entry::action).containsExactly("send", "pause");
+  }
+
+  @Test
   void entriesOfEarlierVersionsAndOfThisOneAreFoundAndPaged() {
     String url = ledgerUrl();
     Flyway.configure()

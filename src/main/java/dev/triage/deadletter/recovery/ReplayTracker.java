@@ -32,18 +32,37 @@ final class ReplayTracker {
   /** A message on its source queue, and when it got there. */
   private record Sent(Revision revision, long at) {}
 
+  /**
+   * How many replayed messages may be unsettled: those that the feed is working on, and about a
+   * second's work more. The quickest one so far shows how long the work itself takes.
+   */
+  static final class Window {
+    private static final int LEAST = 20;
+    private static final long AHEAD_NANOS = 1_000_000_000;
+
+    private final Deque<Long> settledAt = new ArrayDeque<>();
+    private long quickest = Long.MAX_VALUE;
+
+    void settled(long sentAt, long now) {
+      quickest = Math.min(quickest, now - sentAt);
+      settledAt.add(now);
+    }
+
+    int size(long now) {
+      while (!settledAt.isEmpty() && now - settledAt.peek() - AHEAD_NANOS > quickest) {
+        settledAt.poll();
+      }
+      return LEAST + settledAt.size();
+    }
+  }
+
   private static final long POLL_MILLIS = 50;
-
-  /** So many may always be on their way, which keeps a slow partner busy. */
-  private static final int LEAST_AHEAD = 20;
-
-  private static final long RECENT_NANOS = 500_000_000;
 
   private final SqlDeadLetterIndex index;
   private final Job job;
   private final Clock clock;
   private final long timeoutNanos;
-  private final Deque<Long> settledRecently = new ArrayDeque<>();
+  private final Window window = new Window();
   private List<Sent> waiting = new ArrayList<>();
   private int uncommitted;
 
@@ -86,12 +105,11 @@ final class ReplayTracker {
   }
 
   /**
-   * Whether about a second of the feed's work is on its way. A cancel cannot call that back.
-   * Messages that are stuck must not hold up the rest for ever, so they count only until the
-   * timeout.
+   * Whether the {@link Window} is full. A cancel cannot call those messages back. Messages that are
+   * stuck must not hold up the rest for ever, so they count only until the timeout.
    */
   boolean isFarAhead() {
-    return uncommitted + waiting.size() - overdue >= LEAST_AHEAD + 2 * settledRecently.size()
+    return uncommitted + waiting.size() - overdue >= window.size(clock.nanos())
         && clock.nanos() - settledAt < timeoutNanos;
   }
 
@@ -142,12 +160,11 @@ final class ReplayTracker {
       } else {
         count(end, outcome.blockedBy());
         settledAt = now;
-        settledRecently.add(now);
+        window.settled(sent.at(), now);
       }
     }
     waiting = still;
     overdue = (int) still.stream().filter(sent -> now - sent.at() >= timeoutNanos).count();
-    settledRecently.removeIf(at -> now - at > RECENT_NANOS);
   }
 
   private void count(End end, @Nullable String blockedBy) {

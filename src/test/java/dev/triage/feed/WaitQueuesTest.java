@@ -256,8 +256,12 @@ class WaitQueuesTest extends OnRig {
     settings("order: key");
     until("the other partner's call", () -> numbersTo("fine").contains(1));
 
+    // A message that stayed on the feed's own queue would get the new key, and have no order.
+    until("the last move", () -> rig.queues().browse("in").isEmpty());
     settings("key: ${header.n}");
-    until("the reason", () -> rig.status("in").state().equals("full"));
+    until(
+        "the reason",
+        () -> String.valueOf(rig.status("in").why()).contains("put the old setting back"));
     send("fine", 2, 1, "", n -> "other");
     rig.triage().controls().resume("slow", TESTER);
     assertThatAllGoInOrder(BACKLOG, 7);

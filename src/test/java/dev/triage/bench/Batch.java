@@ -17,17 +17,26 @@ import java.util.stream.IntStream;
 
 /** Numbered messages, the partner's answers to them, and when each was accepted. */
 final class Batch {
-  /**
-   * @param keys 0 for messages with none
-   * @param flaky whether one in twenty fails three times
-   */
-  record Shape(int count, int bytes, int keys, int replyMillis, boolean flaky) {
+  enum Answers {
+    ACCEPTED,
+    /** One message in twenty fails three times. */
+    FLAKY,
+    REJECTED
+  }
+
+  /** {@code keys} is 0 for messages with none. */
+  record Shape(int count, int bytes, int keys, int replyMillis, Answers answers) {
+    Shape(int count, int bytes, int keys, int replyMillis) {
+      this(count, bytes, keys, replyMillis, Answers.ACCEPTED);
+    }
+
     static Shape plain(int count) {
-      return new Shape(count, 1024, 0, 0, false);
+      return new Shape(count, 1024, 0, 0);
     }
   }
 
   private static final Answer OK = Answer.status(200).body("{}");
+  private static final Answer REJECTED = Answer.status(400).body("{\"error\":\"no such item\"}");
   private static final Answer BUSY = Answer.status(503);
   private static final String HEAD = "{\"n\":";
   private static final int NINE_DIGITS = 100_000_000;
@@ -74,11 +83,11 @@ final class Batch {
     if (acceptedAt.compareAndSet(n, 0, call.nanos())) {
       missing.countDown();
     }
-    return OK;
+    return shape.answers == Answers.REJECTED ? REJECTED : OK;
   }
 
   private boolean healthy(int n) {
-    return !shape.flaky || n % 20 != 19;
+    return shape.answers != Answers.FLAKY || n % 20 != 19;
   }
 
   IntStream healthy() {
@@ -87,6 +96,11 @@ final class Batch {
 
   long acceptedAt(int n) {
     return acceptedAt.get(n);
+  }
+
+  /** When the last healthy message had its final answer. */
+  long lastAnsweredAt() {
+    return healthy().mapToLong(this::acceptedAt).max().orElseThrow();
   }
 
   /** Failed calls and retries included. */

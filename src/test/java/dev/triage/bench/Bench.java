@@ -27,6 +27,11 @@ public final class Bench implements Callable<Integer> {
     FLAKY,
     KEYED,
     LATENCY,
+    REJECTED,
+    EMBEDDED,
+    SLOW_DISK,
+    ARTEMIS,
+    COLD,
     START,
     OUTAGE,
     UNKNOWN,
@@ -41,7 +46,7 @@ public final class Bench implements Callable<Integer> {
   @Parameters(
       paramLabel = "WORKLOAD",
       description = "Any of ${COMPLETION-CANDIDATES}.",
-      defaultValue = "accepted,unsafe,flaky,keyed,latency,start",
+      defaultValue = "accepted,unsafe,flaky,keyed,latency,rejected,embedded,start",
       split = ",")
   List<Workload> workloads;
 
@@ -68,8 +73,12 @@ public final class Bench implements Callable<Integer> {
 
   List<String> jvmOf(Rival rival) {
     List<String> options = new ArrayList<>(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
-    jvm.forEach(option -> options.add(option.replace("{name}", rival.id())));
+    options.addAll(givenJvmOf(rival));
     return options;
+  }
+
+  List<String> givenJvmOf(Rival rival) {
+    return jvm.stream().map(option -> option.replace("{name}", rival.id())).toList();
   }
 
   @Override

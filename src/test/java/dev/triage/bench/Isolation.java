@@ -46,7 +46,7 @@ final class Isolation implements AutoCloseable {
     keys = backlogSize / 2;
     runSize = 100_000;
     int arriving = (WARM_UPS + bench.runs) * runSize / DOWN_EVERY;
-    backlog = new Batch(new Shape(backlogSize + arriving, 1024, keys, 0, false));
+    backlog = new Batch(new Shape(backlogSize + arriving, 1024, keys, 0));
     partner.answer(
         call -> {
           if (call.target().equals("/healthy")) {
@@ -121,7 +121,7 @@ final class Isolation implements AutoCloseable {
   }
 
   private double secondsFromStartToHealthy() throws InterruptedException {
-    healthy = new Batch(new Shape(300, 1024, 1000, 0, false));
+    healthy = new Batch(new Shape(300, 1024, 1000, 0));
     queues.sendAll(QUEUE, healthy.count(), (session, n) -> message(session, "healthy", healthy, n));
     long start = System.nanoTime();
     triage.start();
@@ -142,9 +142,9 @@ final class Isolation implements AutoCloseable {
 
   /** Fills the queue first, as {@link Arena#drain} does. */
   private double healthyRate(boolean mixed) throws Exception {
-    Batch batch = new Batch(new Shape(runSize, 1024, 1000, 0, false));
+    Batch batch = new Batch(new Shape(runSize, 1024, 1000, 0));
     healthy = batch;
-    Session dam = Arena.withhold(queues, QUEUE);
+    Session dam = BenchBroker.withhold(queues, QUEUE);
     int stride = DOWN_EVERY + 1;
     queues.sendAll(
         QUEUE,

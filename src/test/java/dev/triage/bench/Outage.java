@@ -17,7 +17,7 @@ final class Outage {
 
   static void run(Bench bench, Path folder) throws Exception {
     // Replies take long enough for calls to overlap, so that the partner can see how many do.
-    Batch batch = new Batch(new Shape(bench.scaled(5000), 1024, 0, 20, false));
+    Batch batch = new Batch(new Shape(bench.scaled(5000), 1024, 0, 20));
     try (Partner partner = Partner.start();
         TriageProcess triage = new TriageProcess(folder).jvm(bench.jvmOf(Rival.TRIAGE));
         Queues queues = new Queues(triage.brokerUrl())) {

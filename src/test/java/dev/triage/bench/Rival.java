@@ -7,6 +7,8 @@ enum Rival {
   TRIAGE,
   /** Triage with its history turned off. */
   NO_HISTORY,
+  /** Triage on its embedded broker. */
+  EMBEDDED,
   STOCK,
   BARE;
 
@@ -15,6 +17,10 @@ enum Rival {
 
   /** What the two baselines print when they are consuming. */
   static final String READY = "consuming";
+
+  boolean isTriage() {
+    return this != STOCK && this != BARE;
+  }
 
   String id() {
     return name().toLowerCase(Locale.ROOT);

@@ -41,7 +41,7 @@ final class UnknownOutcomes {
   }
 
   private static void run(Bench bench, Path folder, Trouble trouble) throws Exception {
-    Batch batch = new Batch(new Shape(bench.scaled(3000), 1024, 0, 20, false));
+    Batch batch = new Batch(new Shape(bench.scaled(3000), 1024, 0, 20));
     try (Partner partner = Partner.start();
         TriageProcess triage = new TriageProcess(folder).jvm(bench.jvmOf(Rival.TRIAGE));
         Queues queues = new Queues(triage.brokerUrl())) {

@@ -27,6 +27,7 @@ public final class BrokerProcess implements AutoCloseable {
   private final int port = Child.freePort();
   private final List<String> properties = new ArrayList<>();
   private List<String> jvm = Child.SHORT_LIVED;
+  private Map<String, String> environment = Map.of();
   private int tlsPort;
   private volatile Child child;
 
@@ -82,6 +83,11 @@ public final class BrokerProcess implements AutoCloseable {
     return this;
   }
 
+  public BrokerProcess environment(Map<String, String> variables) {
+    environment = Map.copyOf(variables);
+    return this;
+  }
+
   /** Returns when it takes connections. */
   public BrokerProcess start() {
     List<String> options = new ArrayList<>(List.of("-Xmx1g"));
@@ -95,7 +101,7 @@ public final class BrokerProcess implements AutoCloseable {
           case ARTEMIS -> artemisCommand(options, connectors);
         };
     int before = log().length();
-    child = new Child(command, Map.of(), folder.resolve("broker.log"));
+    child = new Child(command, environment, folder.resolve("broker.log"));
     // The port is bound before the store is recovered, so it says nothing about readiness.
     child.await(
         "the broker",

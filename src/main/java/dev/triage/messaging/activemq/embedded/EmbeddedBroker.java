@@ -74,8 +74,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     StopOnFailure handler = new StopOnFailure();
     try {
       configure(handler);
-      TransportConnector openWire = service.addConnector("tcp://127.0.0.1:" + port + OPTIONS);
-      TransportConnector stomp = service.addConnector("stomp://127.0.0.1:" + stompPort + OPTIONS);
+      TransportConnector openWire = listen("tcp", port);
+      TransportConnector stomp = listen("stomp", stompPort);
       service.start();
       port = openWire.getServer().getSocketAddress().getPort();
       stompPort = stomp.getServer().getSocketAddress().getPort();
@@ -93,6 +93,11 @@ public final class EmbeddedBroker implements AutoCloseable {
               : diagnose(e, disk.writeFailure()),
           e);
     }
+  }
+
+  private TransportConnector listen(String protocol, int on) throws Exception {
+    String url = protocol + "://127.0.0.1:" + on + OPTIONS;
+    return service.addConnector(new FlaggingConnector(service, url));
   }
 
   private String diagnose(Exception storeFailure, @Nullable String writeFailure) {
@@ -215,7 +220,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     PolicyEntry waitQueues = policyFor(WaitQueues.PREFIX + ">");
     waitQueues.setUseCache(false);
     PolicyMap policies = new PolicyMap();
-    // As the default entry it would reach temporary queues too, which have no store to update.
+    // As the default entry it would reach temporary queues too.
     policies.setPolicyEntries(List.of(policyFor(">"), waitQueues));
     service.setDestinationPolicy(policies);
   }
@@ -225,7 +230,6 @@ public final class EmbeddedBroker implements AutoCloseable {
     queues.setQueue(names);
     // Keeps redeliveries in order when consumers die in quick succession.
     queues.setStrictOrderDispatch(true);
-    queues.setPersistJMSRedelivered(true);
     // Held messages stay in the broker's memory. A dead letter that had to wait for memory would
     // block the acknowledgement that frees it.
     queues.setProducerFlowControl(false);

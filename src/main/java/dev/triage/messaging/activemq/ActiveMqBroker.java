@@ -2,6 +2,9 @@ package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.activemq.lease.LeaseProbe;
+import dev.triage.messaging.activemq.transport.AckBatchingTransport;
+import dev.triage.messaging.activemq.transport.HandshakeFailure;
+import dev.triage.messaging.activemq.transport.RequestTimeout;
 import dev.triage.messaging.client.Connector;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.InvalidClientIDException;
@@ -203,7 +206,10 @@ public final class ActiveMqBroker {
         new ActiveMQSslConnectionFactory(uri) {
           @Override
           protected Transport createTransport() throws JMSException {
-            Transport transport = super.createTransport();
+            Transport transport =
+                uri.getScheme().equals("tcp")
+                    ? AckBatchingTransport.to(brokerURL)
+                    : super.createTransport();
             // The client would allow only the short initial delay that BrokerAddress forces.
             transport.narrow(WireFormatNegotiator.class).setNegotiateTimeout(HANDSHAKE_MILLIS);
             return filter.apply(new RequestTimeout(new HandshakeFailure(transport), answerLimit));

@@ -4,6 +4,7 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.messaging.Consumers;
 import dev.triage.messaging.OwnerMark;
 import dev.triage.messaging.WaitQueues;
+import dev.triage.messaging.activemq.transport.FlagOnClose;
 import dev.triage.messaging.client.SharedConnection;
 import dev.triage.util.Clock;
 import java.util.function.BooleanSupplier;

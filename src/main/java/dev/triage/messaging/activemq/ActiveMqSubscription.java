@@ -10,14 +10,11 @@ import dev.triage.messaging.client.PriorityReordering;
 import dev.triage.util.Clock;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
-import jakarta.jms.MessageConsumer;
-import jakarta.jms.Session;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.ActiveMQConnection;
-import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.FlushCommand;
 import org.apache.activemq.command.KeepAliveInfo;
@@ -36,7 +33,7 @@ public final class ActiveMqSubscription implements Subscription {
   private final AtomicLong received = new AtomicLong();
   private final AtomicLong latestReceivedAt = new AtomicLong();
   private final Liveness liveness;
-  private @Nullable MessageConsumer consumer;
+  private @Nullable HoldingConsumer consumer;
   private boolean begun;
   private boolean mustSortHead;
 
@@ -102,12 +99,7 @@ public final class ActiveMqSubscription implements Subscription {
   @Override
   public void subscribe(@Nullable String selector, boolean ordered) throws BrokerException {
     begin();
-    try {
-      Session session = connection.createSession(false, ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE);
-      consumer = session.createConsumer(session.createQueue(queue), selector);
-    } catch (JMSException e) {
-      throw new BrokerException(e);
-    }
+    consumer = BrokerException.from(() -> new HoldingConsumer(connection, queue, selector));
     mustSortHead = ordered;
   }
 
@@ -141,11 +133,8 @@ public final class ActiveMqSubscription implements Subscription {
 
   @Nullable ActiveMQMessage next(long waitMillis) throws BrokerException {
     heartbeat();
-    MessageConsumer from = Objects.requireNonNull(consumer);
-    var message =
-        (ActiveMQMessage)
-            BrokerException.from(
-                () -> waitMillis > 0 ? from.receive(waitMillis) : from.receiveNoWait());
+    HoldingConsumer from = Objects.requireNonNull(consumer);
+    ActiveMQMessage message = BrokerException.from(() -> from.next(waitMillis));
     if (message != null) {
       readAhead.read(message);
       latestReceivedAt.accumulateAndGet(message.getBrokerInTime(), Math::max);

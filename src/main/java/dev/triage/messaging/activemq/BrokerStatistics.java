@@ -2,6 +2,7 @@ package dev.triage.messaging.activemq;
 
 import dev.triage.messaging.QueueCounter.Depth;
 import dev.triage.messaging.WaitQueues;
+import dev.triage.messaging.activemq.transport.RequestTimeout;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;

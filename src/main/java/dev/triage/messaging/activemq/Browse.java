@@ -1,5 +1,6 @@
 package dev.triage.messaging.activemq;
 
+import dev.triage.messaging.activemq.transport.RequestTimeout;
 import jakarta.jms.JMSException;
 import java.time.Duration;
 import java.util.ArrayList;

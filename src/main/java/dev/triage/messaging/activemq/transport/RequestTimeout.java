@@ -1,4 +1,4 @@
-package dev.triage.messaging.activemq;
+package dev.triage.messaging.activemq.transport;
 
 import dev.triage.policy.Durations;
 import java.io.IOException;
@@ -12,12 +12,12 @@ import org.apache.activemq.transport.TransportFilter;
  * broker that still sends keep-alives. Its own requestTimeout leaves the connection open, where a
  * subscription that nobody reads could yet begin.
  */
-final class RequestTimeout extends TransportFilter {
-  static final Duration DEFAULT = Duration.ofSeconds(30);
+public final class RequestTimeout extends TransportFilter {
+  public static final Duration DEFAULT = Duration.ofSeconds(30);
 
   private final Duration limit;
 
-  RequestTimeout(Transport next, Duration limit) {
+  public RequestTimeout(Transport next, Duration limit) {
     super(next);
     this.limit = limit;
   }
@@ -33,7 +33,7 @@ final class RequestTimeout extends TransportFilter {
     }
   }
 
-  static IOException exceeded(Duration limit) {
+  public static IOException exceeded(Duration limit) {
     return new IOException("the broker did not answer in " + Durations.text(limit));
   }
 }

@@ -1,4 +1,4 @@
-package dev.triage.messaging.activemq;
+package dev.triage.messaging.activemq.transport;
 
 import java.io.IOException;
 import java.net.ConnectException;
@@ -12,10 +12,10 @@ import org.apache.activemq.transport.TransportFilter;
  * Reports why a TLS handshake failed. The reading thread and the starting one race to begin it. If
  * the reader wins, it alone hears of the certificate, and the other finds only a closed socket.
  */
-final class HandshakeFailure extends TransportFilter {
+public final class HandshakeFailure extends TransportFilter {
   private final CompletableFuture<IOException> heardByReader = new CompletableFuture<>();
 
-  HandshakeFailure(Transport next) {
+  public HandshakeFailure(Transport next) {
     super(next);
   }
 

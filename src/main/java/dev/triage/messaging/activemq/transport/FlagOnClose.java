@@ -1,4 +1,4 @@
-package dev.triage.messaging.activemq;
+package dev.triage.messaging.activemq.transport;
 
 import java.io.IOException;
 import org.apache.activemq.command.RemoveInfo;
@@ -10,8 +10,8 @@ import org.apache.activemq.transport.TransportFilter;
  * On an orderly close the client names the last message that it received. If that one has been
  * acknowledged, the broker flags none, and the next consumer would take them for untried.
  */
-final class FlagOnClose extends TransportFilter {
-  FlagOnClose(Transport next) {
+public final class FlagOnClose extends TransportFilter {
+  public FlagOnClose(Transport next) {
     super(next);
   }
 

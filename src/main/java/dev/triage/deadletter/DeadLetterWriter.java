@@ -111,13 +111,14 @@ public final class DeadLetterWriter {
       throws BrokerException {
     Holds holds = holdsOf(origin.queue());
     String held = details.reason() == Reason.SKIPPED ? null : holds.lineToHold(origin, line);
-    write(origin, details, held);
+    // A first dead letter has no row, and the write would notice one.
+    write(origin, details, held, origin.replays() == 0 ? null : index.outcome(origin.id()));
     holds.refresh(origin, held != null);
   }
 
-  private void write(Origin origin, DeadLetterDetails details, @Nullable String held)
+  private void write(
+      Origin origin, DeadLetterDetails details, @Nullable String held, @Nullable Outcome outcome)
       throws BrokerException {
-    Outcome outcome = index.outcome(origin.id());
     if (outcome != null && hasEnded(origin, outcome)) {
       finish(origin, outcome);
       return;
@@ -138,8 +139,7 @@ public final class DeadLetterWriter {
         entry.row(details.deadLetterQueue(), origin.messageId(), standing, clock), null)) {
       send(entry.envelope(), origin.message(), details.deadLetterQueue(), false);
     } else {
-      // Another instance wrote the row in between.
-      write(origin, details, held);
+      write(origin, details, held, index.outcome(origin.id()));
     }
   }
 

@@ -77,6 +77,20 @@ public record Envelope(
           Text.cut(mask.apply(details.reply()), LONG_TEXT),
           Objects.toString(details.firstAttemptAt(), ""));
     }
+
+    LastCall masked(UnaryOperator<String> mask) {
+      return new LastCall(
+          partner,
+          tenant,
+          mask.apply(destination),
+          step,
+          attempts,
+          status,
+          mask.apply(error),
+          mask.apply(request),
+          mask.apply(reply),
+          firstAttemptAt);
+    }
   }
 
   /** What the message was before any replay or edit. See {@link Origin}. */
@@ -183,32 +197,47 @@ public record Envelope(
 
   /** The envelope in these properties, if Triage wrote one there. */
   public static @Nullable Envelope read(MessageProperties properties) {
-    return isIn(properties) ? read(properties, UnaryOperator.identity()) : null;
+    return isIn(properties) ? in(properties) : null;
   }
 
   /** The same, with the text that came from a route or a partner passed through a mask. */
   public Envelope masked(UnaryOperator<String> mask) {
-    return read(new MessageProperties(properties()), mask);
+    return new Envelope(
+        id,
+        feed,
+        source,
+        bucket,
+        reason,
+        mask.apply(why),
+        call.masked(mask),
+        first,
+        key,
+        deadAt,
+        replays,
+        history.stream().map(attempt -> attempt.withError(mask.apply(attempt.error))).toList(),
+        calls,
+        outcomeUnknown,
+        holds);
   }
 
-  private static Envelope read(MessageProperties properties, UnaryOperator<String> mask) {
+  private static Envelope in(MessageProperties properties) {
     return new Envelope(
         properties.text("triageId"),
         properties.text("triageFeed"),
         properties.text("triageSource"),
         properties.text("triageBucket"),
         properties.text("triageReason"),
-        mask.apply(properties.text("triageWhy")),
+        properties.text("triageWhy"),
         new LastCall(
             properties.text("triagePartner"),
             properties.optional("triageTenant"),
-            mask.apply(properties.text("triageDestination")),
+            properties.text("triageDestination"),
             properties.text("triageStep"),
             properties.number("triageAttempts"),
             properties.number("triageStatus"),
-            mask.apply(properties.text("triageError")),
-            mask.apply(properties.text("triageRequest")),
-            mask.apply(properties.text("triageReply")),
+            properties.text("triageError"),
+            properties.text("triageRequest"),
+            properties.text("triageReply"),
             properties.text("triageFirstAttemptAt")),
         new FirstDelivery(
             properties.text("triageCorrelationId"),
@@ -218,9 +247,7 @@ public record Envelope(
         properties.optional("triageKey"),
         properties.text("triageDeadAt"),
         properties.number("triageReplays"),
-        attemptsIn(properties.text("triageHistory")).stream()
-            .map(attempt -> attempt.withError(mask.apply(attempt.error)))
-            .toList(),
+        attemptsIn(properties.text("triageHistory")),
         properties.text("triageCalls"),
         properties.flag("triageOutcomeUnknown"),
         properties.optional("triageHolds"));

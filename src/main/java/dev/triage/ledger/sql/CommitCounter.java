@@ -2,12 +2,15 @@ package dev.triage.ledger.sql;
 
 import dev.triage.ledger.Database;
 import dev.triage.ledger.LedgerSession;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +33,7 @@ final class CommitCounter {
       "UPDATE writers SET commits = ?, changes = changes + ?" + INTACT;
 
   private final Jdbi writer;
+  private final KeptStatements statements = new KeptStatements();
   private final String countSql;
   private final Set<LedgerSession> sessions = ConcurrentHashMap.newKeySet();
   private volatile Known known;
@@ -59,7 +63,7 @@ final class CommitCounter {
           String ledger = db.select("SELECT id FROM identity").mapTo(String.class).one();
           Known first = new Known(ledger, UUID.randomUUID().toString(), 0);
           db.execute("INSERT INTO writers (id, commits, changes) VALUES (?, 0, 0)", first.writer());
-          count(new Transaction(db), first, 0, false);
+          count(new Transaction(db, statements), first, 0, false);
           return first;
         });
   }
@@ -72,7 +76,7 @@ final class CommitCounter {
     boolean intact =
         writer.inTransaction(
             db -> {
-              Transaction transaction = new Transaction(db);
+              Transaction transaction = new Transaction(db, statements);
               if (!count(transaction, before, number, isProgress)) {
                 return false;
               }
@@ -107,8 +111,18 @@ final class CommitCounter {
   /** Whether the database that this handle reads has all that this process has committed. */
   boolean isIntact(Handle db) {
     Known now = known;
-    return new Transaction(db)
-        .returnsRow("SELECT 1 FROM writers" + INTACT, now.writer(), now.commits(), now.ledger());
+    return returnsRow(
+        db, "SELECT 1 FROM writers" + INTACT, now.writer(), now.commits(), now.ledger());
+  }
+
+  /** Plain JDBC, since it comes before every read. */
+  private static boolean returnsRow(Handle db, String sql, Object... values) {
+    try (PreparedStatement statement = db.getConnection().prepareStatement(sql)) {
+      Transaction.bind(statement, values);
+      return statement.executeQuery().next();
+    } catch (SQLException e) {
+      throw new UnableToExecuteStatementException(e, null);
+    }
   }
 
   /** How many changes other processes have committed. */
@@ -133,11 +147,11 @@ final class CommitCounter {
       return false;
     }
     int colon = progress.indexOf(':');
-    return new Transaction(db)
-        .returnsRow(
-            "SELECT 1 FROM writers WHERE id = ? AND commits >= ?",
-            progress.substring(0, colon),
-            Long.parseLong(progress.substring(colon + 1)));
+    return returnsRow(
+        db,
+        "SELECT 1 FROM writers WHERE id = ? AND commits >= ?",
+        progress.substring(0, colon),
+        Long.parseLong(progress.substring(colon + 1)));
   }
 
   LedgerSession openSession() {

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
 /** The index in SQL, with the changes that only a queue scan makes. */
@@ -49,17 +48,17 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
 
   @Override
   public boolean begin(Row row, @Nullable String blockedBy) {
-    return ledger.compute(
+    return ledger.computeOften(
         db -> put(db, row, State.PENDING, blockedBy, "letters.replays < excluded.replays"));
   }
 
   @Override
   public void finish(Revision revision, String queue, boolean perhapsTwice) {
-    ledger.write(
-        db -> {
-          move(db, List.of(revision), State.PENDING, State.OPEN);
+    ledger.writeOften(
+        shared -> {
+          move(shared, List.of(revision), State.PENDING, State.OPEN);
           if (perhapsTwice) {
-            DeadLetterQueues.doubt(db, queue);
+            DeadLetterQueues.doubt(shared.db, queue);
           }
         });
   }
@@ -67,7 +66,7 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
   /** These dead letters were seen on their queue, whatever the index said of them. */
   public void found(List<Row> rows) {
     if (!rows.isEmpty()) {
-      ledger.write(
+      ledger.writeOften(
           db ->
               rows.forEach(
                   row -> put(db, row, State.OPEN, null, "letters.replays <= excluded.replays")));
@@ -76,28 +75,27 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
 
   /** This dead letter was replayed, and this ledger has not heard of it. */
   public void foundReplayed(Row row) {
-    ledger.write(db -> put(db, row, State.REPLAYED, null, "letters.replays < excluded.replays"));
+    ledger.writeOften(
+        db -> put(db, row, State.REPLAYED, null, "letters.replays < excluded.replays"));
   }
 
   /** These open dead letters are no longer on their queue. */
   public void left(List<Revision> revisions, State state) {
     Transactions.chunks(revisions)
-        .forEach(some -> ledger.write(db -> move(db, some, State.OPEN, state)));
+        .forEach(some -> ledger.writeOften(db -> move(db, some, State.OPEN, state)));
   }
 
-  private void move(Handle db, List<Revision> revisions, State from, State to) {
-    try (PreparedBatch batch =
-        db.prepareBatch(
-            "UPDATE letters SET state = ?, updated_at = ?"
-                + (to == State.DISCARDED ? ", holds = NULL" : "")
-                + " WHERE id = ? AND replays = ? AND state = ?")) {
-      long now = ledger.now();
-      revisions.forEach(
-          one -> batch.add(to.toString(), now, one.id(), one.replays(), from.toString()));
-      batch.execute();
+  private void move(Transaction shared, List<Revision> revisions, State from, State to) {
+    String sql =
+        "UPDATE letters SET state = ?, updated_at = ?"
+            + (to == State.DISCARDED ? ", holds = NULL" : "")
+            + " WHERE id = ? AND replays = ? AND state = ?";
+    long now = ledger.now();
+    for (Revision one : revisions) {
+      shared.update(sql, to.toString(), now, one.id(), one.replays(), from.toString());
     }
     if (to == State.DISCARDED) {
-      shortenWords(db, revisions.stream().map(Revision::id).toList());
+      shortenWords(shared.db, revisions.stream().map(Revision::id).toList());
     }
   }
 
@@ -139,15 +137,13 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
   }
 
   private boolean put(
-      Handle db, Row row, State state, @Nullable String blockedBy, String replaces) {
+      Transaction db, Row row, State state, @Nullable String blockedBy, String replaces) {
     String upsert =
         """
             INSERT INTO letters (id, state, replays, queue, source, message_id, place, key_hash,
               standing, outcome_unknown, feed, partner, bucket, reason, status, cause, dead_at,
               updated_at, blocked_by, holds, order_key, correlation_id, tenant, partial, format)
-            VALUES (:id, :state, :replays, :queue, :source, :messageId, :place, :keyHash,
-              :standing, :outcomeUnknown, :feed, :partner, :bucket, :reason, :status, :cause, :deadAt,
-              :now, :blockedBy, :holds, :key, :correlationId, :tenant, :partial, 1)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)
             ON CONFLICT (id) DO UPDATE SET state = excluded.state, replays = excluded.replays,
               queue = excluded.queue, key_hash = excluded.key_hash,
               message_id = COALESCE(NULLIF(excluded.message_id, ''), letters.message_id),
@@ -164,31 +160,47 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
               holds = CASE WHEN letters.replays < excluded.replays
                 THEN excluded.holds ELSE letters.holds END
             WHERE\s""";
+    Terms terms = row.terms();
     int changed =
-        db.createUpdate(upsert + replaces)
-            .bindMethods(row)
-            .bindMethods(row.terms())
-            .bind("partial", row.terms().partial() ? 1 : 0)
-            .bind("state", state.toString())
-            .bind("standing", row.standing().toString())
-            .bind("outcomeUnknown", row.outcomeUnknown() ? 1 : 0)
-            .bind("now", ledger.now())
-            .bind("blockedBy", blockedBy)
-            .bind("holds", row.holds() == null ? null : Json.write(row.holds()))
-            .execute();
+        db.update(
+            upsert + replaces,
+            row.id(),
+            state.toString(),
+            row.replays(),
+            row.queue(),
+            row.source(),
+            row.messageId(),
+            row.place(),
+            row.keyHash(),
+            row.standing().toString(),
+            row.outcomeUnknown() ? 1 : 0,
+            row.feed(),
+            row.partner(),
+            row.bucket(),
+            row.reason(),
+            row.status(),
+            row.cause(),
+            row.deadAt(),
+            ledger.now(),
+            blockedBy,
+            row.holds() == null ? null : Json.write(row.holds()),
+            terms.key(),
+            terms.correlationId(),
+            terms.tenant(),
+            terms.partial() ? 1 : 0);
     if (changed == 0) {
       return false;
     }
-    db.execute(
+    db.update(
         "INSERT INTO letter_details (id, details) VALUES (?, ?)"
             + " ON CONFLICT (id) DO UPDATE SET details = excluded.details",
         row.id(),
         row.details());
-    db.execute(
+    db.update(
         "INSERT INTO letter_words (id, words) VALUES (?, ?)"
             + " ON CONFLICT (id) DO UPDATE SET words = excluded.words",
         row.id(),
-        row.terms().words());
+        terms.words());
     return true;
   }
 

@@ -7,15 +7,13 @@ import dev.triage.model.KeyUses.Window;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jdbi.v3.core.statement.PreparedBatch;
 
 record SqlKeyUseStore(Transactions ledger, String queue) implements KeyUseStore {
   private static final String SAVE_USE =
       """
       INSERT INTO key_uses (letter_id, step, signature, partner, used_at, replays, queue,
         message_id, keep_until, route_key)
-      VALUES (:letterId, :step, :signature, :partner, :usedAt, :replays, :queue,
-        :messageId, :until, :routeKey)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       ON CONFLICT (letter_id, step, signature) DO UPDATE SET partner = excluded.partner,
         used_at = excluded.used_at, replays = excluded.replays, message_id = excluded.message_id,
         keep_until = excluded.keep_until, route_key = excluded.route_key""";
@@ -23,20 +21,24 @@ record SqlKeyUseStore(Transactions ledger, String queue) implements KeyUseStore 
   @Override
   public void save(Collection<Uses> messages) {
     long until = ledger.now() + CallStore.KEPT_UNSETTLED.toMillis();
-    ledger.write(
+    ledger.writeOften(
         db -> {
-          PreparedBatch batch = db.prepareBatch(SAVE_USE);
           for (Uses message : messages) {
             for (Use use : message.uses()) {
-              batch
-                  .bindMethods(message)
-                  .bindMethods(use)
-                  .bind("queue", queue)
-                  .bind("until", until)
-                  .add();
+              db.update(
+                  SAVE_USE,
+                  message.letterId(),
+                  use.step(),
+                  use.signature(),
+                  use.partner(),
+                  use.usedAt(),
+                  use.replays(),
+                  queue,
+                  message.messageId(),
+                  until,
+                  use.routeKey());
             }
           }
-          batch.execute();
         });
   }
 

@@ -132,6 +132,19 @@ public abstract class Transactions implements AutoCloseable {
     return commit(true, shared -> change.apply(shared.db));
   }
 
+  /** As {@link #compute}, for a change that is made for each message, with prepared statements. */
+  <T> T computeOften(Function<Transaction, T> change) {
+    return commit(true, change);
+  }
+
+  void writeOften(Consumer<Transaction> change) {
+    computeOften(
+        shared -> {
+          change.accept(shared);
+          return true;
+        });
+  }
+
   /** As {@link #write}, for one statement. Returns how many rows changed. */
   int update(String sql, @Nullable Object... values) {
     return commit(true, shared -> shared.update(sql, values));

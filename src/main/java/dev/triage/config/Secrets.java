@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -44,15 +44,26 @@ public final class Secrets {
   /** The same few names come with every message, and the pattern is slow. */
   private static final Map<String, Boolean> JUDGED_NAMES = new ConcurrentHashMap<>();
 
-  /** In each, group 1 is the secret. */
-  private static final List<Pattern> IN_URIS =
+  /** A pattern whose group 1 is a secret. It is slow, so a text is first searched for a part. */
+  private record InUri(String part, Pattern pattern) {
+    InUri(String part, String regex) {
+      this(part, Pattern.compile(regex));
+    }
+
+    List<MatchResult> matchesIn(String text) {
+      return text.contains(part) ? pattern.matcher(text).results().toList() : List.of();
+    }
+  }
+
+  private static final List<InUri> IN_URIS =
       List.of(
-          Pattern.compile("://([^\\s/?#\"'<>]{1,512})@"),
-          Pattern.compile(
+          new InUri("@", "://([^\\s/?#\"'<>]{1,512})@"),
+          new InUri(
+              "=",
               "(?i)[?&;](?:[\\w.-]{0,40}(?:"
                   + WORDS
                   + ")|sig)=(RAW\\([^)\\n]{0,512}\\)|RAW\\{[^}\\n]{0,512}}|[^\\s&\"'<>]++)"),
-          Pattern.compile("hooks\\.slack\\.com/\\w++/([\\w/]++)"));
+          new InUri("hooks.slack.com/", "hooks\\.slack\\.com/\\w++/([\\w/]++)"));
 
   private final Set<String> configured = new HashSet<>();
   private final Map<String, String> latestTokens = new HashMap<>();
@@ -112,8 +123,8 @@ public final class Secrets {
 
   /** Adds the password and secret options of a URI, so that they are masked outside it too. */
   public void learnUri(String uri) {
-    for (Pattern pattern : IN_URIS) {
-      for (Matcher found = pattern.matcher(uri); found.find(); ) {
+    for (InUri pattern : IN_URIS) {
+      for (MatchResult found : pattern.matchesIn(uri)) {
         String value = found.group(1);
         if (!found.group().startsWith("://")) {
           add(value.replaceFirst("^RAW[({](.*)[)}]$", "$1"));
@@ -126,9 +137,7 @@ public final class Secrets {
   }
 
   public String mask(String text) {
-    // Each pattern needs one of the two, and most ids and keys have neither.
-    boolean mayHaveUri = text.indexOf('/') >= 0 || text.indexOf('=') >= 0;
-    return mask(text, mayHaveUri ? IN_URIS : List.of());
+    return mask(text, IN_URIS);
   }
 
   /** Leaves what merely looks like a credential, for text that is to be used again. */
@@ -136,7 +145,7 @@ public final class Secrets {
     return mask(text, List.of());
   }
 
-  private String mask(String text, List<Pattern> lookalikes) {
+  private String mask(String text, List<InUri> lookalikes) {
     // Marking first and replacing once keeps overlapping secrets from exposing each other's ends.
     BitSet hidden = longForms.in(text);
     for (String form : shortForms) {
@@ -147,8 +156,8 @@ public final class Secrets {
         }
       }
     }
-    for (Pattern pattern : lookalikes) {
-      for (Matcher found = pattern.matcher(text); found.find(); ) {
+    for (InUri pattern : lookalikes) {
+      for (MatchResult found : pattern.matchesIn(text)) {
         hidden.set(found.start(1), found.end(1));
       }
     }

@@ -38,7 +38,7 @@ public final class Gate {
   private final Rejections rejections = new Rejections();
   private final WaitingCalls waiting = new WaitingCalls();
   private Limits limits;
-  private @Nullable Pause pause;
+  private volatile @Nullable Pause pause;
   private int allowed;
   private boolean growsOnDemand;
   private boolean answeredLately;
@@ -219,7 +219,7 @@ public final class Gate {
     return circuit.hasFailedLately() || forbiddenInARow > 0 || rejections.hasRow();
   }
 
-  public synchronized boolean isPaused() {
+  public boolean isPaused() {
     return pause != null;
   }
 

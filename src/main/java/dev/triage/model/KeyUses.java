@@ -74,6 +74,8 @@ public final class KeyUses {
     Long usedAt = usedAt(call);
     if (usedAt != null && usedAt < oldest) {
       return Refusal.KEY_EXPIRED;
+    } else if (uses.isEmpty() && windows.isEmpty()) {
+      return null;
     } else if (own(call).anyMatch(use -> hasOtherKey(use, call))) {
       return Refusal.ROUTE_KEY_CHANGED;
     } else if (!call.routeKey().isEmpty() || call.confirmed() || own(call).findAny().isPresent()) {

@@ -2,7 +2,6 @@ package dev.triage.partner;
 
 import dev.triage.config.PartnerConfig;
 import java.io.IOException;
-import java.net.ProxySelector;
 import java.net.SocketTimeoutException;
 import java.util.List;
 import java.util.Map;
@@ -151,7 +150,7 @@ public final class PartnerHttpClient implements AutoCloseable {
     // make an unknown outcome out of nothing. So a non-idempotent call tests its connection every
     // time.
     TimeValue testAfterIdle = TimeValue.ofMilliseconds(use.safe ? 200 : 0);
-    HttpRoutePlanner routes = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
+    HttpRoutePlanner routes = new SystemDefaultRoutePlanner(new LastProxy());
     Timeout timeout = Timeout.of(partner.timeout());
     ConnectionConfig connections =
         ConnectionConfig.custom()

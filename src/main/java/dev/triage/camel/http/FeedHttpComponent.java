@@ -3,8 +3,11 @@ package dev.triage.camel.http;
 import dev.triage.camel.FeedEndpoint;
 import dev.triage.model.UnprocessableMessageException;
 import dev.triage.policy.Reason;
+import dev.triage.util.LastResult;
+import java.net.URI;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.ResolveEndpointFailedException;
@@ -58,6 +61,7 @@ public final class FeedHttpComponent extends HttpComponent {
     Settings own = new Settings(endpoint, parsed);
     Target plain = new Target(HttpTarget.tidy(parsed.url()), false, null);
     String property = Target.propertyFor(endpoint);
+    Function<String, URI> parser = new LastResult<>(HttpAddress::parse);
     return new FeedEndpoint(
         endpoint,
         (exchange, path, producer) -> {
@@ -66,7 +70,7 @@ public final class FeedHttpComponent extends HttpComponent {
           if (used.refusal() != null) {
             throw new UnprocessableMessageException(Reason.REJECTED, used.refusal());
           }
-          HttpAddress address = HttpAddress.of(target, used.options(), exchange);
+          HttpAddress address = HttpAddress.of(target, used.options(), exchange, parser);
           HttpTransport call = new HttpTransport(exchange, path, used, address);
           // A login was not adopted if the endpoint was not known until now.
           if (used.hasLogin() && call.partner().auth() == null) {

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,11 +33,13 @@ import org.jspecify.annotations.Nullable;
  * @param hostFromData whether a message, a reply or the like has chosen the host
  */
 record HttpAddress(String method, URI uri, boolean anyOrder, boolean hostFromData) {
-  static HttpAddress of(Target target, HttpEndpoint options, Exchange exchange) {
+  /** {@code parser} is {@link #parse}, or remembers its results. */
+  static HttpAddress of(
+      Target target, HttpEndpoint options, Exchange exchange, Function<String, URI> parser) {
     Message message = exchange.getMessage();
     String url = target.url();
     boolean steerable = !options.isSkipControlHeaders();
-    URI uri = parse(steerable ? steered(url, options, exchange) : url);
+    URI uri = parser.apply(steerable ? steered(url, options, exchange) : url);
     Object other =
         steerable && !options.isBridgeEndpoint() ? message.getHeader(Exchange.HTTP_URI) : null;
     return new HttpAddress(
@@ -138,7 +141,7 @@ record HttpAddress(String method, URI uri, boolean anyOrder, boolean hostFromDat
     return UrlTemplate.fill(uri, place, exchange).toString();
   }
 
-  private static URI parse(String url) {
+  static URI parse(String url) {
     try {
       URI uri = new URI(url);
       String ascii = uri.toASCIIString();

@@ -40,6 +40,11 @@ public final class WorkerThreads implements Workers, AutoCloseable {
   }
 
   @Override
+  public void executeSoon(Runnable task) {
+    afterNanos(TimeUnit.MILLISECONDS.toNanos(1), task);
+  }
+
+  @Override
   public Runnable schedule(long delayMillis, Runnable task) {
     Future<?> timed = timer.schedule(task, delayMillis, TimeUnit.MILLISECONDS);
     return () -> timed.cancel(false);

@@ -218,6 +218,11 @@ public final class Dispatcher {
     return holds.holderOf(message.keys.line(), message.origin);
   }
 
+  /** Whether a message of this line is in memory. */
+  public synchronized boolean hasLine(@Nullable String line) {
+    return lines.firstOf(line) != null;
+  }
+
   /** How many messages wait behind the dead letter that holds this line. */
   public synchronized long waitingBehind(String line) {
     return lines.of(line).stream().filter(it -> holderOf(it) != null).count();

@@ -86,7 +86,7 @@ public final class Feeds {
     var deadLetterOutage = new OutageQueue("the dead-letter queue of " + queue, workers);
     var keyJournal = new KeyJournal(ledger.keyUses(queue), ledgerOutage, random);
     var cleanup = new LedgerCleanup(ledger, queue);
-    var feedWorkers = new FeedWorkers(workers::executeNow);
+    var feedWorkers = new FeedWorkers(workers::executeNow, workers::executeSoon);
     var sideCalls = new SideCalls(workers, feedWorkers, budget);
     var services =
         new RouteRun.Services(keyJournal, sideCalls, workers, feedWorkers, crashMarks, listener);

@@ -209,9 +209,9 @@ public final class Receiver {
       return beginDraining();
     }
     from.heartbeat();
-    long wait = Math.min(POLL, overflow.step(now));
-    subscribeIfDue(from);
     Intake to = Objects.requireNonNull(intake);
+    long wait = Math.min(POLL, overflow.step(now, () -> mayReceiveNow() && take(to, 0)));
+    subscribeIfDue(from);
     if (!subscribed || !dispatcher.mayReceive()) {
       to.rekeyIfDue();
       return wait;
@@ -220,14 +220,25 @@ public final class Receiver {
     if (pause > 0) {
       return Math.min(pause, wait);
     }
-    List<InboundMessage> received = from.receive(TimeUnit.NANOSECONDS.toMillis(wait));
+    return take(to, wait) ? 0 : Math.max(0, now + wait - clock.nanos());
+  }
+
+  private boolean mayReceiveNow() {
+    return subscribed
+        && dispatcher.mayReceive()
+        && dispatcher.throttle.pauseNanos(clock.nanos()) == 0;
+  }
+
+  /** Returns whether any message came in that time. */
+  private boolean take(Intake to, long waitNanos) throws BrokerException {
+    List<InboundMessage> received = to.from().receive(TimeUnit.NANOSECONDS.toMillis(waitNanos));
     drained = received.isEmpty();
     for (InboundMessage message : received) {
       if (to.add(message)) {
         overtaken = new Overtaken(overtaken.count() + 1, clock.nanos());
       }
     }
-    return received.isEmpty() ? Math.max(0, now + wait - clock.nanos()) : 0;
+    return !received.isEmpty();
   }
 
   private void lost(Throwable cause) {

@@ -56,14 +56,13 @@ public final class RouteRun {
   volatile @Nullable Throwable crash;
 
   private final Services services;
-  private final ReceiveThrottle throttle;
+  private final Runnable onMoved;
   private final BiConsumer<RouteRun, Event> events;
   private final AtomicBoolean moved = new AtomicBoolean();
   private final AtomicInteger awaitingThreads = new AtomicInteger();
   private final Set<Wait> waits = new LinkedHashSet<>(2);
   private volatile DeliveryListener.Run listener = DeliveryListener.Run.NONE;
   private volatile boolean cancelled;
-  private volatile @Nullable String lastGate;
   private volatile boolean cut;
   private volatile boolean ended;
 
@@ -79,9 +78,8 @@ public final class RouteRun {
     this.keyJournal = services.keyJournal;
     this.sideCalls = services.sideCalls;
     this.workers = services.feedWorkers;
-    this.throttle = throttle;
     this.events = events;
-    throttle.queued();
+    this.onMoved = throttle.queued();
     if (message.waiting.isCopy()) {
       moved(); // The throttle is for the feed's own queue.
     }
@@ -139,7 +137,7 @@ public final class RouteRun {
   /** The run is no longer merely waiting for its first turn. */
   public void moved() {
     if (!moved.getAndSet(true)) {
-      throttle.moved();
+      onMoved.run();
     }
   }
 
@@ -230,13 +228,7 @@ public final class RouteRun {
   }
 
   public Wait waitAtGate(String partner, Runnable onCancel) {
-    lastGate = partner;
     return begin(new Wait("its turn at a gate", null, partner, onCancel));
-  }
-
-  /** The gate of its latest call, if it has made one. */
-  public @Nullable String lastGate() {
-    return lastGate;
   }
 
   private Wait begin(Wait wait) {

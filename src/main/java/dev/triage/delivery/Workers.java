@@ -12,4 +12,9 @@ public interface Workers extends Scheduler {
    * Route code goes through its {@code FeedWorkers}.
    */
   void executeNow(Runnable task);
+
+  /** Runs a task that only hands work over, within about a millisecond. */
+  default void executeSoon(Runnable task) {
+    executeNow(task);
+  }
 }

@@ -173,7 +173,8 @@ final class Arena implements AutoCloseable {
     running.put(
         rival, rival.isTriage() ? start(triage(rival), jvm) : startBaseline(rival, jvm, queue));
     batch.awaitAll();
-    Result result = meter.read(running.get(rival).process, batch, batch.lastAnsweredAt(), List.of());
+    Result result =
+        meter.read(running.get(rival).process, batch, batch.lastAnsweredAt(), List.of());
     leave(rival);
     broker.queues.drain(queue); // Stock Camel stops without its last acknowledgements.
     return result;

@@ -55,8 +55,7 @@ final class Backlogs {
 
   private static void measure(Bench bench, Load load, Path folder) throws Exception {
     int each = Math.max(1, load.messages / load.feeds);
-    Batch batch =
-        new Batch(new Shape(each * load.feeds, load.kilobytes * 1024, load.keys, 0));
+    Batch batch = new Batch(new Shape(each * load.feeds, load.kilobytes * 1024, load.keys, 0));
     try (Partner partner = Partner.startUnrecorded();
         TriageProcess triage = new TriageProcess(folder).jvm(bench.jvmOf(Rival.TRIAGE));
         Queues queues = new Queues(triage.brokerUrl())) {

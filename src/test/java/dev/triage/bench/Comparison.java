@@ -9,8 +9,8 @@ import static dev.triage.bench.Rival.TRIAGE;
 import dev.triage.bench.Arena.Result;
 import dev.triage.bench.Batch.Answers;
 import dev.triage.bench.Batch.Shape;
-import dev.triage.bench.BenchBroker.Kind;
 import dev.triage.bench.Bench.Workload;
+import dev.triage.bench.BenchBroker.Kind;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,7 +30,13 @@ final class Comparison {
 
   /** These have a broker and processes of their own. */
   private static final Map<Workload, Kind> ALONE =
-      Map.of(Workload.SLOW_DISK, Kind.SLOW_DISK, Workload.ARTEMIS, Kind.ARTEMIS, Workload.COLD, Kind.CLASSIC);
+      Map.of(
+          Workload.SLOW_DISK,
+          Kind.SLOW_DISK,
+          Workload.ARTEMIS,
+          Kind.ARTEMIS,
+          Workload.COLD,
+          Kind.CLASSIC);
 
   private final Bench bench;
   private final Map<Workload, Map<Entry, List<Result>>> results = new LinkedHashMap<>();
@@ -50,7 +56,8 @@ final class Comparison {
       }
       for (Workload workload : chosen) {
         if (ALONE.containsKey(workload)) {
-          comparison.measure(List.of(workload), folder.resolve(name(workload)), ALONE.get(workload));
+          comparison.measure(
+              List.of(workload), folder.resolve(name(workload)), ALONE.get(workload));
         }
       }
     } finally {
@@ -88,7 +95,8 @@ final class Comparison {
               List.of(
                   new Entry("Triage", TRIAGE, "triage", slow(40_000, Answers.FLAKY)),
                   new Entry("stock Camel", STOCK, "stock.flaky", slow(2_000, Answers.FLAKY)),
-                  new Entry("Triage, no failures", TRIAGE, "triage", slow(40_000, Answers.ACCEPTED)));
+                  new Entry(
+                      "Triage, no failures", TRIAGE, "triage", slow(40_000, Answers.ACCEPTED)));
           case KEYED ->
               List.of(
                   new Entry("Triage", TRIAGE, "triage.keyed", keyed),

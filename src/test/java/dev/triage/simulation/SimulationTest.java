@@ -27,6 +27,14 @@ class SimulationTest {
     }
   }
 
+  /**
+   * A full broker refuses the dead letter and the markers, so the index lists copies that are gone.
+   */
+  @Test
+  void aMessageThatHoldsItsOwnKeyIsNotLeftParked() {
+    assertThat(Batch.run(5448, 1, false).failures()).isEmpty();
+  }
+
   @Test
   void aSeedGivesTheSameTraceEachTimeAndAnotherSeedDoesNot() {
     String previous = "";

@@ -3,6 +3,7 @@ package dev.triage.delivery.threads;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * One feed's share of the threads, so that its steps can hold up no other feed. At most {@link
  * #STEPS} of its tasks run route code, and the others queue. A thread that is in a call does not
  * count, since the gates bound those.
+ *
+ * <p>Waking a thread costs as much as most steps do. So a task is left to a thread that is in a
+ * step, and gets its own only if it is still there a moment later.
  */
 public final class FeedWorkers implements Executor {
   public static final int STEPS = 24;
@@ -18,28 +22,34 @@ public final class FeedWorkers implements Executor {
   /** Beyond so many, calls count as steps. No gate bounds the threads that onCompletions hold. */
   static final int MOST_CALLS = 2_000;
 
+  private static final ThreadLocal<FeedWorkers> OF_THREAD = new ThreadLocal<>();
+
   private final Executor threads;
+  private final Executor soon;
+  private final Queue<Runnable> admitted = new ConcurrentLinkedQueue<>();
   private final Queue<Runnable> first = new ConcurrentLinkedQueue<>();
   private final Queue<Runnable> queued = new ConcurrentLinkedQueue<>();
   private final AtomicInteger running = new AtomicInteger();
   private final AtomicInteger calls = new AtomicInteger();
+  private final AtomicBoolean startsSoon = new AtomicBoolean();
   private final LongAdder done = new LongAdder();
 
-  /** {@code threads} must never make a task wait. */
-  public FeedWorkers(Executor threads) {
+  /** {@code threads} must never make a task wait, and {@code soon} only for a moment. */
+  public FeedWorkers(Executor threads, Executor soon) {
     this.threads = threads;
+    this.soon = soon;
   }
 
   @Override
   public void execute(Runnable task) {
     queued.add(task);
-    startNext();
+    findThread();
   }
 
   /** Ahead of the queue, for a message that has made a call and should not have to repeat it. */
   public void executeFirst(Runnable task) {
     first.add(task);
-    startNext();
+    findThread();
   }
 
   /**
@@ -47,8 +57,12 @@ public final class FeedWorkers implements Executor {
    * keep that from the partner's other feeds. What follows it must ask {@link #isOverLimit}.
    */
   public void executeAdmitted(Runnable task) {
-    running.incrementAndGet();
-    threads.execute(() -> work(task));
+    admitted.add(task);
+    if (equals(OF_THREAD.get())) {
+      startSoon(); // This thread may still count as in the call that has just returned its permit.
+    } else {
+      findThread();
+    }
   }
 
   public boolean isOverLimit() {
@@ -59,7 +73,7 @@ public final class FeedWorkers implements Executor {
   public void countCalls(int more) {
     calls.addAndGet(more);
     if (more > 0) {
-      startNext();
+      findThread();
     }
   }
 
@@ -71,15 +85,45 @@ public final class FeedWorkers implements Executor {
     return STEPS + Math.min(calls.get(), MOST_CALLS);
   }
 
+  private void findThread() {
+    if (running.get() <= calls.get()) {
+      startNext();
+    } else if (!admitted.isEmpty() || !first.isEmpty() || !queued.isEmpty()) {
+      startSoon();
+    }
+  }
+
+  private void startSoon() {
+    if (!startsSoon.get() && !startsSoon.getAndSet(true)) {
+      soon.execute(this::startAll);
+    }
+  }
+
+  private void startAll() {
+    startsSoon.set(false);
+    for (Runnable task = claimNext(); task != null; task = claimNext()) {
+      start(task);
+    }
+  }
+
   private void startNext() {
     Runnable task = claimNext();
     if (task != null) {
-      threads.execute(() -> work(task));
+      start(task);
     }
+  }
+
+  private void start(Runnable claimed) {
+    threads.execute(() -> work(claimed));
   }
 
   /** The next task, counted as running. Null if there is none, or no room for it. */
   private @Nullable Runnable claimNext() {
+    Runnable call = admitted.poll();
+    if (call != null) {
+      running.incrementAndGet();
+      return call;
+    }
     while (!first.isEmpty() || !queued.isEmpty()) {
       int before = running.get();
       if (before >= limit()) {
@@ -97,6 +141,7 @@ public final class FeedWorkers implements Executor {
   }
 
   private void work(Runnable claimed) {
+    OF_THREAD.set(this);
     try {
       for (Runnable task = claimed; task != null; task = claimNext()) {
         try {
@@ -107,6 +152,7 @@ public final class FeedWorkers implements Executor {
         }
       }
     } finally {
+      OF_THREAD.remove();
       startNext(); // An exception ends this thread, and another must take its place.
     }
   }

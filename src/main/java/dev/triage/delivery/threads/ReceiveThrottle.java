@@ -13,10 +13,9 @@ public final class ReceiveThrottle {
   private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final Runnable wakeReceiver;
-  private final AtomicInteger queued = new AtomicInteger();
 
-  /** The runs that have outwaited a pause. They wait for a slow partner, and do not count. */
-  private volatile int slow;
+  /** Runs that outwait a pause wait for a slow partner, and stay behind in an earlier counter. */
+  private volatile AtomicInteger queued = new AtomicInteger();
 
   // For the receiver only.
   private int sincePause;
@@ -26,15 +25,15 @@ public final class ReceiveThrottle {
     this.wakeReceiver = wakeReceiver;
   }
 
-  /** A run has begun, and has not yet had its first call or its first wait for a time. */
-  public void queued() {
-    queued.incrementAndGet();
-  }
-
-  public void moved() {
-    if (queued.decrementAndGet() == slow + BATCH) {
-      wakeReceiver.run();
-    }
+  /** A run has begun. Run the result once, at its first call or its first wait for a time. */
+  public Runnable queued() {
+    AtomicInteger counter = queued;
+    counter.incrementAndGet();
+    return () -> {
+      if (counter.decrementAndGet() == BATCH) {
+        wakeReceiver.run();
+      }
+    };
   }
 
   /** How long to wait before the next receipt; 0 if it may be now. */
@@ -44,12 +43,12 @@ public final class ReceiveThrottle {
       pauseEnd = sincePause++ == 0 ? now + LONGEST_PAUSE : pauseEnd;
       return 0;
     }
-    int waiting = queued.get();
-    boolean busy = waiting > slow + BATCH;
-    if (busy && pauseEnd - now > 0) {
-      return pauseEnd - now;
+    if (queued.get() > BATCH) {
+      if (pauseEnd - now > 0) {
+        return pauseEnd - now;
+      }
+      queued = new AtomicInteger();
     }
-    slow = busy ? waiting : Math.min(slow, waiting);
     sincePause = 0;
     return 0;
   }

@@ -64,6 +64,7 @@ final class Demand {
       byQueue.add(new ArrayList<>());
     }
     for (Span span : spans) {
+      scan.breaks.count();
       Want want = wantOf(span, before == null ? 1 : before.nextWindow(span.cause));
       if (want != null) {
         wants.put(span, want);
@@ -73,6 +74,7 @@ final class Demand {
   }
 
   private void count(Line line) {
+    scan.breaks.count();
     if (line.waitsFor != null) {
       present.merge(line.waitsFor, line.weight, Integer::sum);
     }
@@ -111,7 +113,9 @@ final class Demand {
       case TIME -> cause.millis() <= scan.millis;
       case KEY -> {
         Line line = scan.lineOf(cause.name());
-        yield !scan.isHeld(cause.name()) && (line == null || !line.blocked);
+        // The dead letter that holds the key may be waiting for a message that is parked.
+        boolean awaited = line != null && line.front == 0 && scan.mustStay(line, line.first());
+        yield awaited || (!scan.isHeld(cause.name()) && (line == null || !line.blocked));
       }
     };
   }

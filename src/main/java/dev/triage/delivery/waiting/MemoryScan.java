@@ -21,6 +21,7 @@ final class MemoryScan {
 
   final WaitIndex index;
   final WaitLimits limits;
+  final ScanBreaks breaks;
   final long nanos;
   final long millis;
 
@@ -33,7 +34,8 @@ final class MemoryScan {
   private final Map<String, Boolean> closedGates = new HashMap<>();
   private final Map<PendingMessage, RouteRun> runs = new HashMap<>();
 
-  MemoryScan(Dispatcher dispatcher, WaitIndex index, WaitSetup setup) {
+  MemoryScan(Dispatcher dispatcher, WaitIndex index, WaitSetup setup, ScanBreaks breaks) {
+    this.breaks = breaks;
     this.dispatcher = dispatcher;
     this.index = index;
     this.limits = setup.limits();
@@ -45,6 +47,7 @@ final class MemoryScan {
   }
 
   private void add(Dispatcher.Snapshot seen) {
+    breaks.count();
     PendingMessage message = seen.message();
     String key = keyOf(message, dispatcher);
     Line line = key == null ? null : byKey.get(key);
@@ -81,6 +84,7 @@ final class MemoryScan {
   }
 
   private void describe(Line line) {
+    breaks.count();
     line.messages.sort(Comparator.comparingLong(message -> message.waiting.number()));
     List<Segment> unread = index.segmentsOf(line.key);
     for (PendingMessage message : line.messages) {
@@ -102,8 +106,8 @@ final class MemoryScan {
     } else if (wait != null && wait.gate != null) {
       line.waitsFor = WaitCause.gate(wait.gate);
       line.blocked = isClosed(wait.gate);
-    } else if (run != null && wait != null && wait.until != null) {
-      describeRetry(line, run.lastGate(), wait.until);
+    } else if (wait != null && wait.until != null) {
+      describeRetry(line, line.first().failedAtGate, wait.until);
     }
   }
 
@@ -156,7 +160,7 @@ final class MemoryScan {
 
   /**
    * Whether a dead letter that holds the message's key may be waiting for the message: it is that
-   * letter's own, or an earlier one, and has come again after a crash. A held key is not read back.
+   * letter's own, or an earlier one, and has come again after a crash.
    */
   boolean mustStay(Line line, PendingMessage message) {
     return !dispatcher.holds.isBehindAll(line.key, message.origin);

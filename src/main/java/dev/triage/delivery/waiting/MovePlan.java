@@ -43,6 +43,7 @@ final class MovePlan {
     Map<WaitCause, List<Line>> open = new LinkedHashMap<>();
     List<Line> moving = new ArrayList<>();
     for (Line line : scan.lines) {
+      scan.breaks.count();
       cutRear(line);
       WaitCause cause = line.waitsFor;
       boolean held = cause != null && cause.kind() == WaitCause.Kind.KEY;
@@ -121,6 +122,7 @@ final class MovePlan {
   }
 
   private void cutAtClosedGate(WaitCause gate, List<Line> lines, int few) {
+    scan.breaks.count();
     int weight = weightOf(lines);
     if (atClosedGates >= limits.percent(40)) {
       lines.forEach(line -> cut(line, 0, gate));

@@ -59,19 +59,21 @@ public final class Overflow {
   }
 
   /** Moves and reads what it can. Returns the nanoseconds until it has more to do. */
-  public long step(long now) throws BrokerException {
+  public long step(long now, ScanBreaks.Source ownQueue) throws BrokerException {
     OverflowSession current = session;
     if (current != null) {
-      return current.step(now);
+      return current.step(now, ownQueue);
     }
     if (nextScan - now <= 0) {
       nextScan = now + SCAN_GAP;
-      congested =
-          dispatcher.isFull()
-              && new MovePlan(new MemoryScan(dispatcher, new WaitIndex(0), setup)).weight()
-                  >= setup.limits().percent(50);
+      congested = dispatcher.isFull() && weightToMove() >= setup.limits().percent(50);
     }
     return nextScan - now;
+  }
+
+  private int weightToMove() {
+    ScanBreaks none = new ScanBreaks(() -> false, setup.limits());
+    return new MovePlan(new MemoryScan(dispatcher, new WaitIndex(0), setup, none)).weight();
   }
 
   /** For every message, once it has its keys and before the dispatcher has it. */

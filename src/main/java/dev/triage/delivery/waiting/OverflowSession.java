@@ -33,8 +33,8 @@ final class OverflowSession {
   private static final long SELDOM = TimeUnit.MILLISECONDS.toNanos(500);
 
   /**
-   * The feed receives nothing during a scan. So unless there is a hurry, a scan is followed by a
-   * rest that is so many times as long.
+   * A scan takes the receiver's time. So unless there is a hurry, a scan is followed by a rest that
+   * is so many times as long.
    */
   private static final int REST = 100;
 
@@ -60,6 +60,9 @@ final class OverflowSession {
   private final WaitQueueWriter writer;
   private WaitQueueReader reader;
   private @Nullable Demand demand;
+
+  /** Those of the scan that is under way. */
+  private @Nullable ScanBreaks breaks;
 
   /** How the messages in memory got their keys. */
   private String keyScheme;
@@ -128,7 +131,7 @@ final class OverflowSession {
     return index.isInUse() && !keyScheme.equals(dispatcher.plan().lineScheme());
   }
 
-  long step(long now) throws BrokerException {
+  long step(long now, ScanBreaks.Source ownQueue) throws BrokerException {
     boolean news = poll(now);
     // Until the last moves are committed, a scan can seldom lead to more.
     long putOff = awaitsCommit ? USUALLY : 0;
@@ -136,7 +139,7 @@ final class OverflowSession {
     if (due && restsUntil - now > 0 && !isShortOfRoom()) {
       nextScan = now + Math.min(USUALLY, restsUntil - now);
     } else if (due) {
-      long gap = scan();
+      long gap = scanWithBreaks(ownQueue);
       long end = setup.clock().nanos();
       nextScan = end + Math.max(gap, end - now); // It leaves at least half the time for receiving.
       boolean urgent = pressed || (demand != null && demand.wantedNow() >= limits.percent(1));
@@ -190,13 +193,20 @@ final class OverflowSession {
     needsFreshCopies |= WaitLimits.needsFreshCopy(message);
     if (index.isInUse()) {
       skips.check(message);
-      List<Segment> unread = index.segmentsOf(MemoryScan.keyOf(message, dispatcher));
-      message.parked =
-          recovering
-              || message.waiting.leaving != null
-              || WaitIndex.lastBefore(unread, message.waiting.number()) >= 0
-              || isOutdated();
+      message.parked = mustPark(message);
     }
+    if (breaks != null && dispatcher.hasLine(message.keys().line())) {
+      message.parked = true;
+      breaks.parked.add(message);
+    }
+  }
+
+  private boolean mustPark(PendingMessage message) {
+    List<Segment> unread = index.segmentsOf(MemoryScan.keyOf(message, dispatcher));
+    return recovering
+        || message.waiting.leaving != null
+        || WaitIndex.lastBefore(unread, message.waiting.number()) >= 0
+        || isOutdated();
   }
 
   private void ask(long now) throws BrokerException {
@@ -212,8 +222,20 @@ final class OverflowSession {
     nextAsk = now + (expecting == null ? USUALLY : POLL_WHILE_QUIET);
   }
 
+  private long scanWithBreaks(ScanBreaks.Source ownQueue) throws BrokerException {
+    ScanBreaks current = new ScanBreaks(ownQueue, limits);
+    breaks = current;
+    long gap = scan(current);
+    breaks = null;
+    current.throwIfFailed();
+    for (PendingMessage message : current.parked) {
+      dispatcher.park(message, index.isInUse() && mustPark(message));
+    }
+    return gap;
+  }
+
   /** Returns the nanoseconds until the next scan. */
-  private long scan() throws BrokerException {
+  private long scan(ScanBreaks breaks) throws BrokerException {
     FeedPlan plan = dispatcher.plan(); // Before the check for a stop, which an edit makes first.
     boolean nearlyFull = dispatcher.isFilledTo(50);
     refusal = failures.mayTry() ? null : failures.problem();
@@ -230,15 +252,16 @@ final class OverflowSession {
     index.keyScheme = otherKeys ? index.keyScheme : keyScheme;
     skips.advance(dispatcher, index, plan.name());
 
-    MemoryScan scan = new MemoryScan(dispatcher, index, setup);
+    needsFreshCopies = false;
+    MemoryScan scan = new MemoryScan(dispatcher, index, setup, breaks);
     scan.releaseFronts();
     MovePlan toMove = new MovePlan(scan);
-    needsFreshCopies = scan.needsFreshCopies();
+    needsFreshCopies |= scan.needsFreshCopies();
     boolean due =
         !toMove.cuts().isEmpty() && (nearlyFull || needsFreshCopies || toMove.isWorthIt());
     boolean wasInUse = index.isInUse();
     pressed = isShortOfRoom() || (pressed && toMove.weight() > limits.percent(2));
-    moving = due && move(pressed ? toMove.cuts() : toMove.cuts(limits.percent(2)), scan.millis);
+    moving = due && move(pressed ? toMove.cuts() : toMove.cuts(limits.percent(2)), scan);
     if (index.isInUse() && !wasInUse) {
       LOG.info("Feed {} is moving messages that face a long wait to its wait queues.", plan.name());
     } else if (index.isInUse() && isEmpty(scan) && !moving) {
@@ -251,7 +274,7 @@ final class OverflowSession {
   }
 
   /** Returns whether it has moved any, or is about to. */
-  private boolean move(Collection<MovePlan.Cut> cuts, long millis) throws BrokerException {
+  private boolean move(Collection<MovePlan.Cut> cuts, MemoryScan scan) throws BrokerException {
     refusal = failures.problem();
     if (!failures.mayTry()) {
       return false;
@@ -264,7 +287,7 @@ final class OverflowSession {
     // While the broker commits, it reads nothing else from this connection.
     int uncommitted = queues.uncommitted();
     boolean mayWrite = uncommitted == 0 || (dispatcher.isFull() && uncommitted < 2_000);
-    boolean any = writer.move(allowed, mayWrite ? 1_000 : 0, millis * 1_000);
+    boolean any = writer.move(allowed, mayWrite ? 1_000 : 0, scan.millis * 1_000, scan.breaks);
     moves = log.recordsWritten();
     awaitsCommit |= queues.uncommitted() > 0;
     return any;

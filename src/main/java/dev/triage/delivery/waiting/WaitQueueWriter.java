@@ -34,12 +34,14 @@ record WaitQueueWriter(
    * @param most how many messages may be written now
    * @param start see {@link WaitIndex#append}
    */
-  boolean move(Collection<Cut> cuts, int most, long start) throws BrokerException {
+  boolean move(Collection<Cut> cuts, int most, long start, ScanBreaks breaks)
+      throws BrokerException {
     List<Move> moves = new ArrayList<>();
     Set<WaitIndex.Span> spans = new LinkedHashSet<>();
     LongHashSet keys = new LongHashSet();
     boolean more = false;
     for (Cut cut : cuts) {
+      breaks.count();
       List<PendingMessage> gone = dispatcher.takeOut(cut.messages(), most - moves.size());
       Long key = cut.key() == null || gone.isEmpty() ? null : WaitIndex.hashOf(cut.key());
       for (PendingMessage message : gone) {

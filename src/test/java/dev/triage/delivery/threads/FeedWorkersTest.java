@@ -17,12 +17,20 @@ class FeedWorkersTest {
   /** The threads that have been asked for, and have yet to run. */
   private final Deque<Runnable> threads = new ArrayDeque<>();
 
-  private final FeedWorkers workers = new FeedWorkers(threads::add);
+  private final Deque<Runnable> soon = new ArrayDeque<>();
+  private final FeedWorkers workers = new FeedWorkers(threads::add, soon::add);
   private final List<String> ran = new ArrayList<>();
 
   private void queue(int count) {
     for (int i = 0; i < count; i++) {
       workers.execute(() -> ran.add("step"));
+    }
+    aMomentPasses();
+  }
+
+  private void aMomentPasses() {
+    while (!soon.isEmpty()) {
+      soon.remove().run();
     }
   }
 
@@ -32,11 +40,13 @@ class FeedWorkersTest {
     assertThat(threads).hasSize(FeedWorkers.STEPS);
 
     workers.countCalls(1);
+    aMomentPasses();
     assertThat(threads).hasSize(FeedWorkers.STEPS + 1);
 
     for (int i = 0; i < 3_000; i++) {
       workers.countCalls(1);
     }
+    aMomentPasses();
     assertThat(threads).hasSize(FeedWorkers.STEPS + FeedWorkers.MOST_CALLS);
   }
 
@@ -44,6 +54,7 @@ class FeedWorkersTest {
   void anAdmittedCallGetsAThreadOverTheLimitAndWhatFollowsItGoesAheadOfTheQueue() {
     queue(30);
     workers.executeAdmitted(() -> workers.executeFirst(() -> ran.add("after the call")));
+    aMomentPasses();
     assertThat(workers.isOverLimit()).isTrue();
 
     threads.removeLast().run();
@@ -52,6 +63,36 @@ class FeedWorkersTest {
 
     threads.removeFirst().run();
     assertThat(ran).startsWith("step", "after the call").hasSize(8);
+  }
+
+  @Test
+  void theThreadThatEndsACallMakesTheNextOne() {
+    workers.execute(() -> workers.executeAdmitted(() -> ran.add("call")));
+
+    threads.remove().run();
+    soon.remove().run();
+
+    assertThat(ran).containsExactly("call");
+    assertThat(threads).isEmpty();
+  }
+
+  @Test
+  void theNextCallGetsItsOwnThreadIfThatOneStaysBusyOrBeginsAnotherCall() {
+    List<Integer> started = new ArrayList<>();
+    workers.execute(
+        () -> {
+          workers.executeAdmitted(() -> {});
+          started.add(threads.size());
+          soon.remove().run();
+          started.add(threads.size());
+          workers.executeAdmitted(() -> {});
+          workers.countCalls(2);
+          started.add(threads.size());
+        });
+
+    threads.remove().run();
+
+    assertThat(started).containsExactly(0, 1, 2);
   }
 
   @Test
@@ -70,7 +111,7 @@ class FeedWorkersTest {
   @Test
   void noTaskIsLeftInTheQueueWhenThreadsRace() throws InterruptedException {
     ExecutorService pool = Executors.newCachedThreadPool();
-    FeedWorkers real = new FeedWorkers(pool);
+    FeedWorkers real = new FeedWorkers(pool, pool);
     CountDownLatch left = new CountDownLatch(40_000);
     try {
       for (int i = 0; i < 20_000; i++) {

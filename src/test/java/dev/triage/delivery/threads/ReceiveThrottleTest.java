@@ -2,10 +2,13 @@ package dev.triage.delivery.threads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.junit.jupiter.api.Test;
 
 class ReceiveThrottleTest {
   private final ReceiveThrottle throttle = new ReceiveThrottle(() -> {});
+  private final Deque<Runnable> waiting = new ArrayDeque<>();
   private long now;
 
   /** Returns how long the receiver had to pause. */
@@ -15,9 +18,11 @@ class ReceiveThrottleTest {
       for (long pause; (pause = throttle.pauseNanos(now)) > 0; ) {
         now += pause;
       }
-      throttle.queued();
+      Runnable moved = throttle.queued();
       if (moveAtOnce) {
-        throttle.moved();
+        moved.run();
+      } else {
+        waiting.add(moved);
       }
     }
     return now - start;
@@ -26,6 +31,19 @@ class ReceiveThrottleTest {
   @Test
   void messagesThatWaitForABusyPartnerSlowTheReceiver() {
     assertThat(receive(1_000, false)).isPositive();
+  }
+
+  @Test
+  void theBacklogOfAStallIsNotKeptUpOnceThePartnerIsFastAgain() {
+    receive(5_000, false);
+    for (int i = 0; i < 20_000; i++) {
+      now += 100_000;
+      waiting.remove().run();
+      while (throttle.pauseNanos(now) == 0) {
+        waiting.add(throttle.queued());
+      }
+    }
+    assertThat(waiting).hasSizeLessThan(300);
   }
 
   @Test

@@ -48,7 +48,7 @@ record HeldKeys(List<Hold> all) {
     String advice =
         switch (most.state()) {
           case REPLAYED ->
-              "Its replay is on the feed's queue, and they follow it. To let them go without it, run `triage skip %1$s`.";
+              "It has been replayed, and they follow the replay. If that was delivered just before the ledger was lost, or to let them go without it, run `triage skip %1$s`.";
           case MISSING ->
               "It is no longer on the dead-letter queue. Unless it was moved back to the feed's queue, run `triage skip %1$s`.";
           default ->

@@ -116,6 +116,30 @@ class HoldTest extends OnRig {
   }
 
   @Test
+  void aMarkerThatOutlivesItsReplayAndTheLedgerHoldsUntilTheSkipThatItsAlertAdvises()
+      throws Exception {
+    start(TO_PARTNER, IDEMPOTENT, HOLD);
+    send("A", "bad");
+    String id = awaitHold(0).id();
+    var marker = onlyDeadLetter("rejected");
+    replay(id, "A1");
+    rig.stop();
+    rig.queues().send("triage.holds.in", session -> marker);
+    loseTheLedger();
+    send("A", "A2");
+
+    assertThat(awaitHold(1).state()).isEqualTo(State.REPLAYED);
+    until(
+        "the advice",
+        () ->
+            rig.triage().alerts().open().stream()
+                .anyMatch(it -> it.text().contains("delivered just before the ledger was lost")));
+    rig.triage().controls().skip(id, Rig.TESTER);
+    awaitDrained();
+    assertThat(bodies()).containsExactly("bad", "A1", "A2");
+  }
+
+  @Test
   void aNewLedgerRebuildsHoldsFromLettersAndFromReplaysOnTheirWay() throws Exception {
     start(TO_PARTNER, IDEMPOTENT, HOLD);
     send("A", "bad", "A2");

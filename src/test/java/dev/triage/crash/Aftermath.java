@@ -13,19 +13,23 @@ import jakarta.jms.Message;
 import jakarta.jms.TextMessage;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
-/** Reads what a run left behind: on the queues as a plain JMS client, and as an operator. */
+/** Reads what a run has left so far: on the queues as a plain JMS client, and as an operator. */
 final class Aftermath {
   private final Deployment deployment;
+  private final Workload workload;
   private final Queues queues;
   private final StringBuilder envelopes = new StringBuilder();
 
-  Aftermath(Deployment deployment, Queues queues) {
+  Aftermath(Deployment deployment, Workload workload, Queues queues) {
+    this.workload = workload;
     this.deployment = deployment;
     this.queues = queues;
   }
@@ -35,15 +39,32 @@ final class Aftermath {
     List<Integer> ids = new ArrayList<>();
     for (Feed feed : Feed.values()) {
       String queue = deployment.routes.queueOf(feed);
-      if (deployment.artemis != null) {
-        deployment.artemis.correlationIds(queue).forEach(id -> ids.add(Workload.id(id)));
-        continue;
-      }
-      List<Message> left = new ArrayList<>(queues.browse(queue));
-      left.addAll(onWaitQueues(queues, queue));
-      for (Message message : left) {
-        ids.add(Workload.id(message.getJMSCorrelationID()));
-      }
+      ids.addAll(
+          deployment.artemis == null ? idsOf(queues.browse(queue)) : onArtemis(List.of(queue)));
+      ids.addAll(waiting(feed));
+    }
+    return ids;
+  }
+
+  /** The messages on a feed's wait queues. */
+  List<Integer> waiting(Feed feed) throws JMSException {
+    String queue = deployment.routes.queueOf(feed);
+    return deployment.artemis == null
+        ? idsOf(onWaitQueues(queues, queue))
+        : onArtemis(
+            IntStream.range(0, WaitQueues.COUNT)
+                .mapToObj(i -> WaitQueues.nameOf(queue, i))
+                .toList());
+  }
+
+  private List<Integer> onArtemis(List<String> names) {
+    return deployment.artemis.correlationIds(names).stream().map(Workload::id).toList();
+  }
+
+  private static List<Integer> idsOf(List<Message> messages) throws JMSException {
+    List<Integer> ids = new ArrayList<>();
+    for (Message message : messages) {
+      ids.add(Workload.id(message.getJMSCorrelationID()));
     }
     return ids;
   }
@@ -81,6 +102,15 @@ final class Aftermath {
     return letters;
   }
 
+  /** Up to 400 of a feed's dead letters, by Triage's ids. It does not ask which are listed. */
+  Map<String, Letter> lettersById(Feed feed) throws JMSException {
+    Map<String, Letter> letters = new HashMap<>();
+    for (Message message : queues.browse("DLQ." + deployment.routes.queueOf(feed))) {
+      letters.put(message.getStringProperty("triageId"), letter(message, Set.of()));
+    }
+    return letters;
+  }
+
   private Letter letter(Message message, Set<String> listed) throws JMSException {
     for (var names = message.getPropertyNames(); names.hasMoreElements(); ) {
       String name = (String) names.nextElement();
@@ -90,7 +120,7 @@ final class Aftermath {
     }
     int id = Workload.id(message.getJMSCorrelationID());
     boolean intact =
-        Workload.body(id).equals(((TextMessage) message).getText())
+        workload.body(id).equals(((TextMessage) message).getText())
             && ("Bearer " + Workload.SENDERS_SECRET)
                 .equals(message.getStringProperty("Authorization"));
     String status = message.getStringProperty("triageStatus");

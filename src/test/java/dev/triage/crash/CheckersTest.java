@@ -445,7 +445,8 @@ class CheckersTest {
 
   private History history() {
     Terms terms = new Terms(instances, 3, 2, 2, 1000, 30_000, List.of("s3cret"));
-    return new History(terms, sent, calls, probes, incidents, letters, queued, alerts, shown, now);
+    return new History(
+        terms, sent, calls, probes, incidents, letters, List.of(), queued, alerts, shown, now);
   }
 
   private void assertHolds() {

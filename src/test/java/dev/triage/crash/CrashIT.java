@@ -89,9 +89,7 @@ class CrashIT {
   void feedsFromTopicsMeetKillsAndATakeover() throws Exception {
     List<Fault> faults =
         List.of(Fault.KILL, Fault.BROKER_KILL, Fault.KILL_IN_REPLAY, Fault.BROKER_CUT, Fault.KILL);
-    CrashRun.play(
-        new Scenario(
-            SEED + 7, DEBIAN, 2, 4000, 1000, faults, Set.of(Feed.PRICES, Feed.CHARGES), false));
+    CrashRun.play(new Scenario(SEED + 7, DEBIAN, 2, 4000, 1000, faults, Set.of(Feature.TOPICS)));
   }
 
   private static void play(long seed, BrokerKind broker, int instances, List<Fault> faults)

@@ -29,6 +29,7 @@ final class CrashRun {
   private final Workload workload;
   private final Recorder recorder = new Recorder();
   private final Path folder;
+  private Operator operator;
 
   private CrashRun(Scenario scenario, Path folder) {
     this.scenario = scenario;
@@ -47,12 +48,19 @@ final class CrashRun {
     try {
       History history = run.record();
       System.out.println(summary(history));
+      Coverage coverage = new Coverage(scenario, history, run.recorder, run.operator);
+      coverage.lines().forEach(System.out::println);
       List<String> breaches = Checker.breaches(history);
+      if (scenario.has(Feature.HOLDS)) {
+        new HoldsAreKept(run.operator.givenUpAt())
+            .check(history, text -> breaches.add("G5: " + text));
+      }
       Files.write(folder.resolve("breaches.txt"), breaches);
       assertThat(breaches.stream().limit(20)).as("of %d breaches", breaches.size()).isEmpty();
       assertThat(history.letters().size())
           .as("dead letters")
           .isBetween(1, history.sent().size() / 10);
+      assertThat(coverage.gaps()).as("features of which a part never happened").isEmpty();
       FileSystemUtils.deleteRecursively(folder);
       return history;
     } catch (Exception | AssertionError e) {
@@ -62,19 +70,21 @@ final class CrashRun {
   }
 
   private History record() throws Exception {
-    try (Partners partners = new Partners(workload, recorder, scenario.verifies());
+    try (Partners partners = new Partners(workload, recorder, scenario.has(Feature.VERIFY));
         Webhook webhook = new Webhook(recorder);
         Deployment deployment =
-            new Deployment(
-                new Routes(terms, partners, folder, webhook.url(), scenario.fromTopics()))) {
-      deployment.start(scenario, folder);
-      try (Queues queues = deployment.queues("");
-          Sender sender = new Sender(workload, recorder, queues, scenario.fromTopics())) {
-        drive(
-            deployment, sender, new Faults(deployment, recorder, sender, webhook, scenario.seed()));
-      }
-      try (Queues queues = deployment.queues("")) {
-        return conclude(new Aftermath(deployment, queues), webhook);
+            new Deployment(new Routes(scenario, terms, partners, folder, webhook.url()))) {
+      deployment.start(folder);
+      try (Queues reading = deployment.queues("")) {
+        Aftermath aftermath = new Aftermath(deployment, workload, reading);
+        operator = new Operator(deployment, aftermath, recorder);
+        Faults faults;
+        try (Queues queues = deployment.queues("");
+            Sender sender = new Sender(workload, recorder, queues, scenario)) {
+          faults = new Faults(deployment, recorder, sender, webhook, aftermath, operator);
+          drive(deployment, sender, faults);
+        }
+        return conclude(aftermath, faults, webhook);
       }
     }
   }
@@ -95,9 +105,15 @@ final class CrashRun {
     assertThat(workload.bytesStuckOn(Feed.ORDERS))
         .as("queued at each restart")
         .isGreaterThan(8 << 20);
+    if (deployment.archives()) {
+      faults.archiveClasses();
+    }
     faults.awaitFlow();
     int count = scenario.faults().size();
     for (int i = 0; i < count; i++) {
+      if (scenario.has(Feature.HOLDS) && recorder.backlog() > Sender.MOST_BACKLOG / 3) {
+        operator.endHolds(faults.ownerOfPrices());
+      }
       int quota = (int) ((long) scenario.messages() * (i + 1) / count);
       sender.quota(quota);
       Fault fault = scenario.faults().get(i);
@@ -107,16 +123,24 @@ final class CrashRun {
       faults.inject(fault);
       Wait.until("the sender", () -> recorder.confirmed() >= quota);
     }
+    System.out.printf("%6.1f s  %s%n", recorder.now() / 1000.0, faults.loadAtStrikes());
   }
 
-  private History conclude(Aftermath aftermath, Webhook webhook) throws Exception {
+  private History conclude(Aftermath aftermath, Faults faults, Webhook webhook) throws Exception {
     // Running out of patience is no verdict. The checkers say what is missing.
     try {
       Wait.until(
           "quiet",
-          () ->
-              recorder.since(recorder.now() - 500, call -> true).isEmpty()
-                  && aftermath.queued().stream().allMatch(workload::staysQueued));
+          () -> {
+            if (!recorder.since(recorder.now() - 500, call -> true).isEmpty()) {
+              return false;
+            }
+            boolean drained = aftermath.queued().stream().allMatch(workload::staysQueued);
+            if (!drained && scenario.has(Feature.HOLDS)) {
+              operator.endHolds(faults.ownerOfPrices());
+            }
+            return drained;
+          });
     } catch (ConditionTimeoutException e) {
       System.out.println("The queues did not drain.");
     }
@@ -146,6 +170,7 @@ final class CrashRun {
         recorder.probes(),
         recorder.incidents(),
         letters,
+        operator.discarded(),
         queued,
         webhook.alerts(),
         shown,
@@ -180,7 +205,8 @@ final class CrashRun {
             OrderHolds.lateCalls(history).size(),
             history.letters().stream()
                 .collect(groupingBy(Letter::reason, TreeMap::new, counting())),
-            history.letters().size() - history.deadIds().cardinality(),
+            history.letters().size()
+                - history.letters().stream().map(Letter::id).distinct().count(),
             history.queued().size(),
             history.alerts().size());
   }

@@ -3,6 +3,8 @@ package dev.triage.crash;
 import dev.triage.crash.Scenario.BrokerKind;
 import dev.triage.testing.ArtemisConsole;
 import dev.triage.testing.BrokerProcess;
+import dev.triage.testing.Child;
+import dev.triage.testing.ClassArchive;
 import dev.triage.testing.Postgres;
 import dev.triage.testing.Proxy;
 import dev.triage.testing.Queues;
@@ -33,20 +35,31 @@ final class Deployment implements AutoCloseable {
   /** Null with SQLite. */
   Postgres postgres;
 
+  private Path archive;
+
   Deployment(Routes routes) {
     this.routes = routes;
   }
 
-  void start(Scenario scenario, Path folder) {
+  void start(Path folder) {
+    Scenario scenario = routes.scenario();
+    archive = folder.resolve("classes.jsa");
     if (scenario.broker() == BrokerKind.ARTEMIS) {
       broker = BrokerProcess.artemis(folder.resolve("broker"));
-      broker.memory(16).login(BROKER_USER, BROKER_PASSWORD).start();
+      // While it pages, one instance takes a message that waits in another for a stall.
+      broker
+          .memory(scenario.instances() == 1 ? 16 : 256)
+          .login(BROKER_USER, BROKER_PASSWORD)
+          .start();
       artemis = new ArtemisConsole(broker.url(), BROKER_USER, BROKER_PASSWORD);
     } else if (scenario.broker() == BrokerKind.DEBIAN) {
       broker = BrokerProcess.debian(folder.resolve("broker"));
       broker.start();
     } else if (scenario.broker() == BrokerKind.DEFAULT) {
       broker = BrokerProcess.current(folder.resolve("broker"));
+      if (scenario.has(Feature.WAIT_QUEUES)) {
+        broker.uncachedWaitQueues();
+      }
       broker.memory(64).login(BROKER_USER, BROKER_PASSWORD).start();
     }
     if (scenario.instances() > 1) {
@@ -63,6 +76,10 @@ final class Deployment implements AutoCloseable {
             .env("TRIAGE_BROKER_USER", BROKER_USER)
             .env("TRIAGE_BROKER_PASSWORD", BROKER_PASSWORD);
       }
+      triage.jvm(
+          i == 0 && archives()
+              ? jvm("-XX:ArchiveClassesAtExit=" + archive, "-Xlog:cds=error")
+              : jvm());
       if (postgres != null) {
         triage.option("--ledger", postgres.url());
       }
@@ -70,6 +87,24 @@ final class Deployment implements AutoCloseable {
       triage.start();
     }
     instances.forEach(TriageProcess::awaitReady);
+  }
+
+  /** Unlike the build's archive, a run's own has the classes of its broker and its ledger. */
+  boolean archives() {
+    return ClassArchive.isPossible() && !ClassArchive.isInUse();
+  }
+
+  /** From each instance's next start. The first one must stop cleanly before that. */
+  void useArchive() {
+    instances.forEach(triage -> triage.jvm(jvm("-XX:SharedArchiveFile=" + archive)));
+  }
+
+  private List<String> jvm(String... more) {
+    List<String> options = new ArrayList<>(Child.SHORT_LIVED);
+    // With the smaller heap, moves begin at 8 MB.
+    options.add(routes.scenario().has(Feature.WAIT_QUEUES) ? "-Xmx256m" : "-Xmx512m");
+    options.addAll(List.of(more));
+    return options;
   }
 
   void writeToken(Step step) {

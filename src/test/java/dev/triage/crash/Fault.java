@@ -31,7 +31,22 @@ public enum Fault {
   EDIT,
   BROKEN_EDIT,
   REPLAY,
-  KILL_IN_REPLAY;
+  KILL_IN_REPLAY,
+  /** A kill, a cut connection or a killed broker, as messages are moved to wait queues. */
+  CRASH_IN_MOVE,
+  /** The same, as they come back. */
+  CRASH_IN_RETURN,
+  /** The same, as dead letters that hold their keys are discarded. */
+  CRASH_IN_DISCARD;
+
+  /** Null if any run can have it. */
+  Feature needs() {
+    return switch (this) {
+      case CRASH_IN_MOVE, CRASH_IN_RETURN -> Feature.WAIT_QUEUES;
+      case CRASH_IN_DISCARD -> Feature.HOLDS;
+      default -> null;
+    };
+  }
 
   /** Whether an instance may lose what it knew about a call in flight. */
   boolean kills() {

@@ -2,6 +2,7 @@ package dev.triage.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.triage.crash.History.Called;
 import dev.triage.crash.History.Incident;
 import dev.triage.testing.Queues;
@@ -12,11 +13,15 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.HashSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.activemq.transport.RequestTimedOutIOException;
@@ -25,6 +30,9 @@ import org.apache.activemq.transport.RequestTimedOutIOException;
 final class Faults {
   private static final int KILLED = 137;
   private static final int TAKEOVER_MILLIS = 15_000;
+
+  /** So many messages take several rounds to come back from the wait queues. */
+  private static final int PILE = 30;
 
   private interface Act {
     void run() throws Exception;
@@ -35,17 +43,29 @@ final class Faults {
   private final Recorder recorder;
   private final Sender sender;
   private final Webhook webhook;
+  private final Aftermath aftermath;
+  private final Operator operator;
   private final Random random;
+  private final IntSummaryStatistics callsInFlight = new IntSummaryStatistics();
+  private int crashes;
   private int edition = 1;
   private int lastReplay;
 
-  Faults(Deployment deployment, Recorder recorder, Sender sender, Webhook webhook, long seed) {
+  Faults(
+      Deployment deployment,
+      Recorder recorder,
+      Sender sender,
+      Webhook webhook,
+      Aftermath aftermath,
+      Operator operator) {
     this.deployment = deployment;
     this.partners = deployment.routes.partners();
     this.recorder = recorder;
     this.sender = sender;
     this.webhook = webhook;
-    this.random = new Random(seed);
+    this.random = new Random(deployment.routes.scenario().seed());
+    this.aftermath = aftermath;
+    this.operator = operator;
   }
 
   void inject(Fault fault) throws Exception {
@@ -84,7 +104,11 @@ final class Faults {
           case BROKEN_EDIT -> () -> during(fault, i, null, () -> brokenEdit(i, millis));
           case REPLAY -> () -> replay(i, false);
           case KILL_IN_REPLAY -> () -> replay(i, true);
+          case CRASH_IN_MOVE -> () -> crashInMove(step);
+          case CRASH_IN_RETURN -> () -> crashInReturn(step);
+          case CRASH_IN_DISCARD -> () -> crashInDiscard(millis / 10);
         };
+    awaitLoad(10 + random.nextInt(50));
     act.run();
     awaitFlow();
   }
@@ -100,6 +124,10 @@ final class Faults {
 
   private void kill(int i) throws Exception {
     awaitCallInFlight();
+    killNow(i);
+  }
+
+  private void killNow(int i) throws Exception {
     during(
         Fault.KILL,
         i,
@@ -121,6 +149,18 @@ final class Faults {
     awaitCallInFlight();
     assertThat(instance(i).terminate()).isIn(0, 143);
     instance(i).start().awaitReady();
+  }
+
+  /** A clean stop, at which the JVM archives its classes for all later starts. */
+  void archiveClasses() throws Exception {
+    during(
+        Fault.TERMINATE,
+        0,
+        null,
+        () -> {
+          deployment.useArchive();
+          terminate(0);
+        });
   }
 
   private void freeze(int i, int millis) {
@@ -151,6 +191,7 @@ final class Faults {
             instance(i).thaw();
           }
           awaitReconnection(i, connections);
+          awaitFlow();
         });
   }
 
@@ -179,6 +220,10 @@ final class Faults {
 
   private void killBroker() {
     awaitCallInFlight();
+    killBrokerNow();
+  }
+
+  private void killBrokerNow() {
     assertThat(deployment.broker.kill()).isEqualTo(KILLED);
     deployment.broker.start();
     deployment.instances.forEach(TriageProcess::awaitReady);
@@ -186,6 +231,11 @@ final class Faults {
 
   private void cutBroker(int i) {
     awaitCallInFlight();
+    cutBrokerNow(i);
+    awaitFlow();
+  }
+
+  private void cutBrokerNow(int i) {
     int connections = deployment.proxies.get(i).accepted();
     assertThat(deployment.proxies.get(i).cut()).as("connections cut").isPositive();
     awaitReconnection(i, connections);
@@ -194,7 +244,6 @@ final class Faults {
   private void awaitReconnection(int i, int before) {
     Wait.until("a new connection", () -> deployment.proxies.get(i).accepted() > before);
     instance(i).awaitReady();
-    awaitFlow();
   }
 
   /** An open transaction is the one thing that the broker cannot page out. */
@@ -234,16 +283,16 @@ final class Faults {
         deployment.artemis.tell(queue, "pause");
       }
       Wait.until(
+          "an alert of the stall",
+          () ->
+              webhook.alerts().stream()
+                  .anyMatch(alert -> alert.at() >= from && alert.reason().equals("stalled")));
+      Wait.until(
           "a stalled feed on an instance that is not ready",
           () ->
               deployment.instances.stream()
                   .anyMatch(
                       i -> i.feed(queue).path("state").asText().equals("stalled") && !i.ready()));
-      Wait.until(
-          "an alert of the stall",
-          () ->
-              webhook.alerts().stream()
-                  .anyMatch(alert -> alert.at() >= from && alert.reason().equals("stalled")));
     }
     if (deployment.artemis != null) {
       deployment.artemis.tell(queue, "resume");
@@ -291,6 +340,7 @@ final class Faults {
 
   private void down(Step step, int millis) {
     partners.ail(step, Fault.PARTNER_DOWN);
+    sender.burst();
     Wait.until("an open circuit", someInstanceSays(step, "circuit-open"));
     Wait.millis(millis);
     partners.heal(step);
@@ -359,7 +409,7 @@ final class Faults {
 
   private void replay(int i, boolean killed) throws Exception {
     Predicate<Called> rejection = c -> c.outcome() == Outcome.REJECTED && c.step() != Step.PRICE;
-    Wait.until("rejections", () -> recorder.since(lastReplay, rejection).size() >= 4);
+    sendUntil("rejections", () -> recorder.since(lastReplay, rejection).size() >= 4);
     List<Integer> ids = recorder.since(lastReplay, rejection).stream().map(Called::id).toList();
     partners.mendBelow(sender.nextId());
     lastReplay = recorder.now();
@@ -385,6 +435,95 @@ final class Faults {
         });
   }
 
+  private void crashInMove(Step step) throws Exception {
+    revoke(
+        step,
+        () -> {
+          crash(pileUp(step, 1));
+          lookAtWaitQueues(step.feed());
+        });
+  }
+
+  private void crashInReturn(Step step) throws Exception {
+    AtomicInteger mover = new AtomicInteger();
+    Set<Integer> waiting = new HashSet<>();
+    revoke(
+        step,
+        () -> {
+          mover.set(pileUp(step, PILE));
+          waiting.addAll(lookAtWaitQueues(step.feed()));
+        });
+    int from = recorder.now();
+    int returned = 1 + random.nextInt(PILE / 4);
+    Wait.closely(
+        "messages from the wait queues",
+        () -> recorder.since(from, call -> waiting.contains(call.id())).size() >= returned);
+    crash(mover.get());
+  }
+
+  /** Fills a feed until so many more wait on its wait queues. Returns who moved them. */
+  private int pileUp(Step paused, int count) {
+    int[] all = IntStream.range(0, deployment.instances.size()).toArray();
+    int before = IntStream.of(all).map(i -> moved(i, paused)).sum();
+    AtomicInteger mover = new AtomicInteger();
+    sender.pileUp(paused.feed());
+    Wait.until(
+        "a move to the wait queues",
+        () ->
+            IntStream.of(all)
+                .anyMatch(i -> moved(mover.updateAndGet(it -> i), paused) >= before + count));
+    sender.pileUp(null);
+    return mover.get();
+  }
+
+  private int moved(int i, Step step) {
+    int messages = 0;
+    for (JsonNode group :
+        instance(i).feed(step.feed().queue(), "?search=" + step.partner()).path("moved")) {
+      messages += group.path("messages").asInt();
+    }
+    return messages;
+  }
+
+  private List<Integer> lookAtWaitQueues(Feed feed) throws JMSException {
+    List<Integer> ids = aftermath.waiting(feed);
+    ids.forEach(recorder::sawOnWaitQueue);
+    return ids;
+  }
+
+  private void crashInDiscard(int millis) throws Exception {
+    if (deployment.routes.scenario().has(Feature.WAIT_QUEUES)) {
+      lookAtWaitQueues(Feed.PRICES);
+    }
+    sendUntil("holders to discard", () -> operator.beginDiscard(ownerOfPrices()));
+    sender.burst();
+    Wait.millis(millis - 50);
+    awaitCallInFlight();
+    crash(owner());
+  }
+
+  /** Takes turns at the faults that end an instance's work on its queues. */
+  private void crash(int i) throws Exception {
+    switch (deployment.broker == null ? 0 : crashes++ % 4) {
+      case 1 -> during(Fault.BROKER_CUT, i, null, () -> cutBrokerNow(i));
+      case 3 -> during(Fault.BROKER_KILL, i, null, this::killBrokerNow);
+      default -> killNow(i);
+    }
+  }
+
+  /** For what only a share of the messages brings about. */
+  private void sendUntil(String what, Callable<Boolean> condition) {
+    Wait.until(
+        what,
+        () -> {
+          boolean met = condition.call();
+          if (!met) {
+            sender.burst();
+          }
+          return met;
+        });
+  }
+
   private Callable<Boolean> someInstanceSays(Step step, String state) {
     return () ->
         deployment.instances.stream()
@@ -400,13 +539,28 @@ final class Faults {
         .anyMatch(line -> line.toLowerCase(Locale.ROOT).contains(word));
   }
 
-  /** Without a poll interval, or the moment would have passed. */
+  /** A fault begins at some point in a burst of messages. */
+  private void awaitLoad(int calls) {
+    int from = recorder.now();
+    sender.burst();
+    Wait.closely("a burst of calls", () -> recorder.since(from, call -> true).size() >= calls);
+  }
+
   private void awaitCallInFlight() {
-    long deadline = System.nanoTime() + Wait.PATIENCE.toNanos();
-    while (partners.server().atOnce() == 0) {
-      assertThat(deadline - System.nanoTime()).as("time left to see a call").isPositive();
-      Wait.millis(1);
-    }
+    Wait.closely(
+        "a call in flight",
+        () -> {
+          int calls = partners.server().atOnce();
+          if (calls > 0) {
+            callsInFlight.accept(calls);
+          }
+          return calls > 0;
+        });
+  }
+
+  String loadAtStrikes() {
+    return "%d kills, stops, freezes and cuts waited for a call in flight, and met %.1f on average"
+        .formatted(callsInFlight.getCount(), callsInFlight.getAverage());
   }
 
   void awaitFlow() {
@@ -423,8 +577,11 @@ final class Faults {
 
   /** The instance that last sent a price. */
   private int owner() {
-    List<Called> prices = recorder.since(recorder.now() - 30_000, c -> c.step() == Step.PRICE);
-    return prices.get(prices.size() - 1).instance();
+    return recorder.lastToSendAPrice();
+  }
+
+  TriageProcess ownerOfPrices() {
+    return instance(owner());
   }
 
   private TriageProcess instance(int i) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What could be seen from outside during a run. Times are milliseconds since its start.
@@ -15,6 +16,7 @@ import java.util.function.Predicate;
  * @param sent in the order of their ids, which count from 0
  * @param calls in order of arrival
  * @param letters what was on the dead-letter queues at the end
+ * @param discarded the dead letters that an operator asked to discard
  * @param queued the ids still on their feed's queue at the end
  * @param shown text by where it was found: logs, ledger, dead letters, alerts and pages
  * @param end when the run stopped listening for alerts
@@ -26,6 +28,7 @@ public record History(
     List<Probed> probes,
     List<Incident> incidents,
     List<Letter> letters,
+    List<Letter> discarded,
     List<Integer> queued,
     List<Alert> alerts,
     Map<String, String> shown,
@@ -127,9 +130,14 @@ public record History(
     return ids;
   }
 
+  /** Those that were discarded too. */
+  List<Letter> allLetters() {
+    return Stream.concat(letters.stream(), discarded.stream()).toList();
+  }
+
   BitSet deadIds() {
     BitSet ids = new BitSet();
-    letters.forEach(letter -> ids.set(letter.id));
+    allLetters().forEach(letter -> ids.set(letter.id));
     return ids;
   }
 }

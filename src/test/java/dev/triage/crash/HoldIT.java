@@ -133,6 +133,7 @@ class HoldIT {
         List.of(),
         List.of(),
         none,
+        none,
         List.of(),
         List.of(),
         Map.of(),

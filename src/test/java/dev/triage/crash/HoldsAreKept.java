@@ -2,8 +2,10 @@ package dev.triage.crash;
 
 import dev.triage.crash.History.Called;
 import dev.triage.crash.History.Sent;
-import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -15,19 +17,23 @@ import java.util.function.Consumer;
 public record HoldsAreKept(Map<Integer, Integer> givenUpAt) implements Checker {
   @Override
   public void check(History history, Consumer<String> breach) {
-    BitSet accepted = new BitSet();
-    for (Called call : history.calls()) {
-      int key = history.sent().get(call.id()).key();
-      for (Sent earlier : history.sent().subList(0, key < 0 ? 0 : call.id())) {
-        if (earlier.key() == key
-            && earlier.confirmed()
-            && !accepted.get(earlier.id())
-            && givenUpAt.getOrDefault(earlier.id(), Integer.MAX_VALUE) > call.at()) {
-          breach.accept("passed " + earlier.id() + ", which holds its key: " + call);
-        }
+    Map<Integer, Set<Integer>> unaccepted = new HashMap<>();
+    for (Sent sent : history.sent()) {
+      if (sent.key() >= 0 && sent.confirmed()) {
+        unaccepted.computeIfAbsent(sent.key(), key -> new LinkedHashSet<>()).add(sent.id());
       }
+    }
+    for (Called call : history.calls()) {
+      Set<Integer> ofKey = unaccepted.get(history.sent().get(call.id()).key());
+      if (ofKey == null) {
+        continue;
+      }
+      ofKey.stream()
+          .takeWhile(id -> id < call.id())
+          .filter(id -> givenUpAt.getOrDefault(id, Integer.MAX_VALUE) > call.at())
+          .forEach(id -> breach.accept("passed " + id + ", which holds its key: " + call));
       if (call.outcome() == Outcome.ACCEPTED) {
-        accepted.set(call.id());
+        ofKey.remove(call.id());
       }
     }
     history.letters().stream()

@@ -33,7 +33,7 @@ final class NothingIsLost implements Checker {
 
     BitSet rejected = history.idsWith(call -> call.outcome() == Outcome.REJECTED);
     BitSet failed = history.idsWith(call -> call.outcome().spendsAnAttempt());
-    for (Letter letter : history.letters()) {
+    for (Letter letter : history.allLetters()) {
       Feed feed = history.sent().get(letter.id()).feed();
       boolean caused =
           switch (letter.reason()) {

@@ -153,7 +153,7 @@ final class Partners implements AutoCloseable {
     if (!isAuthorised(call, step)) {
       return Outcome.UNAUTHORIZED;
     }
-    if (!call.body().equals(step == Step.RECEIPT ? receipt(id) : Workload.body(id))) {
+    if (!call.body().equals(step == Step.RECEIPT ? receipt(id) : workload.body(id))) {
       return Outcome.GARBLED;
     }
     if (ailment != null) {

@@ -6,7 +6,9 @@ import dev.triage.crash.History.Probed;
 import dev.triage.crash.History.Sent;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Keeps what happens during a run, on one clock. */
@@ -19,7 +21,10 @@ final class Recorder {
   private final BitSet tried = new BitSet();
   private final BitSet charged = new BitSet();
   private final BitSet shown = new BitSet();
+  private final Map<Integer, Integer> seenWaiting = new HashMap<>();
+  private final Map<Boolean, Integer> lookups = new HashMap<>();
   private int confirmed;
+  private int lastToSendAPrice;
 
   int now() {
     return (int) ((System.nanoTime() - start) / 1_000_000);
@@ -33,6 +38,7 @@ final class Recorder {
   synchronized void called(int id, Step step, long key, Outcome outcome, int instance) {
     calls.add(new Called(now(), id, step, key, outcome, instance));
     tried.set(id);
+    lastToSendAPrice = step == Step.PRICE ? instance : lastToSendAPrice;
     if (step == Step.CHARGE && outcome.actedOn()) {
       charged.set(id);
     }
@@ -41,7 +47,22 @@ final class Recorder {
   /** Answers a verify route: whether the message has been charged. */
   synchronized boolean show(int id) {
     shown.set(id, charged.get(id));
+    lookups.merge(shown.get(id), 1, Integer::sum);
     return shown.get(id);
+  }
+
+  /** How often a verify route got this answer. */
+  synchronized int lookups(boolean answer) {
+    return lookups.getOrDefault(answer, 0);
+  }
+
+  synchronized void sawOnWaitQueue(int id) {
+    seenWaiting.putIfAbsent(id, now());
+  }
+
+  /** When each message was first seen on a wait queue. */
+  synchronized Map<Integer, Integer> seenWaiting() {
+    return Map.copyOf(seenWaiting);
   }
 
   synchronized List<Called> answeredCalls() {
@@ -54,6 +75,10 @@ final class Recorder {
 
   synchronized void happened(Incident incident) {
     incidents.add(incident);
+  }
+
+  synchronized int lastToSendAPrice() {
+    return lastToSendAPrice;
   }
 
   synchronized int confirmed() {

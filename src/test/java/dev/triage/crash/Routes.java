@@ -2,12 +2,11 @@ package dev.triage.crash;
 
 import dev.triage.crash.History.Terms;
 import java.nio.file.Path;
-import java.util.Set;
 
 /** The files that a crash run gives Triage. */
-record Routes(Terms terms, Partners partners, Path tokens, String alertUrl, Set<Feed> fromTopics) {
+record Routes(Scenario scenario, Terms terms, Partners partners, Path tokens, String alertUrl) {
   String queueOf(Feed feed) {
-    return (fromTopics.contains(feed) ? "triage.topic." : "") + feed.queue();
+    return (scenario.fromTopic(feed) ? "triage.topic." : "") + feed.queue();
   }
 
   /** Editions differ in their number of steps, which must not change any call's key or attempts. */
@@ -22,7 +21,7 @@ record Routes(Terms terms, Partners partners, Path tokens, String alertUrl, Set<
                 uri: jms:%s:%1$s
                 steps:
           """
-              .formatted(feed.queue(), fromTopics.contains(feed) ? "topic" : "queue"));
+              .formatted(feed.queue(), scenario.fromTopic(feed) ? "topic" : "queue"));
       for (int i = 0; i < edition % 3; i++) {
         yaml.append(header("X-Extra-" + i, i));
       }
@@ -89,6 +88,9 @@ record Routes(Terms terms, Partners partners, Path tokens, String alertUrl, Set<
                   terms.stallAfter(),
                   terms.attempts(),
                   1000 + edition));
+      if (feed == Feed.PRICES && scenario.has(Feature.HOLDS)) {
+        yaml.append("    after-dead-letter: hold\n");
+      }
     }
     return yaml
         + "alerts: { to: [\"%s\"], remind-after: %dms }\n".formatted(alertUrl, terms.remindAfter());

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * One crash run. The seed fixes the messages, their fates and the faults; how threads and processes
@@ -13,8 +14,6 @@ import java.util.Set;
  *
  * @param instances more than one share a PostgreSQL ledger
  * @param messages at least this many are sent
- * @param fromTopics the feeds whose messages are published to a topic
- * @param verifies whether the charges partner has a verify route
  */
 record Scenario(
     long seed,
@@ -23,11 +22,18 @@ record Scenario(
     int messages,
     int keys,
     List<Fault> faults,
-    Set<Feed> fromTopics,
-    boolean verifies) {
+    Set<Feature> features) {
   Scenario(
       long seed, BrokerKind broker, int instances, int messages, int keys, List<Fault> faults) {
-    this(seed, broker, instances, messages, keys, faults, Set.of(), false);
+    this(seed, broker, instances, messages, keys, faults, Set.of());
+  }
+
+  boolean has(Feature feature) {
+    return features.contains(feature);
+  }
+
+  boolean fromTopic(Feed feed) {
+    return has(Feature.TOPICS) && feed != Feed.ORDERS;
   }
 
   enum BrokerKind {
@@ -55,8 +61,9 @@ record Scenario(
   }
 
   /** Every fault that can be done to such a deployment. */
-  static List<Fault> possible(BrokerKind broker, int instances) {
+  static List<Fault> possible(BrokerKind broker, int instances, Feature... features) {
     return List.of(Fault.values()).stream()
+        .filter(fault -> fault.needs() == null || List.of(features).contains(fault.needs()))
         .filter(
             fault ->
                 switch (fault) {
@@ -70,7 +77,7 @@ record Scenario(
 
   @Override
   public String toString() {
-    return "seed %d, %s broker, %d instance(s), %d faults"
-        .formatted(seed, broker, instances, faults.size());
+    return "seed %d, %s broker, %d instance(s), %d faults, features %s"
+        .formatted(seed, broker, instances, faults.size(), new TreeSet<>(features));
   }
 }

@@ -6,25 +6,34 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.springframework.jms.support.JmsUtils;
 
 /** Keeps messages coming through every fault: quickly up to a quota, and slowly beyond it. */
 final class Sender implements AutoCloseable {
-  private static final int MOST_BACKLOG = 15_000;
+  static final int MOST_BACKLOG = 15_000;
+
+  private static final int BATCH = 125;
+
+  /** Enough to reach every partner. */
+  private static final int TRICKLE = 10;
+
+  private static final int TRICKLE_MILLIS = 300;
+  private static final int LARGE_IN_A_BATCH = 4;
 
   private final Workload workload;
   private final Recorder recorder;
   private final Queues queues;
-  private final Set<Feed> fromTopics;
+  private final Scenario scenario;
   private final CompletableFuture<Void> done;
   private volatile int next;
   private volatile int quota;
+  private volatile Feed piling;
   private volatile boolean stopping;
 
-  Sender(Workload workload, Recorder recorder, Queues queues, Set<Feed> fromTopics) {
-    this.fromTopics = fromTopics;
+  Sender(Workload workload, Recorder recorder, Queues queues, Scenario scenario) {
+    this.scenario = scenario;
     this.workload = workload;
     this.recorder = recorder;
     this.queues = queues;
@@ -32,7 +41,17 @@ final class Sender implements AutoCloseable {
   }
 
   void quota(int messages) {
-    quota = messages;
+    quota = Math.max(quota, messages);
+  }
+
+  /** Sends more messages at once than the partners take at once. */
+  void burst() {
+    quota(recorder.confirmed() + BATCH);
+  }
+
+  /** Fills a feed with several megabytes a second, until it is called with null. */
+  void pileUp(Feed feed) {
+    piling = feed;
   }
 
   int nextId() {
@@ -40,14 +59,25 @@ final class Sender implements AutoCloseable {
   }
 
   private void run() {
+    int lastBatch = 0;
     while (!stopping) {
-      boolean behind = recorder.confirmed() < quota;
-      if (!behind) {
-        Wait.millis(200);
+      Feed pile = piling;
+      boolean hurry =
+          pile == null && recorder.confirmed() < quota && recorder.backlog() < MOST_BACKLOG;
+      if (!hurry && recorder.now() - lastBatch < TRICKLE_MILLIS) {
+        Wait.millis(10);
+        continue;
       }
-      if (recorder.backlog() > MOST_BACKLOG || !send(behind ? 250 : 60)) {
+      if (pile != null) {
+        IntStream.range(next, next + BATCH)
+            .filter(id -> workload.feed(id) == pile)
+            .limit(LARGE_IN_A_BATCH)
+            .forEach(workload::enlarge);
+      }
+      if (!send(hurry || pile != null ? BATCH : TRICKLE)) {
         Wait.millis(100);
       }
+      lastBatch = recorder.now();
     }
   }
 
@@ -65,7 +95,7 @@ final class Sender implements AutoCloseable {
       for (int id = next; id < next + count; id++) {
         Feed feed = workload.feed(id);
         producer.send(
-            fromTopics.contains(feed)
+            scenario.fromTopic(feed)
                 ? session.createTopic(feed.queue())
                 : session.createQueue(feed.queue()),
             message(session, id));
@@ -86,7 +116,7 @@ final class Sender implements AutoCloseable {
   }
 
   private Message message(Session session, int id) throws JMSException {
-    Message message = session.createTextMessage(Workload.body(id));
+    Message message = session.createTextMessage(workload.body(id));
     message.setJMSCorrelationID(Workload.correlationId(id));
     message.setStringProperty("Authorization", "Bearer " + Workload.SENDERS_SECRET);
     if (workload.key(id) >= 0) {

@@ -1,6 +1,7 @@
 package dev.triage.crash;
 
 import dev.triage.crash.Scenario.BrokerKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -15,10 +16,10 @@ public final class Soak implements Callable<Integer> {
   long seed = 1;
 
   @Option(names = "--faults")
-  int faults = 210;
+  int faults = 250;
 
-  @Option(names = "--messages")
-  int messages = 1_000_000;
+  @Option(names = "--messages", description = "The least to send. Each fault brings some more.")
+  int messages = 0;
 
   @Option(names = "--keys")
   int keys = 5000;
@@ -32,20 +33,21 @@ public final class Soak implements Callable<Integer> {
   @Option(names = "--only", split = ",", description = "${COMPLETION-CANDIDATES}")
   List<Fault> only;
 
-  @Option(names = "--verify", description = "Gives the charges partner a verify route.")
-  boolean verify;
+  @Option(names = "--with", split = ",", description = "${COMPLETION-CANDIDATES}")
+  List<Feature> features = new ArrayList<>();
 
   @Override
   public Integer call() throws Exception {
-    List<Fault> possible = Scenario.possible(broker, instances);
+    List<Fault> possible = Scenario.possible(broker, instances, features.toArray(Feature[]::new));
     if ((instances > 1 && broker == BrokerKind.EMBEDDED)
         || (only != null && !possible.containsAll(only))) {
-      System.err.println("That broker cannot have those faults or that many instances.");
+      System.err.println("Those faults or instances need another --broker, or more in --with.");
       return 2;
     }
     List<Fault> order = Scenario.shuffled(seed, only == null ? possible : only, faults);
     try {
-      CrashRun.play(new Scenario(seed, broker, instances, messages, keys, order, Set.of(), verify));
+      CrashRun.play(
+          new Scenario(seed, broker, instances, messages, keys, order, Set.copyOf(features)));
     } catch (AssertionError e) {
       e.printStackTrace();
       return 1;

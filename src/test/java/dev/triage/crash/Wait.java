@@ -10,11 +10,20 @@ final class Wait {
   private Wait() {}
 
   static void until(String what, Callable<Boolean> condition) {
+    poll(what, 50, condition);
+  }
+
+  /** For a moment that is soon over. */
+  static void closely(String what, Callable<Boolean> condition) {
+    poll(what, 2, condition);
+  }
+
+  private static void poll(String what, int millis, Callable<Boolean> condition) {
     Awaitility.await(what)
         .dontCatchUncaughtExceptions()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50))
+        .pollInterval(Duration.ofMillis(millis))
         .atMost(PATIENCE)
         .until(condition);
   }

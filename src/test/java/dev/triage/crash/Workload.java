@@ -1,10 +1,12 @@
 package dev.triage.crash;
 
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
-/** What each message is and how its partner will treat it, as a function of the seed and its id. */
-record Workload(long seed, int keys) {
+/** What each message is and how its partner will treat it. The seed and its id fix its fate. */
+final class Workload {
   enum Fate {
     HEALTHY,
     /** Declined twice. */
@@ -32,6 +34,15 @@ record Workload(long seed, int keys) {
 
   /** The sender's own credential, in each message's Authorization property. */
   static final String SENDERS_SECRET = "sender-7f3a9c1e5b";
+
+  private final long seed;
+  private final int keys;
+  private final Set<Integer> enlarged = ConcurrentHashMap.newKeySet();
+
+  Workload(long seed, int keys) {
+    this.seed = seed;
+    this.keys = keys;
+  }
 
   Feed feed(int id) {
     return id % 10 < 5 ? Feed.PRICES : id % 10 < 9 ? Feed.ORDERS : Feed.CHARGES;
@@ -80,7 +91,12 @@ record Workload(long seed, int keys) {
     return new SplittableRandom(new SplittableRandom(seed).nextLong() + id * 8L + purpose);
   }
 
-  static String body(int id) {
+  /** Before it is sent. */
+  void enlarge(int id) {
+    enlarged.add(id);
+  }
+
+  String body(int id) {
     return "{\"id\":" + id + ",\"amount\":19.90,\"note\":\"café " + "x".repeat(padding(id)) + "\"}";
   }
 
@@ -88,9 +104,9 @@ record Workload(long seed, int keys) {
    * The stuck orders are large, so that more than a link reads ahead is first on their queue at
    * every restart. So are a few messages of each feed.
    */
-  private static int padding(int id) {
+  private int padding(int id) {
     boolean large = (isStuck(id) && id % STUCK_EVERY == 5) || id % LARGE_EVERY == LARGE_EVERY - 1;
-    return large ? LARGE : id % 200;
+    return large || enlarged.contains(id) ? LARGE : id % 200;
   }
 
   int bytesStuckOn(Feed feed) {

@@ -273,6 +273,7 @@ final class Simulation {
         world.partners.probes,
         world.incidents,
         deadLetters,
+        List.of(),
         queued(),
         world.alerts,
         Map.of(

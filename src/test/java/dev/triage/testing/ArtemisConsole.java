@@ -3,13 +3,10 @@ package dev.triage.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.triage.messaging.WaitQueues;
 import dev.triage.util.Json;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
@@ -20,10 +17,8 @@ import org.apache.activemq.artemis.api.core.management.ManagementHelper;
 
 /** An operator's view of Artemis, through its management address. */
 public record ArtemisConsole(String url, String user, String password) {
-  /** Of a feed's queue and wait queues. A JMS browser would miss those that a consumer has. */
-  public Set<String> correlationIds(String feedQueue) {
-    List<String> queues = new ArrayList<>(List.of(feedQueue));
-    IntStream.range(0, WaitQueues.COUNT).forEach(i -> queues.add(WaitQueues.nameOf(feedQueue, i)));
+  /** A JMS browser would miss the messages that a consumer has. */
+  public Set<String> correlationIds(List<String> queues) {
     Set<String> ids = new LinkedHashSet<>();
     connected(
         ask -> {

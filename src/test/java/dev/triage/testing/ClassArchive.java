@@ -17,15 +17,23 @@ import org.springframework.util.FileSystemUtils;
  * A class-data sharing archive of the packaged jar, which halves the work of a start. It is used
  * only where {@code triage.classArchive} names its folder, so benchmarks start as users do.
  */
-final class ClassArchive {
+public final class ClassArchive {
   private static final String FOLDER = System.getProperty("triage.classArchive");
 
   private ClassArchive() {}
 
+  /** An archive builds on the JDK's own, which not every JDK has. */
+  public static boolean isPossible() {
+    return System.getProperty("java.vm.info").contains("sharing");
+  }
+
+  public static boolean isInUse() {
+    return FOLDER != null && isPossible();
+  }
+
   /** The JVM options that use it. The first test to ask makes it, and other JVMs wait for that. */
   static synchronized List<String> options(Path jar) {
-    // It builds on the JDK's own archive, which not every JDK has.
-    if (FOLDER == null || !System.getProperty("java.vm.info").contains("sharing")) {
+    if (!isInUse()) {
       return List.of();
     }
     try {

@@ -186,8 +186,19 @@ public final class TriageProcess implements AutoCloseable {
 
   /** A GET with the token. */
   public HttpResponse<String> get(String path) {
+    return send(path, HttpRequest.newBuilder());
+  }
+
+  /** A POST of JSON with the token. Returns the response's body, whatever its status. */
+  public JsonNode post(String path, Map<String, ?> body) {
+    var json = HttpRequest.BodyPublishers.ofString(JSON.valueToTree(body).toString());
+    return parse(send(path, HttpRequest.newBuilder().POST(json)).body());
+  }
+
+  private HttpResponse<String> send(String path, HttpRequest.Builder builder) {
     HttpRequest request =
-        HttpRequest.newBuilder(URI.create(url()).resolve(path))
+        builder
+            .uri(URI.create(url()).resolve(path))
             .header("Authorization", "Bearer " + token())
             .timeout(Duration.ofSeconds(10))
             .build();
@@ -207,7 +218,12 @@ public final class TriageProcess implements AutoCloseable {
 
   /** The feed's part of {@link #status()}, or a missing node. */
   public JsonNode feed(String name) {
-    return named(status().path("feeds"), name);
+    return feed(name, "");
+  }
+
+  /** The same with a query, such as {@code ?limit=100}. */
+  public JsonNode feed(String name, String query) {
+    return named(parse(get("/api/status" + query).body()).path("feeds"), name);
   }
 
   public JsonNode partner(String name) {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.springframework.util.FileSystemUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -95,7 +96,7 @@ public final class DeadLetterBench implements Callable<Integer> {
   /** The partner rejects one message, and the rest are copies of its dead letter. */
   private void fill(Partner partner) throws Exception {
     partner.answer(call -> Answer.status(422).body("{\"error\":\"No such product\"}"));
-    try (Queues queues = new Queues(triage.brokerUrl())) {
+    try (Queues queues = queues()) {
       queues.send("orders", body(0));
       until(() -> get("/letters?size=0").path("total").asInt() == 1);
       DeadLetters.copyFirst(queues, QUEUE, letters - 1, DeadLetterBench::body);
@@ -148,7 +149,7 @@ public final class DeadLetterBench implements Callable<Integer> {
     synchronized (accepted) {
       assertThat(accepted.cardinality()).isEqualTo(letters);
     }
-    try (Queues queues = new Queues(triage.brokerUrl())) {
+    try (Queues queues = queues()) {
       assertThat(queues.peek(QUEUE)).isEmpty();
     }
   }
@@ -181,6 +182,11 @@ public final class DeadLetterBench implements Callable<Integer> {
       slowest = Math.max(slowest, System.nanoTime() - began);
     }
     Table.row("%s | %.2f", what, slowest / 1e9);
+  }
+
+  private Queues queues() {
+    String url = triage.brokerUrl();
+    return kind == Kind.ARTEMIS ? new Queues(new ActiveMQConnectionFactory(url)) : new Queues(url);
   }
 
   private JsonNode get(String path) throws IOException {

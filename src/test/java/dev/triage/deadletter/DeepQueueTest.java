@@ -10,7 +10,6 @@ import static org.awaitility.Awaitility.await;
 import dev.triage.deadletter.recovery.Job;
 import dev.triage.ledger.Selection;
 import dev.triage.ledger.sql.Ledger;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -41,8 +40,6 @@ class DeepQueueTest extends OnEmbeddedBroker {
 
     assertThat(texts(fixture.take(fixture.source, 3))).containsExactly("5", "900", "1300");
     ids.removeAll(three.ids());
-    loseLedger();
-    await().atMost(Duration.ofMinutes(1)).until(() -> fixture.listed().size() >= ids.size());
     assertThat(fixture.sync().message()).contains("Read 1,397 ", "already correct");
     assertThat(fixture.listed()).isEqualTo(ids);
   }

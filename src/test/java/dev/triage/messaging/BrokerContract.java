@@ -41,6 +41,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -350,7 +351,9 @@ public abstract class BrokerContract {
         });
 
     try (QueueScan scan = scan(queue)) {
-      boolean lookUp = scan.lookUp(Set.of("599"));
+      boolean lookUp =
+          scan.lookUp(
+              IntStream.range(599, 1_599).mapToObj(String::valueOf).collect(Collectors.toSet()));
       assertThat(lookUp).isEqualTo(looksUp());
       assertThat(next(scan).message().body()).isEqualTo(lookUp ? "599" : "0");
     }

@@ -10,10 +10,18 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
-import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTextMessage;
 
 /** Makes a deep dead-letter queue in a fraction of the time that a feed would take. */
 public final class DeadLetters {
+  /** A send clears the flag that every dead letter has, and that spares its first scan a write. */
+  private static final class Flagged extends ActiveMQTextMessage {
+    @Override
+    public void setJMSRedelivered(boolean redelivered) {
+      super.setJMSRedelivered(true);
+    }
+  }
+
   private DeadLetters() {}
 
   /**
@@ -32,7 +40,8 @@ public final class DeadLetters {
         count,
         (session, index) -> {
           int number = index + 1;
-          ActiveMQMessage copy = (ActiveMQMessage) session.createTextMessage(bodies.apply(number));
+          Flagged copy = new Flagged();
+          copy.setText(bodies.apply(number));
           for (var property : properties.entrySet()) {
             copy.setObjectProperty(property.getKey(), property.getValue());
           }
@@ -44,7 +53,6 @@ public final class DeadLetters {
               "triagePosition",
               String.format(Locale.ROOT, "%s-%09d", properties.get("triagePosition"), number));
           copy.setStringProperty("triageFingerprint", new ActiveMqMessage(copy).fingerprint());
-          copy.setRedeliveryCounter(1);
           return copy;
         });
   }

@@ -1,5 +1,6 @@
 package dev.triage.messaging.activemq.embedded;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.triage.messaging.QueueScan;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LookUpTest {
   private static final String QUEUE = "DLQ.deep";
-  private static final int DEPTH = 900;
+  private static final int DEPTH = 2_000;
 
   private EmbeddedBroker broker;
 
@@ -42,6 +43,7 @@ class LookUpTest {
 
       lookUp(Set.of("3", "700", "800", "899"), Set.of("3", "800"));
       lookUp(Set.of("600", "700"), Set.of("700"));
+      lookUp(IntStream.range(1_000, DEPTH).mapToObj(String::valueOf).collect(toSet()), Set.of());
 
       List<String> left = new ArrayList<>(List.of("unreadable", "new"));
       IntStream.range(0, DEPTH).forEach(number -> left.add("" + number));

@@ -91,7 +91,7 @@ record MessageSettler(
 
   private void writeIfStillOurs(RouteRun run, OutageQueue.Task write, Runnable then) {
     if (run.message.subscription.isAlive()) {
-      deadLetterOutage.runOrWait(run, write, then, run::interrupted);
+      run.workers.awaitDisk(() -> deadLetterOutage.runOrWait(run, write, then, run::interrupted));
     } else {
       run.interrupted(); // Another instance may have the message by now.
     }

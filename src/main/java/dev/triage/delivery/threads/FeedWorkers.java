@@ -22,6 +22,8 @@ public final class FeedWorkers implements Executor {
   /** Beyond so many, calls count as steps. No gate bounds the threads that onCompletions hold. */
   static final int MOST_CALLS = 2_000;
 
+  static final int MOST_AWAITING_DISK = 3 * STEPS;
+
   private static final ThreadLocal<FeedWorkers> OF_THREAD = new ThreadLocal<>();
 
   private final Executor threads;
@@ -31,6 +33,7 @@ public final class FeedWorkers implements Executor {
   private final Queue<Runnable> queued = new ConcurrentLinkedQueue<>();
   private final AtomicInteger running = new AtomicInteger();
   private final AtomicInteger calls = new AtomicInteger();
+  private final AtomicInteger awaitingDisk = new AtomicInteger();
   private final AtomicBoolean startsSoon = new AtomicBoolean();
   private final LongAdder done = new LongAdder();
 
@@ -74,6 +77,21 @@ public final class FeedWorkers implements Executor {
     calls.addAndGet(more);
     if (more > 0) {
       findThread();
+    }
+  }
+
+  /**
+   * Runs writes that wait for a disk. Up to a limit they count as calls, because the more of them
+   * wait at once, the more share each sync.
+   */
+  public void awaitDisk(Runnable writes) {
+    int counted = awaitingDisk.incrementAndGet() <= MOST_AWAITING_DISK ? 1 : 0;
+    try {
+      countCalls(counted);
+      writes.run();
+    } finally {
+      countCalls(-counted);
+      awaitingDisk.decrementAndGet();
     }
   }
 

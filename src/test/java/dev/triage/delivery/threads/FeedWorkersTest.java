@@ -96,6 +96,20 @@ class FeedWorkersTest {
   }
 
   @Test
+  void threadsThatWaitForADiskMakeRoomForOthersUpToALimit() {
+    queue(5_000);
+
+    awaitDisk(500);
+
+    assertThat(threads).hasSize(FeedWorkers.STEPS + FeedWorkers.MOST_AWAITING_DISK);
+    assertThat(workers.isOverLimit()).isTrue();
+  }
+
+  private void awaitDisk(int atOnce) {
+    workers.awaitDisk(atOnce == 1 ? this::aMomentPasses : () -> awaitDisk(atOnce - 1));
+  }
+
+  @Test
   void aTaskThatThrowsEndsItsThreadAndAnotherTakesItsPlace() {
     workers.execute(
         () -> {

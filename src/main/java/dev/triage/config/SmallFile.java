@@ -2,7 +2,6 @@ package dev.triage.config;
 
 import dev.triage.util.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -19,12 +18,11 @@ public final class SmallFile {
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw namedAt.error(file + " is not a plain file. Name a file.");
     }
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(LIMIT + 1);
-      if (bytes.length > LIMIT) {
+    try {
+      if (Files.size(file) > LIMIT) {
         throw namedAt.error(file + " is over the limit of 1 MB. Check that it is the right file.");
       }
-      return bytes;
+      return Files.readAllBytes(file);
     } catch (NoSuchFileException e) {
       throw namedAt.error(file + " does not exist. Create it, or correct the path.");
     } catch (AccessDeniedException e) {

@@ -54,11 +54,10 @@ public final class Activity {
 
   public synchronized Now now() {
     Task task = open.isEmpty() ? null : open.get(open.size() - 1).task;
-    Duration allowed =
-        open.stream()
-            .map(span -> span.task.allowed())
-            .max(Duration::compareTo)
-            .orElse(Duration.ZERO);
+    Duration allowed = Duration.ZERO;
+    for (Span span : open) {
+      allowed = span.task.allowed().compareTo(allowed) > 0 ? span.task.allowed() : allowed;
+    }
     return new Now(progress, task, allowed, queued > 0 || (task != null && task.handsOff()));
   }
 

@@ -140,7 +140,7 @@ public final class Gates {
     for (Entry entry : List.copyOf(gates.values())) {
       if (entry.id.isTenant()) {
         entry.gate.shrinkIfSilent();
-        boolean idle = entry.gate.isIdle() && ownPause(entry.id.name()) == null;
+        boolean idle = entry.gate.isIdle() && pauses.findOfGate(entry.id.name()) == null;
         entry.idleSeconds = idle ? entry.idleSeconds + 1 : 0;
         if (entry.idleSeconds > (entry.gate.hasFailedLately() ? KEPT_AFTER_FAILURE : KEPT_IDLE)) {
           gates.remove(entry.id.name());
@@ -177,12 +177,8 @@ public final class Gates {
   }
 
   private @Nullable Pause pauseOf(GateId id) {
-    Pause own = ownPause(id.name());
-    return own != null ? own : ownPause(id.partner());
-  }
-
-  private @Nullable Pause ownPause(String name) {
-    return pauses.find(Pauses.ofPartner(name));
+    Pause own = pauses.findOfGate(id.name());
+    return own != null ? own : pauses.findOfGate(id.partner());
   }
 
   /** Forgets the gates of other partners, once the calls of earlier settings have ended. */
@@ -208,7 +204,8 @@ public final class Gates {
   }
 
   private static PartnerStatus statusOf(Entry entry, Map<String, Long> counts) {
-    return entry.gate.status().withBehind(counts.getOrDefault(entry.id.name(), 0L));
+    Long behind = counts.get(entry.id.name());
+    return behind == null ? entry.gate.status() : entry.gate.status().withBehind(behind);
   }
 
   /** Every gate, those of tenants too. What is behind their calls is not counted. */
@@ -269,7 +266,7 @@ public final class Gates {
     List<AlertCondition> conditions = new ArrayList<>();
     for (PartnerStatus gate : statuses) {
       String name = gate.name();
-      Pause pause = pauses.find(Pauses.ofPartner(name));
+      Pause pause = pauses.findOfGate(name);
       if (pause != null) {
         boolean refused = pause.credential() != null;
         String advice =

@@ -57,6 +57,11 @@ public final class Pauses {
     return open.get(name);
   }
 
+  /** The pause of a partner or a tenant itself. Thousands are asked about each second. */
+  public @Nullable Pause findOfGate(String gate) {
+    return open.isEmpty() ? null : open.get(ofPartner(gate));
+  }
+
   /** The names of the partners and tenants that have a pause of their own. */
   List<String> pausedGates() {
     return open.keySet().stream()

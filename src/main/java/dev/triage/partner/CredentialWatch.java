@@ -105,7 +105,7 @@ public final class CredentialWatch {
   }
 
   private boolean wasRefusedAnother(String gate) {
-    Pause pause = pauses.find(Pauses.ofPartner(gate));
+    Pause pause = pauses.findOfGate(gate);
     String refused = pause == null ? null : pause.credential();
     return refused != null && !refused.isEmpty() && !refused.equals(changed.get(gate));
   }
@@ -115,7 +115,7 @@ public final class CredentialWatch {
     for (GateId gate : gates.tenants()) {
       boolean due =
           Math.floorMod(gate.name().hashCode(), TENANT_TURNS) == turn
-              || pauses.find(Pauses.ofPartner(gate.name())) != null;
+              || pauses.findOfGate(gate.name()) != null;
       Partner tenant = due ? partners.named(gate.name()) : null;
       if (tenant != null) {
         read(tenant);

@@ -127,7 +127,8 @@ final class Tenants {
     // The JVM reads the whole file for each look-up, which is no cost of Triage's.
     jvm.add("-Dsun.net.inetaddr.ttl=3600");
     jvm.add("-Xms512m"); // Or the collection that measures the live heap would shrink it.
-    triage.jvm(jvm).start().awaitReady();
+    triage.launcher(Path.of("triage")).env("TRIAGE_JAVA_OPTS", String.join(" ", jvm));
+    triage.start().awaitReady();
   }
 
   private void answer(HttpExchange call) throws IOException {

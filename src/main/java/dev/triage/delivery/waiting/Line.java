@@ -1,5 +1,6 @@
 package dev.triage.delivery.waiting;
 
+import dev.triage.delivery.Dispatcher;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.model.RetryState;
 import java.util.ArrayList;
@@ -12,6 +13,9 @@ final class Line {
 
   /** In the order in which they are to go. */
   final List<PendingMessage> messages = new ArrayList<>(1);
+
+  /** What the scan saw of the first message. */
+  Dispatcher.@Nullable Snapshot head;
 
   /** How many come first with no unread copy of their key ahead of them, and are not leaving. */
   int front;

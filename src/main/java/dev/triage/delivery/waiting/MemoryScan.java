@@ -12,12 +12,16 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One look at the messages that a feed has in memory, and at what each line of them waits for. */
 final class MemoryScan {
   private static final int LONG_WAITS_FOR_TRIAL = 12;
+
+  private static final Comparator<PendingMessage> BY_NUMBER =
+      Comparator.comparingLong(message -> message.waiting.number());
 
   final WaitIndex index;
   final WaitLimits limits;
@@ -32,7 +36,7 @@ final class MemoryScan {
   private final Predicate<String> gateIsClosed;
   private final Map<String, Line> byKey = new HashMap<>();
   private final Map<String, Boolean> closedGates = new HashMap<>();
-  private final Map<PendingMessage, RouteRun> runs = new HashMap<>();
+  private boolean hasCopies;
 
   MemoryScan(Dispatcher dispatcher, WaitIndex index, WaitSetup setup, ScanBreaks breaks) {
     this.breaks = breaks;
@@ -59,9 +63,10 @@ final class MemoryScan {
       }
     }
     line.messages.add(message);
+    hasCopies |= message.waiting.isCopy();
     line.needsFreshCopy |= WaitLimits.needsFreshCopy(message);
-    if (seen.run() != null) {
-      runs.put(message, seen.run());
+    if (line.head == null || BY_NUMBER.compare(message, line.head.message()) < 0) {
+      line.head = seen;
     }
     if (message.waiting.seenAt == null) {
       message.waiting.seenAt = nanos;
@@ -85,7 +90,7 @@ final class MemoryScan {
 
   private void describe(Line line) {
     breaks.count();
-    line.messages.sort(Comparator.comparingLong(message -> message.waiting.number()));
+    line.messages.sort(BY_NUMBER);
     List<Segment> unread = index.segmentsOf(line.key);
     for (PendingMessage message : line.messages) {
       if (message.waiting.leaving != null
@@ -96,7 +101,7 @@ final class MemoryScan {
       line.weight += limits.weightOf(message.bytes);
     }
 
-    RouteRun run = runs.get(line.first());
+    RouteRun run = Objects.requireNonNull(line.head).run();
     RouteRun.Wait wait = run == null ? null : run.firstWait();
     if (line.front == 0) {
       return;
@@ -131,7 +136,8 @@ final class MemoryScan {
   /** Lets the messages start that were parked for a reason that has ended. */
   void releaseFronts() {
     for (Line line : lines) {
-      for (PendingMessage message : line.messages.subList(0, line.front)) {
+      for (int i = 0; i < line.front; i++) {
+        PendingMessage message = line.messages.get(i);
         if (message.parked) {
           dispatcher.park(message, false);
         }
@@ -144,9 +150,7 @@ final class MemoryScan {
   }
 
   boolean hasCopies() {
-    return lines.stream()
-        .flatMap(line -> line.messages.stream())
-        .anyMatch(it -> it.waiting.isCopy());
+    return hasCopies;
   }
 
   /** Whether all messages have the same key. */

@@ -62,6 +62,11 @@ public record Triage(
    *     unavailable
    */
   public static Triage start(RunOptions options, Secrets secrets) throws IOException {
+    return start(options, secrets, Clock.system());
+  }
+
+  /** The same, on a clock that may show another date. It must run at the real speed. */
+  public static Triage start(RunOptions options, Secrets secrets, Clock clock) throws IOException {
     Stream.of(options.brokerUrl(), options.ledgerUrl())
         .filter(url -> url != null)
         .forEach(secrets::learnUri);
@@ -72,7 +77,6 @@ public record Triage(
     sender.setSessionCacheSize(32);
     sender.setCacheProducers(false); // One for each reply address would pile up.
     Closer opened = new Closer();
-    Clock clock = Clock.system();
     Supplier<Routes> load =
         () -> Routes.load(options.routes(), options.env(), secrets, clock, sender);
     // Each half takes about as long as the other, and neither needs the other.

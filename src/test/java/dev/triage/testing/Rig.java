@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,7 @@ public final class Rig implements AutoCloseable {
   private String brokerUrl;
   private ActiveMqBroker.Access access = ActiveMqBroker.Access.OPEN;
   private String ledgerUrl;
+  private Clock clock = Clock.system();
   private Queues queues;
   private Triage triage;
 
@@ -85,12 +87,31 @@ public final class Rig implements AutoCloseable {
     return this;
   }
 
+  /** Sets Triage's clock, which runs on from there. The broker keeps the real time. */
+  public Rig at(Instant time) {
+    long ahead = time.toEpochMilli() - System.currentTimeMillis();
+    clock =
+        new Clock() {
+          @Override
+          public long millis() {
+            return System.currentTimeMillis() + ahead;
+          }
+
+          @Override
+          public long nanos() {
+            return System.nanoTime();
+          }
+        };
+    return this;
+  }
+
   public Rig start() {
     try {
       triage =
           Triage.start(
               new RunOptions(routes(), data(), brokerUrl(), access, ledgerUrl, 0, 0, env),
-              new Secrets());
+              new Secrets(),
+              clock);
       return this;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

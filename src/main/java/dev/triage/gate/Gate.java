@@ -186,12 +186,15 @@ public final class Gate {
 
   /** When a pause ends, one call goes first. */
   synchronized void setPause(@Nullable Pause changed) {
-    if (pause != null && changed == null) {
+    Pause ended = pause;
+    if (ended != null && changed == null) {
       allowed = 1;
       forbiddenInARow = 0;
       rejections.reset();
       credentialEpoch++;
-      circuit.reset();
+      if (ended.credential() == null) {
+        circuit.reset(); // A new credential says nothing about an outage.
+      }
     }
     pause = changed;
     if (changed != null) {

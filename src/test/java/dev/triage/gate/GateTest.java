@@ -142,6 +142,20 @@ class GateTest extends OnFakeClock {
   }
 
   @Test
+  void anOperatorsResumeClosesTheCircuitAndANewCredentialDoesNot() {
+    queue(100);
+    pass(2, this::failAndRetry);
+
+    gate.setPause(new Pause("partner:shop", 0, null, "401", 401, "fingerprint"));
+    gate.setPause(null);
+    assertThat(gate.isCircuitOpen()).isTrue();
+
+    gate.setPause(new Pause("partner:shop", 0, null, "By hand", 0, null));
+    gate.setPause(null);
+    assertThat(gate.isCircuitOpen()).isFalse();
+  }
+
+  @Test
   void theImpatientAreTurnedAwayFromAnOpenCircuitUnlessATrialIsDue() {
     gate = gate(1, 0);
     queue(10);

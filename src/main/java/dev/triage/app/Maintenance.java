@@ -43,7 +43,7 @@ final class Maintenance implements AutoCloseable {
     Threads.every(timer, Duration.ofMillis(500), stores::checkBroker);
     Threads.every(timer, Duration.ofMillis(500), running.removed::tick);
     Threads.every(timer, Duration.ofSeconds(1), this::visitLedger);
-    Threads.every(timer, Duration.ofMinutes(10), this::prune);
+    Threads.every(timer, Duration.ofMinutes(1), Duration.ofMinutes(10), this::prune);
   }
 
   /** Repeats a task that needs the ledger, and leaves its outages to be reported from here. */

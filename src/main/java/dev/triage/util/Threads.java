@@ -19,8 +19,13 @@ public final class Threads {
   }
 
   /** A task that throws is logged and runs again, where the timer alone would drop it. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The task's failures are caught within it.
   public static void every(ScheduledExecutorService timer, Duration gap, Runnable task) {
+    every(timer, gap, gap, task);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The task's failures are caught within it.
+  public static void every(
+      ScheduledExecutorService timer, Duration first, Duration gap, Runnable task) {
     timer.scheduleWithFixedDelay(
         () -> {
           try {
@@ -32,7 +37,7 @@ public final class Threads {
             }
           }
         },
-        gap.toMillis(),
+        first.toMillis(),
         gap.toMillis(),
         TimeUnit.MILLISECONDS);
   }

@@ -209,6 +209,14 @@ public final class DeadLetterWriter {
   }
 
   /**
+   * Call before a message is dead-lettered that may have been delivered, unrecorded, before a time.
+   * The replay of an earlier dead letter of its key could overwrite that delivery.
+   */
+  public void mayHaveDelivered(Origin origin, @Nullable String key, long before) {
+    orderOf(origin.queue()).mayHaveDelivered(origin, key, before);
+  }
+
+  /**
    * Why a replay must not be delivered now, or null if it may.
    *
    * @param key the one that it has now; null if it is unordered

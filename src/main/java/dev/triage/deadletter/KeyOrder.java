@@ -106,6 +106,13 @@ public final class KeyOrder {
     }
   }
 
+  void mayHaveDelivered(Origin origin, @Nullable String key, long before) {
+    String hash = IndexEntry.keyHash(queue, key);
+    if (hash != null && keysAtRisk.containsKey(hash)) {
+      index.distrust(hash, origin.position(), before);
+    }
+  }
+
   @Nullable String supersededBecause(Origin origin, @Nullable String key) {
     if (!origin.isReplay() || origin.forced()) {
       return null;

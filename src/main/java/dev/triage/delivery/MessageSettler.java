@@ -5,8 +5,10 @@ import dev.triage.messaging.BrokerException;
 import dev.triage.model.DeadLetterDetails;
 import dev.triage.model.MessageLifecycle.Event;
 import dev.triage.model.UnprocessableMessageException;
+import dev.triage.policy.Reason;
 import dev.triage.util.Text;
 import java.util.Objects;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +21,10 @@ record MessageSettler(
     OutageQueue deadLetterOutage,
     CrashMarks crashMarks) {
   private static final Logger LOG = LoggerFactory.getLogger(MessageSettler.class);
+
+  /** A run before a crash would have ended in the same way. */
+  private static final Set<Reason> NEVER_DELIVERED =
+      Set.of(Reason.REJECTED, Reason.UNREADABLE, Reason.SUPERSEDED);
 
   void complete(RouteRun run) {
     if (run.plan().settings().reply()) {
@@ -61,6 +67,9 @@ record MessageSettler(
   private void write(PendingMessage message, DeadLetterDetails details) throws BrokerException {
     try {
       keyJournal.save(message);
+      if (message.origin.message().redelivered() && !NEVER_DELIVERED.contains(details.reason())) {
+        deadLetters.mayHaveDelivered(message.origin, message.keys.orderKey(), message.subscribedAt);
+      }
       deadLetters.deadLetter(message.origin, details, message.keys.line());
     } catch (RuntimeException e) {
       throw new BrokerException(BrokerException.describe(e), e);

@@ -147,6 +147,9 @@ public interface DeadLetterIndex {
   /** Messages of this source queue may have been delivered without this ledger being told. */
   void distrust(String source);
 
+  /** The same for one key's dead letters that stood before a place, and are older than a time. */
+  void distrust(String keyHash, String place, long deadBefore);
+
   /**
    * Records where a queue's keys come from. Deliveries under another scheme were noted under other
    * keys or not at all, so an ordered feed can no longer trust its dead letters' standings.

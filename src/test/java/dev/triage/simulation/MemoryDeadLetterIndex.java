@@ -257,6 +257,19 @@ final class MemoryDeadLetterIndex implements DeadLetterIndex {
     ledger.write("distrust " + source, false, () -> markUnsure(source));
   }
 
+  @Override
+  public void distrust(String keyHash, String place, long deadBefore) {
+    ledger.write(
+        "distrust a key",
+        false,
+        () ->
+            tables.deadLetters.values().stream()
+                .filter(one -> keyHash.equals(one.row.keyHash()) && one.place.compareTo(place) < 0)
+                .filter(one -> one.row.deadAt() < deadBefore)
+                .filter(one -> one.standing.equals(LATEST) && one.holds == null)
+                .forEach(one -> one.standing = UNSURE));
+  }
+
   private void markUnsure(String source) {
     latestOfTheirKeys(source).forEach(one -> one.standing = UNSURE);
   }

@@ -171,7 +171,13 @@ class MemoryLedgerTest {
           seen.add(index.delivered(random.nextBoolean() ? null : revision, messageId, keyHash, id));
       case 10 -> index.adoptKeyScheme(queue, pick(random, List.of(UNORDERED, "group", "group")));
       case 11 -> index.endHolds(List.of(id));
-      default -> index.distrust(queue);
+      default -> {
+        if (random.nextBoolean()) {
+          index.distrust(queue);
+        } else {
+          index.distrust(key, id, random.nextBoolean() ? 0 : Long.MAX_VALUE);
+        }
+      }
     }
     seen.add(index.outcome(id));
     seen.add(index.stored(id));

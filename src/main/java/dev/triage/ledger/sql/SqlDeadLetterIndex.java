@@ -254,6 +254,14 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
     ledger.write(db -> distrust(db, source));
   }
 
+  @Override
+  public void distrust(String keyHash, String place, long deadBefore) {
+    String sql =
+        "UPDATE letters SET standing = 'unsure' WHERE key_hash = ? AND place < ? AND dead_at < ?"
+            + " AND standing = 'latest' AND holds IS NULL";
+    ledger.update(sql, keyHash, place, deadBefore);
+  }
+
   private static void distrust(Handle db, String source) {
     db.execute(
         "UPDATE letters SET standing = 'unsure'"

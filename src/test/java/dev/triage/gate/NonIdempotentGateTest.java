@@ -198,7 +198,7 @@ class NonIdempotentGateTest extends OnFakeClock {
     queue(100);
     outage(40);
     probeSeconds.clear();
-    gate.setPause(new Pause("partner:shop", 0, null, "Paused.", 0, ""));
+    gate.setPause(new Pause("partner:shop", 0, null, "Paused.", 0, null));
     outage(10);
     gate.setPause(null);
     healthy(0);

@@ -10,6 +10,8 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
+import java.io.EOFException;
+import java.net.SocketException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,6 +24,7 @@ import org.apache.activemq.command.BrokerInfo;
 import org.apache.activemq.transport.Transport;
 import org.apache.activemq.transport.WireFormatNegotiator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jms.support.JmsUtils;
 
 /** Makes connections on which the client neither reconnects, redelivers nor drops by itself. */
@@ -48,6 +51,7 @@ public final class ActiveMqBroker {
 
   private static final int TIMEOUT_MILLIS = 10_000;
   private static final int HANDSHAKE_MILLIS = 4_000;
+  private static final int TRIES_FOR_A_REASON = 4;
 
   private interface Dial {
     @Nullable ActiveMQConnection to(URI broker) throws JMSException;
@@ -156,17 +160,30 @@ public final class ActiveMqBroker {
     throw Objects.requireNonNull(last);
   }
 
+  /**
+   * If Classic refuses a login or a client id while it is still starting the connection, it closes
+   * the socket at once, and its reason may be lost. So a closed socket is worth another try.
+   */
   private ActiveMQConnection open(
       URI uri, @Nullable String clientId, UnaryOperator<Transport> filter) throws JMSException {
-    var connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
-    try {
-      connection.start();
-      refuseArtemis(connection.getBrokerInfo());
-      return connection;
-    } catch (JMSException e) {
-      close(connection);
-      throw e;
+    for (int tries = 1; ; tries++) {
+      var connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
+      try {
+        connection.start();
+        refuseArtemis(connection.getBrokerInfo());
+        return connection;
+      } catch (JMSException e) {
+        close(connection);
+        if (tries == TRIES_FOR_A_REASON || !isClosedByPeer(e)) {
+          throw e;
+        }
+      }
     }
+  }
+
+  private static boolean isClosedByPeer(JMSException e) {
+    Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+    return cause instanceof EOFException || cause instanceof SocketException;
   }
 
   /** Artemis speaks OpenWire too, but not so that the guarantees would hold. */

@@ -1,5 +1,6 @@
 package dev.triage.messaging.activemq.lease;
 
+import static dev.triage.testing.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +19,7 @@ import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.TransportConnection;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.ConnectionInfo;
@@ -164,6 +166,9 @@ class LeaseProbeTest {
 
     @Override
     public void addConnection(ConnectionContext context, ConnectionInfo info) throws Exception {
+      // An earlier refusal could be lost, and the client's next try would be counted too.
+      var connection = (TransportConnection) context.getConnection();
+      until("the connection's start", () -> !connection.isStarting());
       try {
         super.addConnection(context, info);
       } catch (InvalidClientIDException e) {

@@ -4,9 +4,11 @@ import dev.triage.ledger.CallStore;
 import dev.triage.ledger.KeyUseStore;
 import dev.triage.model.KeyUses.Use;
 import dev.triage.model.KeyUses.Window;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 record SqlKeyUseStore(Transactions ledger, String queue) implements KeyUseStore {
   private static final String SAVE_USE =
@@ -21,25 +23,25 @@ record SqlKeyUseStore(Transactions ledger, String queue) implements KeyUseStore 
   @Override
   public void save(Collection<Uses> messages) {
     long until = ledger.now() + CallStore.KEPT_UNSETTLED.toMillis();
-    ledger.writeOften(
-        db -> {
-          for (Uses message : messages) {
-            for (Use use : message.uses()) {
-              db.update(
-                  SAVE_USE,
-                  message.letterId(),
-                  use.step(),
-                  use.signature(),
-                  use.partner(),
-                  use.usedAt(),
-                  use.replays(),
-                  queue,
-                  message.messageId(),
-                  until,
-                  use.routeKey());
-            }
-          }
-        });
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    for (Uses message : messages) {
+      for (Use use : message.uses()) {
+        rows.add(
+            new @Nullable Object[] {
+              message.letterId(),
+              use.step(),
+              use.signature(),
+              use.partner(),
+              use.usedAt(),
+              use.replays(),
+              queue,
+              message.messageId(),
+              until,
+              use.routeKey()
+            });
+      }
+    }
+    ledger.writeOften(db -> db.updateAll(SAVE_USE, rows));
   }
 
   @Override

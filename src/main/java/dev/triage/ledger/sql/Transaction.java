@@ -2,6 +2,7 @@ package dev.triage.ledger.sql;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,21 @@ final class Transaction {
       int changed = statement.executeUpdate();
       statement.clearParameters(); // A reply can be megabytes long.
       return changed;
+    } catch (SQLException e) {
+      statements.clear();
+      throw new UnableToExecuteStatementException(e, null);
+    }
+  }
+
+  /** As {@link #update} for each row of values, in one round trip. */
+  void updateAll(String sql, List<@Nullable Object[]> rows) {
+    try {
+      PreparedStatement statement = statements.of(db.getConnection(), sql);
+      for (@Nullable Object[] values : rows) {
+        bind(statement, values);
+        statement.addBatch();
+      }
+      statement.executeBatch();
     } catch (SQLException e) {
       statements.clear();
       throw new UnableToExecuteStatementException(e, null);

@@ -120,16 +120,12 @@ public abstract class Transactions implements AutoCloseable {
    * for it, so keep it short.
    */
   public void write(Consumer<Handle> change) {
-    compute(
-        db -> {
-          change.accept(db);
-          return true;
-        });
+    writeOften(shared -> change.accept(shared.db));
   }
 
   /** As {@link #write}, for a change that has a result. */
   public <T> T compute(Function<Handle, T> change) {
-    return commit(true, shared -> change.apply(shared.db));
+    return computeOften(shared -> change.apply(shared.db));
   }
 
   /** As {@link #compute}, for a change that is made for each message, with prepared statements. */
@@ -147,7 +143,7 @@ public abstract class Transactions implements AutoCloseable {
 
   /** As {@link #write}, for one statement. Returns how many rows changed. */
   int update(String sql, @Nullable Object... values) {
-    return commit(true, shared -> shared.update(sql, values));
+    return computeOften(shared -> shared.update(sql, values));
   }
 
   /** As {@link #compute}, for a change that an idle instance makes, and whose loss does no harm. */

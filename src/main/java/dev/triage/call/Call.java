@@ -149,7 +149,7 @@ public final class Call {
 
           @Override
           protected @Nullable Probe probe() {
-            return repeatable ? null : transport.probe(workers, workers::executeNow);
+            return transport.probe(workers, workers::executeNow);
           }
 
           @Override

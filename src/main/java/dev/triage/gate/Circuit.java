@@ -22,13 +22,22 @@ final class Circuit {
   private static final long FIRST_GAP = SECONDS.toNanos(1);
   private static final long WIDEST_GAP = SECONDS.toNanos(5);
 
-  /** Between trials that each may leave a dead letter for an operator to look into. */
-  private static final long WIDEST_COSTLY_GAP = SECONDS.toNanos(60);
+  /**
+   * Between trials that each may leave a dead letter for an operator to look into. It leaves time
+   * for a probe before the trial that goes anyway.
+   */
+  private static final long WIDEST_COSTLY_GAP = SECONDS.toNanos(55);
+
+  private static final long TRIAL_ANYWAY_AFTER = SECONDS.toNanos(60);
 
   private static final Duration LONGEST_NAMED_WAIT = Duration.ofDays(1);
 
   private final UnknownOutcomes unknownOutcomes = new UnknownOutcomes();
   private int failuresInARow;
+
+  /** As {@link #failuresInARow}, but with the retries, and only since the last probe passed. */
+  private int unexplainedFailures;
+
   private boolean open;
   private long gap;
 
@@ -73,12 +82,30 @@ final class Circuit {
     notBefore = Math.max(notBefore, Math.min(next, trialAnyway));
   }
 
+  /**
+   * Whether a probe must say if the partner is down. Retries alone cannot, since their messages may
+   * be what fails.
+   */
+  boolean isInDoubt(int opensAfter) {
+    return !open && opensAfter > 0 && unexplainedFailures >= opensAfter;
+  }
+
+  void probedInDoubt(Probe.Result result, int opensAfter, long now) {
+    if (result.passed()) {
+      unexplainedFailures = 0;
+    } else if (isInDoubt(opensAfter)) {
+      open(false, now);
+      notBefore = Math.max(notBefore, now + nanosOf(result.namedWait()));
+    }
+  }
+
   void answered(Call call, int opensAfter) {
     if (open && !call.trial() && isOnProbation()) {
       return; // It left before the circuit opened, and says only that not every call fails.
     }
     count(call, false, opensAfter);
     failuresInARow = 0;
+    unexplainedFailures = 0;
     open = false;
   }
 
@@ -92,12 +119,10 @@ final class Circuit {
       // While probes fail too, they will tell when the partner is back, so they keep their pace.
       waitAgain(unknown && probed != Probed.FAILED, now);
     } else if (!open && opensAfter > 0) {
+      unexplainedFailures++;
       boolean down = call.firstAttempt() && ++failuresInARow >= opensAfter;
       if (down || (unknown && unknownOutcomes.isHigh())) {
-        open = true;
-        gap = FIRST_GAP;
-        notBefore = now;
-        waitAgain(unknown, now);
+        open(unknown, now);
       }
     }
     if (open) {
@@ -110,7 +135,15 @@ final class Circuit {
     unknownOutcomes.clear();
     costlyGap = FIRST_GAP;
     failuresInARow = 0;
+    unexplainedFailures = 0;
     open = false;
+  }
+
+  private void open(boolean costly, long now) {
+    open = true;
+    gap = FIRST_GAP;
+    notBefore = now;
+    waitAgain(costly, now);
   }
 
   private void count(Call call, boolean unknown, int opensAfter) {
@@ -128,7 +161,7 @@ final class Circuit {
       costlyGap = Math.min(costlyGap * 2, WIDEST_COSTLY_GAP);
     }
     probed = Probed.NOT_YET;
-    trialAnyway = now + WIDEST_COSTLY_GAP;
+    trialAnyway = now + TRIAL_ANYWAY_AFTER;
   }
 
   private static long nanosOf(@Nullable Duration wait) {

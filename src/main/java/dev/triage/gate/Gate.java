@@ -7,6 +7,7 @@ import dev.triage.gate.PartnerStatus.State;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.util.Scheduler;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -132,13 +133,38 @@ public final class Gate {
     if (!hasRoom() || now < notBefore()) {
       return false;
     }
-    Probe probe = ticket != null && circuit.wantsProbe(now) ? ticket.probe() : null;
+    if (ticket == null || ticket.safeToRepeat() || !circuit.wantsProbe(now)) {
+      return true;
+    }
+    return !sendProbe(ticket, result -> probed(result, now));
+  }
+
+  /** False if the ticket has none. */
+  private boolean sendProbe(Ticket ticket, Consumer<Probe.Result> then) {
+    Probe probe = ticket.probe();
     if (probe != null) {
       probing = true;
       spendRate();
-      probe.send(result -> probed(result, now));
+      probe.send(then);
     }
-    return probe == null;
+    return probe != null;
+  }
+
+  private synchronized void probedInDoubt(Probe.Result result) {
+    probing = false;
+    boolean wasOpen = circuit.isOpen();
+    circuit.probedInDoubt(result, limits.circuitAfter(), clock.nanos());
+    noteOpening(wasOpen);
+    admitWaiting();
+  }
+
+  private void noteOpening(boolean wasOpen) {
+    if (circuit.isOpen() && !wasOpen) {
+      openedAt = clock.millis();
+      waiting.circuitOpened();
+      waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
+      LOG.warn("The circuit of {} is open: its calls wait, and one probe is sent at a time.", name);
+    }
   }
 
   private synchronized void probed(Probe.Result result, long sentAt) {
@@ -158,9 +184,7 @@ public final class Gate {
   private Permit admit(Ticket ticket) {
     inFlight++;
     spendRate();
-    return new Permit(
-        new Circuit.Call(ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen()),
-        credentialEpoch);
+    return new Permit(ticket);
   }
 
   private void spendRate() {
@@ -249,13 +273,15 @@ public final class Gate {
 
   /** The right to make one call. Only the first report of how it went counts. */
   public final class Permit {
+    private final Ticket ticket;
     private final Circuit.Call call;
     private final int epoch;
     private boolean returned;
 
-    private Permit(Circuit.Call call, int epoch) {
-      this.call = call;
-      this.epoch = epoch;
+    private Permit(Ticket ticket) {
+      this.ticket = ticket;
+      this.call = new Circuit.Call(ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen());
+      this.epoch = credentialEpoch;
     }
 
     /** The partner is up, and its answer is one that the route can use. */
@@ -277,12 +303,9 @@ public final class Gate {
           allowed = Math.max(1, allowed - 1);
         }
         lastError = miss.error();
-        if (circuit.isOpen() && !wasOpen) {
-          openedAt = clock.millis();
-          waiting.circuitOpened();
-          waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
-          LOG.warn(
-              "The circuit of {} is open: its calls wait, and one probe is sent at a time.", name);
+        noteOpening(wasOpen);
+        if (circuit.isInDoubt(limits.circuitAfter()) && !probing && pause == null) {
+          sendProbe(ticket, Gate.this::probedInDoubt);
         }
         release();
       }

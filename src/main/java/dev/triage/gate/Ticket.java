@@ -41,7 +41,7 @@ public abstract class Ticket {
     return true;
   }
 
-  /** What must pass before an open circuit lets it through. Null if it needs none, or has none. */
+  /** A harmless request to its partner. Null if there is none. */
   protected @Nullable Probe probe() {
     return null;
   }

@@ -109,11 +109,11 @@ class GateTest extends OnFakeClock {
   }
 
   @Test
-  void withNoProbeToSendTrialsThatLeaveUnknownOutcomesSlowToAMinute() {
+  void withNoProbeToSendTrialsThatLeaveUnknownOutcomesSlowDown() {
     safeToRepeat = false;
     queue(100);
     pass(190, call -> call.permit().failed(new Gate.Miss("timeout", null, true)));
-    assertThat(trialSeconds()).containsExactly(1L, 3L, 7L, 15L, 31L, 63L, 123L, 183L);
+    assertThat(trialSeconds()).containsExactly(1L, 3L, 7L, 15L, 31L, 63L, 118L, 173L);
   }
 
   @Test

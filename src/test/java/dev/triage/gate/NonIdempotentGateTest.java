@@ -90,11 +90,12 @@ class NonIdempotentGateTest extends OnFakeClock {
   }
 
   @Test
-  void whileProbesPassAndMessagesFailTrialsSlowToAMinute() {
+  void whileProbesPassAndMessagesFailTrialsSlowDownAndEachHasItsProbe() {
     probeResult = () -> PASSES;
     queue(100);
     outage(190);
-    assertThat(trialSeconds()).containsExactly(1L, 3L, 7L, 15L, 31L, 63L, 123L, 183L);
+    assertThat(trialSeconds()).containsExactly(1L, 3L, 7L, 15L, 31L, 63L, 118L, 173L);
+    assertThat(probeSeconds).isEqualTo(trialSeconds());
   }
 
   @ParameterizedTest

@@ -20,9 +20,9 @@ public final class KeyOrder {
           + " or replay it with --force.";
   static final String UNSURE =
       "The ledger has no full record of its key, because the key or the feed's order has changed,"
-          + " the dead letter was indexed from the queue, or another ledger was in use. It might"
-          + " overwrite a newer delivery. Check with the partner, then discard it or replay it with"
-          + " --force.";
+          + " the dead letter was indexed from the queue, another ledger was in use, or a crash may"
+          + " have hidden a delivery. It might overwrite a newer delivery. Check with the partner,"
+          + " then discard it or replay it with --force.";
 
   private final DeadLetterIndex index;
   private final String queue;

@@ -11,6 +11,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.slf4j.event.KeyValuePair;
 
 /**
@@ -18,6 +19,7 @@ import org.slf4j.event.KeyValuePair;
  * escaped credential would no longer be recognised. No text can begin a line of its own.
  */
 final class LogLayout extends LayoutBase<ILoggingEvent> {
+  private static final Pattern UNQUOTED = Pattern.compile("[\\w.:/@*-]+");
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS").withZone(ZoneId.systemDefault());
 
@@ -49,7 +51,7 @@ final class LogLayout extends LayoutBase<ILoggingEvent> {
     for (KeyValuePair pair : pairs) {
       String value = mask.apply(pair.value.toString());
       line.append(gap).append(pair.key).append('=');
-      line.append(value.matches("[\\w.:/@*-]+") ? value : quote(value));
+      line.append(UNQUOTED.matcher(value).matches() ? value : quote(value));
       gap = " ";
     }
     trace

@@ -95,15 +95,15 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
       shared.update(sql, to.toString(), now, one.id(), one.replays(), from.toString());
     }
     if (to == State.DISCARDED) {
-      shortenWords(shared.db, revisions.stream().map(Revision::id).toList());
+      shortenWords(shared, revisions.stream().map(Revision::id).toList());
     }
   }
 
   /**
    * A closed dead letter is kept for weeks, and only found by the names that its words start with.
    */
-  private static void shortenWords(Handle db, List<String> ids) {
-    db.execute(
+  private static void shortenWords(Transaction shared, List<String> ids) {
+    shared.update(
         "UPDATE letter_words SET words = substr(words, 1, 8192) WHERE length(words) > 8192 AND "
             + Transactions.in("id", ids.size()),
         ids.toArray());
@@ -207,11 +207,11 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
   @Override
   public boolean delivered(
       @Nullable Revision replay, String messageId, @Nullable String keyHash, String place) {
-    return ledger.compute(
-        db -> {
+    return ledger.computeOften(
+        shared -> {
           if (replay != null) {
             int closed =
-                db.execute(
+                shared.update(
                     "UPDATE letters SET state = 'delivered', replays = ?, message_id = ?,"
                         + " holds = NULL, updated_at = ? WHERE id = ? AND replays < ?",
                     replay.replays(),
@@ -220,7 +220,7 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
                     replay.id(),
                     replay.replays());
             if (closed > 0) {
-              shortenWords(db, List.of(replay.id()));
+              shortenWords(shared, List.of(replay.id()));
             }
           }
           if (keyHash == null) {
@@ -228,13 +228,15 @@ public record SqlDeadLetterIndex(Transactions ledger) implements DeadLetterIndex
           }
           // "|| ''" keeps SQLite off the indexes that start with state, which would read them all.
           String live = "key_hash = ? AND standing <> 'overtaken' AND state || '' IN " + MAY_RETURN;
-          db.execute(
+          shared.update(
               "UPDATE letters SET standing = 'overtaken', holds = NULL WHERE "
                   + live
                   + " AND place < ?",
               keyHash,
               place);
-          return db.select("SELECT 1 FROM letters WHERE " + live + " LIMIT 1", keyHash)
+          return shared
+              .db
+              .select("SELECT 1 FROM letters WHERE " + live + " LIMIT 1", keyHash)
               .mapTo(Integer.class)
               .findFirst()
               .isPresent();

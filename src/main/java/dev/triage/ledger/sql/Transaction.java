@@ -33,15 +33,18 @@ final class Transaction {
 
   /** As {@link #update} for each row of values, in one round trip. */
   void updateAll(String sql, List<@Nullable Object[]> rows) {
-    try {
-      PreparedStatement statement = statements.of(db.getConnection(), sql);
+    if (rows.size() == 1) {
+      update(sql, rows.get(0));
+      return;
+    }
+    // Not kept, since SQLite's driver would clear the room of the largest batch after every run.
+    try (PreparedStatement statement = db.getConnection().prepareStatement(sql)) {
       for (@Nullable Object[] values : rows) {
         bind(statement, values);
         statement.addBatch();
       }
       statement.executeBatch();
     } catch (SQLException e) {
-      statements.clear();
       throw new UnableToExecuteStatementException(e, null);
     }
   }

@@ -17,7 +17,6 @@ import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.argument.AbstractArgumentFactory;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.config.ConfigRegistry;
-import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.result.ResultIterable;
 import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +39,7 @@ public abstract class Transactions implements AutoCloseable {
   private final Jdbi jdbi;
   final CommitCounter counter;
   private final GroupCommit commits;
+  private final RecordMappers mappers = new RecordMappers();
   private volatile boolean lastWriteFailed;
 
   /** A corrupt file does not heal, and may hide a call's row, so it is not used again. */
@@ -90,12 +90,12 @@ public abstract class Transactions implements AutoCloseable {
 
   /** A row is a single value, or a record whose components are named after the columns. */
   <T> List<T> list(Class<T> type, String sql, Object... values) {
-    return read(db -> rows(db.select(sql, values), type).list());
+    return read(db -> rows(db, type, sql, values).list());
   }
 
   /** As {@link #list}, for a query that has at most one row. */
   <T> Optional<T> find(Class<T> type, String sql, Object... values) {
-    return read(db -> rows(db.select(sql, values), type).findOne());
+    return read(db -> rows(db, type, sql, values).findOne());
   }
 
   /** As {@link #list}, for more rows of one text than should be in memory at once. */
@@ -110,8 +110,9 @@ public abstract class Transactions implements AutoCloseable {
     read(db -> isShared() ? db.inTransaction(stream::apply) : stream.apply(db));
   }
 
-  private static <T> ResultIterable<T> rows(Query query, Class<T> type) {
-    return type.isRecord() ? query.map(ConstructorMapper.of(type)) : query.mapTo(type);
+  private <T> ResultIterable<T> rows(Handle db, Class<T> type, String sql, Object... values) {
+    Query query = db.select(sql, values);
+    return type.isRecord() ? query.map(mappers.of(type, sql)) : query.mapTo(type);
   }
 
   /**

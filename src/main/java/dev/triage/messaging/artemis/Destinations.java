@@ -1,6 +1,7 @@
 package dev.triage.messaging.artemis;
 
 import jakarta.jms.Destination;
+import java.util.regex.Pattern;
 import org.apache.activemq.artemis.jms.client.ActiveMQQueue;
 import org.apache.activemq.artemis.jms.client.ActiveMQTemporaryQueue;
 import org.apache.activemq.artemis.jms.client.ActiveMQTemporaryTopic;
@@ -12,11 +13,13 @@ import org.apache.commons.lang3.StringUtils;
  * route may compare that text, or send it to a partner.
  */
 final class Destinations {
+  private static final Pattern PREFIX = Pattern.compile("(temp-)?(queue|topic)://");
+
   private Destinations() {}
 
   /** A name without a prefix, as STOMP gives it, is a queue's. */
   static Destination of(String address) {
-    boolean prefixed = address.matches("(?s)(temp-)?(queue|topic)://.*");
+    boolean prefixed = PREFIX.matcher(address).lookingAt();
     String text = prefixed ? address : "queue://" + address;
     String name = StringUtils.substringAfter(text, "://");
     return switch (StringUtils.substringBefore(text, "://")) {

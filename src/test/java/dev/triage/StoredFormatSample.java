@@ -129,13 +129,8 @@ public final class StoredFormatSample {
         .sendAll(
             "crates",
             CRATES,
-            (session, n) -> {
-              Message message = session.createTextMessage(padding);
-              message.setIntProperty("n", n);
-              message.setStringProperty("account", "acme");
-              message.setStringProperty("JMSXGroupID", "crate-" + n % CRATE_KEYS);
-              return message;
-            });
+            padding,
+            n -> Map.of("n", n, "account", "acme", "JMSXGroupID", "crate-" + n % CRATE_KEYS));
     until(
         "the move",
         () ->

@@ -12,7 +12,6 @@ import dev.triage.messaging.MemoryBudget;
 import dev.triage.testing.Served;
 import dev.triage.testing.Shell;
 import dev.triage.testing.TriageProcess.Result;
-import jakarta.jms.Message;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -44,13 +43,8 @@ class WaitQueuesShownTest extends OnRig {
         .sendAll(
             "in",
             BACKLOG,
-            (session, n) -> {
-              Message message = session.createTextMessage(PADDING);
-              message.setIntProperty("n", n);
-              message.setStringProperty("account", "acme");
-              message.setStringProperty("JMSXGroupID", "order-" + n % KEYS);
-              return message;
-            });
+            PADDING,
+            n -> Map.of("n", n, "account", "acme", "JMSXGroupID", "order-" + n % KEYS));
     until(
         "the backlog",
         () -> rig.status("in").onWaitQueues() > 0 && rig.status("in").waitingCount() == BACKLOG);
@@ -141,14 +135,8 @@ class WaitQueuesShownTest extends OnRig {
         .sendAll(
             "in",
             BACKLOG * 10,
-            (session, n) -> {
-              Message message =
-                  session.createTextMessage(PADDING.substring(0, PADDING.length() / 10));
-              message.setIntProperty("n", n);
-              message.setStringProperty("account", "acme");
-              message.setStringProperty("JMSXGroupID", n % 4 == 0 ? "bolt" : "acme");
-              return message;
-            });
+            PADDING.substring(0, PADDING.length() / 10),
+            n -> Map.of("n", n, "account", "acme", "JMSXGroupID", n % 4 == 0 ? "bolt" : "acme"));
     // The counts settle when the last move has ended.
     Alert alert =
         await()

@@ -68,13 +68,8 @@ class WaitQueuesTest extends OnRig {
         .sendAll(
             "in",
             count,
-            (session, i) -> {
-              Message message = session.createTextMessage(body);
-              message.setStringProperty("to", to);
-              message.setIntProperty("n", from + i);
-              message.setStringProperty("JMSXGroupID", key.apply(from + i));
-              return message;
-            });
+            body,
+            i -> Map.of("to", to, "n", from + i, "JMSXGroupID", key.apply(from + i)));
   }
 
   private void pauseWithBacklog() {

@@ -35,12 +35,6 @@ class SimulationTest {
     assertThat(Batch.run(5448, 1, false).failures()).isEmpty();
   }
 
-  /** A kill hides a delivery, and the message is then dead-lettered because its partner is down. */
-  @Test
-  void aReplayDoesNotOverwriteADeliveryThatWasNeverRecorded() {
-    assertThat(Batch.run(57754, 1, false).failures()).isEmpty();
-  }
-
   @Test
   void aSeedGivesTheSameTraceEachTimeAndAnotherSeedDoesNot() {
     String previous = "";

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -123,6 +124,21 @@ public final class Queues implements AutoCloseable {
           }
           session.commit();
           return null;
+        });
+  }
+
+  /** As {@link #sendAll}, for one text with the properties that each number is given. */
+  public void sendAll(
+      String queue, int count, String body, IntFunction<Map<String, ?>> properties) {
+    sendAll(
+        queue,
+        count,
+        (session, number) -> {
+          Message message = session.createTextMessage(body);
+          for (var property : properties.apply(number).entrySet()) {
+            message.setObjectProperty(property.getKey(), property.getValue());
+          }
+          return message;
         });
   }
 

@@ -45,6 +45,7 @@ public sealed interface Database {
 
     @Override
     public void configure(HikariConfig pool) {
+      SqliteLibrary.load();
       pool.addDataSourceProperty("journal_mode", "WAL");
       // A non-idempotent call relies on its row, so a commit must outlast a power cut.
       pool.addDataSourceProperty("synchronous", "FULL");

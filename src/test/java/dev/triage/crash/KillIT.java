@@ -64,6 +64,9 @@ class KillIT {
 
     triage.kill();
     Instant killed = Instant.now();
+    assertThat(triage.data().getParent())
+        .as("its temporary folder")
+        .isDirectoryNotContaining("glob:**sqlite*");
     bank.complete(Answer.status(200));
     int attempts = callsForEachBadOrder().getMax() + 1;
     allowAttempts(attempts);

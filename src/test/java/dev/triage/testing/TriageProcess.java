@@ -200,7 +200,7 @@ public final class TriageProcess implements AutoCloseable {
         builder
             .uri(URI.create(url()).resolve(path))
             .header("Authorization", "Bearer " + token())
-            .timeout(Duration.ofSeconds(10))
+            .timeout(Duration.ofSeconds(30))
             .build();
     try {
       return HTTP.send(request, HttpResponse.BodyHandlers.ofString());

@@ -451,7 +451,13 @@ final class Faults {
         step,
         () -> {
           mover.set(pileUp(step, PILE));
-          waiting.addAll(lookAtWaitQueues(step.feed()));
+          // The status counts a move before the broker has committed it.
+          Wait.until(
+              "their copies",
+              () -> {
+                waiting.addAll(lookAtWaitQueues(step.feed()));
+                return waiting.size() >= PILE / 2;
+              });
         });
     int from = recorder.now();
     int returned = 1 + random.nextInt(PILE / 4);

@@ -11,6 +11,7 @@ import dev.triage.gate.Pauses;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The fake broker fails a history in which a message is given back for the tenth time. */
 class DeliveryLimitTest {
@@ -49,5 +50,30 @@ class DeliveryLimitTest {
         .hasSize(2 * MESSAGES)
         .containsSubsequence(IntStream.range(0, MESSAGES).boxed().toList());
     assertThat(world.hazards).contains(Hazard.MOVE_NEAR_DELIVERY_LIMIT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+  void waitingMessagesOutlastThirtyProcessesThatEndAtTheirFirstCall(long seed) {
+    World world = new World(seed, 1);
+    world.settings = new Settings(500, 2, 3, false, false);
+    world.broker.limitsDeliveries = true;
+    for (int id = 0; id < MESSAGES; id++) {
+      world.partners.setFate(id, Step.PRICE, FakePartners.Fate.HEALTHY);
+      world.send(Feed.PRICES, id % 3);
+    }
+    world.restartsProcesses = false;
+
+    for (int start = 0; start < 30; start++) {
+      Instance.start(world, 0, 0);
+      world.instances[0].killAt(Hazard.KILL_BEFORE_CALL, 0);
+      world.loop.run(20 * SECOND);
+      assertThat(world.instances[0].isAlive()).isFalse();
+    }
+    Instance.start(world, 0, 0);
+    world.loop.run(20 * SECOND);
+
+    assertThat(world.partners.calls).extracting(call -> call.id()).hasSize(MESSAGES);
+    assertThat(world.broker.browseWithCopies("prices")).isEmpty();
   }
 }

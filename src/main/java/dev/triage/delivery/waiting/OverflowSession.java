@@ -58,6 +58,7 @@ final class OverflowSession {
   private final CopyIntake intake;
   private final IndexLog log;
   private final WaitQueueWriter writer;
+  private final FreshCopiesFirst copiesFirst = new FreshCopiesFirst();
   private WaitQueueReader reader;
   private @Nullable Demand demand;
 
@@ -157,7 +158,7 @@ final class OverflowSession {
   }
 
   private boolean isShortOfRoom() {
-    return needsFreshCopies || dispatcher.isFilledTo(75);
+    return needsFreshCopies || copiesFirst.isOn() || dispatcher.isFilledTo(75);
   }
 
   private boolean poll(long now) throws BrokerException {
@@ -190,18 +191,26 @@ final class OverflowSession {
   }
 
   void received(PendingMessage message) {
-    needsFreshCopies |= WaitLimits.needsFreshCopy(message);
+    if (WaitLimits.needsFreshCopy(message)) {
+      needsFreshCopies = true;
+      copiesFirst.begin();
+      nextScan = Math.min(nextScan, setup.clock().nanos() + SOON);
+    }
     if (index.isInUse()) {
       skips.check(message);
-      message.parked = mustPark(message);
     }
-    if (breaks != null && dispatcher.hasLine(message.keys().line())) {
+    message.parked = mustPark(message);
+    if (breaks != null && (copiesFirst.isOn() || dispatcher.hasLine(message.keys().line()))) {
       message.parked = true;
       breaks.parked.add(message);
     }
   }
 
   private boolean mustPark(PendingMessage message) {
+    return copiesFirst.isOn() || (index.isInUse() && mustWaitForOthers(message));
+  }
+
+  private boolean mustWaitForOthers(PendingMessage message) {
     List<Segment> unread = index.segmentsOf(MemoryScan.keyOf(message, dispatcher));
     return recovering
         || message.waiting.leaving != null
@@ -229,7 +238,7 @@ final class OverflowSession {
     breaks = null;
     current.throwIfFailed();
     for (PendingMessage message : current.parked) {
-      dispatcher.park(message, index.isInUse() && mustPark(message));
+      dispatcher.park(message, mustPark(message));
     }
     return gap;
   }
@@ -240,8 +249,8 @@ final class OverflowSession {
     boolean nearlyFull = dispatcher.isFilledTo(50);
     refusal = failures.mayTry() ? null : failures.problem();
     boolean paused = needsFreshCopies && dispatcher.isOnlyPaused();
-    if ((dispatcher.isStopped() && !paused)
-        || !(nearlyFull || moving || needsFreshCopies || index.isInUse())) {
+    boolean hasWork = nearlyFull || moving || needsFreshCopies || copiesFirst.isOn();
+    if ((dispatcher.isStopped() && !paused) || !(hasWork || index.isInUse())) {
       demand = null;
       summary = WaitSummary.of(index); // A paused feed still recovers its copies.
       return USUALLY;
@@ -254,9 +263,12 @@ final class OverflowSession {
 
     needsFreshCopies = false;
     MemoryScan scan = new MemoryScan(dispatcher, index, setup, breaks);
-    scan.releaseFronts();
-    MovePlan toMove = new MovePlan(scan);
     needsFreshCopies |= scan.needsFreshCopies();
+    copiesFirst.scanned(failures.mayTry() && (needsFreshCopies || awaitsCommit), scan.nanos);
+    if (!copiesFirst.isOn()) {
+      scan.releaseFronts();
+    }
+    MovePlan toMove = new MovePlan(scan);
     boolean due =
         !toMove.cuts().isEmpty() && (nearlyFull || needsFreshCopies || toMove.isWorthIt());
     boolean wasInUse = index.isInUse();
@@ -270,7 +282,7 @@ final class OverflowSession {
     demand = index.isInUse() && !paused ? new Demand(scan, demand) : null;
     summary = WaitSummary.of(index);
     countKeys(index.size());
-    return moving ? SOON : index.isInUse() ? USUALLY : SELDOM;
+    return moving || copiesFirst.isOn() ? SOON : index.isInUse() ? USUALLY : SELDOM;
   }
 
   /** Returns whether it has moved any, or is about to. */

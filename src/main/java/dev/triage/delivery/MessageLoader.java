@@ -159,7 +159,7 @@ record MessageLoader(
       run.failed(new UnprocessableMessageException(Reason.UNREADABLE, unreadable));
     } else {
       run.message.routeStarts.incrementAndGet();
-      run.runner.run(run);
+      run.startRoute();
     }
   }
 

@@ -62,6 +62,7 @@ public final class RouteRun {
   private final AtomicInteger awaitingThreads = new AtomicInteger();
   private final Set<Wait> waits = new LinkedHashSet<>(2);
   private volatile DeliveryListener.Run listener = DeliveryListener.Run.NONE;
+  private volatile boolean inRoute;
   private volatile boolean cancelled;
   private volatile boolean cut;
   private volatile boolean ended;
@@ -175,9 +176,19 @@ public final class RouteRun {
     }
   }
 
-  /** This thread works on the run's message until the scope is closed. */
+  void startRoute() {
+    inRoute = true;
+    try (CrashMarks.Scope unused = working()) {
+      runner.run(this);
+    }
+  }
+
+  /**
+   * This thread works on the run's message until the scope is closed. Nothing counts before the
+   * route starts, or a suspect that only waits for its turn could be blamed for the next crash.
+   */
   public CrashMarks.Scope working() {
-    return services.crashMarks.working(message.origin.id());
+    return inRoute ? services.crashMarks.working(message.origin.id()) : () -> {};
   }
 
   public void later(Runnable work) {

@@ -163,7 +163,9 @@ public final class Gate {
       openedAt = clock.millis();
       waiting.circuitOpened();
       waiting.takeAll(ticket -> ticket.impatient).forEach(Ticket::turnedAway);
-      LOG.warn("The circuit of {} is open: its calls wait, and one probe is sent at a time.", name);
+      LOG.warn(
+          "The circuit of {} is open: its calls wait, and one probe or trial goes at a time.",
+          name);
     }
   }
 

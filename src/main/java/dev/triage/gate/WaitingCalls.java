@@ -14,7 +14,9 @@ final class WaitingCalls {
   private final TicketLine retries = new TicketLine();
   private final TicketLine lastAttempts = new TicketLine();
   private final Set<Ticket> notSafeToRepeat = new LinkedHashSet<>();
+  private final Set<Ticket> retriesByWait = new LinkedHashSet<>();
   private boolean retriesTurn;
+  private boolean oldestRetrysTurn = true;
   private String lastRetried = "";
   private long newestAtLastTrial = Long.MAX_VALUE;
   private boolean lastTrialWasNewcomer;
@@ -24,10 +26,14 @@ final class WaitingCalls {
     if (!ticket.safeToRepeat()) {
       notSafeToRepeat.add(ticket);
     }
+    if (!ticket.firstAttempt && !ticket.lastAttempt) {
+      retriesByWait.add(ticket);
+    }
   }
 
   boolean remove(Ticket ticket) {
     notSafeToRepeat.remove(ticket);
+    retriesByWait.remove(ticket);
     return lineOf(ticket).remove(ticket);
   }
 
@@ -75,9 +81,9 @@ final class WaitingCalls {
   }
 
   /**
-   * The newest untried message and the oldest due retry take turns, so that neither bad messages
-   * nor a partner that needs a second try can keep the circuit open. A message that has come since
-   * the last trial may go out of turn, but not twice running.
+   * The newest untried message and a due retry take turns, so that neither bad messages nor a
+   * partner that needs a second try can keep the circuit open. A message that has come since the
+   * last trial may go out of turn, but not twice running.
    */
   Ticket nextTrial() {
     long newest = untried.isEmpty() ? Long.MIN_VALUE : untried.last().arrival;
@@ -88,13 +94,21 @@ final class WaitingCalls {
     retriesTurn = !retry;
     lastTrialWasNewcomer = newcomer && !retry;
     if (retry) {
-      return take(retries.first());
+      return take(nextRetryOnTrial());
     }
     newestAtLastTrial = newest;
     return take(untried.isEmpty() ? lastAttempts.first() : untried.last());
   }
 
+  /** The oldest message gets only every other turn, since it may be one that always fails. */
+  private Ticket nextRetryOnTrial() {
+    Ticket next = oldestRetrysTurn ? retries.first() : retriesByWait.iterator().next();
+    oldestRetrysTurn = !oldestRetrysTurn;
+    return next;
+  }
+
   void circuitOpened() {
+    oldestRetrysTurn = true;
     retriesTurn = false;
     newestAtLastTrial = Long.MAX_VALUE;
   }

@@ -26,13 +26,36 @@ class GateTest extends OnFakeClock {
   }
 
   @Test
-  void trialsAlternateBetweenTheNewestUntriedAndTheOldestRetry() {
+  void trialsAlternateBetweenTheNewestUntriedAndARetry() {
     queue(100);
-    pass(12, this::failAndRetry);
+    pass(22, this::failAndRetry);
+    assertThat(calls)
+        .filteredOn(call -> call.at() > 0)
+        .extracting(call -> call.attempt() == 1 ? "" + call.message() : retryOf(call))
+        .containsExactly("99", "oldest", "98", "another", "97", "oldest");
+  }
+
+  private static String retryOf(Admission call) {
+    return call.message() == 0 ? "oldest" : "another";
+  }
+
+  @Test
+  void oneMessageThatAlwaysFailsDoesNotKeepTheCircuitOpen() {
+    queue(10);
+    pass(0, this::failAndRetry);
+    pass(
+        3,
+        call -> {
+          if (call.message() == 0) {
+            failAndRetry(call);
+          } else {
+            call.permit().answered();
+          }
+        });
     assertThat(calls)
         .filteredOn(call -> call.at() > 0)
         .extracting(Admission::message)
-        .containsExactly(99L, 0L, 98L, 0L);
+        .contains(1L, 9L);
   }
 
   @Test

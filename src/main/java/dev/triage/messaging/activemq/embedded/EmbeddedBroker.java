@@ -16,6 +16,7 @@ import org.apache.activemq.broker.SuppressReplyException;
 import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.broker.region.policy.StorePendingDurableSubscriberMessageStoragePolicy;
 import org.apache.activemq.plugin.StatisticsBroker;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 import org.apache.activemq.util.DefaultIOExceptionHandler;
@@ -221,7 +222,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     waitQueues.setUseCache(false);
     PolicyMap policies = new PolicyMap();
     // As the default entry it would reach temporary queues too.
-    policies.setPolicyEntries(List.of(policyFor(">"), waitQueues));
+    policies.setPolicyEntries(List.of(policyFor(">"), waitQueues, topicPolicy()));
     service.setDestinationPolicy(policies);
   }
 
@@ -238,6 +239,19 @@ public final class EmbeddedBroker implements AutoCloseable {
     queues.setExpireMessagesPeriod(0);
     queues.setPendingQueuePolicy(LookUpCursor::new);
     return queues;
+  }
+
+  /**
+   * A subscription can read a message from the store before its sender's commit has put it in the
+   * cache. ActiveMQ then takes it for a duplicate and deletes it, though it is unacknowledged.
+   */
+  private static PolicyEntry topicPolicy() {
+    var uncached = new StorePendingDurableSubscriberMessageStoragePolicy();
+    uncached.setUseCache(false);
+    PolicyEntry topics = new PolicyEntry();
+    topics.setTopic(">");
+    topics.setPendingDurableSubscriberPolicy(uncached);
+    return topics;
   }
 
   public String url() {

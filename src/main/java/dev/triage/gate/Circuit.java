@@ -3,6 +3,8 @@ package dev.triage.gate;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Circuit {
   /** A call that the gate let through. It is a trial if the circuit was open then. */
-  record Call(boolean firstAttempt, boolean safeToRepeat, boolean trial) {}
+  record Call(long message, boolean firstAttempt, boolean safeToRepeat, boolean trial) {}
 
   private enum Probed {
     NOT_YET,
@@ -35,8 +37,8 @@ final class Circuit {
   private final UnknownOutcomes unknownOutcomes = new UnknownOutcomes();
   private int failuresInARow;
 
-  /** As {@link #failuresInARow}, but with the retries, and only since the last probe passed. */
-  private int unexplainedFailures;
+  /** The messages with a failed attempt, first or not, since the last answer or passed probe. */
+  private final Set<Long> failedMessages = new HashSet<>();
 
   private boolean open;
   private long gap;
@@ -87,12 +89,12 @@ final class Circuit {
    * be what fails.
    */
   boolean isInDoubt(int opensAfter) {
-    return !open && opensAfter > 0 && unexplainedFailures >= opensAfter;
+    return !open && opensAfter > 0 && failedMessages.size() >= opensAfter;
   }
 
   void probedInDoubt(Probe.Result result, int opensAfter, long now) {
     if (result.passed()) {
-      unexplainedFailures = 0;
+      failedMessages.clear();
     } else if (isInDoubt(opensAfter)) {
       open(false, now);
       notBefore = Math.max(notBefore, now + nanosOf(result.namedWait()));
@@ -105,7 +107,7 @@ final class Circuit {
     }
     count(call, false, opensAfter);
     failuresInARow = 0;
-    unexplainedFailures = 0;
+    failedMessages.clear();
     open = false;
   }
 
@@ -119,7 +121,9 @@ final class Circuit {
       // While probes fail too, they will tell when the partner is back, so they keep their pace.
       waitAgain(unknown && probed != Probed.FAILED, now);
     } else if (!open && opensAfter > 0) {
-      unexplainedFailures++;
+      if (!isInDoubt(opensAfter)) {
+        failedMessages.add(call.message());
+      }
       boolean down = call.firstAttempt() && ++failuresInARow >= opensAfter;
       if (down || (unknown && unknownOutcomes.isHigh())) {
         open(unknown, now);
@@ -135,7 +139,7 @@ final class Circuit {
     unknownOutcomes.clear();
     costlyGap = FIRST_GAP;
     failuresInARow = 0;
-    unexplainedFailures = 0;
+    failedMessages.clear();
     open = false;
   }
 

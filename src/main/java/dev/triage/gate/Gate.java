@@ -282,7 +282,9 @@ public final class Gate {
 
     private Permit(Ticket ticket) {
       this.ticket = ticket;
-      this.call = new Circuit.Call(ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen());
+      this.call =
+          new Circuit.Call(
+              ticket.arrival, ticket.firstAttempt, ticket.safeToRepeat(), circuit.isOpen());
       this.epoch = credentialEpoch;
     }
 

@@ -64,12 +64,14 @@ class WaitQueuesTest extends OnRig {
   }
 
   private void send(String to, int from, int count, String body, IntFunction<String> key) {
-    rig.queues()
-        .sendAll(
-            "in",
-            count,
-            body,
-            i -> Map.of("to", to, "n", from + i, "JMSXGroupID", key.apply(from + i)));
+    rig.queues().sendAll("in", count, body, i -> propertiesOf(to, from + i, key.apply(from + i)));
+  }
+
+  /** The key may be null. */
+  private static Map<String, Object> propertiesOf(String to, int number, String key) {
+    return key == null
+        ? Map.of("to", to, "n", number)
+        : Map.of("to", to, "n", number, "JMSXGroupID", key);
   }
 
   private void pauseWithBacklog() {

@@ -14,6 +14,7 @@ class FailingRetriesTest extends OnFakeClock {
   private static final Probe.Result FAILS = new Probe.Result(false, null);
 
   private final List<Consumer<Probe.Result>> probes = new ArrayList<>();
+  private int nextMessage;
 
   @BeforeEach
   void thePartnerCanBeProbed() {
@@ -60,9 +61,19 @@ class FailingRetriesTest extends OnFakeClock {
     assertThat(gate.isCircuitOpen()).isFalse();
   }
 
+  @Test
+  void aFewMessagesCauseNoProbeHoweverOftenTheyFail() {
+    for (int round = 0; round < 20; round++) {
+      nextMessage = 0;
+      failRetries(9);
+    }
+
+    assertThat(probes).isEmpty();
+  }
+
   private void failRetries(int count) {
-    for (int message = 0; message < count; message++) {
-      enter(message, 2);
+    for (int i = 0; i < count; i++) {
+      enter(nextMessage++, 2);
       pass(0, call -> call.permit().failed(DOWN));
     }
   }

@@ -450,14 +450,19 @@ final class Faults {
     revoke(
         step,
         () -> {
+          // The status also counts uncommitted moves, and older messages that will not come back.
+          int first = sender.nextId();
           mover.set(pileUp(step, PILE));
-          // The status counts a move before the broker has committed it.
+          sender.pileUp(step.feed());
           Wait.until(
               "their copies",
               () -> {
-                waiting.addAll(lookAtWaitQueues(step.feed()));
+                lookAtWaitQueues(step.feed()).stream()
+                    .filter(id -> id >= first)
+                    .forEach(waiting::add);
                 return waiting.size() >= PILE / 2;
               });
+          sender.pileUp(null);
         });
     int from = recorder.now();
     int returned = 1 + random.nextInt(PILE / 4);

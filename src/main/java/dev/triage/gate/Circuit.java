@@ -57,7 +57,7 @@ final class Circuit {
   }
 
   boolean hasFailedLately() {
-    return open || failuresInARow > 0 || isOnProbation();
+    return open || failuresInARow > 0 || !failedMessages.isEmpty() || isOnProbation();
   }
 
   /** Whether unknown outcomes have been so frequent that the next would open it again. */

@@ -10,8 +10,6 @@ import org.junit.jupiter.api.Test;
 
 /** Retries may fail because of their messages, so only a probe can open the circuit for them. */
 class FailingRetriesTest extends OnFakeClock {
-  private static final Probe.Result PASSES = new Probe.Result(true, null);
-  private static final Probe.Result FAILS = new Probe.Result(false, null);
 
   private final List<Consumer<Probe.Result>> probes = new ArrayList<>();
   private int nextMessage;

@@ -18,8 +18,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The circuit of a partner where each failed call can cost a dead letter. */
 class NonIdempotentGateTest extends OnFakeClock {
   private static final Gate.Miss UNKNOWN = new Gate.Miss("HTTP 502", null, true);
-  private static final Probe.Result PASSES = new Probe.Result(true, null);
-  private static final Probe.Result FAILS = new Probe.Result(false, null);
 
   private final List<Long> probeSeconds = new ArrayList<>();
   private Supplier<Probe.Result> probeResult = () -> FAILS;

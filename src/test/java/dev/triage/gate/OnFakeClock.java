@@ -12,6 +12,8 @@ import java.util.function.Consumer;
 /** Tests of one gate, on a clock that they move. */
 abstract class OnFakeClock {
   static final Gate.Miss DOWN = new Gate.Miss("HTTP 503", null, false);
+  static final Probe.Result PASSES = new Probe.Result(true, null);
+  static final Probe.Result FAILS = new Probe.Result(false, null);
   static final long SECOND = 1_000_000_000L;
 
   record Alarm(long at, Runnable task) {}

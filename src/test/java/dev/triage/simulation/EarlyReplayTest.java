@@ -7,8 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.crash.Feed;
 import dev.triage.crash.History.Called;
 import dev.triage.crash.Step;
-import dev.triage.deadletter.Envelope;
-import dev.triage.deadletter.MessageProperties;
 import dev.triage.simulation.FakePartners.Fate;
 import org.junit.jupiter.api.Test;
 
@@ -36,9 +34,8 @@ class EarlyReplayTest {
   /** From a task of its own, which can run while the dead letter's writer waits for the broker. */
   private static void replayAtOnce(World world) {
     for (FakeMessage letter : world.broker.browse("DLQ.prices")) {
-      var properties = Envelope.read(MessageProperties.of(letter)).replayProperties(false, false);
       world.partners.fixBelow(1);
-      world.broker.put("prices", (FakeMessage) MessageProperties.relabel(letter, properties));
+      world.replay(Feed.PRICES, letter);
     }
     if (world.broker.browse("DLQ.prices").isEmpty()) {
       world.loop.after(MILLI / 10, () -> replayAtOnce(world));

@@ -33,8 +33,7 @@ class HiddenDeliveryTest {
     world.partners.fixBelow(1);
 
     FakeMessage letter = world.broker.browse("DLQ.prices").get(0);
-    var properties = Envelope.read(MessageProperties.of(letter)).replayProperties(false, false);
-    world.broker.put("prices", (FakeMessage) MessageProperties.relabel(letter, properties));
+    world.replay(Feed.PRICES, letter);
     world.loop.run(5 * SECOND);
 
     assertThat(world.partners.calls)

@@ -9,8 +9,6 @@ import dev.triage.crash.Feed;
 import dev.triage.crash.History.Called;
 import dev.triage.crash.Outcome;
 import dev.triage.crash.Step;
-import dev.triage.deadletter.Envelope;
-import dev.triage.deadletter.MessageProperties;
 import dev.triage.simulation.FakePartners.Fate;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -30,9 +28,8 @@ class UnansweredCallTest {
     world.loop.run(10 * SECOND);
 
     FakeMessage letter = world.broker.browse("DLQ.prices").get(0);
-    var properties = Envelope.read(MessageProperties.of(letter)).replayProperties(false, false);
     world.partners.fixBelow(1);
-    world.broker.put("prices", (FakeMessage) MessageProperties.relabel(letter, properties));
+    world.replay(Feed.PRICES, letter);
     world.loop.run(SECOND);
 
     assertThat(world.partners.calls)

@@ -4,6 +4,8 @@ import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
 import dev.triage.crash.History;
 import dev.triage.crash.Step;
+import dev.triage.deadletter.Envelope;
+import dev.triage.deadletter.MessageProperties;
 import dev.triage.delivery.waiting.WaitLimits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -91,6 +93,12 @@ final class World {
     broker.put(
         feed.queue(),
         FakeMessage.unsent(number, group, body(number), Map.of("Authorization", SENDERS_SECRET)));
+  }
+
+  /** Sends a plain replay of the dead letter, which also stays where it is. */
+  void replay(Feed feed, FakeMessage letter) {
+    var properties = Envelope.read(MessageProperties.of(letter)).replayProperties(false, false);
+    broker.put(feed.queue(), (FakeMessage) MessageProperties.relabel(letter, properties));
   }
 
   /** Records a fault that began then and ends now. The step may be null. */

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.api.core.client.ClientSession;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnection;
@@ -120,8 +121,12 @@ record ArtemisTopics(ArtemisBroker broker) implements TopicBroker {
   @Override
   public List<? extends Message> browse(Connection connection, String queue) throws JMSException {
     try (Session session = connection.createSession()) {
+      // Artemis may delete an empty queue that JMS has made, just before the browser begins.
+      CoreQueues.create(((ActiveMQSession) session).getCoreSession(), QueueConfiguration.of(queue));
       Enumeration<?> all = session.createBrowser(session.createQueue(queue)).getEnumeration();
       return Collections.list(all).stream().map(Message.class::cast).toList();
+    } catch (ActiveMQException e) {
+      throw JMSExceptionHelper.convertFromActiveMQException(e);
     }
   }
 

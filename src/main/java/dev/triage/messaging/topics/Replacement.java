@@ -21,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 record Replacement(SubscriptionSession session, Runnable onProgress) {
   private static final String BRIDGES = "triage.bridge.";
 
-  /** A subscriber that gets nothing for so long has had all that there is. */
-  private static final long SILENCE_MILLIS = 1_000;
-
   private static final int BATCH = 16;
   private static final int IDS_KEPT = 10_000;
 
@@ -127,7 +124,7 @@ record Replacement(SubscriptionSession session, Runnable onProgress) {
     int count = 0;
     while (firstLater == null || !read.contains(firstLater)) {
       onProgress.run();
-      Message message = consumer.receive(SILENCE_MILLIS);
+      Message message = session.receive(consumer);
       if (firstLater == null && (firstLater = idOf(watcher.receiveNoWait())) != null) {
         watcher.close();
       }

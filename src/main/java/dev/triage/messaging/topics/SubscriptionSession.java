@@ -27,7 +27,8 @@ final class SubscriptionSession implements AutoCloseable {
   private static final String RECORDS = "triage.subscription.";
   private static final String NAME = "triageName";
   private static final String SPARE = "triageSpare";
-  private static final long WAIT_MILLIS = 1_000;
+  private static final long WAIT_MILLIS = 700;
+  private static final long LAST_WAIT_MILLIS = 300;
   private static final int PURGED_AT_ONCE = 200;
 
   private final TopicBroker broker;
@@ -74,7 +75,7 @@ final class SubscriptionSession implements AutoCloseable {
     int old = broker.browse(connection, records).size();
     try (MessageConsumer remover = session.createConsumer(session.createQueue(records));
         MessageProducer writer = session.createProducer(session.createQueue(records))) {
-      while (old > 0 && remover.receive(WAIT_MILLIS) != null) {
+      while (old > 0 && receive(remover) != null) {
         old--;
       }
       if (next != null) {
@@ -120,6 +121,19 @@ final class SubscriptionSession implements AutoCloseable {
     }
   }
 
+  /**
+   * Null if the consumer has had all that there is. A broker that stands still is silent too, so
+   * the silence counts only if it goes on after the broker has answered a request.
+   */
+  @Nullable Message receive(MessageConsumer consumer) throws JMSException {
+    Message message = consumer.receive(WAIT_MILLIS);
+    if (message != null) {
+      return message;
+    }
+    session.createConsumer(session.createQueue(records), "1 = 0").close();
+    return consumer.receive(LAST_WAIT_MILLIS);
+  }
+
   void prepareToForward() throws JMSException {
     forwarder = broker.forwarder(session, queue);
   }
@@ -143,13 +157,13 @@ final class SubscriptionSession implements AutoCloseable {
     }
     try (MessageConsumer unmoved = subscribe(of);
         MessageConsumer moved = session.createConsumer(session.createQueue(queue))) {
-      return unmoved.receive(WAIT_MILLIS) != null || moved.receive(WAIT_MILLIS) != null;
+      return receive(unmoved) != null || receive(moved) != null;
     }
   }
 
   void purgeQueue() throws JMSException {
     try (MessageConsumer moved = session.createConsumer(session.createQueue(queue))) {
-      for (int count = 1; moved.receive(WAIT_MILLIS) != null; count++) {
+      for (int count = 1; receive(moved) != null; count++) {
         if (count % PURGED_AT_ONCE == 0) {
           session.commit();
         }

@@ -15,12 +15,19 @@ import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.activemq.broker.BrokerFilter;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.MessageDispatch;
 import org.apache.camel.Body;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.datasource.SimpleDriverDataSource;
@@ -93,16 +100,17 @@ class StallTest extends OnRig {
         rig.queues().send("bean", "fine", Map.of("JMSXGroupID", "other"));
         rig.queues().send("sql", "fine");
         rig.queues().send("receiver", "hang");
-        rig.queues().send("relinking", "too big");
         for (int i = 0; i < 210; i++) {
           rig.queues().send("window", "later", ONE_KEY);
         }
+        // This stall ends by itself, when its message is set aside after four crashes.
+        rig.queues().send("relinking", "too big");
+        awaitStall("relinking", "The latest failure: no room");
 
         awaitStall("bean", "of the key k has been in the step bean");
         rig.awaitSettled("bean", 1);
         awaitStall("sql", "a call to db");
         awaitStall("receiver", "The thread that receives");
-        awaitStall("relinking", "The latest failure: no room");
         awaitStall("unsent", "whether the queue is paused");
         awaitStall("window", "usePrefetchExtension=\"false\"");
         assertThat(rig.triage().ready()).isFalse();
@@ -181,7 +189,21 @@ class StallTest extends OnRig {
 
   @Test
   void prioritiesAreUndoneInABacklogAtTheStartAndReportedWhereTheyCannotBe() throws Exception {
-    try (PolicyBroker broker = new PolicyBroker(policy -> policy.setPrioritizedMessages(true))) {
+    AtomicInteger dispatched = new AtomicInteger();
+    BrokerPlugin slowSecond =
+        next ->
+            new BrokerFilter(next) {
+              @Override
+              public void preProcessDispatch(MessageDispatch dispatch) {
+                if (new ActiveMQQueue("in").equals(dispatch.getDestination())
+                    && dispatched.incrementAndGet() == 2) {
+                  LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+                }
+                super.preProcessDispatch(dispatch);
+              }
+            };
+    try (PolicyBroker broker =
+        new PolicyBroker(policy -> policy.setPrioritizedMessages(true), slowSecond)) {
       rig.broker(broker.url(), ActiveMqBroker.Access.OPEN);
       sendWithPriorities("a", "b", "c");
       start(TO_PARTNER, IDEMPOTENT, "order: key");

@@ -34,7 +34,11 @@ final class Redeliveries {
     boolean mixed = false;
     boolean prioritized = false;
     PriorityReordering overtaking = new PriorityReordering();
-    for (ActiveMQMessage next = first; next != null; next = from.next(mixed ? 1500 : 50)) {
+    // A raised priority may have overtaken messages that are still on their way.
+    boolean raised = first.getPriority() > ActiveMQMessage.DEFAULT_PRIORITY;
+    for (ActiveMQMessage next = first;
+        next != null;
+        next = from.next(mixed || raised ? 1500 : 50)) {
       head.add(next);
       bytes += PrefetchLimit.bytesOf(next);
       prioritized |= overtaking.wasOvertaken("", ActiveMqMessage.arrivalOf(next));

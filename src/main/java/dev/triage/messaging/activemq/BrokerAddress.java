@@ -21,7 +21,7 @@ record BrokerAddress(List<URI> brokers) {
       Map.of(
           // A dead peer keeps its lease for up to three such periods, and a takeover must end
           // within 15 s. "Inital" is ActiveMQ's spelling.
-          "wireFormat.maxInactivityDuration", "4500",
+          "wireFormat.maxInactivityDuration", "4000",
           "wireFormat.maxInactivityDurationInitalDelay", "1000",
           "connectionTimeout", "3000");
 

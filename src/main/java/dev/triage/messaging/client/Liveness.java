@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class Liveness {
   private static final long BEAT = TimeUnit.MILLISECONDS.toNanos(500);
 
-  /** The broker gives a lease away after 4.5 s of silence, at the soonest. */
-  private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(4);
+  /** The broker gives a lease away after 4 s of silence, at the soonest. */
+  private static final long LONGEST_SILENCE = TimeUnit.MILLISECONDS.toNanos(3_500);
 
   private final Clock clock;
   private final AtomicReference<@Nullable String> failure = new AtomicReference<>();

@@ -79,7 +79,7 @@ class BrokerTest {
         .allSatisfy(
             query ->
                 assertThat(query)
-                    .contains("wireFormat.maxInactivityDuration=4500", "jms.password=secret")
+                    .contains("wireFormat.maxInactivityDuration=4000", "jms.password=secret")
                     .doesNotContain("Reconnect"));
   }
 

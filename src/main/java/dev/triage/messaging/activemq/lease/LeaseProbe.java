@@ -33,7 +33,7 @@ public final class LeaseProbe {
   /** Tells the holder's consumer from another program's wildcard, which may stay for ever. */
   private static final long CONSUMER = 874_243_001;
 
-  private static final int ANSWER_MILLIS = 500;
+  private static final int ANSWER_MILLIS = 2_000;
 
   /** After so many refusals in a row, the holder is taken to have no consumer, as in 0.1.0. */
   private static final int IN_VAIN = 5;

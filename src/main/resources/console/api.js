@@ -85,6 +85,6 @@ async function call(path, request) {
   const json = await answer.json().catch(() => null);
   if (answer.ok && json !== null) return json;
   if (answer.ok) throw new Error('Triage’s answer could not be read.');
-  if (answer.status === 401 && path !== 'session' && session === localStorage.getItem(SESSION)) forget();
+  if (answer.status === 401 && path !== 'session' && session === localStorage.getItem(SESSION) && signedIn()) forget();
   throw Object.assign(new Error(json?.error ?? `Triage answered ${answer.status}.`), {status: answer.status});
 }

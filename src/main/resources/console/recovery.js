@@ -134,6 +134,7 @@ export function replay(selection, facts = [], edit) {
         toSend > 0 && choice(`Replay ${count(toSend, 'dead letter')}`, 'primary', go()));
       fail();
     } catch (problem) {
+      if (mine !== turn) return;
       update(report);
       fail(problem);
     }

@@ -68,6 +68,7 @@ class DlqCommandsTest {
   }
 
   private String kill(String body, Answer answer) {
+    until("earlier messages to be settled", () -> rig.status("orders").held() == 0);
     int settled = (int) (rig.status("orders").delivered() + rig.status("orders").deadLettered());
     rig.partner.answer(call -> answer);
     rig.queues().send("orders", body, Map.of("JMSXGroupID", "sku"));

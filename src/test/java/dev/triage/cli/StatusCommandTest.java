@@ -48,7 +48,12 @@ class StatusCommandTest {
     String hostile = "locked \u001b[2J\u009b\u202e s3cr3t-token";
     rig.partner.answer(call -> Answer.status(call.body().equals("one") ? 503 : 200).body(hostile));
     shell.pipe("one\ntwo\nthree", "send", "orders", "--lines", "--header", "JMSXGroupID=order-42");
-    until("all three to wait", () -> rig.status("orders").waitingCount() == 3);
+    until(
+        "the first to wait for its retry, with two behind it",
+        () -> {
+          var waiting = rig.status("orders").waiting();
+          return waiting.size() == 3 && waiting.get(0).nextTryAt() != null;
+        });
     String id = rig.status("orders").waiting().get(0).id();
 
     String why = shell.run("status", "order-42").out();

@@ -158,7 +158,7 @@ class AccessPageTest extends PageTest {
     rig.partner.answer(call -> Answer.status(422));
     Shell lena = Client.named(served, "lena", "operator").shell();
     lena.pipe("{}", "send", "orders", "--header", "JMSXGroupID=order-77");
-    until("a dead letter", () -> rig.deadLetters("orders").size() == 1);
+    until("a dead letter", () -> lena.run("dlq", "list", "--json").json().size() == 1);
     lena.run("dlq", "replay", "--all", "--yes", "--note", "The warehouse says that it is fixed.");
 
     visit("/audit");

@@ -125,7 +125,7 @@ class LetterPageTest extends PageTest {
     open();
     rig.partner.answer(call -> Answer.status(422));
     List.of("first", "second", "third").forEach(body -> rig.queues().send("orders", body));
-    until("three", () -> rig.status("orders").held() == 0 && rig.deadLetters("orders").size() == 3);
+    until("three", () -> rig.deadLetters("orders").size() == 3 && rig.status("orders").held() == 0);
     List<String> ids = shell.run("dlq", "list", "--json").json().findValuesAsText("id");
     rig.partner.answer(call -> Answer.status(200));
     visit("/letters");

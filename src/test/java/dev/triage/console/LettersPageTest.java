@@ -100,7 +100,7 @@ class LettersPageTest extends PageTest {
     }
     until(
         "the dead letters",
-        () -> rig.status("orders").held() == 0 && rig.deadLetters("orders").size() == count);
+        () -> rig.deadLetters("orders").size() == count && rig.status("orders").held() == 0);
   }
 
   @Test
@@ -175,6 +175,7 @@ class LettersPageTest extends PageTest {
 
     shell.run("pause", "warehouse");
     browser.click("Replay these");
+    browser.sees("2 would return as superseded");
     browser.find("[name=force]").click();
     until("the new plan", () -> browser.text("dialog .plan").endsWith("original order."));
     browser.click("Replay 50");

@@ -143,6 +143,8 @@ class OverviewPageTest extends PageTest {
     browser.sees("warehouse is paused");
     rig.queues().send("orders", "first", Map.of("JMSXGroupID", "order-41"));
     rig.queues().send("orders", "second", Map.of("JMSXGroupID", "order-42"));
+    // The alert moves the table when it comes.
+    browser.sees("warehouse is paused (2 messages)", "order-41", "order-42");
 
     browser.clickBeside("order-41", "Skip");
     browser.sees("Skip order-41?");

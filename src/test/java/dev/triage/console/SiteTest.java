@@ -168,6 +168,9 @@ class SiteTest {
     served.rig().partner.answer(call -> Answer.status(Integer.parseInt(call.body())));
     served.shell().pipe("200\n200\n200\n422\n422\n503", "send", "orders", "--lines");
     served.rig().awaitSettled("orders", 6);
+    until(
+        "a count of the backlog",
+        () -> as(token, "GET /metrics").body().contains("triage_backlog_age_seconds{"));
 
     String metrics = as(token, "GET /metrics").body();
     assertThat(metrics.lines())

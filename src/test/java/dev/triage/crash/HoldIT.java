@@ -72,7 +72,13 @@ class HoldIT {
           .contains("Replayed 8");
       second.kill();
       FileSystemUtils.deleteRecursively(second.data());
-      holds = awaitHolds(second.start().awaitReady(), MESSAGES - 288);
+      second.start().awaitReady();
+      // While the first holds still stand, the number behind them passes through the one awaited.
+      Wait.until(
+          "the second rejection of each key",
+          () ->
+              history().idsWith(it -> it.outcome() == Outcome.REJECTED).cardinality() == 2 * KEYS);
+      holds = awaitHolds(second, MESSAGES - 288);
 
       for (int i = 0; i < 2; i++) {
         givenUpAt.put(

@@ -94,6 +94,12 @@ class MovedRoutesIT {
       // With a shipment in flight, a kill would rightly leave its outcome unknown.
       for (String feed : FEEDS) {
         assertThat(triage.cli("pause", "feed:" + feed).exit()).isZero();
+        Rig.until(
+            "no call in flight",
+            () -> {
+              var status = triage.feed(feed);
+              return status.path("waitingCount").asInt() == status.path("held").asInt();
+            });
         assertThat(calls(feed, "charge", "last")).as("one consumer is serial").isEmpty();
       }
       triage.kill();

@@ -257,7 +257,9 @@ class WaitQueuesIT {
     Wait.until(
         "a call without a response",
         () -> responses.availablePermits() == 0 && responses.hasQueuedThreads());
-    assertThat(triage.feed("entries").path("onWaitQueues").asInt()).isPositive();
+    Wait.until(
+        "entries on the wait queues",
+        () -> triage.feed("entries").path("onWaitQueues").asInt() > 0);
     kill(triage);
     responses.release(UNLIMITED);
   }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -55,7 +56,11 @@ class KilledReplayIT {
       assertThat(left).hasSizeBetween(1, LETTERS - 1);
       var job = triage.cli("dlq", "jobs", "--json").json().get(0);
       assertThat(job.path("state").asText()).isEqualTo("interrupted");
-      assertThat(job.at("/counts/replayed").asInt()).isBetween(1, LETTERS - left.size());
+      // A charge that was in flight at the kill was replayed, and is back as outcome-unknown.
+      List<String> reasons = triage.cli("dlq", "list", "--json").json().findValuesAsText("reason");
+      int untouched = Collections.frequency(reasons, "rejected");
+      assertThat(untouched).isPositive();
+      assertThat(job.at("/counts/replayed").asInt()).isBetween(1, LETTERS - untouched);
 
       triage.terminate();
       for (String suffix : List.of("", "-wal", "-shm")) {

@@ -67,6 +67,7 @@ class ArtemisTest extends OnRig {
               request.setJMSReplyTo(session.createQueue("answers"));
               return request;
             });
+    rig.awaitSettled("in", 1);
     until("a hold", () -> rig.status("in").behindHolds() == 1);
     String id = onlyDeadLetter("rejected").getStringProperty("triageId");
     loseTheLedger();

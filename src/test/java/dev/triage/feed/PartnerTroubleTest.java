@@ -112,6 +112,7 @@ class PartnerTroubleTest extends OnRig {
         "an open circuit",
         () ->
             rig.gate("shop").state() == PartnerStatus.State.CIRCUIT_OPEN
+                && rig.gate("shop").inFlight() == 0
                 && rig.status("in").waitingCount() == 100);
     int before = calls().size();
     assertThat(before).isLessThan(40);

@@ -82,7 +82,7 @@ public class ReloadTest extends OnRig {
     rig.partner.answer(call -> Answer.status(200).body(call.body()));
     rig.write("blocker.camel.yaml", BLOCKER);
     // A run is given up 5 s after the longest timeout.
-    start(steps, UNSAFE + "\ntimeout: 2s", QUICKLY);
+    start(steps, UNSAFE + "\ntimeout: 4s", QUICKLY);
     Blocker.armUntil(release);
     rig.queues().send("in", "stuck", Map.of("JMSXGroupID", "A"));
     rig.queues().send("in", "next", Map.of("JMSXGroupID", "A"));

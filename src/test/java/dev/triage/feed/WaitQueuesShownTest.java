@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.triage.alert.Alert;
 import dev.triage.alert.AlertCondition;
 import dev.triage.messaging.MemoryBudget;
+import dev.triage.status.FeedStatus;
 import dev.triage.testing.Served;
 import dev.triage.testing.Shell;
 import dev.triage.testing.TriageProcess.Result;
@@ -50,6 +51,10 @@ class WaitQueuesShownTest extends OnRig {
         () -> rig.status("in").onWaitQueues() > 0 && rig.status("in").waitingCount() == BACKLOG);
   }
 
+  private FeedStatus search(String key) {
+    return rig.triage().status(key, Integer.MAX_VALUE).feeds().get(0);
+  }
+
   private List<String> alerts() {
     return rig.triage().alerts().open().stream().map(Alert::title).toList();
   }
@@ -70,13 +75,21 @@ class WaitQueuesShownTest extends OnRig {
             return out.matches("(?s).*\nin in key 140 .* 140 .*\nshop 0/16 140 .*acme 0/16 140 .*")
                 && out.contains("On the wait queues of in");
           });
-      assertThat(metrics(served))
-          .containsPattern("triage_wait_queue_messages\\{feed=\"in\"} [1-9]")
-          .contains("triage_waiting_messages{feed=\"in\"}", "triage_partner_behind_messages{")
-          .containsPattern("triage_partner_waiting\\{partner=\"shop\"} 140")
-          .containsPattern("triage_backlog_messages\\{feed=\"in\"} 140")
-          .contains("triage_backlog_age_seconds{", "triage_backlog_exact{feed=\"in\"} 1");
+      // While a batch is being moved, the counts are short of it.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(metrics(served))
+                      .containsPattern("triage_wait_queue_messages\\{feed=\"in\"} [1-9]")
+                      .contains(
+                          "triage_waiting_messages{feed=\"in\"}", "triage_partner_behind_messages{")
+                      .containsPattern("triage_partner_waiting\\{partner=\"shop\"} 140")
+                      .containsPattern("triage_backlog_messages\\{feed=\"in\"} 140")
+                      .contains(
+                          "triage_backlog_age_seconds{", "triage_backlog_exact{feed=\"in\"} 1"));
 
+      until("a move of order-3", () -> !search("order-3").moved().isEmpty());
       Result found = shell.run("status", "order-3");
       assertThat(found.exit()).isZero();
       assertThat(found.out()).contains("On the wait queues of in", "order-3");
@@ -146,7 +159,12 @@ class WaitQueuesShownTest extends OnRig {
                 open -> open.size() == 1 && open.get(0).count() == BACKLOG * 10 - 2)
             .get(0);
 
-    String first = rig.triage().status("acme", 1).feeds().get(0).waiting().get(0).id();
+    String first =
+        search("acme").waiting().stream()
+            .filter(it -> it.nextTryAt() != null)
+            .findFirst()
+            .orElseThrow()
+            .id();
     assertThat(alert.reason()).isEqualTo("key-blocked");
     assertThat(alert.title()).startsWith("in has a backlog behind a failing message");
     assertThat(alert.detail())

@@ -190,7 +190,9 @@ class WaitQueuesTest extends OnRig {
     assertThatOthersGo(0);
     awaitWaiting(BACKLOG + FILL_A_FEED + 2);
 
-    assertThat(rig.triage().controls().skip(idOf(skipped), TESTER)).contains("wait queues");
+    String id = idOf(skipped);
+    until("its move", () -> rig.triage().status(id, 1).feeds().get(0).waiting().isEmpty());
+    assertThat(rig.triage().controls().skip(id, TESTER)).contains("wait queues");
     until("the skip", () -> rig.status("in").deadLettered() == 1);
     until("its record", () -> rig.triage().audit().latest(1).get(0).outcome().equals("done"));
     rig.triage().controls().resume("slow", TESTER);

@@ -2,10 +2,9 @@ package dev.triage.partner.errors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.triage.testing.Child;
 import dev.triage.testing.FileServers;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
@@ -32,11 +31,8 @@ class FtpErrorsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"ftp", "sftp"})
-  void aServerThatIsDownGotNothing(String scheme) throws IOException {
-    int port;
-    try (ServerSocket closed = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = closed.getLocalPort();
-    }
+  void aServerThatIsDownGotNothing(String scheme) {
+    int port = Child.freePort();
     assertThat(
             verdictOn(servers.uri(scheme, "writer", "").replaceFirst(":\\d+/", ":" + port + "/")))
         .isEqualTo("transient, did not act");

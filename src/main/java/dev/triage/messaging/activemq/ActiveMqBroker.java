@@ -92,12 +92,11 @@ public final class ActiveMqBroker {
     ActiveMQConnection connection = connect();
     BrokerInfo info = connection.getBrokerInfo();
     close(connection);
-    return info != null && String.valueOf(info.getBrokerId()).startsWith("ID:");
+    return String.valueOf(info.getBrokerId()).startsWith("ID:");
   }
 
   static boolean isEmbedded(ActiveMQConnection connection) {
-    BrokerInfo info = connection.getBrokerInfo();
-    return info != null && String.valueOf(info.getBrokerId()).startsWith(EMBEDDED_ID);
+    return String.valueOf(connection.getBrokerInfo().getBrokerId()).startsWith(EMBEDDED_ID);
   }
 
   /** A started connection to the first broker that answers. Once it fails, it stays failed. */
@@ -170,7 +169,7 @@ public final class ActiveMqBroker {
       var connection = (ActiveMQConnection) factory(uri, clientId, filter).createConnection();
       try {
         connection.start();
-        refuseArtemis(connection.getBrokerInfo());
+        refuseArtemis(awaitInfo(connection));
         return connection;
       } catch (JMSException e) {
         close(connection);
@@ -186,10 +185,19 @@ public final class ActiveMqBroker {
     return cause instanceof EOFException || cause instanceof SocketException;
   }
 
+  /** The broker describes itself from a thread of its own, perhaps after its first answers. */
+  private static BrokerInfo awaitInfo(ActiveMQConnection connection) throws JMSException {
+    var unused = connection.getBrokerName(); // Only this getter waits, for up to 5 s.
+    BrokerInfo info = connection.getBrokerInfo();
+    if (info == null) {
+      throw new JMSException("it did not say which broker it is");
+    }
+    return info;
+  }
+
   /** Artemis speaks OpenWire too, but not so that the guarantees would hold. */
-  private static void refuseArtemis(@Nullable BrokerInfo info) throws JMSException {
-    if (info != null
-        && String.valueOf(info.getBrokerId()).matches("[0-9a-f-]{36}")
+  private static void refuseArtemis(BrokerInfo info) throws JMSException {
+    if (String.valueOf(info.getBrokerId()).matches("[0-9a-f-]{36}")
         && String.valueOf(info.getBrokerURL()).contains(":///")) {
       throw new JMSException(
           "it is ActiveMQ Artemis. Triage must be started while its acceptor takes the protocol CORE");

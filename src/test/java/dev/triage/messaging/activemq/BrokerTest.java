@@ -13,6 +13,13 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.apache.activemq.command.BrokerInfo;
+import org.apache.activemq.transport.Transport;
+import org.apache.activemq.transport.TransportFilter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +72,25 @@ class BrokerTest {
       try (ActiveMqSubscription owner = new ActiveMqConsumers(broker, Clock.system()).lease("in")) {
         assertThat(owner).isNotNull();
       }
+    }
+  }
+
+  @Test
+  void aBrokerIsKnownAlthoughItDescribesItselfLate() throws Exception {
+    Executor later = CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS);
+    UnaryOperator<Transport> lateInfo =
+        next ->
+            new TransportFilter(next) {
+              @Override
+              public void onCommand(Object command) {
+                Executor when = command instanceof BrokerInfo ? later : Runnable::run;
+                when.execute(() -> super.onCommand(command));
+              }
+            };
+    try (EmbeddedBroker embedded = EmbeddedBroker.start(folder, 0, 0, Clock.system());
+        var connection =
+            new ActiveMqBroker(embedded.url(), ActiveMqBroker.Access.OPEN).connect(lateInfo)) {
+      assertThat(ActiveMqBroker.isEmbedded(connection)).isTrue();
     }
   }
 

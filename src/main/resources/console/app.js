@@ -41,7 +41,10 @@ async function navigate(problem) {
   page = signedIn()
     ? (PAGES.get(path) ?? overviewPage)(parameters)
     : signInPage(problem, () => navigate());
-  document.querySelectorAll('dialog').forEach(dialog => dialog.close());
+  document.querySelectorAll('dialog').forEach(dialog => {
+    dialog.close();
+    dialog.remove(); // A hidden tab gets no close event until it is shown.
+  });
   document.querySelector('main').replaceChildren(page.element);
   scrollTo(0, 0);
   const shown = page;

@@ -79,7 +79,7 @@ class AccessPageTest extends PageTest {
     assertNothingToPress();
     browser.picture("viewer-letter");
     browser.click("History");
-    browser.sees("order-42");
+    browser.sees("What happened to each message", "order-42");
     assertNothingToPress();
     browser.picture("viewer-history");
 
@@ -171,7 +171,7 @@ class AccessPageTest extends PageTest {
     browser.click("Previous");
     browser.click("order-77");
     browser.sees("key: order-77");
-    assertThat(browser.driver.findElements(By.cssSelector("tbody tr"))).hasSize(2);
+    assertThat(browser.count("tbody tr")).isEqualTo(2);
     browser.picture("audit-key");
     browser.find("[name=outcome]").sendKeys("not");
     browser.sees("No entry matches");

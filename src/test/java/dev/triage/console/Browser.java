@@ -108,6 +108,10 @@ final class Browser implements AutoCloseable {
     return driver.findElement(By.cssSelector(selector)).getText();
   }
 
+  int count(String selector) {
+    return driver.findElements(By.cssSelector(selector)).size();
+  }
+
   /** The first link or button whose text starts so, in the dialog if one is open. */
   void click(String label) {
     clickBeside("", label);

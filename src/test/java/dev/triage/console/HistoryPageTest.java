@@ -35,11 +35,10 @@ class HistoryPageTest extends PageTest {
     browser.picture("history");
     browser.click("Older");
     browser.sees("Latest");
-    assertThat(browser.driver.findElements(By.cssSelector("tbody tr"))).hasSize(6);
+    assertThat(browser.count("tbody tr")).isEqualTo(6);
 
     browser.type("input.search", "42");
-    until(
-        "the one match", () -> browser.driver.findElements(By.cssSelector("tbody tr")).size() == 1);
+    until("the one match", () -> browser.count("tbody tr") == 1);
     assertThat(browser.text("tbody a")).isEqualTo("42");
     browser.type("input.search", "BOLD");
     browser.click("<img");

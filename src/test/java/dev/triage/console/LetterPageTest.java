@@ -150,11 +150,13 @@ class LetterPageTest extends PageTest {
     browser.sees("third");
     browser.click("Edit and replay");
     browser.type("textarea", "too late");
+    browser.sees("1 of 1 dead letter would go back");
     shell.run("dlq", "replay", "--yes", ids.get(2));
     browser.click("Replay 1 dead letter");
     browser.sees("it is delivered");
     browser.click("Close");
     browser.sees("no longer a dead letter", "has not been sent\ntoo late");
+    until("the end of the shell's replay", () -> browser.count("#jobs [data-state=running]") == 1);
     browser.click("Cancel");
     browser.sees("Replay cancelled");
   }

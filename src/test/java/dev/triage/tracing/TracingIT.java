@@ -83,6 +83,7 @@ class TracingIT {
         .env("OTEL_BSP_MAX_QUEUE_SIZE", "8")
         .env("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", "2")
         .env("OTEL_BSP_EXPORT_TIMEOUT", "600000")
+        .env("OTEL_BSP_SCHEDULE_DELAY", "600000")
         .start()
         .awaitReady();
     deliver(1);

@@ -130,7 +130,7 @@ final class SubscriptionSession implements AutoCloseable {
     if (message != null) {
       return message;
     }
-    session.createConsumer(session.createQueue(records), "1 = 0").close();
+    broker.browse(connection, records); // On Classic, its answer follows any message on its way.
     return consumer.receive(LAST_WAIT_MILLIS);
   }
 

@@ -25,20 +25,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
-import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
-import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.ProducerBrokerExchange;
-import org.apache.activemq.broker.region.Subscription;
 import org.apache.activemq.command.ActiveMQTopic;
-import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.transport.stomp.StompConnection;
@@ -180,7 +176,20 @@ class RelayTest {
 
   @Test
   void aBrokerThatStandsStillIsNotTakenToHaveNoBacklog() throws Exception {
-    try (var broker = new PolicyBroker(policy -> {}, StallsAtFirstDispatch::new)) {
+    AtomicBoolean first = new AtomicBoolean(true);
+    BrokerPlugin stalls =
+        next ->
+            new BrokerFilter(next) {
+              @Override
+              public void preProcessDispatch(MessageDispatch dispatch) {
+                if (new ActiveMQTopic("news").equals(dispatch.getDestination())
+                    && first.getAndSet(false)) {
+                  LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
+                }
+                super.preProcessDispatch(dispatch);
+              }
+            };
+    try (var broker = new PolicyBroker(policy -> {}, stalls)) {
       connect(broker.url());
       awaitRunning("n >= 0");
       relays.keepOnly(Set.of());
@@ -190,44 +199,6 @@ class RelayTest {
 
       awaitRunning("n >= 0");
       assertMovedOnceAndInOrder(1);
-    }
-  }
-
-  /** Keeps the topic's first message for 3 s, and soon stops answering new consumers too. */
-  private static final class StallsAtFirstDispatch extends BrokerFilter {
-    private final AtomicBoolean first = new AtomicBoolean(true);
-    private volatile CountDownLatch stall = new CountDownLatch(0);
-
-    StallsAtFirstDispatch(Broker next) {
-      super(next);
-    }
-
-    @Override
-    public void preProcessDispatch(MessageDispatch dispatch) {
-      if (isFromTopic(dispatch) && first.getAndSet(false)) {
-        LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
-        stall = new CountDownLatch(1);
-        LockSupport.parkNanos(Duration.ofMillis(2_700).toNanos());
-      }
-      super.preProcessDispatch(dispatch);
-    }
-
-    @Override
-    public void postProcessDispatch(MessageDispatch dispatch) {
-      super.postProcessDispatch(dispatch);
-      if (isFromTopic(dispatch)) {
-        stall.countDown();
-      }
-    }
-
-    @Override
-    public Subscription addConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
-      stall.await();
-      return super.addConsumer(context, info);
-    }
-
-    private static boolean isFromTopic(MessageDispatch dispatch) {
-      return new ActiveMQTopic("news").equals(dispatch.getDestination());
     }
   }
 

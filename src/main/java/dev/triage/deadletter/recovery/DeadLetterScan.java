@@ -280,9 +280,8 @@ final class DeadLetterScan implements AutoCloseable {
   /** What is not committed, and every dead letter not yet dealt with, stays where it was. */
   @Override
   public void close() {
-    try {
-      source.close();
-      reconciler.close();
+    try (source) {
+      reconciler.close(); // While it has the lease, or the next scan would inherit its doubt.
     } finally {
       release.run();
     }

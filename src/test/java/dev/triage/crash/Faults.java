@@ -78,7 +78,7 @@ final class Faults {
           case KILL -> () -> kill(i);
           case QUICK_KILLS -> this::quickKills;
           case TERMINATE -> () -> during(fault, i, null, () -> terminate(i));
-          case FREEZE -> () -> during(fault, i, null, () -> freeze(i, millis));
+          case FREEZE -> () -> during(fault, i, null, () -> shortFreeze(i, millis));
           case LONG_FREEZE -> () -> longFreeze(owner());
           case KILL_AND_FREEZE -> this::killAndFreeze;
           case BROKER_KILL -> () -> during(fault, i, null, this::killBroker);
@@ -171,6 +171,11 @@ final class Faults {
     Wait.millis(millis);
     assertThat(instance(i).handle().info().totalCpuDuration()).as("CPU time").isEqualTo(used);
     instance(i).thaw();
+  }
+
+  private void shortFreeze(int i, int millis) {
+    freeze(i, millis);
+    awaitFlow(); // A call whose time ran out in the freeze may still be sent after it.
   }
 
   private void longFreeze(int i) throws Exception {
@@ -336,6 +341,7 @@ final class Faults {
   private void cutPartners() {
     awaitCallInFlight();
     partners.server().restart();
+    awaitFlow(); // A request that was read before the cut may be recorded after it.
   }
 
   private void down(Step step, int millis) {
@@ -404,7 +410,11 @@ final class Faults {
     instance(i).write(file, broken);
     Wait.until("the refusal in the log", () -> logs(instance(i), logged, file));
     awaitFlow();
+    int refused = instance(i).log().length();
     instance(i).write(file, good);
+    Wait.until(
+        "the mended routes",
+        () -> instance(i).log().indexOf("The edited routes are running.", refused) >= 0);
   }
 
   private void replay(int i, boolean killed) throws Exception {

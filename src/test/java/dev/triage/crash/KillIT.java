@@ -116,7 +116,8 @@ class KillIT {
       triage.start().awaitReady();
       Wait.until("the hour's wait", () -> dueTimes().contains(due.get(1)));
     }
-    Wait.until("the retry", () -> queues.peek("orders").size() == 1);
+    Wait.until(
+        "the retry", () -> callsWith("minute").size() >= 2 && queues.peek("orders").size() == 1);
 
     List<Call> minute = callsWith("minute");
     // On a slow machine the minute ends between two signals, and a kill may catch the retry.

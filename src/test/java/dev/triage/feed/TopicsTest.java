@@ -79,6 +79,7 @@ class TopicsTest extends OnRig {
     rig.partner.answer(
         call -> Answer.status(call.path().equals("/a") && callsOf("a").size() == 1 ? 400 : 200));
     try (Served served = Served.start(rig)) {
+      until("the subscriptions", rig.triage()::ready);
       String id = publish("one", 1);
       rig.awaitSettled("a", 1);
       rig.awaitSettled("b", 1);
@@ -101,6 +102,7 @@ class TopicsTest extends OnRig {
 
       route("b", "renamed", "");
       awaitAlert("triage unsubscribe triage.topic.news.b");
+      until("the subscriptions", rig.triage()::ready);
       publish("four", 1);
       awaitBodies("b", "one", "two", "three", "four");
       assertThat(served.shell().run("unsubscribe", "a").err()).contains("Remove its route first");
@@ -115,6 +117,7 @@ class TopicsTest extends OnRig {
       awaitBodies("b", "one", "two", "three", "four", "five");
       route("b", "b", "");
       awaitAlert("triage unsubscribe triage.topic.news.renamed");
+      until("the subscriptions", rig.triage()::ready);
       publish("six", 1);
       awaitBodies("b", "one", "two", "three", "four", "five", "six");
     }

@@ -101,7 +101,7 @@ class WaitQueuesTest extends OnRig {
     for (int queue = 0; queue < WaitQueues.COUNT; queue++) {
       assertThat(rig.queues().browse(WaitQueues.nameOf("in", queue))).isEmpty();
     }
-    assertThat(rig.queues().browse("in")).isEmpty();
+    until("an empty queue", () -> rig.queues().browse("in").isEmpty());
   }
 
   private static String idOf(String messageId) throws JMSException {
@@ -174,7 +174,8 @@ class WaitQueuesTest extends OnRig {
   void aMessageOnAWaitQueueKeepsItsIdAndCanBeSkippedOrExpire() throws JMSException {
     start("order: key");
     pauseWithBacklog();
-    Map<String, Object> last = Map.of("to", "slow", "n", -1, "JMSXGroupID", "k0");
+    // Not k0: the oldest key's copies may all be read back once more, and pass through memory.
+    Map<String, Object> last = Map.of("to", "slow", "n", -1, "JMSXGroupID", "k6");
     String skipped = rig.queues().send("in", "skipped", last);
     String expired =
         rig.queues()

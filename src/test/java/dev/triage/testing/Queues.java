@@ -159,6 +159,13 @@ public final class Queues implements AutoCloseable {
 
   /** The first 400 messages at most, held ones included. It disturbs no consumer. */
   public List<Message> browse(String queue) {
+    // Now and then, Classic's client misses the messages that come together with a browse's end.
+    List<Message> first = browseOnce(queue);
+    List<Message> second = browseOnce(queue);
+    return first.size() > second.size() ? first : second;
+  }
+
+  private List<Message> browseOnce(String queue) {
     return inSession(
         Session.AUTO_ACKNOWLEDGE,
         session -> {

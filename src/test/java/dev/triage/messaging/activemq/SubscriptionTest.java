@@ -167,9 +167,9 @@ class SubscriptionTest {
   @Test
   void aBrowseThatNeverEndsOrLosesItsConnectionIsNotTakenForAnEmptyQueue() throws Exception {
     BrokerPlugin neverEnds = onSubscribe(info -> info.setBrowser(false));
-    try (PolicyBroker server = new PolicyBroker(policy -> {}, neverEnds);
-        ActiveMQConnection connection =
-            new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN).connect()) {
+    try (PolicyBroker server = new PolicyBroker(policy -> {}, neverEnds)) {
+      ActiveMQConnection connection =
+          new ActiveMqBroker(server.url(), ActiveMqBroker.Access.OPEN).connect();
       assertThatThrownBy(() -> Browse.first(1, connection, "in", null, Duration.ofMillis(200)))
           .hasMessageContaining("did not answer");
 
@@ -179,6 +179,7 @@ class SubscriptionTest {
       Rig.until("the browser", () -> !server.queue("cut").getConsumers().isEmpty());
       connection.onException(new IOException("cut"));
       assertThatThrownBy(browse::get).hasCauseInstanceOf(JMSException.class);
+      ActiveMqBroker.close(connection); // Its own close may throw while it is still failing.
     }
   }
 

@@ -31,10 +31,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.region.Subscription;
 import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.transport.stomp.StompConnection;
@@ -176,20 +180,7 @@ class RelayTest {
 
   @Test
   void aBrokerThatStandsStillIsNotTakenToHaveNoBacklog() throws Exception {
-    AtomicBoolean first = new AtomicBoolean(true);
-    BrokerPlugin stalls =
-        next ->
-            new BrokerFilter(next) {
-              @Override
-              public void preProcessDispatch(MessageDispatch dispatch) {
-                if (new ActiveMQTopic("news").equals(dispatch.getDestination())
-                    && first.getAndSet(false)) {
-                  LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
-                }
-                super.preProcessDispatch(dispatch);
-              }
-            };
-    try (var broker = new PolicyBroker(policy -> {}, stalls)) {
+    try (var broker = new PolicyBroker(policy -> {}, RelayTest::slowFirstDispatch)) {
       connect(broker.url());
       awaitRunning("n >= 0");
       relays.keepOnly(Set.of());
@@ -200,6 +191,44 @@ class RelayTest {
       awaitRunning("n >= 0");
       assertMovedOnceAndInOrder(1);
     }
+  }
+
+  @Test
+  void aSelectorEditWaitsForALateMessageThatOnlyTheOldSubscriptionHas() throws Exception {
+    BrokerPlugin publishesJustBeforeTheBridge =
+        next ->
+            new BrokerFilter(slowFirstDispatch(next)) {
+              @Override
+              public Subscription addConsumer(ConnectionContext context, ConsumerInfo info)
+                  throws Exception {
+                if ("triage.bridge.news".equals(info.getSubscriptionName())) {
+                  publishWhile(count -> count < 1);
+                }
+                return super.addConsumer(context, info);
+              }
+            };
+    try (var broker = new PolicyBroker(policy -> {}, publishesJustBeforeTheBridge)) {
+      connect(broker.url());
+      awaitRunning("n >= 0");
+
+      awaitRunning("n >= -1");
+
+      assertMovedOnceAndInOrder(1);
+    }
+  }
+
+  /** Takes 3 s to send the topic's first message. */
+  private static Broker slowFirstDispatch(Broker next) {
+    AtomicBoolean first = new AtomicBoolean(true);
+    return new BrokerFilter(next) {
+      @Override
+      public void preProcessDispatch(MessageDispatch dispatch) {
+        if (new ActiveMQTopic("news").equals(dispatch.getDestination()) && first.getAndSet(false)) {
+          LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
+        }
+        super.preProcessDispatch(dispatch);
+      }
+    };
   }
 
   private BrokerProcess external(String kind) {

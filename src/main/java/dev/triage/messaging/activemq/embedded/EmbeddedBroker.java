@@ -202,13 +202,14 @@ public final class EmbeddedBroker implements AutoCloseable {
           next -> new DiskReserveFilter(next, disk),
           NoLossFilter::new,
           StatisticsBroker::new,
+          ReadAheadFilter::new,
           next -> new LookUpFilter(next, clock)
         });
     service.setIoExceptionHandler(handler);
     service.getSystemUsage().getStoreUsage().setLimit(0);
     service.getSystemUsage().getMemoryUsage().setLimit(Runtime.getRuntime().maxMemory() * 2 / 5);
 
-    KahaDBPersistenceAdapter store = new KahaDBPersistenceAdapter();
+    KahaDBPersistenceAdapter store = new BoundedBatchAdapter();
     store.setDirectory(folder.resolve("kahadb").toFile());
     // Otherwise a message that is consumed quickly is never stored, and a kill can bring back an
     // earlier message of its key without it.
@@ -217,9 +218,9 @@ public final class EmbeddedBroker implements AutoCloseable {
     store.getLocker().setFailIfLocked(true);
     service.setPersistenceAdapter(store);
 
-    // A cache in each of a feed's wait queues would together take all of the broker's memory.
+    // The index of a feed's wait queues must be browsed whole, and a browse ends at the limit.
     PolicyEntry waitQueues = policyFor(WaitQueues.PREFIX + ">");
-    waitQueues.setUseCache(false);
+    waitQueues.setMemoryLimit(0);
     PolicyMap policies = new PolicyMap();
     // As the default entry it would reach temporary queues too.
     policies.setPolicyEntries(List.of(policyFor(">"), waitQueues, topicPolicy()));
@@ -236,6 +237,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     queues.setProducerFlowControl(false);
     // A queue pages in up to 70% of this, which must cover what a feed may hold.
     queues.setMemoryLimit(100 * MB);
+    // The caches of a few deep queues would together take all of the broker's memory.
+    queues.setUseCache(false);
     queues.setExpireMessagesPeriod(0);
     queues.setPendingQueuePolicy(LookUpCursor::new);
     return queues;

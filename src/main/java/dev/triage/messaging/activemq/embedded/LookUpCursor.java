@@ -2,11 +2,11 @@ package dev.triage.messaging.activemq.embedded;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.region.MessageReference;
 import org.apache.activemq.broker.region.Queue;
-import org.apache.activemq.broker.region.cursors.StoreQueueCursor;
 import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Nothing is written, so after a restart the message is in its place again.
  *
  * <p>One that is acknowledged before ActiveMQ's cursor has read it stays in that cursor's size.
- * That only keeps the queue's cache off: the queue counts its messages apart.
+ * That does no harm, because the queue counts its messages apart.
  */
-final class LookUpCursor extends StoreQueueCursor {
+final class LookUpCursor extends ReadAheadCursor {
   private final Queue queue;
   private final Deque<MessageReference> front = new ArrayDeque<>();
 
@@ -51,7 +51,7 @@ final class LookUpCursor extends StoreQueueCursor {
   @Override
   public synchronized boolean hasNext() {
     while (front.isEmpty() && super.hasNext()) {
-      MessageReference message = super.next();
+      MessageReference message = Objects.requireNonNull(super.next());
       super.remove();
       reached = Math.max(reached, placeOf(message));
       if (!early.isEmpty() && early.remove(placeOf(message))) {

@@ -28,7 +28,6 @@ class LookUpTest {
 
   private EmbeddedBroker broker;
 
-  /** Until a restart, the messages are in the queue's cache as well as in its store. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void everyMessageThatIsNotTakenStaysOnTheQueueOnce(boolean restart, @TempDir Path store)

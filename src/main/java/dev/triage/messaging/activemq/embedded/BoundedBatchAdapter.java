@@ -1,0 +1,63 @@
+package dev.triage.messaging.activemq.embedded;
+
+import java.io.IOException;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.store.MessageRecoveryListener;
+import org.apache.activemq.store.MessageStore;
+import org.apache.activemq.store.ProxyMessageStore;
+import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
+
+/**
+ * KahaDB, with a limit in bytes on the batch that a queue reads from disk. ActiveMQ checks a
+ * queue's memory limit only between batches, so 200 large messages would take all of its memory.
+ */
+final class BoundedBatchAdapter extends KahaDBPersistenceAdapter {
+  private static final int BATCH_BYTES = 4 << 20;
+
+  @Override
+  public MessageStore createQueueMessageStore(ActiveMQQueue queue) throws IOException {
+    return new ProxyMessageStore(super.createQueueMessageStore(queue)) {
+      @Override
+      public void recoverNextMessages(int most, MessageRecoveryListener cursor) throws Exception {
+        super.recoverNextMessages(most, new Batch(cursor));
+      }
+    };
+  }
+
+  private static final class Batch implements MessageRecoveryListener {
+    private final MessageRecoveryListener cursor;
+    private long bytes;
+
+    Batch(MessageRecoveryListener cursor) {
+      this.cursor = cursor;
+    }
+
+    @Override
+    public boolean recoverMessage(Message message) throws Exception {
+      bytes += message.getSize();
+      return cursor.recoverMessage(message);
+    }
+
+    @Override
+    public boolean canRecoveryNextMessage() {
+      return bytes < BATCH_BYTES && cursor.canRecoveryNextMessage();
+    }
+
+    @Override
+    public boolean recoverMessageReference(MessageId id) throws Exception {
+      return cursor.recoverMessageReference(id);
+    }
+
+    @Override
+    public boolean hasSpace() {
+      return cursor.hasSpace();
+    }
+
+    @Override
+    public boolean isDuplicate(MessageId id) {
+      return cursor.isDuplicate(id);
+    }
+  }
+}

@@ -236,7 +236,7 @@ public final class Dispatcher {
         return false;
       }
       entries.put(message, entry);
-      count(message.bytes);
+      count(1, message.bytes);
       lines.add(entry.message);
     }
     decide(() -> startIfDue(entry));
@@ -247,9 +247,9 @@ public final class Dispatcher {
     return Objects.requireNonNull(entries.get(message));
   }
 
-  private void count(long more) {
-    bytes += more;
-    budget.add(more);
+  private void count(int moreMessages, long moreBytes) {
+    bytes += moreBytes;
+    budget.add(MemoryBudget.costOf(moreMessages, moreBytes));
   }
 
   private void settled(Entry entry) {
@@ -265,7 +265,7 @@ public final class Dispatcher {
     }
     idleSince = services.workers().nanos();
     entries.remove(entry.message);
-    count(-entry.message.bytes);
+    count(-1, -entry.message.bytes);
     lines.remove(entry.message);
     startFirstOf(entry.message.keys.line());
   }
@@ -371,9 +371,9 @@ public final class Dispatcher {
     decide(
         () -> {
           entries.values().forEach(entry -> fire(entry, Event.UNSUBSCRIBED));
+          count(-entries.size(), -bytes);
           entries.clear();
           lines.clear();
-          count(-bytes);
           stops.removeAll(List.of(Stop.REKEYING, Stop.UNSUBSCRIBING));
         });
   }
@@ -466,7 +466,12 @@ public final class Dispatcher {
         || bytes >= limits.bytes()
         || services.sideCalls().areTooMany()
         || replyMemory.isFull(runner.plan().queue())
-        || budget.isSpentFor(bytes);
+        || isInstanceFull();
+  }
+
+  /** Whether all feeds together are at the instance's limit, and this one has used its reserve. */
+  public synchronized boolean isInstanceFull() {
+    return budget.isSpentFor(MemoryBudget.costOf(entries.size(), bytes));
   }
 
   /** Whether it has reached so many percent of one of its own limits, or is full. */

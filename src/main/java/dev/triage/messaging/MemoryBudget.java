@@ -15,9 +15,17 @@ public final class MemoryBudget {
   public static final long FEED_BYTES = Math.min(64L * 1024 * 1024, HEAP / 16);
   public static final long INSTANCE_BYTES = Math.min(256L * 1024 * 1024, HEAP / 8);
 
+  /** A waiting message takes about 10 KB however small it is, like a body of this size. */
+  private static final int MESSAGE_OVERHEAD = 3 * 1024;
+
   private final AtomicLong used = new AtomicLong();
 
   private volatile long reserve = 1;
+
+  /** What so many messages, with so many bytes in all, count for in the instance's limit. */
+  public static long costOf(int messages, long bytes) {
+    return bytes + (long) messages * MESSAGE_OVERHEAD;
+  }
 
   /** The feeds' reserves together are a quarter of the instance's limit, and come on top of it. */
   public void shareAmong(int feeds) {

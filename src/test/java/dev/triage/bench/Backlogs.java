@@ -29,6 +29,7 @@ final class Backlogs {
       loads.add(new Load(usual * 10, 1, 1000, 3));
       loads.add(new Load(usual, 1, 10_000, 3));
       loads.add(new Load(usual, 1, 1000, 30));
+      loads.add(new Load(usual * 4, 1, 10_000, 30));
     }
     if (bench.workloads.contains(Workload.LARGE)) {
       loads.add(new Load(bench.scaled(200), 10 * 1024, 0, 1));

@@ -151,9 +151,10 @@ final class Demand {
   }
 
   /** How many more messages the feed's memory should take from the wait queues. */
-  int room() {
-    // A feed that is full of its own queue's messages still serves the wait queues a little.
-    int room = Math.max(limits.percent(50) - weight, limits.percent(2) - busyCopies);
+  int room(boolean instanceIsFull) {
+    int free = instanceIsFull ? 0 : limits.percent(50) - weight;
+    // A feed that has no free memory still serves the wait queues a little.
+    int room = Math.max(free, limits.percent(2) - busyCopies);
     return weight > limits.percent(125) + 1 ? 0 : room;
   }
 

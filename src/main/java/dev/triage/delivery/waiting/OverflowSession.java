@@ -222,7 +222,7 @@ final class OverflowSession {
     Demand wanted = demand;
     reader.ask(
         queue -> wanted == null ? 0 : Math.max(wanted.toRead(queue), skips.toRead(index, queue)),
-        wanted == null ? 0 : wanted.room(),
+        wanted == null ? 0 : wanted.room(dispatcher.isInstanceFull()),
         failures.mayTry(),
         now);
     recovering = reader.isRecovering();

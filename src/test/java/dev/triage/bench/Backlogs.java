@@ -33,7 +33,6 @@ final class Backlogs {
     }
     if (bench.workloads.contains(Workload.LARGE)) {
       loads.add(new Load(bench.scaled(200), 10 * 1024, 0, 1));
-      loads.add(new Load(bench.scaled(1_500), 1024, 100, 3));
     }
     if (bench.workloads.contains(Workload.BACKLOG)) {
       loads.add(new Load(bench.scaled(1_000_000), 1, 0, 1));

@@ -40,8 +40,10 @@ record WaitingMessages(int count, int matching, List<FeedStatus.Waiting> shown) 
       Feed feed, List<PartnerStatus> partners, Search search) {
     String text = search.text();
     long ofKey = new KeyCounts(feed).onWaitQueues(text);
-    if (text != null && ofKey > 0) {
-      return List.of(describeKey(text, ofKey, feed, "their turn"));
+    WaitCause cause = text == null ? null : feed.overflow().causeOf(text);
+    if (text != null && ofKey > 0 && cause != null) {
+      String what = describe(cause, ofKey, feed, partners).waitsFor();
+      return List.of(describeKey(text, ofKey, feed, what));
     }
     return feed.overflow().summary().causes().stream()
         .filter(

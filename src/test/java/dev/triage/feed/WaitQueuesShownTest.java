@@ -93,7 +93,7 @@ class WaitQueuesShownTest extends OnRig {
       Result found = shell.run("status", "order-3");
       assertThat(found.exit()).isZero();
       assertThat(found.out()).contains("On the wait queues of in", "order-3");
-      assertThat(found.out()).doesNotContain("order-4");
+      assertThat(found.out()).doesNotContain("order-4", "their turn");
       Result missed = shell.run("status", "nonesuch");
       assertThat(missed.exit()).isEqualTo(1);
       assertThat(missed.err()).contains("on the wait queues of in", "whole order key");

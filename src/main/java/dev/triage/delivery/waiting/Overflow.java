@@ -148,6 +148,12 @@ public final class Overflow {
     return current == null ? 0 : current.index.countOf(key);
   }
 
+  /** What a key's messages on the wait queues wait for; null if it has none. For any thread. */
+  public @Nullable WaitCause causeOf(String key) {
+    OverflowSession current = session;
+    return current == null ? null : current.index.causeOf(key);
+  }
+
   /** Changes whenever messages leave memory for the wait queues. For any thread. */
   public long moves() {
     OverflowSession current = session;

@@ -176,6 +176,13 @@ final class WaitIndex {
     }
   }
 
+  /** What a key's first unread copy waits for; null if it has none. For any thread. */
+  @Nullable WaitCause causeOf(String key) {
+    synchronized (segments) {
+      return segmentsOf(key).stream().findFirst().map(it -> it.span().cause).orElse(null);
+    }
+  }
+
   /**
    * Finds the place for a new copy. If earlier copies of its key are unread, it takes their cause.
    * No message of the key with a number between theirs and this one may stay in memory.

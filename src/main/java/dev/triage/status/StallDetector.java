@@ -28,7 +28,7 @@ final class StallDetector {
   /**
    * One piece of work at one look.
    *
-   * @param subject the same at every look
+   * @param subject equal at every look. It is kept until the next, so it should be small.
    * @param progress any change of it is progress
    * @param allowed how long it may take before the limit begins, such as a call's timeout
    */

@@ -4,7 +4,6 @@ import dev.triage.delivery.Activity;
 import dev.triage.delivery.Dispatcher;
 import dev.triage.delivery.Feed;
 import dev.triage.delivery.OutageQueue;
-import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.RouteRun;
 import dev.triage.delivery.Workers;
 import dev.triage.messaging.WaitQueues;
@@ -90,8 +89,7 @@ final class StallWatch {
         detector.look(workers.nanos(), all, tasksDone != doneBefore, limit).stream()
             .filter(it -> !hasRecovered(it))
             .toList();
-    int count =
-        (int) stalled.stream().filter(it -> it.work().subject() instanceof PendingMessage).count();
+    int count = (int) stalled.stream().filter(it -> !(it.work().subject() instanceof Part)).count();
     stall = stalled.isEmpty() ? null : new Stall(describe(stalled.get(0), messages), count);
   }
 
@@ -113,7 +111,7 @@ final class StallWatch {
       boolean held = behindCopies || feed.dispatcher().holderOf(seen.message()) != null;
       State state = suspended || held || seen.ahead() != null ? State.WAITING : State.DUE;
       long progress = seen.message().waiting.isLeaving() ? feed.overflow().moves() : 0;
-      return new Work(seen.message(), state, progress, Duration.ZERO);
+      return new Work(seen.message().arrival, state, progress, Duration.ZERO);
     }
     RouteRun.Wait wait = run.firstWait();
     Activity.Now now = run.activity.now();
@@ -128,7 +126,7 @@ final class StallWatch {
     } else {
       state = now.task() == null ? State.DUE : State.IN_STEP;
     }
-    return new Work(seen.message(), state, now.progress(), now.allowed());
+    return new Work(seen.message().arrival, state, now.progress(), now.allowed());
   }
 
   private String describe(Stalled stalled, List<Dispatcher.Snapshot> messages) {
@@ -136,7 +134,10 @@ final class StallWatch {
     Object subject = stalled.work().subject();
     if (!(subject instanceof Part part)) {
       Dispatcher.Snapshot seen =
-          messages.stream().filter(it -> it.message().equals(subject)).findAny().orElseThrow();
+          messages.stream()
+              .filter(it -> subject.equals(it.message().arrival))
+              .findAny()
+              .orElseThrow();
       return describe(seen, stalled.work().state(), time);
     }
     return switch (part) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How many copies of each span the feed can use, from one {@link MemoryScan} to the next. A cause
  * that has ended gets one copy at first, and twice as many with each scan, since they may all meet
- * a new wait.
+ * a new wait. It does not keep the scan, whose messages would stay in memory with it.
  */
 final class Demand {
   /** Looking for a fresher trial call may mean moving many other copies, and can take its time. */
@@ -23,16 +23,21 @@ final class Demand {
   private static final class Want {
     final Span span;
     final boolean unhurried;
+
+    /** By how much the copies that stay may go beyond the room. */
+    final int tolerance;
+
     int room;
 
-    Want(Span span, int room, boolean unhurried) {
+    Want(Span span, int room, int tolerance, boolean unhurried) {
       this.span = span;
       this.room = room;
+      this.tolerance = tolerance;
       this.unhurried = unhurried;
     }
   }
 
-  private final MemoryScan scan;
+  private final WaitIndex index;
   private final WaitLimits limits;
   private final Map<Span, Want> wants = new HashMap<>();
   private final List<List<Want>> byQueue = new ArrayList<>();
@@ -54,18 +59,18 @@ final class Demand {
   private int weight;
 
   Demand(MemoryScan scan, @Nullable Demand before) {
-    this.scan = scan;
+    this.index = scan.index;
     this.limits = scan.limits;
-    scan.lines.forEach(this::count);
-    List<Span> spans = List.copyOf(scan.index.spans());
-    long ended = spans.stream().map(span -> span.cause).filter(this::hasEnded).distinct().count();
+    scan.lines.forEach(line -> count(line, scan.breaks));
+    List<Span> spans = List.copyOf(index.spans());
+    long ended = spans.stream().map(span -> span.cause).distinct().filter(scan::hasEnded).count();
     this.share = MovePlan.shareOf(limits, (int) ended);
     for (int i = 0; i < WaitQueues.COUNT; i++) {
       byQueue.add(new ArrayList<>());
     }
     for (Span span : spans) {
       scan.breaks.count();
-      Want want = wantOf(span, before == null ? 1 : before.nextWindow(span.cause));
+      Want want = wantOf(span, scan, before == null ? 1 : before.nextWindow(span.cause));
       if (want != null) {
         wants.put(span, want);
         byQueue.get(span.queue).add(want);
@@ -73,8 +78,8 @@ final class Demand {
     }
   }
 
-  private void count(Line line) {
-    scan.breaks.count();
+  private void count(Line line, ScanBreaks breaks) {
+    breaks.count();
     if (line.waitsFor != null) {
       present.merge(line.waitsFor, line.weight, Integer::sum);
     }
@@ -93,7 +98,7 @@ final class Demand {
         continue;
       }
       if (i >= line.front) {
-        Span span = scan.index.findSpan(cause, message.waiting.queue);
+        Span span = index.findSpan(cause, message.waiting.queue);
         if (span != null) {
           outOfTurn.merge(span, own, Integer::sum);
         }
@@ -107,37 +112,24 @@ final class Demand {
     }
   }
 
-  private boolean hasEnded(WaitCause cause) {
-    return switch (cause.kind()) {
-      case GATE -> !scan.isClosed(cause.name());
-      case TIME -> cause.millis() <= scan.millis;
-      case KEY -> {
-        Line line = scan.lineOf(cause.name());
-        // The dead letter that holds the key may be waiting for a message that is parked.
-        boolean awaited = line != null && line.front == 0 && scan.mustStay(line, line.first());
-        yield awaited || (!scan.isHeld(cause.name()) && (line == null || !line.blocked));
-      }
-    };
-  }
-
   private int nextWindow(WaitCause cause) {
     return Math.max(windows.getOrDefault(cause, 1), 2 * admitted.getOrDefault(cause, 0));
   }
 
-  private @Nullable Want wantOf(Span span, int window) {
+  private @Nullable Want wantOf(Span span, MemoryScan scan, int window) {
     WaitCause cause = span.cause;
     int early = outOfTurn.getOrDefault(span, 0);
-    if (hasEnded(cause)) {
+    if (scan.hasEnded(cause)) {
       Line line = cause.kind() == WaitCause.Kind.KEY ? scan.lineOf(cause.name()) : null;
       int here = line == null ? present.getOrDefault(cause, 0) : line.weight;
       windows.put(cause, window);
-      return new Want(span, Math.min(share - here - early, window), false);
+      return new Want(span, Math.min(share - here - early, window), share, false);
     }
-    int size = limits.weightOf(scan.index.queues[span.queue].largest);
+    int size = limits.weightOf(index.queues[span.queue].largest);
     boolean fits = atClosedGates == 0 || atClosedGates + size <= limits.percent(30);
     if (cause.kind() == WaitCause.Kind.GATE && !haveTrial.contains(cause) && fits && early == 0) {
       atClosedGates++;
-      return new Want(span, 1, present.containsKey(cause));
+      return new Want(span, 1, 0, present.containsKey(cause));
     }
     return null;
   }
@@ -146,7 +138,7 @@ final class Demand {
   long wantedNow() {
     return wants.values().stream()
         .filter(want -> !want.unhurried && want.room > 0)
-        .mapToLong(want -> Math.min(want.room, scan.index.unreadOf(want.span)))
+        .mapToLong(want -> Math.min(want.room, index.unreadOf(want.span)))
         .sum();
   }
 
@@ -163,14 +155,14 @@ final class Demand {
     long most = 0;
     int few = MOST_FOR_FRESH_TRIAL - readSinceScan[queue];
     for (Want want : byQueue.get(queue)) {
-      long wanted = scan.index.unreadOf(want.span);
+      long wanted = index.unreadOf(want.span);
       if (want.room > 0 && wanted > 0) {
-        long among = want.span.lastOffset - scan.index.queues[queue].read;
+        long among = want.span.lastOffset - index.queues[queue].read;
         long count = Math.min(want.room, wanted) * among / wanted;
         most = Math.max(most, want.unhurried ? Math.min(count, few) : count);
       }
     }
-    return Math.min(most, scan.index.queues[queue].unread());
+    return Math.min(most, index.queues[queue].unread());
   }
 
   /** A copy has been read. Returns whether it should stay, or was only in the way of others. */
@@ -179,7 +171,7 @@ final class Demand {
     weight += own;
     readSinceScan[queue]++;
     Want want = wants.get(span);
-    if (want == null || want.room <= (hasEnded(want.span.cause) ? -share : 0)) {
+    if (want == null || want.room <= -want.tolerance) {
       return false;
     }
     want.room -= own;

@@ -170,7 +170,20 @@ final class MemoryScan {
     return !dispatcher.holds.isBehindAll(line.key, message.origin);
   }
 
-  boolean isHeld(String key) {
+  boolean hasEnded(WaitCause cause) {
+    return switch (cause.kind()) {
+      case GATE -> !isClosed(cause.name());
+      case TIME -> cause.millis() <= millis;
+      case KEY -> {
+        Line line = lineOf(cause.name());
+        // The dead letter that holds the key may be waiting for a message that is parked.
+        boolean awaited = line != null && line.front == 0 && mustStay(line, line.first());
+        yield awaited || (!isHeld(cause.name()) && (line == null || !line.blocked));
+      }
+    };
+  }
+
+  private boolean isHeld(String key) {
     return dispatcher.holds.holderOf(key) != null;
   }
 

@@ -74,6 +74,9 @@ final class FakeBroker {
   /** By a message's id, the moves that were written and have not been committed. */
   final Map<String, Integer> lostMoves = new HashMap<>();
 
+  /** The most moves that were written at once. */
+  int largestBatch;
+
   FakeBroker(EventLoop loop) {
     this.loop = loop;
   }

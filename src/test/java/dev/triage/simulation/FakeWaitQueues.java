@@ -42,6 +42,7 @@ final class FakeWaitQueues implements WaitQueues {
   public void write(List<Move> moves, List<IndexRecord> records) throws BrokerException {
     subscription.instance.reach(Hazard.KILL_BEFORE_MOVE);
     subscription.heartbeat();
+    world.broker.largestBatch = Math.max(world.broker.largestBatch, moves.size());
     for (Move move : moves) {
       FakeMessage message = (FakeMessage) move.message();
       String name = WaitQueues.nameOf(feedQueue.name, move.queue());

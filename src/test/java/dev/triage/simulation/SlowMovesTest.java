@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.triage.crash.Fault;
 import dev.triage.crash.Feed;
 import dev.triage.crash.Step;
-import dev.triage.delivery.waiting.WaitLimits;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** More messages are to be moved than fit into the commits that end within {@code stall-after}. */
@@ -30,12 +28,7 @@ class SlowMovesTest {
   }
 
   private static World moveWithCommitsOf(long nanos) {
-    World world =
-        LongStream.range(1, 100)
-            .mapToObj(seed -> new World(seed, 1))
-            .filter(it -> it.limits.equals(WaitLimits.DEFAULT))
-            .findFirst()
-            .orElseThrow();
+    World world = World.withDefaultLimits();
     world.settings = new Settings(500, 2, 3, false, false);
     world.broker.commitDelay = nanos;
     world.partners.outages.put(Step.ORDER, Fault.PARTNER_DOWN);

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 
 /** All that outlasts a process in one history. Its one generator makes every choice. */
 final class World {
@@ -80,19 +81,32 @@ final class World {
     }
   }
 
+  /** For one instance. */
+  static World withDefaultLimits() {
+    return LongStream.range(1, 100)
+        .mapToObj(seed -> new World(seed, 1))
+        .filter(it -> it.limits.equals(WaitLimits.DEFAULT))
+        .findFirst()
+        .orElseThrow();
+  }
+
   static String body(int number) {
     return "{\"id\":" + number + "}";
   }
 
   /** {@code key} is -1 for none. */
   void send(Feed feed, int key) {
+    send(feed, key, body(sent.size()));
+  }
+
+  void send(Feed feed, int key, String body) {
     int number = sent.size();
     sent.add(new History.Sent(number, feed, key, true, loop.elapsed()));
     String group = key < 0 ? null : "k" + key;
     trace.note("sender", "m" + number + " to " + feed.queue() + (key < 0 ? "" : ", key " + group));
     broker.put(
         feed.queue(),
-        FakeMessage.unsent(number, group, body(number), Map.of("Authorization", SENDERS_SECRET)));
+        FakeMessage.unsent(number, group, body, Map.of("Authorization", SENDERS_SECRET)));
   }
 
   /** Sends a plain replay of the dead letter, which also stays where it is. */

@@ -192,11 +192,7 @@ final class MovePlan {
 
   /** How many of a line's first messages reach a weight. At least 1. */
   private int countWithin(Line line, int weight) {
-    int count = 0;
-    for (int sum = 0; count < line.front && sum < weight; count++) {
-      sum += limits.weightOf(line.messages.get(count).bytes);
-    }
-    return count;
+    return limits.countWithin(line.messages.subList(0, line.front), weight);
   }
 
   private static int weightOf(List<Line> lines) {

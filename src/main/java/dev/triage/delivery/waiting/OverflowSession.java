@@ -105,7 +105,7 @@ final class OverflowSession {
     this.intake = intake;
     this.index = new WaitIndex(limits.percent(10));
     this.log = new IndexLog(queues, index, Math.min(60, limits.percent(50)));
-    this.writer = new WaitQueueWriter(dispatcher, index, log, pasts::toWrite);
+    this.writer = new WaitQueueWriter(queues, dispatcher, limits, index, log, pasts::toWrite);
 
     FeedPlan plan = dispatcher.plan();
     log.load(plan.queue());
@@ -134,8 +134,8 @@ final class OverflowSession {
 
   long step(long now, ScanBreaks.Source ownQueue) throws BrokerException {
     boolean news = poll(now);
-    // Until the last moves are committed, a scan can seldom lead to more.
-    long putOff = awaitsCommit ? USUALLY : 0;
+    // While no moves may be written, a scan can seldom lead to anything.
+    long putOff = awaitsCommit && !writer.mayWrite() ? USUALLY : 0;
     boolean due = !recovering && nextScan + putOff - now <= 0;
     if (due && restsUntil - now > 0 && !isShortOfRoom()) {
       nextScan = now + Math.min(USUALLY, restsUntil - now);
@@ -296,10 +296,7 @@ final class OverflowSession {
       refusal = "this instance has as many order keys waiting there as its heap allows";
       allowed = cuts.stream().filter(cut -> !cut.isNewKey()).toList();
     }
-    // While the broker commits, it reads nothing else from this connection.
-    int uncommitted = queues.uncommitted();
-    boolean mayWrite = uncommitted == 0 || (dispatcher.isFull() && uncommitted < 2_000);
-    boolean any = writer.move(allowed, mayWrite ? 1_000 : 0, scan.millis * 1_000, scan.breaks);
+    boolean any = writer.move(allowed, scan.millis * 1_000, scan.breaks);
     moves = log.recordsWritten();
     awaitsCommit |= queues.uncommitted() > 0;
     return any;

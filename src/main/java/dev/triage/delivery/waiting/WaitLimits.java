@@ -3,6 +3,7 @@ package dev.triage.delivery.waiting;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.messaging.MemoryBudget;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * The sizes and times by which a feed uses its memory. All others derive from them, so that the
@@ -40,6 +41,15 @@ public record WaitLimits(int messages, long bytes, int keys, Duration longWait) 
   /** The share of a feed's memory that so many bytes take, counted in messages. At least 1. */
   int weightOf(long size) {
     return (int) Math.max(1, size * messages / bytes);
+  }
+
+  /** How many of the first messages reach a weight. */
+  int countWithin(List<PendingMessage> line, int weight) {
+    int count = 0;
+    for (int sum = 0; count < line.size() && sum < weight; count++) {
+      sum += weightOf(line.get(count).bytes);
+    }
+    return count;
   }
 
   /** A percentage of a feed's memory, counted in messages. At least 1. */

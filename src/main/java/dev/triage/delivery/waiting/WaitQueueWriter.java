@@ -5,6 +5,7 @@ import dev.triage.delivery.Dispatcher;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.waiting.MovePlan.Cut;
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.WaitQueues;
 import dev.triage.messaging.WaitQueues.Move;
 import dev.triage.util.Json;
 import java.util.ArrayList;
@@ -23,26 +24,43 @@ import org.jspecify.annotations.Nullable;
  * @param pastOf what a copy must say of its message's past
  */
 record WaitQueueWriter(
+    WaitQueues queues,
     Dispatcher dispatcher,
+    WaitLimits limits,
     WaitIndex index,
     IndexLog log,
     Function<PendingMessage, WaitLabel.@Nullable Past> pastOf) {
 
+  /** Until a batch is committed, the broker has its messages and their copies in memory. */
+  private static final int BATCH_WEIGHT = 1_000;
+
   /**
-   * Returns whether any message has been moved, or is about to be.
+   * This counts messages, not their weight. The result of a commit may lie behind a whole prefetch,
+   * and a full feed can only get to it by moving those messages too.
+   */
+  private static final int MOST_UNCOMMITTED = 2_000;
+
+  /** While the broker commits, it reads nothing else from this connection. */
+  boolean mayWrite() {
+    int uncommitted = queues.uncommitted();
+    return uncommitted == 0 || (uncommitted < MOST_UNCOMMITTED && dispatcher.isFull());
+  }
+
+  /**
+   * Writes one batch. Returns whether any message has been moved, or is about to be.
    *
-   * @param most how many messages may be written now
    * @param start see {@link WaitIndex#append}
    */
-  boolean move(Collection<Cut> cuts, int most, long start, ScanBreaks breaks)
-      throws BrokerException {
+  boolean move(Collection<Cut> cuts, long start, ScanBreaks breaks) throws BrokerException {
     List<Move> moves = new ArrayList<>();
     Set<WaitIndex.Span> spans = new LinkedHashSet<>();
     LongHashSet keys = new LongHashSet();
+    int room = mayWrite() ? BATCH_WEIGHT : 0;
     boolean more = false;
     for (Cut cut : cuts) {
       breaks.count();
-      List<PendingMessage> gone = dispatcher.takeOut(cut.messages(), most - moves.size());
+      List<PendingMessage> gone =
+          dispatcher.takeOut(cut.messages(), limits.countWithin(cut.messages(), room));
       Long key = cut.key() == null || gone.isEmpty() ? null : WaitIndex.hashOf(cut.key());
       for (PendingMessage message : gone) {
         WaitIndex.Position at =
@@ -52,6 +70,7 @@ record WaitQueueWriter(
                 at.offset(), cut.key(), at.number(), at.span().cause, pastOf.apply(message));
         moves.add(new Move(message.origin.message(), at.span().queue, Json.write(label)));
         spans.add(at.span());
+        room -= limits.weightOf(message.bytes);
       }
       if (key != null) {
         keys.add(key);

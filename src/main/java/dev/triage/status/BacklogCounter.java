@@ -127,14 +127,18 @@ public final class BacklogCounter {
     }
   }
 
-  /** A broker shows the first message that it has not sent, which these are older than. */
+  /**
+   * A broker shows only the first message that it has not sent, and of a copy on a wait queue only
+   * when that was made.
+   */
   private static long oldestHere(Feed feed) {
     Subscription subscription = feed.receiver().subscription();
     LongStream inMemory =
         feed.dispatcher().snapshot().stream()
             .mapToLong(seen -> seen.message().origin.message().receivedAt());
+    long prefetched = subscription == null ? 0 : subscription.prefetchedSince();
     return LongStream.concat(
-            inMemory, LongStream.of(subscription == null ? 0 : subscription.prefetchedSince()))
+            inMemory, LongStream.of(prefetched, feed.overflow().summary().oldestAt()))
         .filter(at -> at > 0)
         .min()
         .orElse(0);

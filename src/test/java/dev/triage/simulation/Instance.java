@@ -28,6 +28,9 @@ import dev.triage.ledger.LedgerException;
 import dev.triage.ledger.PauseStore.Pause;
 import dev.triage.messaging.QueueProbe;
 import dev.triage.messaging.QueueProbe.Unsent;
+import dev.triage.status.Backlog;
+import dev.triage.status.BacklogCounter;
+import dev.triage.status.Backlogs;
 import dev.triage.status.FeedMonitor;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
@@ -265,6 +268,12 @@ final class Instance implements LedgerConnection {
   /** Whether it takes an edit, a stop or an operator's command now. */
   boolean isReady() {
     return alive && !busy;
+  }
+
+  /** As it is shown when the broker gives no count. */
+  Backlog backlog(Feed feed) {
+    var counter = new BacklogCounter(new NoCounts(), false, it -> false, it -> false, workers);
+    return new Backlogs(feeds, counter, Runnable::run, workers).count().apply(feed.queue());
   }
 
   Pauses pauses() {

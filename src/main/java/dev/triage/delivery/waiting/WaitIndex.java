@@ -28,6 +28,8 @@ final class WaitIndex {
     /** The size of its largest copy, in bytes. */
     long largest;
 
+    final ArrivalTimes arrivals = new ArrivalTimes();
+
     long unread() {
       return last - read;
     }
@@ -97,6 +99,15 @@ final class WaitIndex {
       unread += queue.unread();
     }
     return unread;
+  }
+
+  /** When the oldest unread message came to the feed; 0 if that is not known of any. */
+  long oldestAt() {
+    return Arrays.stream(queues)
+        .mapToLong(queue -> queue.arrivals.oldestAfter(queue.read))
+        .filter(at -> at > 0)
+        .min()
+        .orElse(0);
   }
 
   /** At most how many unread copies a span has. */

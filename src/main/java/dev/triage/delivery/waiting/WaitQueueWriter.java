@@ -5,6 +5,7 @@ import dev.triage.delivery.Dispatcher;
 import dev.triage.delivery.PendingMessage;
 import dev.triage.delivery.waiting.MovePlan.Cut;
 import dev.triage.messaging.BrokerException;
+import dev.triage.messaging.InboundMessage;
 import dev.triage.messaging.WaitQueues;
 import dev.triage.messaging.WaitQueues.Move;
 import dev.triage.util.Json;
@@ -68,7 +69,9 @@ record WaitQueueWriter(
         WaitLabel label =
             new WaitLabel(
                 at.offset(), cut.key(), at.number(), at.span().cause, pastOf.apply(message));
-        moves.add(new Move(message.origin.message(), at.span().queue, Json.write(label)));
+        InboundMessage received = message.origin.message();
+        moves.add(new Move(received, at.span().queue, Json.write(label)));
+        index.queues[at.span().queue].arrivals.add(at.offset(), received.receivedAt());
         spans.add(at.span());
         room -= limits.weightOf(message.bytes);
       }

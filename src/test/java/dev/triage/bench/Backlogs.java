@@ -32,6 +32,7 @@ final class Backlogs {
       loads.add(new Load(usual * 4, 1, 10_000, 30));
     }
     if (bench.workloads.contains(Workload.LARGE)) {
+      loads.add(new Load(bench.scaled(1_500), 1024, 0, 3));
       loads.add(new Load(bench.scaled(200), 10 * 1024, 0, 1));
     }
     if (bench.workloads.contains(Workload.BACKLOG)) {

@@ -2,11 +2,14 @@ package dev.triage.messaging.activemq.embedded;
 
 import java.io.IOException;
 import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.store.MessageRecoveryListener;
 import org.apache.activemq.store.MessageStore;
 import org.apache.activemq.store.ProxyMessageStore;
+import org.apache.activemq.store.ProxyTopicMessageStore;
+import org.apache.activemq.store.TopicMessageStore;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /**
@@ -14,16 +17,49 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
  * queue's memory limit only between batches, so 200 large messages would take all of its memory.
  */
 final class BoundedBatchAdapter extends KahaDBPersistenceAdapter {
+  private interface Read {
+    void run() throws Exception;
+  }
+
   private static final int BATCH_BYTES = 4 << 20;
+
+  private final HeapFailure heap;
+
+  BoundedBatchAdapter(HeapFailure heap) {
+    this.heap = heap;
+  }
 
   @Override
   public MessageStore createQueueMessageStore(ActiveMQQueue queue) throws IOException {
     return new ProxyMessageStore(super.createQueueMessageStore(queue)) {
       @Override
       public void recoverNextMessages(int most, MessageRecoveryListener cursor) throws Exception {
-        super.recoverNextMessages(most, new Batch(cursor));
+        readUnlessFailed(() -> super.recoverNextMessages(most, new Batch(cursor)));
       }
     };
+  }
+
+  @Override
+  public TopicMessageStore createTopicMessageStore(ActiveMQTopic topic) throws IOException {
+    return new ProxyTopicMessageStore(super.createTopicMessageStore(topic)) {
+      @Override
+      public void recoverNextMessages(
+          String client, String subscription, int most, MessageRecoveryListener cursor)
+          throws Exception {
+        readUnlessFailed(() -> super.recoverNextMessages(client, subscription, most, cursor));
+      }
+    };
+  }
+
+  private void readUnlessFailed(Read read) throws Exception {
+    try {
+      if (!heap.hasHappened()) {
+        read.run();
+      }
+    } catch (OutOfMemoryError e) {
+      heap.report();
+      throw e;
+    }
   }
 
   private static final class Batch implements MessageRecoveryListener {

@@ -27,7 +27,8 @@ import org.springframework.core.NestedExceptionUtils;
 
 /**
  * A persistent ActiveMQ on loopback, set up so that it loses and reorders nothing. It stops when
- * its store fails, and {@link #check} starts it again from what is on disk, unless that is corrupt.
+ * its store fails or its heap runs out, and {@link #check} starts it again from what is on disk,
+ * unless that is corrupt.
  */
 public final class EmbeddedBroker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
@@ -75,8 +76,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     StopOnFailure handler = new StopOnFailure();
     try {
       configure(handler);
-      TransportConnector openWire = listen("tcp", port);
-      TransportConnector stomp = listen("stomp", stompPort);
+      TransportConnector openWire = listen("tcp", port, handler.heap);
+      TransportConnector stomp = listen("stomp", stompPort, handler.heap);
       service.start();
       port = openWire.getServer().getSocketAddress().getPort();
       stompPort = stomp.getServer().getSocketAddress().getPort();
@@ -96,9 +97,9 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
   }
 
-  private TransportConnector listen(String protocol, int on) throws Exception {
+  private TransportConnector listen(String protocol, int on, HeapFailure heap) throws Exception {
     String url = protocol + "://127.0.0.1:" + on + OPTIONS;
-    return service.addConnector(new FlaggingConnector(service, url));
+    return service.addConnector(new FlaggingConnector(service, url, heap));
   }
 
   private String diagnose(Exception storeFailure, @Nullable String writeFailure) {
@@ -119,7 +120,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   /** What keeps it from storing messages, and what an operator can do; null if nothing does. */
   public @Nullable String problem() {
-    String stopped = running.failure;
+    String stopped = running.problem();
     if (stopped == null && disk.isNearlyFull()) {
       return disk.describeNearlyFull() + ". Free some space, or let the feeds drain their queues";
     }
@@ -129,7 +130,7 @@ public final class EmbeddedBroker implements AutoCloseable {
   /** Call it every second or so. It may take as long as a start. */
   public synchronized void check() {
     try {
-      if (!closed && running.failure != null) {
+      if (!closed && running.problem() != null) {
         restart();
       } else if (!closed && disk.isNearlyFull()) {
         deleteSpentJournalFiles();
@@ -171,10 +172,15 @@ public final class EmbeddedBroker implements AutoCloseable {
    * never reached the journal, and only a start reconciles the two.
    */
   private final class StopOnFailure extends DefaultIOExceptionHandler {
+    final HeapFailure heap = new HeapFailure();
     volatile @Nullable String failure;
 
     StopOnFailure() {
       setIgnoreNoSpaceErrors(false);
+    }
+
+    @Nullable String problem() {
+      return failure == null && heap.hasHappened() ? HeapFailure.PROBLEM : failure;
     }
 
     @Override
@@ -209,7 +215,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     service.getSystemUsage().getStoreUsage().setLimit(0);
     service.getSystemUsage().getMemoryUsage().setLimit(Runtime.getRuntime().maxMemory() * 2 / 5);
 
-    KahaDBPersistenceAdapter store = new BoundedBatchAdapter();
+    KahaDBPersistenceAdapter store = new BoundedBatchAdapter(handler.heap);
     store.setDirectory(folder.resolve("kahadb").toFile());
     // Otherwise a message that is consumed quickly is never stored, and a kill can bring back an
     // earlier message of its key without it.
@@ -255,6 +261,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     topics.setTopic(">");
     topics.setPendingDurableSubscriberPolicy(uncached);
     return topics;
+  }
+
+  synchronized BrokerService service() {
+    return service;
   }
 
   public String url() {

@@ -20,17 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connector on which no message leaves before its {@link RedeliveredFlags flag} is on disk. The
- * messages that wait to leave on one connection share the sync.
+ * messages that wait to leave on one connection share the sync. If one cannot be sent, no later one
+ * is.
  */
 final class FlaggingConnector extends TransportConnector {
   /** A group is written before its first message leaves, so it should not take long. */
   private static final int MOST_BYTES = 1 << 20;
 
   private final BrokerService service;
+  private final HeapFailure heap;
 
-  FlaggingConnector(BrokerService service, String url) throws IOException {
+  FlaggingConnector(BrokerService service, String url, HeapFailure heap) throws IOException {
     super(TransportFactorySupport.bind(service, URI.create(url)));
     this.service = service;
+    this.heap = heap;
   }
 
   @Override
@@ -53,6 +56,21 @@ final class FlaggingConnector extends TransportConnector {
 
     @Override
     protected void processDispatch(Command command) throws IOException {
+      if (command.isMessageDispatch() && heap.hasHappened()) {
+        stopAsync();
+      }
+      try {
+        flagAndSend(command);
+      } catch (OutOfMemoryError e) {
+        heap.report();
+        stopAsync(e);
+      } catch (RuntimeException e) {
+        stopAsync(e);
+        throw e;
+      }
+    }
+
+    private void flagAndSend(Command command) throws IOException {
       Message flagged = command instanceof MessageDispatch dispatch ? store(dispatch) : null;
       super.processDispatch(command);
       if (flagged != null && !flagged.isRedelivered()) {

@@ -105,6 +105,8 @@ public final class EmbeddedBroker implements AutoCloseable {
   private String diagnose(Exception storeFailure, @Nullable String writeFailure) {
     if (writeFailure != null) {
       return cannotWrite(writeFailure);
+    } else if (HeapFailure.caused(storeFailure)) {
+      return HeapFailure.PROBLEM;
     }
     Path store = disk.folder.resolve("kahadb");
     return ("The embedded broker's store in %s cannot be used, and may be corrupt: %s. Stop Triage"
@@ -185,7 +187,9 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     @Override
     public synchronized void handle(IOException exception) {
-      if (failure == null) {
+      if (HeapFailure.caused(exception)) {
+        heap.report();
+      } else if (problem() == null) {
         String writeFailure = disk.writeFailure();
         unexplainedFailures = writeFailure == null ? unexplainedFailures + 1 : 0;
         failure = diagnose(exception, writeFailure);

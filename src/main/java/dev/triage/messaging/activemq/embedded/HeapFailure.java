@@ -1,5 +1,6 @@
 package dev.triage.messaging.activemq.embedded;
 
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -10,12 +11,17 @@ import org.slf4j.LoggerFactory;
  */
 final class HeapFailure {
   static final String PROBLEM =
-      "The embedded broker ran out of heap, and is starting again with all of its messages. Give"
-          + " Triage more, with -Xmx in TRIAGE_JAVA_OPTS";
+      "The embedded broker ran out of heap and stopped. Its messages are safe on disk. Give Triage"
+          + " more heap, with -Xmx in TRIAGE_JAVA_OPTS";
 
   private static final Logger LOG = LoggerFactory.getLogger(HeapFailure.class);
 
   private volatile boolean happened;
+
+  /** KahaDB passes the error on as an IOException, as if the store were at fault. */
+  static boolean caused(Exception failure) {
+    return ExceptionUtils.indexOfType(failure, OutOfMemoryError.class) >= 0;
+  }
 
   synchronized void report() {
     if (!happened) {

@@ -5,19 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.triage.messaging.activemq.Browse;
 import dev.triage.testing.Queues;
-import dev.triage.util.Clock;
+import dev.triage.testing.SuppliedClock;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.MutableBrokerFilter;
+import org.apache.activemq.broker.SuppressReplyException;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.Message;
@@ -36,11 +39,12 @@ class BrokerHeapTest {
   private static final List<String> SENT = List.of("1", "2", "3", "4", "5");
 
   @TempDir Path folder;
+  private final AtomicLong now = new AtomicLong(System.currentTimeMillis());
   private EmbeddedBroker broker;
 
   @BeforeEach
   void start() throws Exception {
-    broker = EmbeddedBroker.start(folder, 0, 0, Clock.system());
+    broker = EmbeddedBroker.start(folder, 0, 0, new SuppliedClock(now::get));
     try (Queues queues = new Queues(broker.url())) {
       SENT.forEach(text -> queues.send("in", text));
     }
@@ -106,8 +110,19 @@ class BrokerHeapTest {
     assertThatARestartBringsAllInOrder();
   }
 
+  @Test
+  void theStoreIsNotTakenForCorruptHoweverOftenItHappens() throws Exception {
+    IOException asKahaDbHasIt = new IOException(new OutOfMemoryError("Java heap space"));
+    for (int i = 0; i < 3; i++) {
+      assertThatThrownBy(() -> broker.service().handleIOException(asKahaDbHasIt))
+          .isInstanceOf(SuppressReplyException.class);
+      assertThatARestartBringsAllInOrder();
+    }
+  }
+
   private void assertThatARestartBringsAllInOrder() throws JMSException {
     assertThat(broker.problem()).contains("ran out of heap", "-Xmx");
+    now.addAndGet(10_000);
     broker.check();
     assertThat(broker.problem()).isNull();
     assertThat(receiveUntilTheLastOrACut()).isEqualTo(SENT);

@@ -11,16 +11,14 @@ import org.apache.activemq.store.ProxyMessageStore;
 import org.apache.activemq.store.ProxyTopicMessageStore;
 import org.apache.activemq.store.TopicMessageStore;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
+import org.apache.commons.lang3.function.FailableRunnable;
 
 /**
  * KahaDB, with a limit in bytes on the batch that a queue reads from disk. ActiveMQ checks a
  * queue's memory limit only between batches, so 200 large messages would take all of its memory.
+ * After a {@link HeapFailure} it reads no more batches.
  */
 final class BoundedBatchAdapter extends KahaDBPersistenceAdapter {
-  private interface Read {
-    void run() throws Exception;
-  }
-
   private static final int BATCH_BYTES = 4 << 20;
 
   private final HeapFailure heap;
@@ -51,7 +49,7 @@ final class BoundedBatchAdapter extends KahaDBPersistenceAdapter {
     };
   }
 
-  private void readUnlessFailed(Read read) throws Exception {
+  private void readUnlessFailed(FailableRunnable<Exception> read) throws Exception {
     try {
       if (!heap.hasHappened()) {
         read.run();
